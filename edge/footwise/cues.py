@@ -1,0 +1,97 @@
+"""The cue language that guidance speaks and every output carries."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+CUE_LIFETIME_S = 0.3
+"""A cue that no later frame renews must stop playing this long after its frame."""
+
+
+class Mode(str, Enum):
+    WALK = "walk"
+    LOOK = "look"  # for tunnel vision: also points at what the gaze has missed
+    CROSSING = "crossing"  # no steering; obstacles are still announced
+
+
+class State(str, Enum):
+    STARTING = "starting"
+    GUIDING = "guiding"
+    UNSURE = "unsure"
+    FAULT = "fault"
+
+
+class CueKind(str, Enum):
+    NONE = "none"  # on course, and the aid can see
+    NEUTRAL = "neutral"  # alive, but saying nothing about the course: at a crossing or in a trial
+    STEER = "steer"
+    LOOK = "look"
+    EDGE = "edge"
+    CLEAR = "clear"  # what caused a stop is out of the way
+    UNSURE = "unsure"
+    STOP = "stop"
+    FAULT = "fault"
+
+
+class Reason(str, Enum):
+    """Why the core is unsure, has failed, or warns."""
+
+    STARTING = "starting"
+    DARK = "dark"
+    DAZZLED = "dazzled"
+    COVERED = "covered"
+    BLURRED = "blurred"
+    NOISY = "noisy"
+    LOOKING_AWAY = "looking_away"
+    NO_PATH = "no_path"
+    NO_MOTION = "no_motion"  # the picture cannot be tracked, so obstacles would be missed
+    FROZEN = "frozen"
+    BAD_FEATURES = "bad_features"
+    OBSTACLE = "obstacle"
+    DROP = "drop"
+    RISE = "rise"
+    PATH_ENDS = "path_ends"
+    PATH_EDGE = "path_edge"
+
+
+@dataclass(frozen=True, slots=True)
+class CueRule:
+    priority: int  # the highest wins
+    minimum_s: float  # only a higher priority may cut the cue short
+    repeat_s: float | None  # between soundings at urgency 0; None sounds once
+    urgent_repeat_s: float | None = None  # the same at urgency 1, where it differs
+
+
+CUE_RULES = {
+    CueKind.NONE: CueRule(0, 0.0, 3.0),
+    CueKind.NEUTRAL: CueRule(0, 0.0, 3.0),
+    CueKind.LOOK: CueRule(1, 0.2, None),
+    CueKind.STEER: CueRule(2, 0.2, 0.6, 0.2),
+    CueKind.CLEAR: CueRule(3, 0.3, None),
+    CueKind.UNSURE: CueRule(4, 0.3, 1.5),
+    CueKind.EDGE: CueRule(5, 0.3, None),
+    CueKind.STOP: CueRule(6, 0.8, 1.2, 0.4),
+    CueKind.FAULT: CueRule(7, 0.5, 1.0),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """What the wearer should be hearing or feeling now. Every frame renews it; outputs time the pulses."""
+
+    kind: CueKind
+    t_s: float
+    serial: int = 0  # changes when a new cue begins, so that a once-only cue sounds once
+    direction_deg: float | None = None  # from the head's axis, right positive; for a stop, the free side
+    urgency: float = 0.0  # 0 to 1
+    reason: Reason | None = None
+
+    @property
+    def expires_s(self) -> float:
+        return self.t_s + CUE_LIFETIME_S
+
+    @property
+    def repeat_s(self) -> float | None:
+        rule = CUE_RULES[self.kind]
+        if rule.repeat_s is None or rule.urgent_repeat_s is None:
+            return rule.repeat_s
+        return rule.repeat_s + self.urgency * (rule.urgent_repeat_s - rule.repeat_s)

@@ -1,0 +1,1 @@
+"""The live aid: supervision, buttons, power and self-checks."""

@@ -1,0 +1,1 @@
+"""The field log's format, writer and reader."""

@@ -1,0 +1,1 @@
+"""From what was seen to the one cue that wins. No I/O."""

@@ -1,0 +1,1 @@
+"""Tracking, rotation, walking direction, ground geometry and gaze."""

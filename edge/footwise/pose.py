@@ -1,0 +1,44 @@
+"""Where the camera is.
+
+Camera and world axes are both x right, y down, z forward. The world's y is gravity and the ground is y = 0.
+A bearing is in degrees from the world's z towards its x, so right is positive.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def wrap_deg(angle_deg: float) -> float:
+    return (angle_deg + 180.0) % 360.0 - 180.0
+
+
+@dataclass(frozen=True, slots=True)
+class Pose:
+    x_m: float
+    z_m: float
+    height_m: float
+    yaw_deg: float  # the bearing of the camera's axis
+    pitch_deg: float  # up positive
+    roll_deg: float = 0.0  # right ear down positive
+
+    def camera_to_world(self) -> NDArray[np.float64]:
+        yaw, pitch, roll = map(math.radians, (self.yaw_deg, self.pitch_deg, self.roll_deg))
+        cy, sy = math.cos(yaw), math.sin(yaw)
+        cp, sp = math.cos(pitch), math.sin(pitch)
+        cr, sr = math.cos(roll), math.sin(roll)
+        return np.array(
+            [
+                [cy * cr + sy * sp * sr, sy * sp * cr - cy * sr, sy * cp],
+                [cp * sr, cp * cr, -sp],
+                [cy * sp * sr - sy * cr, sy * sr + cy * sp * cr, cy * cp],
+            ]
+        )
+
+    def position_m(self) -> NDArray[np.float64]:
+        return np.array([self.x_m, -self.height_m, self.z_m])
+
+    def bearing_to_deg(self, x_m: float, z_m: float) -> float:
+        return math.degrees(math.atan2(x_m - self.x_m, z_m - self.z_m))

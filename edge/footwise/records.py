@@ -1,0 +1,80 @@
+"""What flows through the core: Frame -> Motion, Scene, Hazard -> Result.
+
+Angles are right and up positive. Unknown is None, never 0. `footwise.pose` defines the axes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise.cues import Cue, Mode, Reason, State
+from footwise.pose import Pose
+
+Picture = NDArray[np.uint8]
+Map = NDArray[np.float32]
+"""Values from 0 to 1 on a grid that spans the whole picture."""
+
+SCENE_INTERVAL_S = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The core's whole input, so that a log of frames replays exactly."""
+
+    picture: Picture  # BGR, at the camera model's working size
+    t_s: float  # capture time
+    gyro_dps: tuple[float, float, float] | None = None  # yaw, pitch, roll
+    mode: Mode = Mode.WALK
+    scene_interval_s: float = SCENE_INTERVAL_S
+
+
+@dataclass(frozen=True, slots=True)
+class Motion:
+    t_s: float
+    pose: Pose  # dead-reckoned, and always the best guess: it drifts, but slowly
+    epoch: int  # changes when tracking was lost; poses of different epochs share no world frame
+    yaw_dps: float | None
+    pitch_dps: float | None
+    roll_dps: float | None
+    heading_deg: float | None  # the way the wearer is walking, from the head's axis, step sway removed
+    speed_mps: float | None  # 0 is standing still
+    ground_measured: bool  # whether pitch and roll come from motion, not from the mounting angle
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    t_s: float
+    priority: Map
+    foothold: Map
+    boundary: Map
+    path: Map  # 0.5 and over is ground that can be reached from the feet
+    problem: Reason | None  # why these maps must not be steered by
+
+
+@dataclass(frozen=True, slots=True)
+class Hazard:
+    """A disc in the world's frame that must not be walked into."""
+
+    kind: Reason  # OBSTACLE, DROP or RISE
+    t_s: float  # when it was last seen
+    x_m: float
+    z_m: float
+    radius_m: float
+    top_m: float  # above the ground; negative for a drop
+    x_mps: float = 0.0
+    z_mps: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    t_s: float
+    state: State
+    cue: Cue
+    steer_deg: float | None  # the way to walk, from the head's axis; None unless guiding
+    aim: tuple[float, float] | None  # the spot on the ground steered at, 0 to 1 from the top left
+    gaze: tuple[float, float] | None  # 0 to 1 from the top left
+    motion: Motion
+    scene: Scene | None  # the latest pass: the same object until the next one
+    scene_pose: Pose | None  # where the camera was for that pass
+    hazards: tuple[Hazard, ...]

@@ -1,0 +1,40 @@
+"""The one settings file."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import field
+
+from footwise.errors import SettingsError
+from footwise.settings.camera import CameraSettings
+from footwise.settings.device import DeviceSettings
+from footwise.settings.haptics import HapticsSettings
+from footwise.settings.log import LogSettings
+from footwise.settings.section import Section
+from footwise.settings.sound import SoundSettings
+from footwise.settings.walking import GuidanceSettings, WearerSettings
+
+
+class Settings(Section, frozen=True):
+    camera: CameraSettings = field(default_factory=CameraSettings)
+    wearer: WearerSettings = field(default_factory=WearerSettings)
+    guidance: GuidanceSettings = field(default_factory=GuidanceSettings)
+    sound: SoundSettings = field(default_factory=SoundSettings)
+    haptics: HapticsSettings = field(default_factory=HapticsSettings)
+    device: DeviceSettings = field(default_factory=DeviceSettings)
+    log: LogSettings = field(default_factory=LogSettings)
+
+
+def load_settings(path: Path | str | None = None) -> Settings:
+    """Read a TOML file. With no file, every setting has its default."""
+    if path is None:
+        return Settings()
+    try:
+        return msgspec.toml.decode(Path(path).read_text(encoding="utf-8-sig"), type=Settings)
+    except OSError as error:
+        raise SettingsError(f"Cannot read the settings file {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise SettingsError(f"{path} is not UTF-8 text; save it again as UTF-8.") from error
+    except msgspec.DecodeError as error:
+        cause = str(error).replace("Object contains unknown field", "unknown setting").replace("`$.", "`")
+        raise SettingsError(f"{path}: {cause}. Correct it; docs/settings.md lists every setting.") from error

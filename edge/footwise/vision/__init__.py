@@ -1,0 +1,1 @@
+"""The scene pass: features, the priority map and the path."""

@@ -1,0 +1,1 @@
+"""Board profiles, the systemd unit, boot fragments and the installer."""

@@ -1,0 +1,28 @@
+import os
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from footwise_tools.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+REAL_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not REAL_DATA.is_dir():
+        pytest.skip("the real data (../shared/data) is not here")
+    return REAL_DATA
+
+
+@pytest.fixture(scope="session")
+def footwise():
+    """Runs the command in this process. A traceback fails the test."""
+    return lambda *args: CliRunner().invoke(main, [str(arg) for arg in args], catch_exceptions=False)

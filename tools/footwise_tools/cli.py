@@ -1,0 +1,53 @@
+"""The footwise command: finds its subcommands and turns failures into one line."""
+
+import os
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from footwise.errors import FootwiseError
+from footwise_tools import commands
+
+_DEVICE_PACKAGES = {"gpiozero", "smbus2", "sounddevice"}
+
+
+class _Subcommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:
+            command = error.ctx.command_path if error.ctx else "footwise"
+            raise click.UsageError(f"{error.format_message()} See '{command} --help'.") from error
+        except FootwiseError as error:
+            raise click.ClickException(" ".join(str(error).splitlines())) from error
+        except BrokenPipeError:
+            raise  # click ends quietly when a reader such as head has had enough
+        except OSError as error:
+            place = f": {error.filename}" if error.filename else ""
+            raise click.ClickException(f"{error.strerror or error}{place}.") from error
+        except ModuleNotFoundError as error:
+            package = (error.name or "").partition(".")[0]
+            extra = "device" if package in _DEVICE_PACKAGES else "workstation"
+            remedy = f'in the Footwise folder, run: pip install ".[{extra}]"'
+            raise click.ClickException(f"This needs {package}, from the {extra} extra; {remedy}") from error
+
+
+@click.group("footwise", cls=_Subcommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="footwise")
+def main() -> None:
+    """A walking aid for visually impaired people. It adds to a cane or a dog and replaces neither."""
+    # The matrices here are small: BLAS threads would spin, and burn more CPU than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
