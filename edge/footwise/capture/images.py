@@ -1,0 +1,80 @@
+"""Reading still pictures as people save them."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import cast
+
+import cv2
+import numpy as np
+from natsort import natsort_keygen, ns
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from footwise.capture.limits import MAX_IMAGE_AREA_PX, check_size
+from footwise.errors import SourceError
+from footwise.records import Picture
+
+IMAGE_SUFFIXES = frozenset(
+    {".avif", ".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+)
+_natural_key = natsort_keygen(alg=ns.IGNORECASE)
+_decimal_key = natsort_keygen(alg=ns.IGNORECASE | ns.FLOAT | ns.NOEXP)
+
+# Pillow's own limit is lower than ours, and its message names no remedy.
+Image.MAX_IMAGE_PIXELS = None
+
+
+def is_image_name(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES
+
+
+def list_images(folder: Path) -> list[Path]:
+    """The folder's images, with 2 before 10. Hidden files and subfolders are left out; none is an error."""
+    try:
+        paths = [path for path in folder.iterdir() if is_image_name(path) and not path.name.startswith(".")]
+    except OSError as error:
+        raise SourceError(f"Cannot read the folder {folder}: {error.strerror}. Check the name.") from error
+    paths = [path for path in paths if not path.is_dir()]
+    if not paths:
+        raise SourceError(f"{folder} holds no images; name the folder that has the JPEG or PNG files in it.")
+    # Frames named by their time: 1.25 comes before 1.5.
+    timed = all(path.stem.replace(".", "", 1).isdecimal() for path in paths)
+    key = _decimal_key if timed else _natural_key
+    return sorted(paths, key=lambda path: (key(path.stem), path.name))
+
+
+def read_image(path: Path, at_least_px: int | None = None) -> Picture:
+    """The upright picture as 8-bit BGR.
+
+    With `at_least_px`, a large JPEG is decoded at a half, a quarter or an eighth of its size, which is much
+    faster, so long as its short side keeps that many pixels.
+    """
+    with _opened(path) as image:
+        if at_least_px is not None:
+            image.draft(None, (at_least_px, at_least_px))
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode == "F":
+            raise SourceError(f"{path} holds floating-point values; save it as an 8-bit or 16-bit picture.")
+        if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip
+            grey = (np.asarray(image) >> 8).clip(0, 255).astype(np.uint8)
+            return cast(Picture, cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR))
+        rgb = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+        return cast(Picture, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    try:
+        # Pillow warns of flaws in metadata that leave the pixels whole.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            with Image.open(path) as image:
+                check_size(path, *image.size, MAX_IMAGE_AREA_PX)
+                yield image
+    except UnidentifiedImageError as error:
+        raise SourceError(f"{path} is not an image that can be read; save it as JPEG or PNG.") from error
+    except (OSError, SyntaxError, ValueError) as error:  # Pillow's decoders raise all three
+        if isinstance(error, OSError) and error.strerror:
+            raise SourceError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
+        raise SourceError(f"{path} is damaged or cut short; copy it again, or remove it.") from error

@@ -1,0 +1,40 @@
+"""Which camera model a source's pictures get."""
+
+import math
+
+from footwise.camera import Camera
+from footwise.errors import SettingsError
+from footwise.settings.camera import CameraSettings
+
+DEFAULT_LONG_SIDE_FOV_DEG = 65.0
+_SHAPE_TOLERANCE = 0.02  # of the aspect ratio: sizes are rounded to suit codecs and sensors
+
+
+def camera_for(
+    width_px: int, height_px: int, settings: CameraSettings | None = None, known: Camera | None = None
+) -> Camera:
+    """The model for upright pictures of this size.
+
+    It comes from the first that is set: `hfov_deg`, a measured lens, what the source knows, the default.
+    """
+    settings = settings or CameraSettings()
+    if settings.hfov_deg is not None:
+        return Camera.from_hfov(width_px, height_px, settings.hfov_deg)
+    if lens := settings.lens:
+        if not same_shape((lens.width_px, lens.height_px), (width_px, height_px)):
+            raise SettingsError(
+                f"camera.lens was measured at {lens.width_px}x{lens.height_px}, but these pictures are "
+                f"{width_px}x{height_px}, another shape; run footwise calibrate again, or give --hfov."
+            )
+        measured = Camera(
+            lens.width_px, lens.height_px, lens.fx_px, lens.fy_px, lens.cx_px, lens.cy_px, lens.distortion
+        )
+        return measured.resized(width_px, height_px)
+    if known is not None:
+        return known.resized(width_px, height_px)
+    half_width = math.tan(math.radians(DEFAULT_LONG_SIDE_FOV_DEG) / 2) * width_px / max(width_px, height_px)
+    return Camera.from_hfov(width_px, height_px, math.degrees(2 * math.atan(half_width)))
+
+
+def same_shape(size_px: tuple[int, int], other_px: tuple[int, int]) -> bool:
+    return math.isclose(size_px[0] / size_px[1], other_px[0] / other_px[1], rel_tol=_SHAPE_TOLERANCE)

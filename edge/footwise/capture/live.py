@@ -1,0 +1,133 @@
+"""A live camera as a Source: always the newest frame, and no call that can hang.
+
+A driver can block for ever in opening, reading or closing, so all three happen on a thread that may be
+left behind.
+"""
+
+import math
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Protocol, cast
+
+import cv2
+
+from footwise.camera import Camera
+from footwise.capture.lens import camera_for
+from footwise.capture.source import Source
+from footwise.errors import FootwiseError, SourceError
+from footwise.records import Picture
+from footwise.settings.camera import CameraSettings
+
+SENSOR_FPS = 30.0  # a slower sensor would lengthen its exposure, and blur
+OPEN_TIMEOUT_S = 15.0  # importing picamera2 alone takes seconds on a Pi Zero
+FIRST_FRAME_TIMEOUT_S = 5.0
+CAPTURE_TIMEOUT_S = 1.0  # when to give the camera up; the wearer's alarm goes by frame age, and is sooner
+CLOSE_TIMEOUT_S = 1.0
+_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+class Driver(Protocol):
+    """An open camera. Its pictures are as the sensor is mounted."""
+
+    name: str
+
+    def read(self, timeout_s: float) -> tuple[float, Picture]:
+        """The next capture time, on time.monotonic's clock, and a BGR picture that is the caller's own."""
+
+    def lens(self) -> Camera | None:
+        """The model of the pictures read so far, at any scale, if the driver knows it."""
+
+    def close(self) -> None: ...
+
+
+class LiveSource(Source):
+    live = True
+
+    def __init__(
+        self, open_driver: Callable[[], Driver], settings: CameraSettings, fps: float | None = None
+    ) -> None:
+        self.name, self.fps = "camera", fps or settings.fps
+        self._turn = _TURNS.get(settings.rotation_deg)
+        self._changed = threading.Condition()
+        self._newest: tuple[float, Picture] | None = None
+        self._failure: Exception | None = None
+        self._lens: Camera | None = None
+        self._closing = False
+        self._thread = threading.Thread(target=self._run, args=(open_driver,), name="camera", daemon=True)
+        self._thread.start()
+        try:
+            height_px, width_px = self._upright(self._take(OPEN_TIMEOUT_S)[1]).shape[:2]
+            known = self._lens and _turned(self._lens, settings.rotation_deg)
+            self.camera = camera_for(width_px, height_px, settings, known).at_working_size()
+        except BaseException:
+            self.close()
+            raise
+
+    def pictures(self) -> Iterator[tuple[float, Picture]]:
+        while not self._closing:
+            t_s, picture = self._take(CAPTURE_TIMEOUT_S + 1 / self.fps)
+            yield t_s, self._upright(picture)
+
+    def close(self) -> None:
+        self._closing = True
+        self._thread.join(CLOSE_TIMEOUT_S)
+
+    def _upright(self, picture: Picture) -> Picture:
+        return picture if self._turn is None else cast(Picture, cv2.rotate(picture, self._turn))
+
+    def _take(self, timeout_s: float) -> tuple[float, Picture]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._newest or self._failure, timeout_s)
+            newest, self._newest = self._newest, None
+        if isinstance(self._failure, FootwiseError):
+            raise self._failure
+        if self._failure is not None:
+            raise SourceError(
+                f"The {self.name} failed ({type(self._failure).__name__}: {self._failure}); "
+                "check its cable, and that no other program has it open."
+            ) from self._failure
+        if newest is None:
+            raise no_picture(self.name)
+        return newest
+
+    def _run(self, open_driver: Callable[[], Driver]) -> None:
+        try:
+            with closing(open_driver()) as driver:
+                self._pump(driver)
+        except Exception as error:  # whatever a vendor's library raises must reach the reader
+            self._fail(error)
+
+    def _pump(self, driver: Driver) -> None:
+        last_s = due_s = -math.inf
+        try:
+            t_s, picture = driver.read(FIRST_FRAME_TIMEOUT_S)
+            self.name, self._lens = driver.name, driver.lens()
+            while not self._closing:
+                # A quarter of a frame of slack keeps jitter from dropping a frame that is on time.
+                if t_s > last_s and t_s >= due_s - 0.25 / max(self.fps, SENSOR_FPS):
+                    last_s, due_s = t_s, max(due_s + 1 / self.fps, t_s + 0.5 / self.fps)
+                    with self._changed:
+                        self._newest = t_s, picture
+                        self._changed.notify()
+                t_s, picture = driver.read(CAPTURE_TIMEOUT_S)
+        except Exception as error:  # reported before closing, which may hang
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        with self._changed:
+            self._failure = self._failure or error
+            self._changed.notify()
+
+
+def no_picture(name: str) -> SourceError:
+    return SourceError(f"The {name} sends no pictures; check its cable at both ends.")
+
+
+def _turned(lens: Camera, rotation_deg: int) -> Camera:
+    """The model of a distortion-free picture after a clockwise turn."""
+    for _ in range(rotation_deg // 90):
+        lens = Camera(
+            lens.height_px, lens.width_px, lens.fy_px, lens.fx_px, lens.height_px - 1 - lens.cy_px, lens.cx_px
+        )
+    return lens

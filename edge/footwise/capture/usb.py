@@ -1,0 +1,62 @@
+"""A USB camera, through OpenCV."""
+
+import os
+import sys
+import time
+from pathlib import Path
+from typing import cast
+
+import cv2
+
+from footwise.capture.live import FIRST_FRAME_TIMEOUT_S, SENSOR_FPS, no_picture
+from footwise.capture.quiet import silence_opencv
+from footwise.errors import SourceError
+from footwise.records import Picture
+from footwise.settings.camera import CameraSettings
+
+_SIZE_PX = 640, 480  # every webcam has it, uncompressed, at 30 frames a second
+_BY_ID = Path("/dev/v4l/by-id")
+
+
+def first_usb_camera() -> Path | int:
+    """By its stable name: a camera that is plugged in again can get another number."""
+    return min(_BY_ID.glob("usb-*-video-index0"), default=0)
+
+
+class UsbCamera:
+    name = "USB camera"
+
+    def __init__(self, device: Path | int, settings: CameraSettings) -> None:
+        silence_opencv()
+        if sys.platform == "linux":
+            node = device if isinstance(device, Path) else Path(f"/dev/video{device}")
+            if node.exists() and not os.access(node, os.R_OK | os.W_OK):
+                raise SourceError(f"This user may not open {node}; add the user to the video group.")
+            self._capture = cv2.VideoCapture(str(node), cv2.CAP_V4L2)
+        else:
+            self._capture = cv2.VideoCapture(device if isinstance(device, int) else str(device))
+        if not self._capture.isOpened():
+            raise SourceError(
+                f"No camera could be opened (tried USB camera {device}); plug one in and close any program "
+                "that uses it, or name a video file."
+            )
+        self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, _SIZE_PX[0])
+        self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, _SIZE_PX[1])
+        self._capture.set(cv2.CAP_PROP_FPS, max(settings.fps, SENSOR_FPS))
+        self._stamps_are_monotonic: bool | None = None
+
+    def read(self, timeout_s: float) -> tuple[float, Picture]:
+        """OpenCV takes no timeout here; LiveSource stops waiting for it."""
+        delivered, picture = self._capture.read()
+        if not delivered:
+            raise no_picture(self.name)
+        now_s, stamp_s = time.monotonic(), self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+        if self._stamps_are_monotonic is None:  # V4L2's are; other systems count from elsewhere
+            self._stamps_are_monotonic = abs(now_s - stamp_s) < FIRST_FRAME_TIMEOUT_S
+        return min(stamp_s, now_s) if self._stamps_are_monotonic else now_s, cast(Picture, picture)
+
+    def lens(self) -> None:
+        """A webcam does not report its field of view."""
+
+    def close(self) -> None:
+        self._capture.release()
