@@ -1,0 +1,70 @@
+"""A walk's cues as a stereo sound track, for a WAV file or a video."""
+
+import wave
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from footwise.cues import Cue
+from footwise.errors import FootwiseError
+from footwise.files import replacing
+from footwise.output.mixer import Mixer
+from footwise.output.tones import RATE_HZ, Samples, samples_in
+from footwise.settings.sound import SoundSettings
+
+BLOCK_S = 0.1
+"""Shorter than the fastest repeat, since the mixer starts one pulse a block."""
+TAIL_S = 0.5
+"""Room for the last pulse to end."""
+WAV_MOST_HOURS = 6
+"""A WAV file counts its bytes in 32 bits."""
+
+
+class SoundTrack:
+    """Sample 0 is at the first cue's time."""
+
+    def __init__(self, settings: SoundSettings | None = None) -> None:
+        self._mixer = Mixer(settings or SoundSettings())
+        self._start_s: float | None = None
+        self._count = 0
+
+    def add(self, cue: Cue) -> Samples:
+        """The N x 2 samples between the cue before and this one."""
+        if self._start_s is None:
+            self._start_s = cue.t_s
+        samples = self._render(samples_in(cue.t_s - self._start_s) - self._count)
+        self._mixer.offer(cue)
+        return samples
+
+    def finish(self) -> Samples:
+        """What is still to be heard after the last cue."""
+        tail = self._render(samples_in(TAIL_S))
+        return tail[: len(np.trim_zeros(tail.any(axis=1), "b"))]
+
+    def _render(self, count: int) -> Samples:
+        samples = np.zeros((max(count, 0), 2), np.float32)
+        for first in range(0, count, samples_in(BLOCK_S)):
+            part = samples[first : first + samples_in(BLOCK_S)]
+            block = self._mixer.render(len(part), (self._start_s or 0.0) + self._count / RATE_HZ)
+            if block is not None:
+                part[:] = block
+            self._count += len(part)
+        return samples
+
+
+@contextmanager
+def writing_wav(path: Path) -> Iterator[Callable[[Samples], None]]:
+    """Yield a function that appends samples to a 16-bit stereo file, which appears if the block succeeds."""
+    with replacing(path) as scratch, scratch.open("wb") as file, wave.open(file, "wb") as wav:
+        wav.setnchannels(2)
+        wav.setsampwidth(2)
+        wav.setframerate(RATE_HZ)
+
+        def write(samples: Samples) -> None:
+            if wav.tell() + len(samples) > WAV_MOST_HOURS * 3600 * RATE_HZ:
+                raise FootwiseError(f"A WAV file holds {WAV_MOST_HOURS} hours at most; split the walk.")
+            wav.writeframesraw(np.rint(samples * np.iinfo(np.int16).max).astype(np.int16).tobytes())
+
+        yield write
