@@ -1,0 +1,90 @@
+"""One MCAP file: writing it, and reading whatever is left of it."""
+
+import io
+import re
+import struct
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+import msgspec
+from mcap.data_stream import ReadDataStream
+from mcap.exceptions import McapError
+from mcap.records import Chunk, Message
+from mcap.stream_reader import breakup_chunk
+from mcap.writer import MCAP0_MAGIC, Writer
+from zstandard import ZstdError
+
+from footwise.errors import LogError
+from footwise.fieldlog.schema import FORMAT_VERSION, TOPICS, Photo
+
+LARGEST_SEGMENT_BYTES = 256_000_000
+_WRITER_NAME = re.compile(rb"footwise log format (\d+)")
+_CHUNK_SIGNATURE = b"\x04\x00\x00\x00zstd"
+_SIGNATURE_OFFSET_BYTES = 28  # after a chunk's two times, size and checksum
+_FOOTER = struct.Struct("<BQQQI8s")
+_DATA_END_BYTES = 13
+
+
+@cache
+def _schemas() -> list[tuple[str, str, bytes]]:
+    schemas = []
+    for kind, topic in TOPICS.items():
+        name = "foxglove.CompressedImage" if kind is Photo else f"footwise.v{FORMAT_VERSION}.{kind.__name__}"
+        definitions = msgspec.json.schema(kind)["$defs"]
+        schema = definitions.pop(kind.__name__)
+        for field, shape in schema["properties"].items():
+            if "$ref" in shape:  # viewers want the fields in place
+                schema["properties"][field] = definitions[shape["$ref"].rpartition("/")[2]]
+        schemas.append((topic, name, msgspec.json.encode(schema)))
+    return schemas
+
+
+def start_segment(file: IO[bytes]) -> Writer:
+    writer = Writer(file, enable_data_crcs=True)
+    writer.start(library=f"footwise log format {FORMAT_VERSION}")
+    for topic, name, schema in _schemas():
+        writer.register_channel(topic, "json", writer.register_schema(name, "jsonschema", schema))
+    return writer
+
+
+def load_segment(path: Path) -> bytes:
+    if path.stat().st_size > LARGEST_SEGMENT_BYTES:
+        raise LogError(f"{path} is larger than any segment that Footwise writes; move it out of the log.")
+    data = path.read_bytes()
+    writer = _WRITER_NAME.search(data, 0, 64)
+    if writer and int(writer[1]) > FORMAT_VERSION:
+        raise LogError(f"{path} is in log format {int(writer[1])}; install a newer Footwise to read it.")
+    return data
+
+
+def is_whole(data: bytes) -> bool:
+    """Whether the file was closed, and both of its checksums hold."""
+    if len(data) < _FOOTER.size + _DATA_END_BYTES or not data.endswith(MCAP0_MAGIC):
+        return False
+    _, _, summary_at, _, summary_crc, _ = _FOOTER.unpack_from(data, len(data) - _FOOTER.size)
+    if not _DATA_END_BYTES < summary_at < len(data):
+        return False
+    view, data_end_at = memoryview(data), summary_at - _DATA_END_BYTES
+    data_end = struct.pack("<BQI", 0x0F, 4, zlib.crc32(view[:data_end_at]))
+    return view[data_end_at:summary_at] == data_end and zlib.crc32(view[summary_at:-12]) == summary_crc
+
+
+def salvage(data: bytes) -> Iterator[Message]:
+    """The messages of every chunk that passes its checksum.
+
+    Chunks are found by their signature, since the stock readers stop at the first damaged record.
+    """
+    stream = io.BytesIO(data)
+    at = data.find(_CHUNK_SIGNATURE, _SIGNATURE_OFFSET_BYTES)
+    while at >= 0:
+        stream.seek(at - _SIGNATURE_OFFSET_BYTES)
+        try:
+            records = breakup_chunk(Chunk.read(ReadDataStream(stream)), validate_crc=True)
+        except (McapError, ZstdError, struct.error, ValueError, OverflowError, MemoryError):
+            pass
+        else:
+            yield from (record for record in records if isinstance(record, Message))
+        at = data.find(_CHUNK_SIGNATURE, at + 1)

@@ -1,0 +1,53 @@
+"""Frames and results to log, where the real core would only add time."""
+
+import math
+
+import numpy as np
+
+from footwise.camera import Camera
+from footwise.cues import Cue, CueKind, Reason, State
+from footwise.fieldlog.file_log import FileLog
+from footwise.pose import Pose
+from footwise.records import Frame, Motion, Result, Scene
+from footwise.settings import Settings
+from footwise.settings.log import LogSettings
+
+CAMERA = Camera.from_hfov(64, 48, 65)
+PICTURE = np.random.default_rng(0).integers(0, 255, (48, 64, 3), np.uint8)
+_MAP = np.random.default_rng(1).random((6, 8), np.float32)
+_POSE = Pose(0, 0, 1.6, 0, -15)
+_EVERY_TEN_SECONDS = {
+    2: (CueKind.STEER, None),
+    3: (CueKind.STEER, None),
+    5: (CueKind.UNSURE, Reason.DARK),
+    8: (CueKind.STOP, Reason.OBSTACLE),
+}
+
+
+def settings_with(**log):
+    return Settings(log=LogSettings(**log))
+
+
+def result_at(t_s):
+    """In each 10 s: one steer to the left for 2 s, 1 s of darkness and one stop."""
+    second = int(t_s)
+    kind, reason = _EVERY_TEN_SECONDS.get(second % 10, (CueKind.NONE, None))
+    serial = second - (second % 10 == 3)
+    cue = Cue(kind, t_s, serial, -20.0 if kind is CueKind.STEER else None, reason=reason)
+    state = State.UNSURE if kind is CueKind.UNSURE else State.GUIDING
+    sway = np.float32(math.sin(7 * t_s))
+    motion = Motion(t_s, _POSE, 0, 20 * sway, 9 * sway, 0.0, 3 * sway, 1.2, True)
+    scene = Scene(t_s, _MAP, _MAP, _MAP, _MAP, None)
+    return Result(t_s, state, cue, 4 * sway, (0.5, 0.6), (0.5 + sway / 9, 0.5), motion, scene, _POSE, ())
+
+
+def write_walk(folder, seconds, events=(), fps=10, source="walk.mp4", **log_settings):
+    """Returns the walk's folder."""
+    events = sorted(events, key=lambda event: event.t_s)
+    with FileLog(folder, source, CAMERA, settings_with(**log_settings), "model", "ab" * 32) as log:
+        for index in range(round(seconds * fps)):
+            log.prepare(Frame(PICTURE, index / fps))
+            log.add(result_at(index / fps))
+            while events and events[0].t_s <= index / fps:
+                log.add_event(events.pop(0))
+    return log.walk
