@@ -1,0 +1,150 @@
+"""Colour and texture measurements of one picture, one value for each cell of a grid."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+import pywt
+from numpy.typing import NDArray
+
+from footwise.records import Picture
+from footwise.vision.recipe import COLOUR_CHANNELS, LBP_CHANNELS, POSITION_CHANNELS
+
+Grid = NDArray[np.float32]
+
+_ENERGY_FLOOR = 1.0  # grey levels; keeps sensor noise out of logarithms and ratios
+_DARK_FLOOR = 24.0  # summed grey levels; keeps the colour of near-black cells neutral
+_LBP_MARGIN = 2  # grey levels by which a neighbour must be brighter
+_LBP_RING = [(0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0)]
+_ENTROPY_BINS = 16
+
+
+class Channels:
+    """Computes each family of channels when one of its names is first asked for."""
+
+    def __init__(self, picture: Picture, cell_px: int, wavelet: str, levels: int) -> None:
+        self.shape = (picture.shape[0] // cell_px, picture.shape[1] // cell_px)
+        self._picture = picture
+        self._grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        self._level = self._grey.astype(np.float32)
+        self._known: dict[str, Grid] = {}
+        self.high_pass = self._add_wavelets(wavelet, levels)
+        """The mean high-pass magnitude in each cell, in grey levels."""
+
+    def __getitem__(self, name: str) -> Grid:
+        if name not in self._known:
+            if name in COLOUR_CHANNELS:
+                self._add_colour()
+            elif name in LBP_CHANNELS:
+                self._add_lbp()
+            elif name in POSITION_CHANNELS:
+                self._known.update(_positions(self.shape))
+            elif name == "entropy":
+                self._add_entropy()
+            elif name == "contrast":
+                self._known[name] = np.log(self._variance() + _ENERGY_FLOOR) / 2
+            else:
+                self._add_shape_of_distribution()
+        return self._known[name]
+
+    def _cell_means(self, planes: Grid) -> Grid:
+        down, across = (_averager(planes.shape[axis], self.shape[axis]) for axis in (-2, -1))
+        return down @ planes @ across.T
+
+    def _add_wavelets(self, wavelet: str, levels: int) -> Grid:
+        approximation = self._level
+        magnitudes = np.empty((levels, 4, *self.shape), np.float32)
+        for level in range(levels):
+            height, width = ((side + 1) // 2 for side in approximation.shape)
+            bands = _analyser(wavelet, approximation.shape[0]) @ approximation
+            bands = bands @ _analyser(wavelet, approximation.shape[1]).T
+            approximation = bands[:height, :width]
+            down, across = _averager(height, self.shape[0], 2), _averager(width, self.shape[1], 2)
+            quarters = (down @ np.abs(bands) @ across.T).reshape(2, self.shape[0], 2, self.shape[1])
+            magnitudes[level] = quarters.swapaxes(1, 2).reshape(4, *self.shape)
+        magnitudes[:, 0] = (magnitudes[:, 1] + magnitudes[:, 2] + magnitudes[:, 3]) / 3
+        logs = np.log(magnitudes + _ENERGY_FLOOR)
+        for level in range(levels):
+            for band, plane in zip(("all", "v", "h", "d"), logs[level], strict=True):
+                self._known[f"wavelet_{band}{level + 1}"] = plane
+        high_pass: Grid = magnitudes[:, 0].sum(axis=0) / levels
+        return high_pass
+
+    def _add_colour(self) -> None:
+        blue, green, red = self._cell_means(np.array(cv2.split(self._picture), np.float32))
+        total = blue + green + red
+        lit = total + _DARK_FLOOR
+        red_green, blue_yellow = (red - green) / lit, (blue - (red + green) / 2) / lit
+        values = (total / 765, red_green, blue_yellow, np.hypot(red_green, blue_yellow))
+        self._known.update(zip(COLOUR_CHANNELS, values, strict=True))
+
+    def _variance(self) -> Grid:
+        return np.maximum(self._cell_means(self._level**2) - self._cell_means(self._level) ** 2, 0)
+
+    def _add_shape_of_distribution(self) -> None:
+        mean = cv2.resize(
+            self._cell_means(self._level), self._level.shape[::-1], interpolation=cv2.INTER_NEAREST
+        )
+        deviation = self._level - np.asarray(mean, np.float32)
+        squared = deviation * deviation
+        variance = self._cell_means(squared) + _ENERGY_FLOOR
+        self._known["skewness"] = self._cell_means(squared * deviation) / variance**1.5
+        self._known["kurtosis"] = self._cell_means(squared * squared) / variance**2
+
+    def _add_entropy(self) -> None:
+        cells = self.shape[0] * self.shape[1]
+        cell_px = self._grey.shape[0] // self.shape[0]
+        first_bin = (
+            (np.arange(cells) * _ENTROPY_BINS).reshape(self.shape).repeat(cell_px, 0).repeat(cell_px, 1)
+        )
+        bins = first_bin + self._grey // (256 // _ENTROPY_BINS)
+        shares = np.bincount(bins.ravel(), minlength=cells * _ENTROPY_BINS).astype(np.float32) / cell_px**2
+        bits = -shares * np.log2(shares + np.float32(1e-9))
+        self._known["entropy"] = bits.reshape(*self.shape, _ENTROPY_BINS).sum(axis=2)
+
+    def _add_lbp(self) -> None:
+        height, width = self._grey.shape
+        padded = cv2.copyMakeBorder(self._grey, 1, 1, 1, 1, cv2.BORDER_REFLECT_101)
+        centre = np.minimum(self._grey, 255 - _LBP_MARGIN) + np.uint8(_LBP_MARGIN)
+        codes = np.zeros((height, width), np.uint8)
+        for top, left in _LBP_RING:
+            codes += codes
+            codes += (padded[top : top + height, left : left + width] > centre).view(np.uint8)
+        kinds = cv2.LUT(codes, _lbp_kinds())
+        members = kinds == np.arange(len(LBP_CHANNELS), dtype=np.uint8)[:, None, None]
+        self._known.update(zip(LBP_CHANNELS, self._cell_means(members.astype(np.float32)), strict=True))
+
+
+@cache
+def _averager(samples: int, cells: int, copies: int = 1) -> Grid:
+    """The matrix that averages `samples` values into `cells`, for `copies` such runs laid end to end."""
+    edges = np.arange(cells + 1) * samples / cells
+    starts = np.arange(samples)
+    overlap = np.maximum(np.minimum(edges[1:, None], starts + 1) - np.maximum(edges[:-1, None], starts), 0)
+    return np.kron(np.eye(copies), overlap * cells / samples).astype(np.float32)
+
+
+@cache
+def _analyser(wavelet: str, samples: int) -> Grid:
+    """One level of the wavelet transform as a matrix, low-pass rows first, with unit gain on a flat picture.
+
+    At these sizes a matrix product is several times faster than PyWavelets' own loops.
+    """
+    bands = pywt.dwt(np.eye(samples), wavelet, mode="symmetric", axis=0)
+    kept = (samples + 1) // 2
+    first = (len(bands[0]) - kept) // 2
+    return (np.vstack([band[first : first + kept] for band in bands]) / np.sqrt(2)).astype(np.float32)
+
+
+@cache
+def _lbp_kinds() -> NDArray[np.uint8]:
+    """Each 8-bit pattern's index in LBP_CHANNELS."""
+    bits = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
+    ones, changes = bits.sum(axis=1), (bits != np.roll(bits, 1, axis=1)).sum(axis=1)
+    return np.select([changes > 2, changes == 0, (ones >= 3) & (ones <= 5)], [3, 0, 1], 2).astype(np.uint8)
+
+
+@cache
+def _positions(shape: tuple[int, int]) -> dict[str, Grid]:
+    row, column = (np.indices(shape) + 0.5) / np.reshape(shape, (2, 1, 1))
+    return {"row": row.astype(np.float32), "off_centre": np.abs(2 * column - 1).astype(np.float32)}

@@ -1,0 +1,127 @@
+"""The features that a recipe names. Training and the device both come through here."""
+
+import math
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise.capture.resize import to_size
+from footwise.records import Picture
+from footwise.vision import regions
+from footwise.vision.channels import Channels, Grid
+from footwise.vision.priority import roughness
+from footwise.vision.recipe import Recipe, wavelet_channels
+
+_UNDERFOOT_SHARE = 0.2  # of the height and of the width, at the bottom centre
+
+
+class Cells:
+    """One picture on one grid."""
+
+    def __init__(self, picture: Picture, recipe: Recipe) -> None:
+        height, width = picture.shape[:2]
+        scale = recipe.width_px * math.sqrt(0.75 / (width * height)) / recipe.cell_px
+        size_px = (
+            max(round(width * scale), 1) * recipe.cell_px,
+            max(round(height * scale), 1) * recipe.cell_px,
+        )
+        self._channels = Channels(to_size(picture, *size_px), recipe.cell_px, recipe.wavelet, recipe.levels)
+        self._levels = recipe.levels
+        self._stacks: dict[tuple[str, ...], Grid] = {}
+        self.shape = self._channels.shape
+
+    @cached_property
+    def regions(self) -> regions.Labels:
+        names = ("intensity", "red_green", "blue_yellow", *wavelet_channels(self._levels, ("all",)))
+        return regions.watershed(regions.texture_gradient(_blurred(self._stack(names), 0.7)))
+
+    @cached_property
+    def on_boundary(self) -> NDArray[np.bool_]:
+        """Eq. 3: the cells where a fixation is of type 2."""
+        return regions.boundaries(self.regions)
+
+    @property
+    def roughness(self) -> float:
+        return roughness(self._channels.high_pass)
+
+    def features(self, names: tuple[str, ...]) -> Grid:
+        """One row for each cell, in reading order, and one column for each name."""
+        table = np.empty((len(names), self.shape[0] * self.shape[1]), np.float32)
+        for context, channels, columns in _by_context(names):
+            table[columns] = self._in_context(self._stack(channels), context).reshape(len(channels), -1)
+        return np.ascontiguousarray(table.T)
+
+    def _stack(self, channels: tuple[str, ...]) -> Grid:
+        if channels not in self._stacks:
+            self._stacks[channels] = np.array([self._channels[name] for name in channels], np.float32)
+        return self._stacks[channels]
+
+    def _in_context(self, stack: Grid, context: str) -> Grid:
+        kind = context.rstrip("0123456789")
+        if not kind:
+            return stack
+        if kind in ("region", "neighbours"):
+            means = self._region_averager @ stack.reshape(len(stack), -1).T
+            if kind == "neighbours":
+                means = np.abs(means - regions.neighbour_means(self.regions, means))
+            return np.asarray(means.T.take(self.regions.ravel(), axis=1))
+        if kind in ("frame", "underfoot"):
+            rows, columns = self.shape
+            top, left = int(rows * (1 - _UNDERFOOT_SHARE)), int(columns * (1 - _UNDERFOOT_SHARE) / 2)
+            reference = stack if kind == "frame" else stack[:, top:, left : columns - left]
+            return np.asarray(np.abs(stack - reference.mean(axis=(1, 2), keepdims=True)))
+        sigma_cells = int(context[len(kind) :])
+        if kind == "centre":
+            return _blurred(stack, sigma_cells)
+        excess = _blurred(stack, sigma_cells / 4) - _blurred(stack, sigma_cells)
+        return excess if kind == "excess" else np.abs(excess)
+
+    @cached_property
+    def _region_averager(self) -> Grid:
+        labels = self.regions.ravel()
+        sizes = np.bincount(labels)
+        averager = np.zeros((len(sizes), len(labels)), np.float32)
+        averager[labels, np.arange(len(labels))] = 1 / sizes[labels]
+        return averager
+
+
+class PictureFeatures:
+    """One picture under any number of recipes, which share whatever work they have in common."""
+
+    def __init__(self, picture: Picture) -> None:
+        self._picture = picture
+        self._cells: dict[tuple[int, int, str, int], Cells] = {}
+
+    def cells(self, recipe: Recipe) -> Cells:
+        key = (recipe.width_px, recipe.cell_px, recipe.wavelet, recipe.levels)
+        if key not in self._cells:
+            self._cells[key] = Cells(self._picture, recipe)
+        return self._cells[key]
+
+    def table(self, recipe: Recipe) -> Grid:
+        return self.cells(recipe).features(recipe.features)
+
+
+@cache
+def _by_context(names: tuple[str, ...]) -> list[tuple[str, tuple[str, ...], NDArray[np.intp]]]:
+    groups: dict[str, list[tuple[str, int]]] = {}
+    for column, name in enumerate(names):
+        channel, _, context = name.partition(":")
+        groups.setdefault(context, []).append((channel, column))
+    return [
+        (context, tuple(channel for channel, _ in members), np.array([column for _, column in members]))
+        for context, members in groups.items()
+    ]
+
+
+def _blurred(stack: Grid, sigma_cells: float) -> Grid:
+    return _gaussian(stack.shape[1], sigma_cells) @ stack @ _gaussian(stack.shape[2], sigma_cells).T
+
+
+@cache
+def _gaussian(cells: int, sigma_cells: float) -> Grid:
+    """Rows sum to 1, so the picture's border does not look like an edge."""
+    weights = np.exp(-((np.subtract.outer(np.arange(cells), np.arange(cells)) / sigma_cells) ** 2) / 2)
+    weights[weights < 1e-6] = 0  # denormal numbers are slow
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)

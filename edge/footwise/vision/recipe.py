@@ -1,0 +1,46 @@
+"""A feature recipe: the data in a model file that tells the feature code what to compute.
+
+A feature is named `channel` or `channel:context`. A released name never changes its meaning.
+"""
+
+import re
+from typing import Annotated
+
+import msgspec
+import pywt
+
+COLOUR_CHANNELS = ("intensity", "red_green", "blue_yellow", "saturation")
+MOMENT_CHANNELS = ("contrast", "skewness", "kurtosis")
+LBP_CHANNELS = ("lbp_flat", "lbp_edge", "lbp_corner", "lbp_mixed")
+POSITION_CHANNELS = ("row", "off_centre")
+_FIXED_CHANNELS = {*COLOUR_CHANNELS, *MOMENT_CHANNELS, *LBP_CHANNELS, *POSITION_CHANNELS, "entropy"}
+_WAVELET_CHANNEL = re.compile(r"wavelet_(?:h|v|d|all)([1-9])")
+_CONTEXT = re.compile(r"|frame|region|neighbours|underfoot|(?:centre|surround|excess)[1-9]\d?")
+
+
+class Recipe(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
+    features: Annotated[tuple[str, ...], msgspec.Meta(min_length=1, max_length=2000)]
+    width_px: Annotated[int, msgspec.Meta(ge=32, le=1280)] = 160
+    """The picture is scaled to the area of a 4:3 picture this wide, and keeps its own shape."""
+    cell_px: Annotated[int, msgspec.Meta(ge=2, le=64)] = 8
+    wavelet: str = "db2"
+    levels: Annotated[int, msgspec.Meta(ge=1, le=6)] = 3
+
+    def __post_init__(self) -> None:
+        if self.wavelet not in pywt.wavelist(kind="discrete"):
+            raise ValueError(f"unknown wavelet {self.wavelet!r}")
+        for name in self.features:
+            channel, _, context = name.partition(":")
+            band = _WAVELET_CHANNEL.fullmatch(channel)
+            known = int(band[1]) <= self.levels if band else channel in _FIXED_CHANNELS
+            if not (known and _CONTEXT.fullmatch(context)):
+                raise ValueError(f"unknown feature {name!r}")
+
+
+def wavelet_channels(levels: int, bands: tuple[str, ...] = ("h", "v", "d")) -> tuple[str, ...]:
+    return tuple(f"wavelet_{band}{level}" for level in range(1, levels + 1) for band in bands)
+
+
+def feature_names(channels: tuple[str, ...], contexts: tuple[str, ...]) -> tuple[str, ...]:
+    """Every channel in every context; the empty context is the cell's own value."""
+    return tuple(f"{channel}:{context}".rstrip(":") for context in contexts for channel in channels)

@@ -1,0 +1,1 @@
+"""Fitting the linear SVM heads and writing them into a model file."""

@@ -1,0 +1,65 @@
+"""One head: Eq. 7 scaling, then a calibrated linear SVM."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.svm import LinearSVC
+
+from footwise.errors import DataError
+
+Table = NDArray[np.float32]
+
+CALIBRATION_FOLDS = 3
+_PROBE_ROWS = 512
+
+
+class PaperScaler(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Eq. 7: min-max scaling, then a sigmoid that spreads out the values near the mean."""
+
+    def fit(self, features: Table, labels: Any = None) -> "PaperScaler":
+        self.n_features_in_ = features.shape[1]
+        self.low_, self.high_ = features.min(axis=0), features.max(axis=0)
+        # Eq. 7b divides one square by a sum of squares, so the range of Eq. 7a cancels out of it.
+        knee = features.mean(axis=0, dtype=np.float64) - self.low_
+        self.knee_squared_ = np.where(knee > 1e-9, knee**2, 1).astype(np.float32)
+        return self
+
+    def transform(self, features: Table) -> Table:
+        squared = (np.clip(features, self.low_, self.high_) - self.low_) ** 2
+        scaled: Table = squared / (squared + self.knee_squared_)
+        return scaled
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    pipeline: Pipeline
+    probe: Table  # training rows on which the export is checked
+
+    def probabilities(self, features: Table) -> Table:
+        return np.asarray(self.pipeline.predict_proba(features)[:, 1], np.float32)
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """The SVM's normal: one weight for each scaled feature."""
+        return np.asarray(self.pipeline[-1].calibrated_classifiers_[0].estimator.coef_[0])
+
+
+def fit_head(features: ArrayLike, labels: ArrayLike, *, cost: float = 0.1, seed: int = 0) -> Head:
+    """Fit to rows of features and their true or false labels. Neighbouring rows share a calibration fold."""
+    table, truth = np.asarray(features, np.float32), np.asarray(labels, bool)
+    positives = int(truth.sum())
+    if min(positives, len(truth) - positives) < CALIBRATION_FOLDS:
+        raise DataError(
+            f"Too few examples ({positives} for, {len(truth) - positives} against); add more data."
+        )
+    if not np.isfinite(table).all():
+        raise DataError("Some features are not finite numbers; check the pictures that they came from.")
+    svm = LinearSVC(C=cost, dual=False, tol=1e-3, random_state=seed)
+    calibrated = CalibratedClassifierCV(svm, method="sigmoid", cv=CALIBRATION_FOLDS, ensemble=False)
+    pipeline = make_pipeline(PaperScaler(), calibrated).fit(table, truth.astype(np.int64))
+    return Head(pipeline, table[:: max(len(table) // _PROBE_ROWS, 1)].copy())

@@ -1,0 +1,113 @@
+"""Joining heads and the path network into one checked ONNX file."""
+
+from collections.abc import Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import onnx
+import onnx.compose
+import onnx.utils
+from skl2onnx import convert_sklearn, update_registered_converter
+from skl2onnx.common.data_types import FloatTensorType
+
+from footwise.errors import ModelError
+from footwise.files import replacing
+from footwise.vision.model import HEADS, METADATA_KEY, Model, ModelInfo, open_session
+from footwise_tools.export.heads import Head, PaperScaler
+
+OPSETS = {"": 17, "ai.onnx.ml": 3}
+IR_VERSION = 8  # with these opsets, the newest that every supported onnxruntime opens
+MAX_MISMATCH = 1e-3  # in probability, between scikit-learn and onnxruntime
+
+
+def build_model(info: ModelInfo, heads: Mapping[str, Head], network: onnx.ModelProto | None = None) -> Model:
+    """A model from all three heads and, if there is one, the path network."""
+    parts = [_convert(name, heads[name]) for name in HEADS]
+    return _join(info, [*parts, network] if network else parts)
+
+
+def replace_priority_heads(base: Model, foothold: Head, boundary: Head, info: ModelInfo) -> Model:
+    """A model with new priority heads and exactly the path of `base`.
+
+    Make `info` with `msgspec.structs.replace(base.info, ...)`. Its ground recipe is always the base's.
+    """
+    whole = onnx.load_from_string(base.content)
+    inputs, outputs = (
+        [value.name for value in values if value.name.startswith(("ground/", "path/"))]
+        for values in (whole.graph.input, whole.graph.output)
+    )
+    path = onnx.utils.Extractor(whole).extract_model(inputs, outputs)
+    info = msgspec.structs.replace(info, ground=base.info.ground)
+    return _join(info, [_convert("foothold", foothold), _convert("boundary", boundary), path])
+
+
+def save_model(model: Model, path: Path) -> None:
+    """Write the model, and its card beside it with the suffix .card.md."""
+    with replacing(path) as model_file, replacing(card_path(path)) as card_file:
+        model_file.write_bytes(model.content)
+        card_file.write_text(model.card, encoding="utf-8")
+
+
+def card_path(model_path: Path) -> Path:
+    return model_path.with_suffix(".card.md")
+
+
+def _join(info: ModelInfo, parts: list[onnx.ModelProto]) -> Model:
+    graph = reduce(
+        lambda a, b: onnx.compose.merge_graphs(a, b, [], name="footwise"), (p.graph for p in parts)
+    )
+    graph.doc_string = ""
+    opsets = [onnx.helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
+    joined = onnx.helper.make_model(
+        graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="footwise"
+    )
+    onnx.helper.set_model_props(joined, {METADATA_KEY: msgspec.json.encode(info).decode()})
+    onnx.checker.check_model(joined)
+    return Model(joined.SerializeToString(), "The new model")
+
+
+def _convert(name: str, head: Head) -> onnx.ModelProto:
+    update_registered_converter(PaperScaler, "FootwisePaperScaler", _scaler_shape, _scaler_nodes)
+    converted = convert_sklearn(
+        head.pipeline,
+        name,
+        [("features", FloatTensorType([None, head.probe.shape[1]]))],
+        target_opset=OPSETS,
+        options={id(head.pipeline[-1]): {"zipmap": False}},
+    )
+    converted = onnx.utils.Extractor(converted).extract_model(["features"], ["probabilities"])
+    session = open_session(converted.SerializeToString(), f"The {name} head")
+    exported = session.run(None, {"features": head.probe})[0][:, 1]
+    mismatch = float(np.abs(exported - head.probabilities(head.probe)).max())
+    if not mismatch <= MAX_MISMATCH:
+        raise ModelError(
+            f"The exported {name} head differs from scikit-learn's by {mismatch:.2g}; "
+            "update scikit-learn, skl2onnx and onnxruntime together."
+        )
+    return onnx.compose.add_prefix(converted, f"{name}/")
+
+
+def _scaler_shape(operator: Any) -> None:
+    operator.outputs[0].type = FloatTensorType(operator.inputs[0].type.shape)
+
+
+def _scaler_nodes(scope: Any, operator: Any, container: Any) -> None:
+    def constant(values: np.ndarray[Any, Any]) -> str:
+        name: str = scope.get_unique_variable_name("constant")
+        container.add_initializer(name, onnx.TensorProto.FLOAT, values.shape, values)
+        return name
+
+    def node(kind: str, *inputs: str, output: str | None = None) -> str:
+        name: str = output or scope.get_unique_variable_name(kind.lower())
+        container.add_node(kind, list(inputs), name, name=scope.get_unique_operator_name(kind), op_version=13)
+        return name
+
+    scaler = operator.raw_operator
+    capped = node("Min", operator.inputs[0].full_name, constant(scaler.high_))
+    raised = node("Relu", node("Sub", capped, constant(scaler.low_)))
+    squared = node("Mul", raised, raised)
+    total = node("Add", squared, constant(scaler.knee_squared_))
+    node("Div", squared, total, output=operator.outputs[0].full_name)

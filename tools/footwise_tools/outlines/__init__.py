@@ -1,0 +1,1 @@
+"""Training and measuring on photos whose path is outlined."""
