@@ -1,0 +1,1 @@
+"""Working with field logs: summaries, replay, repair and export."""

@@ -1,0 +1,35 @@
+"""Renders a page that needs no other file. Every value is escaped."""
+
+import base64
+import io
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_PLOT_DPI = 110
+
+
+def render(template: str, **context: Any) -> str:
+    """`template` is a path inside this package's parent, such as "report/templates/walks.html"."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("footwise_tools", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template(template).render(context)
+    return page.encode(errors="replace").decode()  # a file's name need not be valid UTF-8
+
+
+def image_uri(data: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+
+
+def figure_uri(figure: "Figure") -> str:
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=_PLOT_DPI, metadata={"Software": None})
+    return image_uri(png.getvalue(), "image/png")
