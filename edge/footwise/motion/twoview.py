@@ -1,0 +1,178 @@
+"""The camera's motion between two views of the same points.
+
+A point seen along `ray` at inverse depth `nearness` is next seen along `rotation @ ray + nearness * shift`.
+Each point brings a belief about its nearness, however vague. That one model covers walking, pure rotation
+(the shift comes out as zero) and a single plane, where the eight-point method has no unique answer.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from footwise.motion.geometry import (
+    Flags,
+    Floats,
+    Spots,
+    length,
+    median,
+    project,
+    rays_of,
+    rotation_about,
+    solve,
+)
+
+_CAUCHY_SCALE = 4.0  # squared standard deviations at which a point's weight has halved
+_INLIER_MISFIT = 16.0  # squared standard deviations
+_SEARCH_DIRECTIONS = 48
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    before: Spots
+    after: Spots
+    nearness: Floats  # believed inverse depth in the first view, 1/m
+    variance: Floats  # of that belief
+    noise: float  # of a match, on the plane z = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """Takes a point from the first camera's axes to the second's."""
+
+    rotation: Floats
+    shift_m: Floats
+
+    def travel_m(self) -> Floats:
+        """Where the camera went, in the second camera's axes."""
+        return -self.shift_m
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    move: Move
+    nearness: Floats  # in the second view, with the belief and this match combined
+    variance: Floats
+    stray: Floats  # signed distance from the epipolar line, in units of the noise
+    misfit: Floats  # squared standard deviations from what the move and the belief predict
+
+    def inliers(self) -> Flags:
+        return self.misfit < _INLIER_MISFIT
+
+    def cost(self) -> float:
+        return float(np.log1p(np.minimum(self.misfit, 4 * _INLIER_MISFIT) / _CAUCHY_SCALE).sum())
+
+
+def _turn_flow(spots: Spots, out: Spots) -> None:
+    """How spots move for a small rotation about x, y and z, written to three rows."""
+    out[0] = -1j - spots * spots.imag
+    out[1] = 1 + spots * spots.real
+    out[2] = 1j * spots
+
+
+def fit_rotation(before: Spots, after: Spots, rotation: Floats, noise: float, rounds: int = 4) -> Floats:
+    """The pure rotation that most of the matches agree on, refined from a guess."""
+    rays, flows = rays_of(before), np.empty((3, len(before)), np.complex128)
+    _turn_flow(after, flows)
+    for _ in range(rounds):
+        error = after - project(rotation @ rays)
+        squared = np.abs(error) ** 2
+        weighted = flows.conj() / (squared + max(0.5 * median(squared), noise * noise))
+        rotation = rotation_about(solve((weighted @ flows.T).real, (weighted @ error).real)) @ rotation
+    return rotation
+
+
+def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> Fit:
+    """Robust Gauss-Newton from a guess, with every point's depth eliminated."""
+    after, belief, variance = matches.after, matches.nearness, matches.variance
+    rays, noise2 = rays_of(matches.before), matches.noise**2
+    rotation, shift = guess.rotation, guess.shift_m
+    flows = np.zeros((7, len(after)), np.complex128)
+    _turn_flow(after, flows)
+    flows[3], flows[4], flows[5] = 1, 1j, -after
+    weights = np.empty((len(after), 2))
+    stiffness = np.diag([1.0, 1.0, 1.0] + [shift_sd_m**-2] * 3)
+    settled = False
+    for done in range(rounds + 1):
+        turned = rotation @ rays
+        epipolar = complex(shift[0] + 1e-9, shift[1]) - after * shift[2]
+        reach = np.abs(epipolar)
+        onto_epipolar = epipolar.conj() / reach
+        reach /= turned[2]
+        parallax = (after - project(turned)) * onto_epipolar
+        along = parallax.real - belief * reach
+        spread = noise2 + variance * reach * reach
+        nearness = belief + along * reach * variance / spread
+        # Nothing lies beyond infinity, however vague the belief.
+        behind = np.minimum(nearness, 0.0) * reach
+        misfit = (parallax.imag**2 + behind * behind) / noise2 + along * along / spread
+        if settled or done == rounds:
+            break
+        # Starting wide and narrowing lets a poor guess find the consensus.
+        scale = max(_CAUCHY_SCALE, median(misfit))
+        trust = 1 / (1 + misfit / scale)
+        trust *= trust
+        weights[:, 0], weights[:, 1] = trust / spread, trust / noise2
+        rows = flows * onto_epipolar
+        rows[3:6].real *= belief
+        rows[3:6].imag *= np.maximum(nearness, 0.0)
+        rows[6].real, rows[6].imag = along, parallax.imag
+        flat = rows.view(np.float64)
+        normal = (flat[:6] * weights.ravel()) @ flat.T
+        normal[3:, 6] += (guess.shift_m - shift) / shift_sd_m**2
+        step = solve(normal[:, :6] + stiffness, normal[:, 6])
+        rotation, shift = rotation_about(step[:3]) @ rotation, shift + step[3:]
+        settled = scale == _CAUCHY_SCALE and length(step[:3]) < 0.5 * matches.noise
+    nearness = np.maximum(nearness, 0.0)
+    closer = 1 / np.maximum(turned[2] + nearness * shift[2], 0.3)
+    variance = variance * noise2 / spread * closer**4
+    return Fit(Move(rotation, shift), nearness * closer, variance, parallax.imag / matches.noise, misfit)
+
+
+def _hemisphere(count: int) -> Floats:
+    forward = (np.arange(count) + 0.5) / count
+    around = np.arange(count) * math.pi * (3 - math.sqrt(5))
+    sideways = np.sqrt(1 - forward**2)
+    return np.column_stack([sideways * np.cos(around), sideways * np.sin(around), forward])
+
+
+_DIRECTIONS = _hemisphere(_SEARCH_DIRECTIONS)
+
+
+def search_moves(matches: Matches, rotation: Floats, count: int) -> list[Move]:
+    """Guesses for `fit_move` when there is no good one: the best of all directions of travel.
+
+    For a given direction the rotation is linear in the flow across the epipolar lines (Bruss and Horn).
+    """
+    after = matches.after
+    flows = np.empty((4, len(after)), np.complex128)
+    _turn_flow(after, flows)
+    flows[3] = after - project(rotation @ rays_of(matches.before))
+    epipolar = (_DIRECTIONS[:, :1] + 1j * _DIRECTIONS[:, 1:2] - _DIRECTIONS[:, 2:] * after).astype(
+        np.complex64
+    )
+    reach = np.abs(epipolar) + 1e-9
+    rows = (epipolar.conj() / reach)[:, None] * flows.astype(np.complex64)
+    across = np.ascontiguousarray(rows.imag)
+    mix = np.zeros((_SEARCH_DIRECTIONS, 1, 4), np.float32)
+    mix[:, 0, 3] = 1
+    tolerance2 = (3 * matches.noise) ** 2
+    squared = np.broadcast_to(np.abs(flows[3]).astype(np.float32) ** 2, (_SEARCH_DIRECTIONS, 1, len(after)))
+    for widening in (1 + median(np.abs(flows[3])) ** 2 / tolerance2, 4.0, 1.0):
+        trust = 1 / (1 + squared / (widening * tolerance2))
+        normal = (across[:, :3] * (trust * trust)) @ across.transpose(0, 2, 1)
+        damped = normal[:, :, :3] + np.float32(1e-4) * np.eye(3, dtype=np.float32)
+        mix[:, 0, :3] = -np.linalg.solve(damped, normal[:, :, 3:])[:, :, 0]
+        squared = (mix @ across) ** 2
+    along = (mix @ rows.real)[:, 0]
+    sign = np.where(np.sign(along).sum(axis=1, keepdims=True) < 0, np.float32(-1), np.float32(1))
+    along *= sign
+    costs = np.log1p(np.minimum((squared[:, 0] + np.minimum(along, 0) ** 2) / tolerance2, 9)).sum(axis=1)
+    moves = []
+    for _ in range(count):
+        best = int(costs.argmin())
+        distance_m = median(along[best] / reach[best]) / max(median(matches.nearness), 0.02)
+        turn = rotation_about(-mix[best, 0, :3].astype(np.float64))
+        moves.append(Move(turn @ rotation, _DIRECTIONS[best] * sign[best] * distance_m))
+        costs[np.abs(_DIRECTIONS @ _DIRECTIONS[best]) > 0.85] = np.inf
+    return moves
