@@ -3,7 +3,7 @@
 Angles are right and up positive. Unknown is None, never 0. `footwise.pose` defines the axes.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,6 +64,15 @@ class Hazard:
     top_m: float  # above the ground; negative for a drop
     x_mps: float = 0.0
     z_mps: float = 0.0
+
+    def at(self, t_s: float) -> "Hazard":
+        """Where it will be by then, if it keeps moving as it was."""
+        if not (self.x_mps or self.z_mps):
+            return self
+        elapsed_s = t_s - self.t_s
+        return replace(
+            self, t_s=t_s, x_m=self.x_m + self.x_mps * elapsed_s, z_m=self.z_m + self.z_mps * elapsed_s
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,45 @@
+"""The one cue that wins."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from footwise.cues import CUE_RULES, Cue, CueKind, Reason
+from footwise.pose import wrap_deg
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A cue that is asked for. Its bearing is in the world, so it stays put as the head turns."""
+
+    kind: CueKind
+    bearing_deg: float | None = None
+    urgency: float = 0.0
+    reason: Reason | None = None
+
+
+class Arbiter:
+    def __init__(self) -> None:
+        self._playing: Call | None = None
+        self._since_s = -math.inf
+        self._serial = 0
+
+    def choose(self, calls: Iterable[Call], t_s: float, yaw_deg: float) -> Cue:
+        best = max(calls, key=lambda call: CUE_RULES[call.kind].priority)
+        playing = self._playing
+        if playing is not None and self._outlasts(playing, best, t_s):
+            best = playing
+        elif playing is None or best.kind is not playing.kind or _is_new_event(best, playing):
+            self._serial += 1
+            self._since_s = t_s
+        self._playing = best
+        direction_deg = None if best.bearing_deg is None else wrap_deg(best.bearing_deg - yaw_deg)
+        return Cue(best.kind, t_s, self._serial, direction_deg, best.urgency, best.reason)
+
+    def _outlasts(self, playing: Call, rival: Call, t_s: float) -> bool:
+        rule = CUE_RULES[playing.kind]
+        return CUE_RULES[rival.kind].priority < rule.priority and 0 <= t_s - self._since_s < rule.minimum_s
+
+
+def _is_new_event(call: Call, playing: Call) -> bool:
+    return CUE_RULES[call.kind].repeat_s is None and call is not playing

@@ -1,0 +1,63 @@
+"""Where the wearer means to go: straight on, unless the path bends or they choose otherwise."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from footwise.guidance.ways import RANGES_M, Ways
+from footwise.pose import wrap_deg
+
+_AIM_AHEAD_S = 2.2
+_NEAREST_AIM_M = 2.4
+_TURN_COST_PER_DEG = 0.003  # in a way's worth: higher goes straighter, lower keeps nearer the middle
+_FOLLOW_S = 1.5  # how quickly a bend becomes the new straight on
+_TURNED_DEG = 22.0  # twice as far as walkers turn their heads to listen
+_GAZE_HELD_S = 1.8
+_WALK_HELD_S = 2.5
+_BRANCH_REACH_M = 5.0
+
+
+@dataclass(frozen=True, slots=True)
+class Aim:
+    """A spot of seen path in the world's frame."""
+
+    x_m: float
+    z_m: float
+    bearing_deg: float
+    reach_m: float
+
+
+class Course:
+    def __init__(self, bearing_deg: float) -> None:
+        self.bearing_deg = bearing_deg
+        self._gaze_turned_s = 0.0
+        self._walk_turned_s = 0.0
+
+    def heed(self, ways: Ways, elapsed_s: float, walk_deg: float, gaze_deg: float | None) -> None:
+        """Take up a branch that the wearer keeps looking or walking along."""
+        gazes_along_branch = gaze_deg is not None and self._is_branch(ways, gaze_deg)
+        self._gaze_turned_s = self._gaze_turned_s + elapsed_s if gazes_along_branch else 0.0
+        self._walk_turned_s = self._walk_turned_s + elapsed_s if self._is_branch(ways, walk_deg) else 0.0
+        if gaze_deg is not None and self._gaze_turned_s > _GAZE_HELD_S:
+            self.bearing_deg = gaze_deg
+        elif self._walk_turned_s > _WALK_HELD_S:
+            self.bearing_deg = walk_deg
+
+    def aim(self, ways: Ways, elapsed_s: float, speed_mps: float) -> Aim | None:
+        """The best way that has been seen to be path, or None. The course bends after it."""
+        usable = ways.on_path.any(axis=1)
+        if not usable.any():
+            return None
+        turn_deg = (ways.bearings_deg - self.bearing_deg + 180) % 360 - 180
+        way = int(np.where(usable, ways.worth - _TURN_COST_PER_DEG * np.abs(turn_deg), -np.inf).argmax())
+        self.bearing_deg += float(turn_deg[way]) * -math.expm1(-elapsed_s / _FOLLOW_S)
+
+        seen_m = RANGES_M[ways.on_path[way]]
+        range_m = float(seen_m[np.abs(seen_m - max(_AIM_AHEAD_S * speed_mps, _NEAREST_AIM_M)).argmin()])
+        return Aim(*ways.place_m(way, range_m), float(ways.bearings_deg[way]), float(ways.reach_m[way]))
+
+    def _is_branch(self, ways: Ways, bearing_deg: float) -> bool:
+        if abs(wrap_deg(bearing_deg - self.bearing_deg)) < _TURNED_DEG:
+            return False
+        return bool(ways.on_path[ways.index_of(bearing_deg), RANGES_M >= _BRANCH_REACH_M].any())

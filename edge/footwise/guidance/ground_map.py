@@ -1,0 +1,142 @@
+"""Evidence of the path, seen from above and gathered over time in the world's frame.
+
+It remembers the ground that has passed out of view: under the feet, and where the head has turned from.
+"""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise.camera import Camera
+from footwise.cues import Reason
+from footwise.pose import Pose
+from footwise.records import Hazard, Map, Scene
+
+CELL_M = 0.1
+SIDE_CELLS = 112
+_CENTRE_AHEAD_M = 2.5
+_FARTHEST_M = 8.0  # beyond this, a degree of pitch error moves the ground by most of a metre
+_IN_VIEW_MEMORY_S = 0.45  # longer steadies the edges; shorter follows drift and corrects mistakes sooner
+_OUT_OF_VIEW_MEMORY_S = 8.0
+_KNOWN_WEIGHT = 0.02  # one look from 7 m, or what is left of a near one after half a minute
+
+Mask = NDArray[np.bool_]
+
+
+class GroundMap:
+    """A square of cells that scrolls with the wearer. Rows run along the world's z, columns along its x."""
+
+    def __init__(self, camera: Camera) -> None:
+        self._camera = camera
+        self._view: _PinholeView | None = None
+        self._sums = np.zeros((SIDE_CELLS, SIDE_CELLS, 4), np.float32)  # weight, path, priority, padding
+        self.hidden = np.zeros((SIDE_CELLS, SIDE_CELLS), np.uint8)  # 1 behind an obstacle
+        self._corner_cells = (0, 0)
+        self._t_s = -math.inf
+
+    def add(self, scene: Scene, pose: Pose, hazards: Sequence[Hazard]) -> None:
+        """Take in one scene pass, made with the camera at `pose`."""
+        if self._view is None:
+            self._view = _PinholeView(self._camera, scene.path.shape)
+        self._scroll_to(pose)
+        seen = self._view.from_above(scene, pose, self._corner_cells)
+        self.hidden.fill(0)
+        for hazard in hazards:
+            if hazard.kind is Reason.OBSTACLE:
+                wedge = self._hidden_by(hazard, pose)
+                cv2.fillConvexPoly(seen, wedge, (0, 0, 0, 0))
+                cv2.fillConvexPoly(self.hidden, wedge, (1,))
+        elapsed_s, self._t_s = scene.t_s - self._t_s, scene.t_s
+        in_view = cv2.compare(cv2.extractChannel(seen, 0), 0.0, cv2.CMP_GT)  # type: ignore[call-overload]
+        renewed = cv2.scaleAdd(self._sums, math.exp(-elapsed_s / _IN_VIEW_MEMORY_S), seen)
+        self._sums *= math.exp(-elapsed_s / _OUT_OF_VIEW_MEMORY_S)
+        cv2.copyTo(renewed, in_view, self._sums)
+
+    def layers(self) -> tuple[Mask, Mask, Map]:
+        """Cells known to be path, cells known not to be, and each cell's priority."""
+        weight, path, priority, _ = cv2.split(self._sums)
+        known = weight > _KNOWN_WEIGHT
+        is_path = path + path >= weight
+        return known & is_path, known & ~is_path, np.asarray(priority / (weight + 1e-6), np.float32)
+
+    def cell_of(self, x_m: float, z_m: float) -> tuple[float, float]:
+        """The column and row of a place."""
+        return x_m / CELL_M - self._corner_cells[0], z_m / CELL_M - self._corner_cells[1]
+
+    def _scroll_to(self, pose: Pose) -> None:
+        yaw = math.radians(pose.yaw_deg)
+        column = round((pose.x_m + _CENTRE_AHEAD_M * math.sin(yaw)) / CELL_M) - SIDE_CELLS // 2
+        row = round((pose.z_m + _CENTRE_AHEAD_M * math.cos(yaw)) / CELL_M) - SIDE_CELLS // 2
+        across, along = column - self._corner_cells[0], row - self._corner_cells[1]
+        scrolled = np.zeros_like(self._sums)
+        if max(abs(across), abs(along)) < SIDE_CELLS:
+            scrolled[_kept(-along), _kept(-across)] = self._sums[_kept(along), _kept(across)]
+        self._sums, self._corner_cells = scrolled, (column, row)
+
+    def _hidden_by(self, obstacle: Hazard, pose: Pose) -> NDArray[np.int32]:
+        """The wedge behind an obstacle. The picture says nothing of the ground there."""
+        away_x, away_z = obstacle.x_m - pose.x_m, obstacle.z_m - pose.z_m
+        distance_m = max(math.hypot(away_x, away_z), 0.3)
+        spread = (obstacle.radius_m + CELL_M) / distance_m
+        corners = [
+            self.cell_of(
+                pose.x_m + depth * (away_x + side * away_z), pose.z_m + depth * (away_z - side * away_x)
+            )
+            for depth, side in (
+                (1 - spread, -spread),
+                (1 - spread, spread),
+                (_FARTHEST_M / distance_m, spread),
+                (_FARTHEST_M / distance_m, -spread),
+            )
+        ]
+        return np.array(corners).round().astype(np.int32)
+
+
+def _kept(shift_cells: int) -> slice:
+    return slice(max(shift_cells, 0), SIDE_CELLS + min(shift_cells, 0))
+
+
+class _PinholeView:
+    """The scene's grid without lens distortion, where one homography leads to the ground."""
+
+    def __init__(self, camera: Camera, grid_shape: tuple[int, ...]) -> None:
+        self._size = (grid_shape[1], grid_shape[0])
+        grid = camera.resized(*self._size)
+        self._matrix = grid.matrix()
+        columns, rows = np.meshgrid(np.arange(grid.width_px), np.arange(grid.height_px))
+        plane = np.dstack([(columns - grid.cx_px) / grid.fx_px, (rows - grid.cy_px) / grid.fy_px])
+        rays = np.dstack([plane, np.ones(grid_shape)])
+        self._unit_rays = (rays / np.linalg.norm(rays, axis=2, keepdims=True)).astype(np.float32)
+        self._distorted = grid.to_pixels(plane).reshape(plane.shape).astype(np.float32)
+        self._undistorts = bool(camera.distortion)
+
+    def from_above(self, scene: Scene, pose: Pose, corner_cells: tuple[int, int]) -> Map:
+        world_to_camera = pose.camera_to_world().T
+        sine_down = self._unit_rays @ world_to_camera[:, 1].astype(np.float32)
+        # Near ground is seen best. Rays that miss the ground get no weight, or they would land behind.
+        weight = np.where(sine_down > pose.height_m / _FARTHEST_M, sine_down * sine_down, np.float32(0))
+        path, priority = scene.path, scene.priority
+        if priority.shape != path.shape:
+            priority = np.asarray(cv2.resize(priority, self._size), np.float32)
+        if self._undistorts:
+            path, priority = (self._undistorted(layer) for layer in (path, priority))
+        cell_to_offset_m = np.array(
+            [
+                [CELL_M, 0, corner_cells[0] * CELL_M - pose.x_m],
+                [0, 0, pose.height_m],
+                [0, CELL_M, corner_cells[1] * CELL_M - pose.z_m],
+            ]
+        )
+        seen = cv2.warpPerspective(
+            cv2.merge([weight, weight * path, weight * priority, weight]),
+            self._matrix @ world_to_camera @ cell_to_offset_m,
+            (SIDE_CELLS, SIDE_CELLS),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        )
+        return np.asarray(seen, np.float32)
+
+    def _undistorted(self, layer: Map) -> Map:
+        return np.asarray(cv2.remap(layer, self._distorted, None, cv2.INTER_LINEAR), np.float32)

@@ -1,0 +1,171 @@
+"""From scenes, motion and hazards to a state and a cue."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from footwise.camera import Camera
+from footwise.cues import Cue, CueKind, Mode, Reason, State
+from footwise.guidance.arbiter import Arbiter, Call
+from footwise.guidance.course import Aim, Course
+from footwise.guidance.ground_map import GroundMap
+from footwise.guidance.look import Lookout
+from footwise.guidance.warnings import Walk, Warnings
+from footwise.guidance.ways import Ways, find_ways
+from footwise.pose import Pose, wrap_deg
+from footwise.records import Hazard, Motion, Scene
+from footwise.settings import Settings
+
+FAULTS = (Reason.FROZEN, Reason.BAD_FEATURES)
+_PATH_LOST_S = 0.7  # the map carries guidance this long without a usable scene
+_MOTION_LOST_S = 0.4
+_STARTING_S = 1.5
+_FACING_S = 0.4  # standing, the body is taken to follow the head with this lag
+_FULL_URGENCY_DEG = 35.0
+_LEAVING_S = 1.6  # this near to leaving the path, even a small error is steered
+
+
+@dataclass(frozen=True, slots=True)
+class Guidance:
+    state: State
+    cue: Cue
+    steer_deg: float | None
+    aim: Aim | None
+
+
+class Guide:
+    """`see` takes each scene, `plan` runs at the scene rate, and `cue` on every frame."""
+
+    def __init__(self, camera: Camera, settings: Settings, use_priority: bool = True) -> None:
+        self._camera = camera
+        self._settings = settings
+        self._use_priority = use_priority
+        self._half_width_m = settings.wearer.width_m / 2
+        self._arbiter = Arbiter()
+        self._began_s: float | None = None
+        self._has_guided = False
+        self._epoch: int | None = None
+        self._events: list[Call] = []
+        self._scene_problem: Reason | None = None
+        self._tracked_at_s = self._planned_at_s = self._cued_at_s = -math.inf
+
+    def _forget_the_world(self, motion: Motion) -> None:
+        self._epoch = motion.epoch
+        self._ground = GroundMap(self._camera)
+        self._course = Course(motion.pose.yaw_deg)
+        self._warnings = Warnings(self._settings.guidance.warning_s, self._half_width_m)
+        self._lookout = Lookout()
+        self._walk = Walk(motion.pose, motion.pose.yaw_deg, 0.0)
+        self._ways: Ways | None = None
+        self._aim: Aim | None = None
+        self._path_seen_at_s = -math.inf
+        self._ground_measured = self._is_steering = False
+
+    def follow(self, motion: Motion, gaze_deg: float | None) -> None:
+        """Take in each frame's motion first. `gaze_deg` is from the head's axis."""
+        if motion.epoch != self._epoch:
+            self._forget_the_world(motion)
+        pose, t_s = motion.pose, motion.t_s
+        elapsed_s, self._cued_at_s = t_s - self._cued_at_s, t_s
+        if motion.yaw_dps is not None:
+            self._tracked_at_s = t_s
+        self._ground_measured |= motion.ground_measured
+        if motion.heading_deg is not None:
+            bearing_deg = pose.yaw_deg + motion.heading_deg
+        else:
+            lag = -math.expm1(-max(elapsed_s, 0) / _FACING_S)
+            bearing_deg = self._walk.bearing_deg + lag * wrap_deg(pose.yaw_deg - self._walk.bearing_deg)
+        self._walk = Walk(pose, bearing_deg, motion.speed_mps or 0.0)
+        self._is_walking = motion.heading_deg is not None
+        self._gaze_deg = None if gaze_deg is None else pose.yaw_deg + gaze_deg
+        if self._gaze_deg is not None:
+            self._lookout.note_gaze(t_s, self._gaze_deg)
+
+    def see(self, scene: Scene, pose: Pose, hazards: Sequence[Hazard]) -> None:
+        self._scene_problem = scene.problem
+        if scene.problem is None:
+            self._path_seen_at_s = scene.t_s
+        if scene.problem in (None, Reason.NO_PATH):
+            self._ground.add(scene, pose, hazards)
+
+    def plan(self, t_s: float, hazards: Sequence[Hazard], mode: Mode) -> None:
+        elapsed_s, self._planned_at_s = min(t_s - self._planned_at_s, 1.0), t_s
+        walk = self._walk
+        if not self._is_walking and self._warnings.stop is None:
+            self._course.bearing_deg = walk.bearing_deg
+        ways = find_ways(
+            self._ground, walk.pose, self._course.bearing_deg, hazards, self._half_width_m, self._use_priority
+        )
+        self._course.heed(ways, elapsed_s, walk.bearing_deg, self._gaze_deg)
+        self._ways, self._aim = ways, self._course.aim(ways, elapsed_s, walk.speed_mps)
+
+        # At a crossing the wearer leaves the path on purpose, so only what stands in the way is announced.
+        if mode is Mode.CROSSING:
+            obstacles = [hazard for hazard in hazards if hazard.kind is Reason.OBSTACLE]
+            self._warnings.update(t_s, walk, obstacles, None, None)  # "clear" could be taken for "cross"
+            return
+        followed = ways if t_s - self._path_seen_at_s < _PATH_LOST_S else None
+        events = [self._warnings.update(t_s, walk, hazards, followed, self._aim if followed else None)]
+        if mode is Mode.LOOK:
+            events.append(self._lookout.missed(t_s, walk, hazards, followed))
+        self._events = [event for event in events if event]
+
+    def cue(self, t_s: float, mode: Mode, picture_problem: Reason | None) -> Guidance:
+        state, problem = self._state(t_s, picture_problem)
+        pose = self._walk.pose
+        aim = self._aim if state is State.GUIDING and mode is not Mode.CROSSING else None
+        calls, self._events = self._events, []
+        if self._warnings.stop:
+            calls.append(self._warnings.stop)
+        if state is State.FAULT:
+            calls.append(Call(CueKind.FAULT, reason=problem))
+        elif state is not State.GUIDING:
+            calls.append(Call(CueKind.UNSURE, reason=problem))
+        else:
+            calls.append(self._steering(aim) if aim else Call(CueKind.NEUTRAL))
+        cue = self._arbiter.choose(calls, t_s, pose.yaw_deg)
+
+        if state is State.GUIDING and cue.kind in (CueKind.UNSURE, CueKind.FAULT):  # still being announced
+            state = State.UNSURE if cue.kind is CueKind.UNSURE else State.FAULT
+        no_way_on = cue.kind is CueKind.STOP and cue.direction_deg is None
+        if aim is None or state is not State.GUIDING or no_way_on:
+            return Guidance(state, cue, None, None)
+        return Guidance(state, cue, wrap_deg(pose.bearing_to_deg(aim.x_m, aim.z_m) - pose.yaw_deg), aim)
+
+    def _state(self, t_s: float, picture_problem: Reason | None) -> tuple[State, Reason | None]:
+        if self._began_s is None:
+            self._began_s = t_s
+        for problem in (picture_problem, self._scene_problem):
+            if problem in FAULTS:
+                return State.FAULT, problem
+        if picture_problem is not None:
+            return State.UNSURE, picture_problem
+        if t_s - self._path_seen_at_s > _PATH_LOST_S or self._aim is None:
+            problem = self._scene_problem or Reason.NO_PATH
+        elif t_s - self._tracked_at_s > _MOTION_LOST_S:
+            problem = Reason.NO_MOTION
+        else:
+            self._has_guided = True
+            return State.GUIDING, None
+        if not self._has_guided and t_s - self._began_s < _STARTING_S:
+            return State.STARTING, Reason.STARTING
+        return State.UNSURE, problem
+
+    def _steering(self, aim: Aim) -> Call:
+        walk = self._walk
+        bearing_deg = walk.pose.bearing_to_deg(aim.x_m, aim.z_m)
+        error_deg = abs(wrap_deg(bearing_deg - walk.bearing_deg))
+        dead_zone_deg = self._settings.guidance.dead_zone_deg
+        if self._is_steering or self._is_leaving_the_path():
+            dead_zone_deg /= 2
+        self._is_steering = error_deg > dead_zone_deg
+        if self._is_steering:
+            return Call(CueKind.STEER, bearing_deg, min(error_deg / _FULL_URGENCY_DEG, 1.0))
+        # A wall can look like paving. Until parallax has shown level ground, nothing says "on course".
+        return Call(CueKind.NONE if self._ground_measured else CueKind.NEUTRAL)
+
+    def _is_leaving_the_path(self) -> bool:
+        ways, walk = self._ways, self._walk
+        return bool(
+            ways is not None and ways.reach_m[ways.index_of(walk.bearing_deg)] < _LEAVING_S * walk.speed_mps
+        )

@@ -1,0 +1,60 @@
+"""Look mode: point at obstacles and path edges that the predicted gaze has not covered."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+from footwise.cues import CueKind, Reason
+from footwise.guidance.arbiter import Call
+from footwise.guidance.warnings import Walk
+from footwise.guidance.ways import Ways
+from footwise.pose import wrap_deg
+from footwise.records import Hazard
+
+COVERED_DEG = 10.0  # the radius of a typical remaining field
+GAZE_MEMORY_S = 2.0
+_NEAR_M = 5.0
+_BESIDE_M = 1.5  # things farther than this from the line of walking do not matter
+_SAME_THING_M = 0.8
+_POINTED_MEMORY_S = 6.0
+_BETWEEN_CUES_S = 0.6
+
+
+class Lookout:
+    def __init__(self) -> None:
+        self._gazes: deque[tuple[float, float]] = deque()  # time, bearing
+        self._pointed: deque[tuple[float, float, float]] = deque(maxlen=16)  # time, x, z
+
+    def note_gaze(self, t_s: float, bearing_deg: float) -> None:
+        self._gazes.append((t_s, bearing_deg))
+        while self._gazes[0][0] < t_s - GAZE_MEMORY_S:
+            self._gazes.popleft()
+
+    def missed(self, t_s: float, walk: Walk, hazards: Sequence[Hazard], ways: Ways | None) -> Call | None:
+        if self._pointed and t_s - self._pointed[-1][0] < _BETWEEN_CUES_S:
+            return None
+        things = [(hazard.x_m, hazard.z_m, hazard.kind) for hazard in hazards]
+        if ways is not None:
+            way = ways.index_of(walk.bearing_deg)
+            if (edge_m := float(ways.edge_m[way])) < _NEAR_M:
+                things.append((*ways.place_m(way, edge_m), Reason.PATH_EDGE))
+        pose = walk.pose
+        for x_m, z_m, reason in sorted(things, key=lambda at: math.dist(at[:2], (pose.x_m, pose.z_m))):
+            bearing_deg = pose.bearing_to_deg(x_m, z_m)
+            distance_m = math.hypot(x_m - pose.x_m, z_m - pose.z_m)
+            off_line = math.radians(bearing_deg - walk.bearing_deg)
+            matters = 0 < distance_m * math.cos(off_line) < _NEAR_M
+            matters &= abs(distance_m * math.sin(off_line)) < _BESIDE_M
+            if matters and not self._covered(bearing_deg) and not self._was_pointed_at(t_s, x_m, z_m):
+                self._pointed.append((t_s, x_m, z_m))
+                return Call(CueKind.LOOK, bearing_deg, reason=reason)
+        return None
+
+    def _covered(self, bearing_deg: float) -> bool:
+        return any(abs(wrap_deg(bearing_deg - gaze_deg)) < COVERED_DEG for _, gaze_deg in self._gazes)
+
+    def _was_pointed_at(self, t_s: float, x_m: float, z_m: float) -> bool:
+        return any(
+            t_s - at_s < _POINTED_MEMORY_S and math.hypot(x_m - at_x, z_m - at_z) < _SAME_THING_M
+            for at_s, at_x, at_z in self._pointed
+        )

@@ -1,0 +1,115 @@
+"""Every straight way on from the wearer's feet: how far it stays on the path, and how good it is."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise.cues import Reason
+from footwise.guidance.ground_map import CELL_M, GroundMap
+from footwise.pose import Pose, wrap_deg
+from footwise.records import Hazard
+
+FAN_STEP_DEG = 2.0
+_FAN_DEG = np.arange(-90, 90.1, FAN_STEP_DEG)
+_RANGE_STEP_M = 0.15
+RANGES_M = np.arange(0.45, 6.0, _RANGE_STEP_M, dtype=np.float32)
+_COMFORT_M = 0.9  # more room than this is no better, so that a wide path has no favoured line
+_UNSEEN_WORTH = 0.9  # nearly as good as seen path, or the aim would follow the head
+_PRIORITY_WORTH = 0.1  # people also look at hazards: priority only ranks ways that are otherwise alike
+_MOVING_MPS = 0.5
+# The next three metres decide whether the wearer stays on the path; the rest shows bends and branches.
+_RANGE_WEIGHTS = 1 / (1 + np.exp((RANGES_M - 3.6) / 0.6))
+_RANGE_WEIGHTS /= _RANGE_WEIGHTS.sum()
+
+
+@dataclass(frozen=True, slots=True)
+class Ways:
+    """A fan of straight lines from one place, left to right."""
+
+    x_m: float
+    z_m: float
+    bearings_deg: NDArray[np.float64]
+    worth: NDArray[np.float32]  # 0 to about 1
+    reach_m: NDArray[np.float32]  # to the first hazard or ground that is not path; infinite if there is none
+    edge_m: NDArray[np.float32]  # the same, leaving out hazards
+    on_path: NDArray[np.bool_]  # for each way and range: seen to be path, with nothing in between
+
+    def index_of(self, bearing_deg: float) -> int:
+        middle = len(self.bearings_deg) // 2
+        steps = round(wrap_deg(bearing_deg - float(self.bearings_deg[middle])) / FAN_STEP_DEG)
+        return middle + min(max(steps, -middle), middle)
+
+    def place_m(self, way: int, range_m: float) -> tuple[float, float]:
+        bearing = math.radians(self.bearings_deg[way])
+        return self.x_m + range_m * math.sin(bearing), self.z_m + range_m * math.cos(bearing)
+
+
+def find_ways(
+    ground: GroundMap,
+    pose: Pose,
+    about_deg: float,
+    hazards: Sequence[Hazard],
+    half_width_m: float,
+    use_priority: bool,
+) -> Ways:
+    is_path, off_path, priority = ground.layers()
+    room = np.logical_not(off_path).view(np.uint8)
+    # Someone who is walking will not be there by the time the wearer is.
+    fixed = [hazard for hazard in hazards if math.hypot(hazard.x_mps, hazard.z_mps) < _MOVING_MPS]
+    for hazard in fixed:
+        column, row = ground.cell_of(hazard.x_m, hazard.z_m)
+        cv2.circle(room, (round(column), round(row)), round(hazard.radius_m / CELL_M), (0,), cv2.FILLED)
+    clearance_cells = cv2.distanceTransform(room, cv2.DIST_L2, cv2.DIST_MASK_3)
+
+    bearings_deg = about_deg + _FAN_DEG
+    sines, cosines = (f(np.radians(bearings_deg)).astype(np.float32) for f in (np.sin, np.cos))
+    column, row = ground.cell_of(pose.x_m, pose.z_m)
+    columns = np.outer(sines, RANGES_M / CELL_M) + np.float32(column)
+    rows = np.outer(cosines, RANGES_M / CELL_M) + np.float32(row)
+
+    def along_ways(layer: NDArray[Any], interpolation: int = cv2.INTER_NEAREST) -> NDArray[Any]:
+        return cv2.remap(layer, columns, rows, interpolation)
+
+    seen_path = along_ways(is_path.view(np.uint8)).view(np.bool_)
+    seen_off = along_ways(off_path.view(np.uint8)).view(np.bool_)
+    edge_m = np.where(seen_off, RANGES_M, np.float32(np.inf)).min(axis=1)
+    reach_m = np.minimum(edge_m, _first_hazard_m(fixed, pose, sines, cosines, half_width_m))
+    open_way = reach_m[:, None] > RANGES_M
+
+    comfort = np.minimum(along_ways(clearance_cells, cv2.INTER_LINEAR) * (CELL_M / _COMFORT_M), 1)
+    seen_worth = 1 + _PRIORITY_WORTH * (along_ways(priority) - 0.5) if use_priority else 1
+    # Ground behind someone is no worse for being hidden, or the wearer could never follow them.
+    unseen_worth = np.where(along_ways(ground.hidden), np.float32(1), np.float32(_UNSEEN_WORTH))
+    # The square root makes the last few centimetres of room count the most.
+    worth = (np.sqrt(comfort) * np.where(seen_path, seen_worth, unseen_worth) * open_way) @ _RANGE_WEIGHTS
+    return Ways(pose.x_m, pose.z_m, bearings_deg, worth, reach_m, edge_m, seen_path & open_way)
+
+
+def _first_hazard_m(
+    hazards: Sequence[Hazard],
+    pose: Pose,
+    sines: NDArray[np.float32],
+    cosines: NDArray[np.float32],
+    half_width_m: float,
+) -> NDArray[np.float32]:
+    if not hazards:
+        return np.full(len(sines), np.inf, np.float32)
+    x_m, z_m, radius_m = np.array(
+        [(h.x_m - pose.x_m, h.z_m - pose.z_m, keep_off_m(h, half_width_m)) for h in hazards], np.float32
+    ).T[:, :, None]
+    along_m, across_m = x_m * sines + z_m * cosines, x_m * cosines - z_m * sines
+    # From inside a hazard's margin, the ways that lead out of it stay open.
+    radius_m = np.minimum(radius_m, 0.9 * np.hypot(x_m, z_m))
+    hits = (along_m > 0) & (np.abs(across_m) < radius_m)
+    first_m: NDArray[np.float32] = np.where(hits, along_m - radius_m, np.float32(np.inf)).min(axis=0)
+    return first_m
+
+
+def keep_off_m(hazard: Hazard, half_width_m: float) -> float:
+    """How far from a hazard's middle to pass. Shoulders meet obstacles, but only feet meet steps."""
+    return hazard.radius_m + (half_width_m if hazard.kind is Reason.OBSTACLE else half_width_m / 3)

@@ -1,0 +1,135 @@
+import math
+
+import numpy as np
+import pytest
+
+from footwise.cues import CueKind, Mode, Reason, State
+from footwise.records import Hazard
+from tests.edge.guidance.ideal import SPEED_MPS, IdealWalk, count, first, kinds, straight
+
+
+def everywhere(x, z):
+    return np.ones_like(x, bool)
+
+
+def pole_at(x_m, z_m):
+    return lambda t_s: (Hazard(Reason.OBSTACLE, t_s, x_m, z_m, 0.08, 2.0),)
+
+
+@pytest.mark.parametrize("width_m", [1.2, 3.0])
+def test_the_middle_of_a_straight_path_is_on_course(width_m):
+    assert kinds(IdealWalk(straight(width_m)).go(4)) == {CueKind.NONE}
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_veering_is_steered_back_well_before_the_edge(side):
+    walk = IdealWalk(straight(1.5))
+    walk.go(2)
+    steer = first(walk.go(1, bearing_deg=side * 12), CueKind.STEER)
+    assert steer.direction_deg * side < -8
+
+
+def test_swinging_the_head_causes_no_steering():
+    walk = IdealWalk(straight(2))
+    walk.go(1)
+    given = walk.go(8, head_deg=lambda t_s: 20 * math.sin(2 * (t_s - 1)))
+    assert kinds(given) == {CueKind.NONE}
+
+
+def test_the_way_to_walk_stays_fixed_in_the_world_when_the_head_turns():
+    walk = IdealWalk(straight(2))
+    walk.go(2)
+    assert walk.go(0.5, head_deg=lambda t_s: 18)[-1].steer_deg == pytest.approx(-18, abs=3)
+
+
+def test_an_open_square_is_crossed_in_a_straight_line():
+    walk = IdealWalk(everywhere)
+    walk.go(2)
+    assert first(walk.go(1, bearing_deg=14), CueKind.STEER).direction_deg == pytest.approx(-14, abs=3)
+
+
+@pytest.mark.parametrize(("look_s", "takes_branch"), [(0.8, False), (3.0, True)])
+def test_only_a_sustained_gaze_chooses_another_way(look_s, takes_branch):
+    walk = IdealWalk(everywhere)
+    walk.go(2)
+    given = walk.go(look_s, head_deg=lambda t_s: 35) + walk.go(0.5)
+    assert (CueKind.STEER in kinds(given)) is takes_branch
+
+
+def test_a_pole_is_announced_in_time_with_the_free_side():
+    given = IdealWalk(lambda x, z: (x > -0.4) & (x < 2), hazards=pole_at(0, 7)).go(5.5)
+    stop = first(given, CueKind.STOP)
+    assert stop.reason is Reason.OBSTACLE
+    assert (7 - 0.38) / SPEED_MPS - stop.t_s > 2
+    assert stop.direction_deg > 5
+
+
+def test_a_pole_beside_the_corridor_causes_no_stop():
+    assert CueKind.STOP not in kinds(IdealWalk(straight(3), hazards=pole_at(0.8, 5)).go(5))
+
+
+def test_following_someone_causes_no_stop():
+    def person(t_s):
+        return (Hazard(Reason.OBSTACLE, t_s, 0, 3 + SPEED_MPS * t_s, 0.25, 1.7, 0, SPEED_MPS),)
+
+    assert kinds(IdealWalk(straight(2), hazards=person).go(5)) == {CueKind.NONE}
+
+
+def test_a_stop_says_once_when_it_clears():
+    walk = IdealWalk(straight(2), hazards=lambda t_s: pole_at(0, 3.4)(t_s) if t_s < 4 else ())
+    given = walk.go(1.5) + walk.go(4.5, speed_mps=0)
+    assert (count(given, CueKind.STOP), count(given, CueKind.CLEAR)) == (1, 1)
+    assert 4 < first(given, CueKind.CLEAR).t_s < 5
+
+
+def test_a_dead_end_gets_an_edge_then_a_stop_with_no_way_on():
+    given = IdealWalk(lambda x, z: (np.abs(x) < 1) & (z < 8)).go(5.8)
+    edge, stop = first(given, CueKind.EDGE), first(given, CueKind.STOP)
+    assert edge.t_s < 8 / SPEED_MPS - 2.5
+    assert edge.t_s < stop.t_s < 8 / SPEED_MPS - 1.2
+    assert (stop.reason, stop.direction_deg, given[-1].steer_deg) == (Reason.PATH_ENDS, None, None)
+
+
+def test_a_drop_across_the_path_is_announced_two_seconds_ahead():
+    def kerb(t_s):
+        return tuple(Hazard(Reason.DROP, t_s, x_m, 8, 0.2, -0.12) for x_m in np.arange(-3, 3, 0.3))
+
+    stop = first(IdealWalk(straight(3), hazards=kerb).go(6), CueKind.STOP)
+    assert stop.reason is Reason.DROP
+    assert stop.t_s < 8 / SPEED_MPS - 2
+
+
+def test_crossing_mode_warns_of_obstacles_but_never_steers_or_says_go():
+    walk = IdealWalk(straight(1.5), mode=Mode.CROSSING, hazards=lambda t_s: pole_at(1.3, 5)(t_s) * (t_s < 3))
+    given = walk.go(2.5, bearing_deg=15) + walk.go(2, speed_mps=0)
+    assert kinds(given) <= {CueKind.NEUTRAL, CueKind.STOP, CueKind.UNSURE}
+    assert CueKind.STOP in kinds(given)
+    assert all(guidance.steer_deg is None for guidance in given)
+
+
+@pytest.mark.parametrize(("head_deg", "looks"), [(0, 1), (14, 0)])
+def test_look_mode_points_only_at_what_the_gaze_missed(head_deg, looks):
+    walk = IdealWalk(straight(4), mode=Mode.LOOK, hazards=pole_at(1.2, 4.9))
+    assert count(walk.go(0.9, head_deg=lambda t_s: head_deg), CueKind.LOOK) == looks
+
+
+@pytest.mark.parametrize(
+    ("problem", "state"),
+    [(Reason.DARK, State.UNSURE), (Reason.COVERED, State.UNSURE), (Reason.FROZEN, State.FAULT)],
+)
+def test_a_bad_picture_ends_steering_at_once(problem, state):
+    walk = IdealWalk(straight(1.5))
+    walk.go(1)
+    walk.go(0.5, bearing_deg=15)
+    given = walk.go(0.5, bearing_deg=15, problem=problem)
+    assert {(g.state, g.cue.reason, g.steer_deg) for g in given} == {(state, problem, None)}
+
+
+def test_nothing_is_on_course_until_motion_has_shown_level_ground():
+    assert kinds(IdealWalk(everywhere).go(2, speed_mps=0, level=False)) == {CueKind.NEUTRAL}
+
+
+def test_ground_with_no_path_is_never_guided_over():
+    given = IdealWalk(lambda x, z: np.zeros_like(x, bool)).go(2.5)
+    assert {guidance.state for guidance in given} == {State.STARTING, State.UNSURE}
+    assert given[-1].cue.reason is Reason.NO_PATH
