@@ -36,5 +36,23 @@ def load_settings(path: Path | str | None = None) -> Settings:
     except UnicodeDecodeError as error:
         raise SettingsError(f"{path} is not UTF-8 text; save it again as UTF-8.") from error
     except msgspec.DecodeError as error:
-        cause = str(error).replace("Object contains unknown field", "unknown setting").replace("`$.", "`")
-        raise SettingsError(f"{path}: {cause}. Correct it; docs/settings.md lists every setting.") from error
+        raise SettingsError(
+            f"{path}: {_cause(error)}. Correct it; docs/settings.md lists every setting."
+        ) from error
+
+
+def with_hfov(settings: Settings, hfov_deg: float | None) -> Settings:
+    """The settings with the command line's field of view, if it gave one."""
+    if hfov_deg is None:
+        return settings
+    try:
+        camera = msgspec.convert(
+            msgspec.to_builtins(settings.camera) | {"hfov_deg": hfov_deg}, CameraSettings
+        )
+    except msgspec.ValidationError as error:
+        raise SettingsError(f"--hfov {hfov_deg:g} cannot be used: {_cause(error)}.") from error
+    return msgspec.structs.replace(settings, camera=camera)
+
+
+def _cause(error: msgspec.DecodeError) -> str:
+    return str(error).replace("Object contains unknown field", "unknown setting").replace("`$.", "`")

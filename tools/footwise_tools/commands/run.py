@@ -1,0 +1,67 @@
+from pathlib import Path
+
+import click
+
+from footwise.cues import Mode
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command("run")
+@click.argument("source", required=False)
+@click.option("--hfov", type=float, metavar="DEG", help="Field of view across the picture.")
+@click.option("--fps", type=float, metavar="N", help="Frames a second of a folder of images.")
+@click.option("--config", type=_FILE, metavar="FILE", help="Settings, in TOML.")
+@click.option("--model", type=_FILE, metavar="FILE", help="A model other than the shipped one.")
+@click.option("--jsonl", type=_FILE, metavar="FILE", help="Write a line of JSON for each frame.")
+@click.option("--wav", type=_FILE, metavar="FILE", help="Write the cues as stereo sound.")
+@click.option("--video", type=_FILE, metavar="FILE", help="Write a video of what the aid saw and said.")
+@click.option("--log", type=_FILE, metavar="DIR", help="Write a field log.")
+@click.option("--mode", type=click.Choice([mode.value for mode in Mode]), help="For a file. Default: walk.")
+@click.option("--realtime", is_flag=True, help="Pace a file, and play its cues.")
+def command(
+    source: str | None,
+    hfov: float | None,
+    fps: float | None,
+    config: Path | None,
+    model: Path | None,
+    jsonl: Path | None,
+    wav: Path | None,
+    video: Path | None,
+    log: Path | None,
+    mode: str | None,
+    realtime: bool,
+) -> None:
+    """Run the aid on a camera, a video or a folder of images.
+
+    SOURCE is a file, a folder, or pi, jetson, usb or a camera's number. Without it, the camera in the
+    settings is used.
+    """
+    from footwise.capture.names import is_camera
+    from footwise.settings import load_settings, with_hfov
+    from footwise_tools.outputs import Outputs
+
+    settings = with_hfov(load_settings(config), hfov)
+    outputs = Outputs(jsonl, wav, video, log)
+    outputs.refuse_to_overwrite(Path(source) if source else None, config, model)
+
+    if realtime or is_camera(source, settings.camera):
+        if wav or video or mode:
+            raise click.UsageError(
+                "--wav, --video and --mode need a file, without --realtime. "
+                "On a live run the buttons set the mode, and 'footwise replay' draws a --log."
+            )
+        from footwise.device.aid import run_aid
+
+        run_aid(settings, source, fps=fps, model=model, log=log, jsonl=jsonl)
+        return
+
+    from footwise.capture.sources import open_source
+    from footwise.vision.model import load_model
+    from footwise_tools.file_run import run_file
+
+    with open_source(source, settings.camera, fps) as frames:
+        tally = run_file(frames, settings, load_model(model), Mode(mode or "walk"), outputs)
+    click.echo(tally, err=True)
+    for path in outputs.paths():
+        click.echo(f"Wrote {path}", err=True)

@@ -1,0 +1,113 @@
+"""Running the aid over a file, as fast as it will go, and writing what was asked for."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from footwise.capture.source import Source
+from footwise.core import Core
+from footwise.cues import CueKind, Mode, State
+from footwise.errors import SourceError
+from footwise.files import replacing
+from footwise.lines import encode_line
+from footwise.records import Picture, Result
+from footwise.settings import Settings
+from footwise.vision.model import Model
+from footwise_tools.outputs import Outputs
+
+Writer = Callable[[Picture, Result], object]
+
+
+class Tally:
+    """What a run came to, in words."""
+
+    def __init__(self) -> None:
+        self.states: Counter[State] = Counter()
+        self.stop_count = 0
+        self._last: Result | None = None
+
+    def add(self, result: Result) -> None:
+        self.states[result.state] += 1
+        is_new_cue = self._last is None or self._last.cue.serial != result.cue.serial
+        self.stop_count += is_new_cue and result.cue.kind is CueKind.STOP
+        self._last = result
+
+    def __str__(self) -> str:
+        count = self.states.total()
+        shares = ", ".join(f"{state.value} {self.states[state] / count:.0%}" for state in self.states)
+        length_s = self._last.t_s if self._last else 0.0
+        return f"Frames: {count}, over {length_s:.1f} s; {shares}; stops: {self.stop_count}."
+
+
+def run_file(source: Source, settings: Settings, model: Model, mode: Mode, outputs: Outputs) -> Tally:
+    """If the file breaks off, what it yielded is written before the error is raised."""
+    core, tally = Core(source.camera, settings, model), Tally()
+    broken: SourceError | None = None
+    with ExitStack() as stack:
+        log = None
+        if outputs.log:
+            from footwise.fieldlog.file_log import FileLog
+
+            log = stack.enter_context(
+                FileLog(outputs.log, source.name, source.camera, settings, model.name, model.sha256)
+            )
+        writers = [stack.enter_context(writing) for writing in _writings(source, settings, outputs)]
+        try:
+            for t_s, picture in source.pictures():
+                frame = replace(source.frame(t_s, picture), mode=mode)
+                result = core.step(log.prepare(frame) if log else frame)
+                if log:
+                    result = replace(result, cue=log.add(result))
+                tally.add(result)
+                for write in writers:
+                    write(picture, result)
+        except SourceError as error:
+            if not tally.states:
+                raise
+            broken = error
+    if broken:
+        raise broken
+    return tally
+
+
+def _writings(
+    source: Source, settings: Settings, outputs: Outputs
+) -> Iterator[AbstractContextManager[Writer]]:
+    if outputs.jsonl:
+        yield _writing_lines(outputs.jsonl)
+    if outputs.wav:
+        yield _writing_sound(outputs.wav, settings)
+    if outputs.video:
+        yield _writing_video(outputs.video, source, settings)
+
+
+@contextmanager
+def _writing_lines(path: Path) -> Iterator[Writer]:
+    with replacing(path) as scratch, scratch.open("wb", buffering=0) as file:
+        yield lambda _, result: file.write(encode_line(result))
+
+
+@contextmanager
+def _writing_sound(path: Path, settings: Settings) -> Iterator[Writer]:
+    from footwise.output.track import SoundTrack, writing_wav
+
+    track = SoundTrack(settings.sound)
+    with writing_wav(path) as write:
+        yield lambda _, result: write(track.add(result.cue))
+        write(track.finish())
+
+
+@contextmanager
+def _writing_video(path: Path, source: Source, settings: Settings) -> Iterator[Writer]:
+    from footwise.output.track import SoundTrack
+    from footwise_tools.movie import MovieWriter
+    from footwise_tools.overlay import draw_result
+
+    track = SoundTrack(settings.sound)
+    with MovieWriter(path, source.fps) as movie:
+        yield lambda picture, result: movie.add(
+            draw_result(picture, result, source.camera), result.t_s, track.add(result.cue)
+        )
+        movie.add_sound(track.finish())

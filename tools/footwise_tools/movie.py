@@ -1,0 +1,76 @@
+"""Writing an H.264 video with a stereo sound track."""
+
+from contextlib import ExitStack
+from fractions import Fraction
+from pathlib import Path
+from types import TracebackType
+
+import av
+import cv2
+import numpy as np
+from av.audio.stream import AudioStream
+
+from footwise.errors import FootwiseError
+from footwise.files import replacing
+from footwise.output.tones import RATE_HZ, Samples
+from footwise.records import Picture
+
+_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv")
+_TICK_S = Fraction(1, 90_000)
+
+
+class MovieWriter:
+    """A context manager. The file appears only if the block succeeds. Sound starts at the first picture."""
+
+    def __init__(self, path: Path, fps: float = 30.0) -> None:
+        if path.suffix.lower() not in _SUFFIXES:
+            raise FootwiseError(f"Cannot write a video named {path.name}; end the name with .mp4.")
+        with ExitStack() as stack:
+            file = stack.enter_context(stack.enter_context(replacing(path)).open("w+b"))
+            kind = "matroska" if path.suffix.lower() == ".mkv" else "mp4"
+            self._container = stack.enter_context(av.open(file, "w", kind))
+            self._cleanup = stack.pop_all()
+        rate = Fraction(fps).limit_denominator(1001)
+        self._video = self._container.add_stream("h264", rate, options={"preset": "veryfast", "crf": "22"})
+        self._video.time_base = self._video.codec_context.time_base = _TICK_S
+        audio = self._container.add_stream("aac", RATE_HZ, layout="stereo")
+        assert isinstance(audio, AudioStream)
+        self._audio = audio
+        self._first_s: float | None = None
+        self._ticks = -1
+        self._sample_count = 0
+
+    def add(self, picture: Picture, t_s: float, sound: Samples | None = None) -> None:
+        """Add a BGR picture, and the sound that leads up to it."""
+        even = picture[: picture.shape[0] // 2 * 2, : picture.shape[1] // 2 * 2]
+        if self._first_s is None:
+            self._first_s = t_s
+            self._video.height, self._video.width = even.shape[:2]
+        planes = np.asarray(cv2.cvtColor(even, cv2.COLOR_BGR2YUV_I420), np.uint8)
+        frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
+        self._ticks = max(round((t_s - self._first_s) / _TICK_S), self._ticks + 1)
+        frame.pts, frame.time_base = self._ticks, _TICK_S
+        self._container.mux(self._video.encode(frame))
+        if sound is not None:
+            self.add_sound(sound)
+
+    def add_sound(self, sound: Samples) -> None:
+        if not len(sound):
+            return
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(sound.T), "fltp", "stereo")
+        frame.sample_rate, frame.pts, frame.time_base = RATE_HZ, self._sample_count, Fraction(1, RATE_HZ)
+        self._sample_count += len(sound)
+        self._container.mux(self._audio.encode(frame))
+
+    def __enter__(self) -> "MovieWriter":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if error is not None:
+            self._cleanup.__exit__(kind, error, trace)
+            return
+        with self._cleanup:
+            self._container.mux(self._video.encode())
+            self._container.mux(self._audio.encode())

@@ -1,0 +1,86 @@
+"""Drawing what the aid saw and said on a frame."""
+
+import math
+
+import cv2
+import numpy as np
+
+from footwise.camera import Camera
+from footwise.cues import Cue, CueKind, Reason
+from footwise.projection import carried, positions_of
+from footwise.records import Map, Picture, Result
+
+LONG_SIDE_PX = 736
+_BANNER_PX = 34
+_WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
+_GREEN, _AMBER, _RED, _CYAN, _GREY = (
+    (90, 220, 60),
+    (0, 190, 255),
+    (50, 50, 240),
+    (255, 230, 0),
+    (150, 150, 150),
+)
+_CUE_COLOURS = {
+    CueKind.NONE: _GREEN,
+    CueKind.CLEAR: _GREEN,
+    CueKind.STEER: _CYAN,
+    CueKind.LOOK: _CYAN,
+    CueKind.EDGE: _AMBER,
+    CueKind.STOP: _RED,
+    CueKind.FAULT: _RED,
+}
+
+
+def draw_result(picture: Picture, result: Result, camera: Camera) -> Picture:
+    """The frame, of any size, with priority in magenta, the path in green, hazards, gaze, aim and cue."""
+    scale = LONG_SIDE_PX / max(picture.shape[:2])
+    size = (round(picture.shape[1] * scale / 2) * 2, round(picture.shape[0] * scale / 2) * 2)
+    canvas = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR), np.uint8)
+    pose = result.motion.pose
+    if result.scene is not None and result.scene_pose is not None:
+        layers = (result.scene.priority, result.scene.path)
+        canvas = draw_maps(canvas, *(carried(layer, camera, result.scene_pose, pose) for layer in layers))
+
+    def pixel(position: tuple[float, float]) -> tuple[int, int]:
+        return round(position[0] * size[0]), round(position[1] * size[1])
+
+    for hazard in result.hazards:
+        if abs(math.remainder(pose.bearing_to_deg(hazard.x_m, hazard.z_m) - pose.yaw_deg, 360)) < 80:
+            ends_m = [(hazard.x_m, 0, hazard.z_m), (hazard.x_m, -hazard.top_m, hazard.z_m)]
+            foot, top = (pixel((x, y)) for x, y in positions_of(ends_m, camera, pose))
+            colour = _RED if hazard.kind is Reason.OBSTACLE else _AMBER
+            cv2.line(canvas, foot, top, colour, 2, cv2.LINE_AA)
+            cv2.circle(canvas, foot, 5, colour, cv2.FILLED, cv2.LINE_AA)
+    if result.aim is not None:
+        cv2.line(canvas, pixel((0.5, 1)), pixel(result.aim), _WHITE, 2, cv2.LINE_AA)
+        cv2.drawMarker(canvas, pixel(result.aim), _WHITE, cv2.MARKER_DIAMOND, 18, 3, cv2.LINE_AA)
+    if result.gaze is not None:
+        cv2.circle(canvas, pixel(result.gaze), 12, _BLACK, 5, cv2.LINE_AA)
+        cv2.circle(canvas, pixel(result.gaze), 12, _CYAN, 2, cv2.LINE_AA)
+    canvas[:_BANNER_PX] //= 4
+    colour = _CUE_COLOURS.get(result.cue.kind, _GREY)
+    cv2.putText(
+        canvas, cue_words(result.cue), (10, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.7, colour, 2, cv2.LINE_AA
+    )
+    return canvas
+
+
+def draw_maps(picture: Picture, priority: Map, path: Map) -> Picture:
+    """Priority as a magenta glow, and the path tinted and outlined in green."""
+    size = (picture.shape[1], picture.shape[0])
+    glow = cv2.resize(cv2.convertScaleAbs(priority**3, alpha=170), size)
+    on_path = (cv2.resize(path, size) >= 0.5).view(np.uint8)
+    canvas = cv2.addWeighted(picture, 0.8, cv2.merge([glow, on_path * np.uint8(60), glow]), 1.0, 0)
+    outlines, _ = cv2.findContours(on_path, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.drawContours(canvas, outlines, -1, _GREEN, 2)
+    return np.asarray(canvas, np.uint8)
+
+
+def cue_words(cue: Cue) -> str:
+    words = "on course" if cue.kind is CueKind.NONE else cue.kind.value
+    if cue.reason is not None:
+        words += ": " + cue.reason.value.replace("_", " ")
+    if cue.direction_deg is not None:
+        side = f"{'right' if cue.direction_deg > 0 else 'left'} {abs(cue.direction_deg):.0f}"
+        words += f", free {side}" if cue.kind is CueKind.STOP else f" {side}"
+    return words
