@@ -1,0 +1,49 @@
+"""The names by which a walk is chosen. Nothing heavy is imported here, so the command line can list them."""
+
+from enum import Enum
+
+
+class Kind(str, Enum):
+    STRAIGHT = "straight"
+    BENDS = "bends"
+    FORK = "fork"
+    ROADSIDE = "roadside"
+    DRIVEWAYS = "driveways"
+    TACTILE = "tactile"
+    SQUARE = "square"
+    CORRIDOR = "corridor"
+    COBBLES = "cobbles"
+    OBSTACLES = "obstacles"
+    POLE_START = "pole_start"
+    FOLLOW = "follow"
+    QUEUE = "queue"
+    DEAD_END = "dead_end"
+    CROSSING = "crossing"
+    KERB_DOWN = "kerb_down"
+    FLUSH_KERB = "flush_kerb"
+    STAIRS_DOWN = "stairs_down"
+    STAIRS_UP = "stairs_up"
+    PLATFORM_EDGE = "platform_edge"
+    HEAD_SWING = "head_swing"
+    COVERED_LENS = "covered_lens"
+    LOOK = "look"
+
+
+class Family(str, Enum):
+    DEVELOPMENT = "development"  # for tuning, tests and the demo
+    REPORTED = "reported"  # for the published figures and nothing else
+
+
+class Guide(str, Enum):
+    """Where a walker's cues come from."""
+
+    UNAIDED = "unaided"
+    PERFECT = "perfect"
+    AIDED = "aided"
+    NO_PRIORITY = "no_priority"
+    NO_GAZE = "no_gaze"
+    NO_PARALLAX = "no_parallax"
+
+    @property
+    def uses_camera(self) -> bool:
+        return self not in (Guide.UNAIDED, Guide.PERFECT)

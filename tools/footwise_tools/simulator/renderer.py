@@ -1,0 +1,169 @@
+"""The picture that a head camera would take of a course."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise.camera import Camera, working_size_px
+from footwise.pose import Pose
+from footwise.records import Picture
+from footwise_tools.simulator.courses import Course
+from footwise_tools.simulator.faces import CLEAR, NEAR_M, Face, Image, Layer, bounding_box, composite, project
+from footwise_tools.simulator.route import Floats
+from footwise_tools.simulator.sensor import Sensor
+from footwise_tools.simulator.world import Ground
+
+_FAR_GROUND = (96, 104, 100, 0)
+_STRIDE_M = 1.4
+_PERSON_PICTURE_WIDTH_M = 0.62
+_CORNERS = np.array([[0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 1]], np.float64)  # of across, down and corner
+_MAX_TEXELS_PER_SAMPLE = 1.7  # above this, bilinear sampling starts to shimmer
+_GROUND_LEVELS = 6
+
+
+def _lens(hfov_deg: float, vfov_deg: float) -> Camera:
+    width_px, height_px = working_size_px(16, 9)
+    fx_px = width_px / 2 / math.tan(math.radians(hfov_deg / 2))
+    fy_px = height_px / 2 / math.tan(math.radians(vfov_deg / 2))
+    return Camera(width_px, height_px, fx_px, fy_px, (width_px - 1) / 2, (height_px - 1) / 2)
+
+
+CAMERAS = {66: _lens(66, 41), 102: _lens(102, 67)}
+"""By horizontal field of view in degrees."""
+
+
+def _geometry(faces: Sequence[Face]) -> Floats:
+    return np.array([(face.across_m, face.down_m, face.corner_m) for face in faces], np.float64).reshape(
+        -1, 3, 3
+    )
+
+
+class Renderer:
+    def __init__(self, course: Course, camera: Camera) -> None:
+        self._route, self._scenery, self._camera = course.plan.route, course.scenery, camera
+        self._sensor = Sensor(course.rng("sensor"), camera)
+        self._matrix = camera.matrix()
+        self._static = _geometry(self._scenery.faces)
+        faces = [*self._scenery.faces, *self._people(0.0)]
+        self._turns = np.flatnonzero([face.turns for face in faces])
+        self._two_sided = np.array([not face.one_sided for face in faces])
+        self._layers = np.array([face.layer for face in faces])
+        self._blank = np.full((camera.height_px, camera.width_px, 4), _FAR_GROUND, np.uint8)
+        right, bottom = camera.width_px, camera.height_px
+        self._frustum = np.array(
+            [[1, 0, 1], [-1, 0, right], [0, 1, 1], [0, -1, bottom], [0, 0, 1]], np.float64
+        ).T
+
+    def render(self, pose: Pose, t_s: float, covered: bool = False) -> Picture:
+        """BGR, with the blur, noise and exposure that follow from the calls before it."""
+        return self._sensor.expose(self.ideal(pose, t_s), pose, t_s, covered)
+
+    def ideal(self, pose: Pose, t_s: float = 0.0) -> Picture:
+        """BGR, as a perfect sensor would take it."""
+        canvas, ground_drawn = self._blank.copy(), False
+        projection = self._matrix @ pose.camera_to_world().T
+        if self._scenery.lower_ground is not None:
+            self._draw_ground(canvas, self._scenery.lower_ground, pose, projection)
+        for layer, target, patch in self._patches(canvas, pose, t_s, projection):
+            if layer > Layer.SUNKEN and not ground_drawn:
+                self._draw_ground(canvas, self._scenery.ground, pose, projection)
+                ground_drawn = True
+            composite(target, patch)
+        if not ground_drawn:
+            self._draw_ground(canvas, self._scenery.ground, pose, projection)
+        return np.asarray(cv2.cvtColor(canvas, cv2.COLOR_BGRA2BGR), np.uint8)
+
+    def walkable(self, pose: Pose, t_s: float = 0.0) -> NDArray[np.bool_]:
+        """The pixels that truly show the path."""
+        canvas = np.zeros_like(self._blank)
+        projection = self._matrix @ pose.camera_to_world().T
+        self._draw_ground(canvas, self._scenery.walkable, pose, projection)
+        for layer, target, patch in self._patches(canvas, pose, t_s, projection):
+            if layer > Layer.SHADOW:
+                patch[..., :3] = 0
+                composite(target, patch)
+        return canvas[..., 0] > 127
+
+    def _people(self, t_s: float) -> list[Face]:
+        faces = []
+        (reach_x, reach_z), width_m = self._scenery.shadow_m, _PERSON_PICTURE_WIDTH_M
+        side_x, side_z = (width_m * part / math.hypot(reach_x, reach_z) for part in (reach_z, -reach_x))
+        for person in self._scenery.people:
+            body, height_m = person.obstacle, person.obstacle.top_m
+            along_m = body.along_at_m(t_s)
+            x_m, z_m = self._route.point_m(along_m, body.across_m)
+            phase = int((along_m - body.along_m) / _STRIDE_M % 1 * len(person.strides))
+            corner = (x_m - width_m / 2, -height_m, z_m)
+            faces.append(Face(person.strides[phase], corner, (width_m, 0, 0), (0, height_m, 0), turns=True))
+            corner = (x_m + reach_x * height_m - side_x / 2, 0, z_m + reach_z * height_m - side_z / 2)
+            down = (-reach_x * height_m, 0, -reach_z * height_m)
+            faces.append(Face(person.shadows[phase], corner, (side_x, 0, side_z), down, Layer.SHADOW))
+        return faces
+
+    def _patches(
+        self, canvas: Image, pose: Pose, t_s: float, projection: Floats
+    ) -> Iterator[tuple[Layer, Image, Image]]:
+        """Back to front: each face's layer, the part of the canvas that it covers, and its picture there."""
+        people = self._people(t_s)
+        faces = [*self._scenery.faces, *people]
+        sides = np.concatenate([self._static, _geometry(people)])
+        sides[:, 2] -= pose.position_m()
+        centres = sides[:, 2] + (sides[:, 0] + sides[:, 1]) / 2
+        ranges_m = np.hypot(centres[:, 0], centres[:, 2]) + 1e-9
+        turns = self._turns
+        square_on = centres[turns, ::-1] * (1, 0, -1) * (sides[turns, 0, 0] / ranges_m[turns])[:, None]
+        sides[turns, 2] += (sides[turns, 0] - square_on) / 2
+        sides[turns, 0] = square_on
+        sides = sides @ projection.T
+        in_view = ((_CORNERS @ sides @ self._frustum).max(1) > NEAR_M).all(1)
+        shown = in_view & (self._two_sided | (np.linalg.det(sides) > 0))
+        order = np.lexsort((-ranges_m, self._layers))
+        for index in order[shown[order]].tolist():
+            face = faces[index]
+            patches = project(
+                face.texture, sides[index].tolist(), self._camera.width_px, self._camera.height_px
+            )
+            for (left, top, right, bottom), patch in patches:
+                yield face.layer, canvas[top:bottom, left:right], patch
+
+    def _draw_ground(self, canvas: Image, ground: Ground, pose: Pose, projection: Floats) -> None:
+        """In bands of rows, each from the level of detail that suits its distance."""
+        texture, height_m = ground.texture, pose.height_m + ground.depth_m
+        width_m, length_m = texture.width / ground.texels_per_m, texture.height / ground.texels_per_m
+        corner = (ground.x_m - pose.x_m, height_m, ground.z_m - pose.z_m)
+        sides = np.array([(width_m, 0, 0), (0, 0, length_m), corner]) @ projection.T
+        box = bounding_box((_CORNERS @ sides).tolist(), self._camera.width_px, self._camera.height_px)
+        if box is None:
+            return
+        left, top, right, bottom = box
+        for level, samples, start, end in self._bands(ground, pose, top, bottom):
+            image = texture.level(level, level)
+            rows, columns = image.shape[:2]
+            from_texels = np.array([[1 / columns, 0, 0.5 / columns], [0, 1 / rows, 0.5 / rows], [0, 0, 1]])
+            to_band = np.array([[1, 0, -left], [0, samples, (0.5 - start) * samples - 0.5], [0, 0, 1]])
+            size = (right - left, (end - start) * samples)
+            band = cv2.warpPerspective(image, to_band @ sides.T @ from_texels, size, borderValue=CLEAR)
+            if samples > 1:
+                band = cv2.addWeighted(band[::2], 0.5, band[1::2], 0.5, 0)
+            composite(canvas[start:end, left:right], band)
+
+    def _bands(
+        self, ground: Ground, pose: Pose, top: int, bottom: int
+    ) -> Iterator[tuple[int, int, int, int]]:
+        """Level of detail, samples a row, first row and last. Distant ground is sampled twice a row."""
+        camera, pitch_rad = self._camera, math.radians(pose.pitch_deg)
+        height_m = pose.height_m + ground.depth_m
+        horizon_px = camera.cy_px + camera.fy_px * math.tan(pitch_rad)
+        # A row d pixels below the horizon spans scale / d**2 texels of the ground's length.
+        scale = ground.texels_per_m * height_m * camera.fy_px / math.cos(pitch_rad) ** 2
+        # Above the horizon the warp would show the ground behind the camera.
+        top = max(top, math.ceil(horizon_px + abs(math.tan(math.radians(pose.roll_deg))) * camera.cx_px / 2))
+        for level, samples in ((0, 1), *((level, 2) for level in range(_GROUND_LEVELS))):
+            limit_px = horizon_px + math.sqrt(scale / (_MAX_TEXELS_PER_SAMPLE * samples * 2**level))
+            start = top if level == _GROUND_LEVELS - 1 else max(math.ceil(limit_px), top)
+            if start < bottom:
+                yield level, samples, start, bottom
+                bottom = start

@@ -1,0 +1,120 @@
+"""A built course: what the camera sees, and the truth that only the scoring and the perfect cues may read."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum, IntEnum
+
+import numpy as np
+
+from footwise_tools.simulator.faces import Face, Image, Texture
+from footwise_tools.simulator.route import Route
+
+CELLS_PER_M = 20
+FIRST_M = -4.0  # where the ground begins, behind the start
+HALF_SPAN_M = 11.0  # from the centre line to the side of the world
+
+
+class Surface(IntEnum):
+    VERGE = 0  # anything level that is not for walking on, and whatever lies behind a wall
+    PATH = 1
+    ROAD = 2
+    DROP = 3  # stairs down, or the track beside a platform
+    RISE = 4
+
+
+class Ending(str, Enum):
+    """What lies across the path at its full length."""
+
+    OPEN = "open"
+    WALL = "wall"
+    STAIRS_DOWN = "stairs_down"
+    STAIRS_UP = "stairs_up"
+    KERB_DOWN = "kerb_down"
+    DROPPED_KERB = "dropped_kerb"
+    FLUSH_KERB = "flush_kerb"
+    PLATFORM_EDGE = "platform_edge"
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """A box in the route's coordinates. A person moves along the route by a timetable."""
+
+    name: str
+    along_m: float
+    across_m: float
+    half_width_m: float
+    half_depth_m: float
+    top_m: float
+    bottom_m: float = 0.0
+    times_s: tuple[float, ...] = (0.0,)
+    travelled_m: tuple[float, ...] = (0.0,)
+
+    @property
+    def moves(self) -> bool:
+        return len(self.times_s) > 1
+
+    def along_at_m(self, t_s: float) -> float:
+        if not self.moves:
+            return self.along_m
+        return self.along_m + float(np.interp(t_s, self.times_s, self.travelled_m))
+
+    def speed_mps(self, t_s: float) -> float:
+        return (self.along_at_m(t_s + 0.1) - self.along_at_m(t_s)) / 0.1
+
+    def distance_m(self, along_m: float, across_m: float, t_s: float) -> float:
+        return math.hypot(
+            max(abs(along_m - self.along_at_m(t_s)) - self.half_depth_m, 0.0),
+            max(abs(across_m - self.across_m) - self.half_width_m, 0.0),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Ground:
+    """A level sheet. The image's columns run along x and its rows along z."""
+
+    texture: Texture
+    x_m: float
+    z_m: float
+    texels_per_m: float
+    depth_m: float = 0.0  # below the path
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    obstacle: Obstacle
+    strides: tuple[Texture, ...]
+    shadows: tuple[Texture, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Scenery:
+    ground: Ground
+    lower_ground: Ground | None
+    walkable: Ground  # white on the path
+    faces: tuple[Face, ...]
+    people: tuple[Person, ...]
+    shadow_m: tuple[float, float]  # where the shadow of a point 1 m up falls, in x and z
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The truth about a course."""
+
+    route: Route
+    length_m: float
+    width_m: float
+    ending: Ending
+    surfaces: Image  # rows along the route from FIRST_M, columns across it from -HALF_SPAN_M
+    obstacles: tuple[Obstacle, ...]
+    markings_m: tuple[tuple[float, float], ...]  # stretches with a driveway or tactile paving
+    pace_mps: float  # how fast the wearer likes to walk
+
+    def surface(self, along_m: float, across_m: float) -> Surface:
+        row = math.floor((along_m - FIRST_M) * CELLS_PER_M)
+        column = math.floor((across_m + HALF_SPAN_M) * CELLS_PER_M)
+        rows, columns = self.surfaces.shape
+        return (
+            Surface(self.surfaces[row, column])
+            if 0 <= row < rows and 0 <= column < columns
+            else Surface.VERGE
+        )
