@@ -1,6 +1,6 @@
 """Colour and texture measurements of one picture, one value for each cell of a grid."""
 
-from functools import cache
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from footwise.records import Picture
 from footwise.vision.recipe import COLOUR_CHANNELS, LBP_CHANNELS, POSITION_CHANNELS
+from footwise.vision.salience import SALIENCE_CHANNELS, Salience
 
 Grid = NDArray[np.float32]
 
@@ -39,6 +40,8 @@ class Channels:
                 self._add_lbp()
             elif name in POSITION_CHANNELS:
                 self._known.update(_positions(self.shape))
+            elif name in SALIENCE_CHANNELS:
+                self._known.update(self._salience.family(name))
             elif name == "entropy":
                 self._add_entropy()
             elif name == "contrast":
@@ -46,6 +49,10 @@ class Channels:
             else:
                 self._add_shape_of_distribution()
         return self._known[name]
+
+    @cached_property
+    def _salience(self) -> Salience:
+        return Salience(self._picture, self.shape)
 
     def _cell_means(self, planes: Grid) -> Grid:
         down, across = (_averager(planes.shape[axis], self.shape[axis]) for axis in (-2, -1))

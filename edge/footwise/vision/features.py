@@ -14,6 +14,7 @@ from footwise.vision.priority import roughness
 from footwise.vision.recipe import Recipe, wavelet_channels
 
 _UNDERFOOT_SHARE = 0.2  # of the height and of the width, at the bottom centre
+_RATIO_FLOOR_SHARE = 0.2  # of the picture's mean, so that noise in a blank surround does not stand out
 
 
 class Cells:
@@ -74,6 +75,14 @@ class Cells:
         sigma_cells = int(context[len(kind) :])
         if kind == "centre":
             return _blurred(stack, sigma_cells)
+        if kind == "standard":
+            centre = _blurred(stack, sigma_cells)
+            centre -= centre.mean(axis=(1, 2), keepdims=True)
+            return np.asarray(centre / np.sqrt((centre * centre).mean(axis=(1, 2), keepdims=True) + 1e-6))
+        if kind == "ratio":
+            size = np.abs(stack)
+            floor = _RATIO_FLOOR_SHARE * size.mean(axis=(1, 2), keepdims=True) + 1e-3
+            return np.asarray(_blurred(size, sigma_cells / 6) / (_blurred(size, sigma_cells) + floor))
         excess = _blurred(stack, sigma_cells / 4) - _blurred(stack, sigma_cells)
         return excess if kind == "excess" else np.abs(excess)
 

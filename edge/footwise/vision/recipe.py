@@ -9,13 +9,16 @@ from typing import Annotated
 import msgspec
 import pywt
 
+from footwise.vision.salience import SALIENCE_CHANNELS
+
 COLOUR_CHANNELS = ("intensity", "red_green", "blue_yellow", "saturation")
 MOMENT_CHANNELS = ("contrast", "skewness", "kurtosis")
 LBP_CHANNELS = ("lbp_flat", "lbp_edge", "lbp_corner", "lbp_mixed")
 POSITION_CHANNELS = ("row", "off_centre")
 _FIXED_CHANNELS = {*COLOUR_CHANNELS, *MOMENT_CHANNELS, *LBP_CHANNELS, *POSITION_CHANNELS, "entropy"}
+_FIXED_CHANNELS |= SALIENCE_CHANNELS
 _WAVELET_CHANNEL = re.compile(r"wavelet_(?:h|v|d|all)([1-9])")
-_CONTEXT = re.compile(r"|frame|region|neighbours|underfoot|(?:centre|surround|excess)[1-9]\d?")
+_CONTEXT = re.compile(r"|frame|region|neighbours|underfoot|(?:centre|surround|excess|standard|ratio)[1-9]\d?")
 
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
