@@ -31,7 +31,7 @@ class PiCamera:
             raise SourceError("No Pi camera was found; switch off, and seat its ribbon cable at both ends.")
         self._preset = PRESETS.get(settings.preset) or preset_for_sensor(found["Model"])
         self._crop_px: tuple[int, int, int, int] | None = None
-        self._camera = _picamera2()(found["Num"])
+        self._camera = _picamera2()()  # the first, and ribbon cameras come first
         try:
             self._start(settings)
         except BaseException:
@@ -96,7 +96,7 @@ def _picamera2() -> Any:
 
 def _ribbon_camera() -> dict[str, Any] | None:
     """libcamera lists USB cameras too."""
-    return next((info for info in _picamera2().global_camera_info() if "usb" not in info["Id"]), None)
+    return next((info for info in _picamera2().global_camera_info() if "/usb" not in info["Id"]), None)
 
 
 def _full_view_mode(camera: Any, preset: Preset | None, fps: float) -> tuple[tuple[int, int], int]:

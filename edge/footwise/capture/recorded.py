@@ -39,7 +39,8 @@ class ImageSource(Source):
     def __init__(self, path: Path, settings: CameraSettings, fps: float | None) -> None:
         self._paths = [path] if is_image_name(path) and not path.is_dir() else list_images(path)
         self.name, self.fps, self.frame_count = str(path), fps or DEFAULT_FOLDER_FPS, len(self._paths)
-        self._size_px = read_image(self._paths[0], _DECODED_SIDE_PX).shape[1::-1]
+        height_px, width_px = read_image(self._paths[0], _DECODED_SIDE_PX).shape[:2]
+        self._size_px = width_px, height_px
         self.camera = camera_for(*self._size_px, settings).at_working_size()
 
     def pictures(self) -> Iterator[tuple[float, Picture]]:

@@ -8,23 +8,13 @@ from footwise.capture import jetson, pi, usb
 from footwise.capture.images import is_image_name
 from footwise.capture.limits import MAX_FPS, MIN_FPS
 from footwise.capture.live import Driver, LiveSource
+from footwise.capture.names import CAMERA_NAME, is_camera
 from footwise.capture.recorded import ImageSource, VideoSource
 from footwise.capture.source import Source
 from footwise.errors import SettingsError, SourceError
 from footwise.settings.camera import CameraSettings
 
 __all__ = ["Source", "is_camera", "open_source"]
-
-_CAMERA_NAME = re.compile(r"auto|pi|jetson|usb|(usb:)?(?P<number>[0-9]{1,2})", re.IGNORECASE)
-_CAMERA_NODES = ("/dev/video", "/dev/v4l/")
-
-
-def is_camera(source: str | Path | None, camera_settings: CameraSettings | None = None) -> bool:
-    """Whether `open_source` would open a live camera. A file or folder wins over a camera of its name."""
-    name = str((camera_settings or CameraSettings()).source if source is None else source)
-    if name.startswith(_CAMERA_NODES):
-        return True
-    return _CAMERA_NAME.fullmatch(name) is not None and (source is None or not Path(name).exists())
 
 
 def open_source(
@@ -48,7 +38,7 @@ def open_source(
 
 
 def _open_driver(name: str, settings: CameraSettings) -> Driver:
-    match = _CAMERA_NAME.fullmatch(name)
+    match = CAMERA_NAME.fullmatch(name)
     if match is None:
         return usb.UsbCamera(Path(name), settings)
     if match["number"]:

@@ -105,8 +105,12 @@ def _open_capture(path: Path) -> cv2.VideoCapture:
         raise SourceError(f"{path} is empty; copy or record it again.")
     silence_opencv()
     os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = _FFMPEG_OPTIONS
-    # A second decoding thread costs more CPU and memory in all than it saves in waiting.
-    capture = cv2.VideoCapture(f"file:{path.absolute()}", cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+    with path.open("rb") as file:
+        name = str(path.absolute())
+        if name.encode(errors="replace").decode() != name:  # OpenCV crashes on a name that is not UTF-8
+            name = f"/dev/fd/{file.fileno()}"
+        # One decoding thread: more would use more CPU and memory in all.
+        capture = cv2.VideoCapture(f"file:{name}", cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
     if not capture.isOpened() or capture.get(cv2.CAP_PROP_FRAME_WIDTH) <= 0:
         raise _unreadable(path)
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # OpenCV 4.11 leaves it off

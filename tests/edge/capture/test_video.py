@@ -1,0 +1,199 @@
+import os
+import shutil
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from footwise.capture.containers import is_cut_short
+from footwise.capture.sources import open_source
+from footwise.capture.video import VideoFile
+from footwise.errors import SettingsError, SourceError
+from footwise.settings.camera import CameraSettings, LensSettings
+from tests.edge.capture.clips import rotate_clip, write_clip
+
+FASTSTART = {"movflags": "faststart"}
+KINDS = {
+    "faststart.mp4": {"options": FASTSTART},
+    "fragmented.mp4": {"options": {"movflags": "empty_moov", "frag_duration": "200000"}},
+    "plain.mkv": {},
+    "live.mkv": {"options": {"live": "1", "cluster_time_limit": "200"}},
+    "plain.avi": {"codec": "mjpeg"},
+    "plain.ts": {},
+}
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    return write_clip(tmp_path_factory.mktemp("clip") / "walk.mp4", options=FASTSTART)
+
+
+def times(source, **options):
+    with open_source(source, **options) as frames:
+        return [frame.t_s for frame in frames]
+
+
+def read_until_error(path):
+    seen = []
+    with pytest.raises(SourceError, match="cut short or damaged after"), VideoFile(path) as video:
+        seen.extend(t_s for t_s, _ in video)
+    return seen
+
+
+def test_a_variable_rate_video_keeps_its_true_times_from_zero(tmp_path):
+    path = write_clip(tmp_path / "a.mp4", [500, 533, 566, 700, 733, 1400, 1433])
+    assert times(path) == pytest.approx([0, 0.033, 0.066, 0.2, 0.233, 0.9, 0.933], abs=1e-3)
+
+
+def test_fps_retimes_a_video(clip):
+    assert times(clip, fps=10)[:3] == pytest.approx([0, 0.1, 0.2])
+
+
+def test_a_stream_without_stamps_still_moves_forward(tmp_path):
+    assert np.diff(times(write_clip(tmp_path / "raw.h264"))).min() > 0.01
+
+
+def test_joined_files_never_go_back_in_time(tmp_path):
+    path = write_clip(tmp_path / "a.ts")
+    path.write_bytes(path.read_bytes() * 2)
+    assert np.diff(times(path)) == pytest.approx([0.04] * 79, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("turn_deg", "shape", "corner"),
+    [(90, (96, 64), (4, -4)), (180, (64, 96), (-4, -4)), (270, (96, 64), (-4, 4))],
+)
+def test_rotation_metadata_makes_the_picture_upright(clip, tmp_path, turn_deg, shape, corner):
+    shutil.copy(clip, tmp_path / "a.mp4")
+    with VideoFile(rotate_clip(tmp_path / "a.mp4", turn_deg)) as video:
+        _, picture = next(iter(video))
+    assert picture.shape[:2] == shape == (video.height_px, video.width_px)
+    assert picture[corner].min() > 200
+
+
+def test_the_default_view_is_65_degrees_across_the_long_side(clip, tmp_path):
+    shutil.copy(clip, tmp_path / "a.mp4")
+    with open_source(clip) as landscape, open_source(rotate_clip(tmp_path / "a.mp4", 90)) as portrait:
+        assert landscape.camera.hfov_deg == pytest.approx(65) == portrait.camera.vfov_deg
+        assert next(iter(portrait)).picture.shape == (336, 224, 3)
+
+
+def test_oblong_pixels_give_the_shape_that_a_player_shows(tmp_path):
+    def stretch(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+
+    with open_source(write_clip(tmp_path / "a.mp4", prepare=stretch)) as source:
+        assert source.camera.width_px / source.camera.height_px == pytest.approx(2, abs=0.1)
+
+
+def test_a_measured_lens_is_scaled_and_one_of_another_shape_is_refused(clip):
+    lens = LensSettings(960, 640, 480, 480, 479.5, 319.5, (0.1, 0, 0, 0))
+    with open_source(clip, CameraSettings(lens=lens)) as source:
+        assert (source.camera.hfov_deg, source.camera.distortion) == (pytest.approx(90), lens.distortion)
+    with pytest.raises(SettingsError, match="another shape"):
+        open_source(clip, CameraSettings(lens=LensSettings(640, 640, 480, 480, 320, 320)))
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_a_whole_video_ends_quietly_and_a_cut_one_yields_its_start_then_raises(tmp_path, name, capfd):
+    path = write_clip(tmp_path / name, **KINDS[name])
+    whole = times(path)
+    assert whole == pytest.approx(np.arange(40) * 0.04)
+    os.truncate(path, path.stat().st_size * 7 // 10 | 1)
+    seen = read_until_error(path)
+    assert 15 < len(seen) < 40 and seen[:15] == whole[:15]
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_a_sound_track_that_outlasts_the_pictures_is_no_damage(tmp_path, name):
+    assert len(times(write_clip(tmp_path / name, sound_s=6))) == 40
+
+
+def test_a_trimmed_video_is_no_damage(tmp_path):
+    assert len(times(write_clip(tmp_path / "a.mp4", range(-800, 800, 40)))) == 20
+
+
+def test_data_that_a_phone_appends_is_no_damage(clip, tmp_path):
+    (tmp_path / "a.mp4").write_bytes(clip.read_bytes() + b"maker's own trailer")
+    assert len(times(tmp_path / "a.mp4")) == 40
+
+
+@pytest.mark.parametrize("end", [0.6, 1.0])
+def test_a_stretch_of_zeros_is_reported_after_the_frames_that_survive(clip, tmp_path, end):
+    data = np.fromfile(clip, np.uint8)
+    data[len(data) // 2 : int(len(data) * end)] = 0
+    data.tofile(tmp_path / "a.mp4")
+    assert 10 < len(read_until_error(tmp_path / "a.mp4")) < 40
+
+
+def test_a_video_cut_before_its_index_says_so(tmp_path):
+    path = write_clip(tmp_path / "a.mp4")
+    os.truncate(path, path.stat().st_size // 2)
+    with pytest.raises(SourceError, match="cut short, and no frame"):
+        times(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("missing.mp4", None, "does not exist"),
+        ("empty.mp4", b"", "is empty"),
+        ("noise.mp4", bytes(range(256)) * 20, "not a video"),
+        ("notes.txt", b"FFmpeg would draw these words.\n" * 200, "not a video"),
+        ("list.ffconcat", b"ffconcat version 1.0\nfile walk.mp4\n", "not a video"),
+        (
+            "list.m3u8",
+            b"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nwalk.mp4\n#EXT-X-ENDLIST\n",
+            "not a video",
+        ),
+        ("frame%03d.png", None, "does not exist"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_not_a_video_gets_one_line_and_no_chatter(clip, name, content, cause, capfd):
+    if content is not None:
+        clip.with_name(name).write_bytes(content)
+    with pytest.raises(SourceError, match=cause):
+        times(clip.with_name(name))
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("name", ["100%d walk.mp4", "pipe:0", "ścieżka #1?.MP4", "usb", "caf\udce9.mp4"])
+def test_any_name_is_just_a_file(clip, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(clip, name)
+    assert len(times(name)) == 40
+
+
+def test_an_address_is_refused_unopened(clip):
+    with pytest.raises(SourceError, match="never uses the network"):
+        open_source(clip.as_uri())
+
+
+def test_a_video_past_the_size_limit_is_refused(tmp_path):
+    (tmp_path / "a.y4m").write_bytes(b"YUV4MPEG2 W10000 H8000 F30:1 C420\nFRAME\n")
+    with pytest.raises(SourceError, match="10000x8000 pixels, past the limit"):
+        open_source(tmp_path / "a.y4m")
+
+
+def test_select_gives_the_same_frames_as_reading_them_all(clip):
+    with VideoFile(clip) as every, VideoFile(clip) as some:
+        pictures = [picture for _, picture in every]
+        picked = list(some.select(lambda index, t_s: index % 15 == 1))
+    assert [index for index, _, _ in picked] == [1, 16, 31]
+    assert all(np.array_equal(picture, pictures[index]) for index, _, picture in picked)
+
+
+@given(st.sampled_from([b"\0\0\0\x08ftyp", b"RIFF\4\0\0\0AVI ", b"\x1a\x45\xdf\xa3"]), st.binary(max_size=60))
+def test_the_container_check_answers_for_any_bytes(tmp_path_factory, magic, rest):
+    path = tmp_path_factory.getbasetemp() / "bytes.bin"
+    path.write_bytes(magic + rest)
+    assert is_cut_short(path) in (True, False)
+
+
+def test_every_real_video_is_whole(real_data):
+    paths = list(real_data.rglob("*.mp4"))
+    assert paths and not any(map(is_cut_short, paths))
