@@ -38,6 +38,8 @@ class ModelStore:
             index = msgspec.json.decode(self._index_path.read_bytes(), type=_Index)
         except FileNotFoundError:
             return ()
+        except PermissionError as error:
+            raise ModelError(f"This user may not read {self.folder}; run the command with sudo.") from error
         except (OSError, msgspec.DecodeError) as error:
             raise ModelError(f"{self._index_path} cannot be read; run: footwise model reset") from error
         if index.format > FORMAT:

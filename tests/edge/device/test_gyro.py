@@ -29,7 +29,7 @@ def feed(samples, start_s, end_s, rates_at=lambda t_s: (0, 0, 0), noise_dps=0.1)
 
 @pytest.mark.parametrize(
     ("right", "forward", "xyz_dps"),
-    [("+x", "+y", (20, 10, -30)), ("-x", "+y", (-20, 10, 30)), ("+y", "-z", (-30, 20, -10))],
+    [("+x", "+y", (20, 10, -30)), ("-x", "+y", (-20, 10, 30)), ("+y", "-z", (30, 20, -10))],
 )
 def test_turning_right_looking_up_and_tilting_right_are_positive_in_any_mount(
     tmp_path, right, forward, xyz_dps

@@ -1,0 +1,1 @@
+"""Measuring a lens from views of a checkerboard."""
