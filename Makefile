@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/installed
 	$(BIN)/footwise demo
@@ -15,6 +15,15 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# SOURCES names videos to time; without it, a rendered walk is used.
+bench: .venv/installed .venv-yardstick/installed
+	$(BIN)/footwise bench --yardstick .venv-yardstick/bin/python $(SOURCES)
+
+.venv-yardstick/installed:
+	$(PYTHON) -m venv .venv-yardstick
+	.venv-yardstick/bin/pip install --quiet opencv-contrib-python-headless
+	touch $@
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

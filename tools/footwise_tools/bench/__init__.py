@@ -1,0 +1,1 @@
+"""Benchmarks: the loop against a yardstick, and every command on small and large inputs."""

@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import click
+
+_FILE = click.Path(path_type=Path)
+_RENDERED_S = 20
+
+
+@click.command("bench")
+@click.argument("sources", nargs=-1, type=_FILE, metavar="[SOURCE]...")
+@click.option(
+    "--yardstick", type=_FILE, metavar="PYTHON", help="A Python with opencv-contrib, to compare with."
+)
+@click.option("--config", type=_FILE, metavar="FILE", help="Settings, such as a board's profile.")
+@click.option("--model", type=_FILE, metavar="FILE", help="A model other than the shipped one.")
+@click.option("--fps", type=float, metavar="N", help="Frames a second of a folder of images.")
+@click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each result.")
+def command(
+    sources: tuple[Path, ...],
+    yardstick: Path | None,
+    config: Path | None,
+    model: Path | None,
+    fps: float | None,
+    as_json: bool,
+) -> None:
+    """Measure the CPU that the aid takes from frame to cue.
+
+    Each SOURCE is a video or a folder of images. Without one, a rendered walk is used.
+    """
+    from contextlib import nullcontext
+
+    import msgspec
+
+    from footwise.capture.sources import open_source
+    from footwise.core import Core
+    from footwise.settings import load_settings
+    from footwise.vision.model import load_model
+    from footwise_tools.bench import rendered
+    from footwise_tools.bench.loop import time_loop
+    from footwise_tools.bench.yardstick import yardstick_in
+
+    def show(timing: object) -> None:
+        click.echo(msgspec.json.encode(timing) if as_json else timing)
+
+    settings, loaded = load_settings(config), load_model(model)
+    interval_s = 1 / settings.device.scene_rate_hz
+    with yardstick_in(yardstick) if yardstick else nullcontext() as saliency:
+        for path in sources:
+            with open_source(path.absolute(), settings.camera, fps) as source:
+                core = Core(source.camera, settings, loaded)
+                show(time_loop(path.name, core, source, interval_s, saliency))
+        if not sources:
+            frames = rendered.rendered_walk(_RENDERED_S, settings.camera.fps)
+            core = Core(rendered.CAMERA, settings, loaded)
+            show(time_loop("A rendered walk", core, frames, interval_s, saliency))
