@@ -1,0 +1,100 @@
+"""Data goes one way, and so do imports."""
+
+import ast
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import footwise
+
+EDGE = Path(footwise.__file__).parent
+WORKSTATION = {
+    "footwise_tools",
+    "av",
+    "jinja2",
+    "joblib",
+    "matplotlib",
+    "onnx",
+    "scipy",
+    "skl2onnx",
+    "sklearn",
+    "tqdm",
+}
+CLOCKS_AND_DEVICES = {
+    "asyncio",
+    "datetime",
+    "multiprocessing",
+    "random",
+    "socket",
+    "subprocess",
+    "threading",
+    "time",
+}
+MAY_IMPORT = {
+    "capture": set(),
+    "vision": {"capture"},
+    "motion": {"capture"},
+    "guidance": set(),
+    "output": set(),
+    "fieldlog": set(),
+    "settings": set(),
+    "core": {"vision", "motion", "guidance"},
+    "device": {"capture", "core", "vision", "output", "fieldlog"},
+}
+
+
+def imports_of(part):
+    files = [*(EDGE / part).rglob("*.py"), *EDGE.glob(f"{part}.py")]
+    assert files
+    for node in (node for file in files for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def modules_loaded_by(code, **environment):
+    script = f"import sys\n{code}\nprint(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        capture_output=True,
+        text=True,
+        check=True,
+        env=os.environ | environment,
+    )
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def test_the_wearable_never_imports_the_workstation():
+    assert not {name.split(".")[0] for name in imports_of(".")} & WORKSTATION
+
+
+@pytest.mark.parametrize("part", MAY_IMPORT)
+def test_each_part_imports_only_what_lies_upstream(part):
+    parts = {name.split(".")[1] for name in imports_of(part) if name.startswith("footwise.")}
+    assert parts & MAY_IMPORT.keys() <= MAY_IMPORT[part] | {part, "settings"}
+
+
+@pytest.mark.parametrize("part", ["core", "schedule", "vision", "motion", "guidance"])
+def test_the_core_has_no_clock_thread_or_device(part):
+    assert not {name.split(".")[0] for name in imports_of(part)} & CLOCKS_AND_DEVICES
+
+
+def test_help_loads_nothing_heavy():
+    loaded = modules_loaded_by("from footwise_tools.cli import main; main(['--help'], standalone_mode=False)")
+    assert "footwise_tools.commands.run" in loaded
+    assert not loaded & {"cv2", "numpy", "onnxruntime"}
+
+
+def test_running_a_model_leaves_no_telemetry_behind(tmp_path):
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "ORT_DISABLE_TELEMETRY": "0"}
+    code = "import os, footwise\nassert os.environ['ORT_DISABLE_TELEMETRY'] == '1'\nfootwise.load_model()"
+    assert "onnxruntime" in modules_loaded_by(code, **home)
+    assert not list(tmp_path.iterdir())
+
+
+def test_every_public_name_resolves():
+    assert [getattr(footwise, name).__name__ for name in footwise.__all__] == footwise.__all__
