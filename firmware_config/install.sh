@@ -139,6 +139,8 @@ install_program() {
     # The first brings what Footwise needs; the second replaces an earlier build of the same version.
     run "${pip[@]}" install --prefer-binary "$(readlink -m "$package")[device]" "$(numpy_requirement)"
     [[ $package != *.whl ]] || run "${pip[@]}" install --force-reinstall --no-deps "$package"
+    # apt's brings the permissions for the pins, but is too old to know the Orin Nano Super.
+    [[ $board != jetson* ]] || run "${pip[@]}" install "Jetson.GPIO>=2.1.12"
     run ln -sfn $VENV/bin/footwise $COMMAND
 }
 

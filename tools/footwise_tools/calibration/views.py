@@ -1,6 +1,7 @@
 """Finding a checkerboard's corners in a source's pictures. The board's size need not be known."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from footwise.records import Picture
 MAX_PICTURES = 80  # searched, spread over the whole source
 _SEARCH_SIDE_PX = 960  # three times the working size; more is slower and gains nothing
 _LEAST_CORNERS = 5, 4
+_MAX_KINK = 0.3  # of a square, between one step along a row and the next; more is a false corner
 _LEAST_CHANGE = 0.01  # of the picture's long side: a board that has moved less adds no knowledge
 
 
@@ -22,6 +24,12 @@ _LEAST_CHANGE = 0.01  # of the picture's long side: a board that has moved less 
 class View:
     squares: NDArray[np.float32]  # N x 3: each corner's place on the board, in squares
     pixels: NDArray[np.float32]  # N x 2
+
+    @property
+    def corner_counts(self) -> tuple[int, int]:
+        """Along the board's long side, then its short one."""
+        columns, rows, _ = self.squares.max(axis=0).astype(int).tolist()
+        return max(columns, rows) + 1, min(columns, rows) + 1
 
 
 def search_size_px(source: Source) -> tuple[int, int]:
@@ -46,9 +54,16 @@ def sampled_pictures(source: Source, live_s: float) -> list[Picture]:
 
 
 def distinct_views(pictures: list[Picture]) -> list[View]:
+    """A search for a board of any size often adds a false row, so the pictures vote on the size."""
+    guesses = [_find_board(picture, _LEAST_CORNERS, cv2.CALIB_CB_LARGER) for picture in pictures]
+    votes = Counter(guess.corner_counts for guess in guesses if guess)
+    if not votes:
+        return []
+    counts = max(votes, key=lambda size: (votes[size], math.prod(size)))
     views: list[View] = []
-    for view in filter(None, map(_find_board, pictures)):
-        if not any(_same_place(view, other) for other in views):
+    for picture, guess in zip(pictures, guesses, strict=True):
+        view = guess if guess and guess.corner_counts == counts else _find_board(picture, counts, 0)
+        if view and not any(_same_place(view, other) for other in views):
             views.append(view)
     return views
 
@@ -62,13 +77,18 @@ def _until(source: Source, duration_s: float) -> Iterator[Picture]:
         yield picture
 
 
-def _find_board(grey: Picture) -> View | None:
-    found, corners, layout = cv2.findChessboardCornersSBWithMeta(grey, _LEAST_CORNERS, cv2.CALIB_CB_LARGER)
+def _find_board(grey: Picture, corner_counts: tuple[int, int], flags: int) -> View | None:
+    found, corners, layout = cv2.findChessboardCornersSBWithMeta(grey, corner_counts, flags)
     if not found:
         return None
-    rows, columns = np.indices(layout.shape[:2]).reshape(2, -1)
+    grid = np.asarray(corners, np.float32).reshape(*layout.shape[:2], 2)
+    for axis in (0, 1):
+        steps_px, kinks_px = (np.linalg.norm(np.diff(grid, order, axis), axis=2) for order in (1, 2))
+        if kinks_px.max() > _MAX_KINK * steps_px.mean():
+            return None
+    rows, columns = np.indices(grid.shape[:2]).reshape(2, -1)
     squares = np.column_stack([columns, rows, np.zeros_like(rows)])
-    return View(squares.astype(np.float32), np.asarray(corners, np.float32).reshape(-1, 2))
+    return View(squares.astype(np.float32), grid.reshape(-1, 2))
 
 
 def _same_place(view: View, other: View) -> bool:
