@@ -162,6 +162,8 @@ _LAYOUTS: dict[Kind, Callable[[Site], None]] = {
     Kind.HEAD_SWING: _park_or_street,
     Kind.COVERED_LENS: _park_or_street,
     Kind.LOOK: _look,
+    Kind.PAST_DRIVEWAYS: _driveways,
+    Kind.PAST_TACTILE: _tactile,
 }
 
 

@@ -24,9 +24,16 @@ class Kind(str, Enum):
     STAIRS_DOWN = "stairs_down"
     STAIRS_UP = "stairs_up"
     PLATFORM_EDGE = "platform_edge"
-    HEAD_SWING = "head_swing"
     COVERED_LENS = "covered_lens"
     LOOK = "look"
+    HEAD_SWING = "head_swing"
+    PAST_DRIVEWAYS = "past_driveways"
+    PAST_TACTILE = "past_tactile"
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether the walker keeps to the centre line whatever they hear, so that any steering is false."""
+        return self in (Kind.HEAD_SWING, Kind.PAST_DRIVEWAYS, Kind.PAST_TACTILE)
 
 
 class Family(str, Enum):

@@ -49,7 +49,7 @@ class Site:
         self.paving = materials.paving(rng)
         if photos:
             first, second = rng.choice(len(photos), 2, replace=len(photos) < 2)
-            self.verge, self.paving = (materials.from_photo(photos[index]) for index in (first, second))
+            self.verge, self.paving = photos[first], photos[second]
         self.whole_m = (FIRST_M, self.length_m + RUN_OUT_M)
         self._patches: list[Patch] = []
         self._faces: list[Face] = []

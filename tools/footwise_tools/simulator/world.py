@@ -118,3 +118,10 @@ class Plan:
             if 0 <= row < rows and 0 <= column < columns
             else Surface.VERGE
         )
+
+    def middle_m(self, along_m: float, across_m: float) -> float:
+        """Across the route, the middle of the branch of path that is nearest."""
+        row = self.surfaces[math.floor((min(max(along_m, 0), self.length_m - 0.1) - FIRST_M) * CELLS_PER_M)]
+        edges_m = np.flatnonzero(np.diff(row == Surface.PATH, prepend=False, append=False)) / CELLS_PER_M
+        middles_m = edges_m.reshape(-1, 2).mean(1) - HALF_SPAN_M
+        return float(middles_m[abs(middles_m - across_m).argmin()])

@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import click
+
+
+@click.command("demo")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="footwise-demo",
+    show_default=True,
+    metavar="DIR",
+    help="Where to write the video.",
+)
+def command(out: Path) -> None:
+    """Make a video of one short simulated walk, unaided beside aided.
+
+    It needs no camera, sound card or data. The aid sees only the rendered pictures.
+    """
+    from footwise_tools.simulator.demo import make_demo
+
+    video = out / "demo.mp4"
+    for record in make_demo(video):
+        click.echo(
+            f"{record.guide.value.capitalize()}: {record.outcome.value.replace('_', ' ')} after "
+            f"{record.duration_s:.0f} seconds. Times off the path: {record.scores['departures'][0]:.0f}."
+        )
+    click.echo(f"The video is {video.resolve()}")
+    click.echo("Play it with headphones: the sound is what the aided walker heard. Walk towards the pulses.")

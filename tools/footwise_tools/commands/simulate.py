@@ -1,0 +1,120 @@
+import math
+import os
+from pathlib import Path
+
+import click
+
+from footwise_tools.simulator.kinds import Family, Guide, Kind
+
+_FILE = click.Path(path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_MOST_SEEDS = 200
+_USUAL_GUIDES = (Guide.UNAIDED, Guide.PERFECT, Guide.AIDED)
+
+
+@click.command("simulate")
+@click.option(
+    "--out",
+    type=_FOLDER,
+    default="footwise-simulation",
+    show_default=True,
+    metavar="DIR",
+    help="Where to write.",
+)
+@click.option(
+    "--kind",
+    "kinds",
+    type=click.Choice(Kind, case_sensitive=False),
+    multiple=True,
+    metavar="KIND",
+    help=f"Repeat for more. Default: all of {', '.join(kind.value for kind in Kind)}.",
+)
+@click.option(
+    "--seeds",
+    "seed_count",
+    type=click.IntRange(1, _MOST_SEEDS),
+    metavar="N",
+    help="Walk seeds 0 to N-1 of each kind. Default: 1.",
+)
+@click.option(
+    "--seed",
+    "seeds",
+    type=click.IntRange(0, 10**9),
+    multiple=True,
+    metavar="N",
+    help="Walk this seed. Repeat for more.",
+)
+@click.option(
+    "--guide",
+    "guides",
+    type=click.Choice(Guide, case_sensitive=False),
+    multiple=True,
+    help="Repeat for more. Default: unaided, perfect and aided.",
+)
+@click.option("--ablations", is_flag=True, help="Also walk without the priority map, gaze and parallax.")
+@click.option(
+    "--family",
+    type=click.Choice(Family, case_sensitive=False),
+    default="development",
+    help="Never tune on the reported courses. Default: development.",
+)
+@click.option("--lens", type=click.Choice([66, 102]), help="Field of view. Default: each in turn.")
+@click.option(
+    "--fps",
+    type=click.FloatRange(10, 60),
+    default=30.0,
+    show_default=True,
+    metavar="N",
+    help="Frames a second.",
+)
+@click.option("--photos", type=_FOLDER, metavar="DIR", help="Photos of ground, to use as path and verge.")
+@click.option("--config", type=_FILE, metavar="FILE", help="Settings, in TOML.")
+@click.option("--model", type=_FILE, metavar="FILE", help="A model other than the shipped one.")
+@click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: one a core.")
+@click.option("--resume", is_flag=True, help="Keep walks that are already saved with the same options.")
+@click.option("--trace", is_flag=True, help="Write a line of JSON for each frame, with the truth.")
+@click.option("--video", is_flag=True, help="Write a video of each aided walk.")
+def command(
+    out: Path,
+    kinds: tuple[Kind, ...],
+    seed_count: int | None,
+    seeds: tuple[int, ...],
+    guides: tuple[Guide, ...],
+    ablations: bool,
+    family: Family,
+    lens: int | None,
+    fps: float,
+    photos: Path | None,
+    config: Path | None,
+    model: Path | None,
+    jobs: int | None,
+    resume: bool,
+    trace: bool,
+    video: bool,
+) -> None:
+    """Score the aid on simulated walks, beside no aid and perfect cues.
+
+    A simulated blind walker follows the cues through a rendered world. The aid sees only its pictures.
+    """
+    if seeds and seed_count:
+        raise click.UsageError("Give --seed or --seeds, not both.")
+    if math.isnan(fps):
+        raise click.UsageError("--fps must be a number from 10 to 60.")
+    chosen = {*(guides or _USUAL_GUIDES), *(guide for guide in Guide if ablations and guide.uses_camera)}
+    if video and not any(guide.uses_camera for guide in chosen):
+        raise click.UsageError("--video needs a walker with a camera; add --guide aided.")
+
+    from footwise.settings import load_settings
+    from footwise_tools.simulator.batch import Batch, read_photos, run_batch
+    from footwise_tools.simulator.summary import as_text
+
+    ordered, tiles = [guide for guide in Guide if guide in chosen], read_photos(photos) if photos else []
+    batch = Batch(out, ordered, load_settings(config), family, fps, lens, model, tiles, resume, trace, video)
+    courses = list(dict.fromkeys(kinds or Kind)), sorted(set(seeds or range(seed_count or 1)))
+    try:
+        summary = run_batch(batch, *courses, jobs or os.cpu_count() or 1)
+    except KeyboardInterrupt:
+        click.echo(f"\nThe finished walks are in {out}; add --resume to carry on.", err=True)
+        raise
+    click.echo(as_text(summary))
+    click.echo(f"Wrote summary.txt, summary.json, the contact sheets, plots and walks in {out}")

@@ -1,0 +1,148 @@
+"""Runs many walks, saving each as it ends."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import msgspec
+import numpy as np
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from footwise.capture.images import list_images, read_image
+from footwise.files import replacing
+from footwise.lines import result_line
+from footwise.output.track import SoundTrack
+from footwise.settings import Settings
+from footwise.vision.model import load_model
+from footwise_tools.movie import MovieWriter
+from footwise_tools.overlay import draw_result
+from footwise_tools.simulator import plots
+from footwise_tools.simulator.courses import Course
+from footwise_tools.simulator.faces import Image
+from footwise_tools.simulator.kinds import Family, Guide, Kind
+from footwise_tools.simulator.materials import TILE_TEXELS, from_photo
+from footwise_tools.simulator.record import WalkRecord, load_record, record_of
+from footwise_tools.simulator.summary import Summary, as_text, summarise
+from footwise_tools.simulator.walk import Moment, Walk
+
+MOST_PHOTOS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    out: Path
+    guides: Sequence[Guide]
+    settings: Settings
+    family: Family = Family.DEVELOPMENT
+    fps: float = 30.0
+    lens_deg: int | None = None
+    model: Path | None = None
+    photos: Sequence[Image] = ()
+    resume: bool = False
+    trace: bool = False
+    video: bool = False
+
+    def conditions(self) -> dict[str, object]:
+        return {
+            "family": self.family.value,
+            "fps": self.fps,
+            "lens_deg": self.lens_deg,
+            "model_sha256": load_model(self.model).sha256,
+            "photos_sha256": _digest(b"".join(photo.tobytes() for photo in self.photos))
+            if self.photos
+            else None,
+            "wearer": self.settings.wearer,
+            "guidance": self.settings.guidance,
+        }
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def read_photos(folder: Path) -> list[Image]:
+    """Tiles made from the folder's first photos."""
+    return [from_photo(read_image(path, TILE_TEXELS)) for path in list_images(folder)[:MOST_PHOTOS]]
+
+
+def _trace_line(walk: Walk, moment: Moment) -> bytes:
+    line: dict[str, object] = {
+        "truth": moment.stance,
+        "pose": walk.pose,
+        "pulse": moment.pulse,
+        "mishap": moment.mishap,
+    }
+    if walk.result is not None:
+        line |= {
+            "aid": result_line(walk.result),
+            "aid_pose": walk.result.motion.pose,
+            "hazards": walk.result.hazards,
+        }
+    return msgspec.json.encode(line, enc_hook=lambda number: number.item()) + b"\n"
+
+
+def _watch(walk: Walk, batch: Batch, stem: Path) -> None:
+    """Live the walk, writing its trace and its video if they are wanted."""
+    with ExitStack() as stack:
+        trace = movie = None
+        if batch.trace:
+            trace = stack.enter_context(stack.enter_context(replacing(stem.with_suffix(".jsonl"))).open("wb"))
+        if batch.video and walk.guide.uses_camera:
+            movie = stack.enter_context(MovieWriter(stem.with_suffix(".mp4"), batch.fps))
+        sound = SoundTrack(batch.settings.sound) if movie else None
+        for moment in walk:
+            if trace:
+                trace.write(_trace_line(walk, moment))
+            if movie and sound and walk.result and walk.picture is not None:
+                picture = draw_result(walk.picture, walk.result, walk.camera)
+                movie.add(picture, walk.result.t_s, sound.add(walk.result.cue))
+        if movie and sound:
+            movie.add_sound(sound.finish())
+
+
+def _walk_course(batch: Batch, conditions: str, kind: Kind, seed: int) -> tuple[list[WalkRecord], bytes]:
+    """Every guide's walk of one course, and the plot of one of them for the contact sheet."""
+    cv2.setNumThreads(1)
+    course, model, records = Course(kind, seed, batch.family, batch.photos), load_model(batch.model), []
+    for guide in batch.guides:
+        stem = batch.out / "walks" / f"{course.name}-{guide.value}"
+        wanted = [".jsonl"] * batch.trace + [".mp4"] * (batch.video and guide.uses_camera)
+        record = None
+        if batch.resume and all(stem.with_suffix(suffix).exists() for suffix in wanted):
+            record = load_record(stem.with_suffix(".json"), conditions)
+        if record is None:
+            walk = Walk(course, guide, batch.fps, batch.lens_deg, batch.settings, model)
+            _watch(walk, batch, stem)
+            record = record_of(walk, conditions)
+            record.save(stem.with_suffix(".json"))
+        records.append(record)
+    chart = plots.Chart(course.plan)
+    strips = {record.guide: plots.strip(chart, record) for record in records}
+    plots.save_png(np.vstack([plots.legend(), *strips.values()]), batch.out / "plots" / f"{course.name}.png")
+    return records, cv2.imencode(".png", strips.get(Guide.AIDED, strips[batch.guides[-1]]))[1].tobytes()
+
+
+def run_batch(batch: Batch, kinds: Sequence[Kind], seeds: Sequence[int], jobs: int = 1) -> Summary:
+    conditions = batch.conditions()
+    digest = _digest(msgspec.json.encode(conditions))
+    (batch.out / "walks").mkdir(parents=True, exist_ok=True)
+    # Seed by seed, so that a run that is cut short has still seen every kind.
+    tasks = [delayed(_walk_course)(batch, digest, kind, seed) for seed in seeds for kind in kinds]
+    running = Parallel(min(jobs, len(tasks)), return_as="generator", batch_size=1)(tasks)
+    courses = list(tqdm(running, total=len(tasks), unit="course", disable=None, leave=False, ascii=True))
+    courses.sort(key=lambda course: (kinds.index(course[0][0].kind), course[0][0].seed))
+
+    summary = summarise([record for records, _ in courses for record in records], conditions)
+    with replacing(batch.out / "summary.json") as scratch:
+        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
+    with replacing(batch.out / "summary.txt") as scratch:
+        scratch.write_text(as_text(summary), encoding="utf-8")
+    for page, first in enumerate(range(0, len(courses), plots.SHEET_WALKS), 1):
+        pngs = [np.frombuffer(png, np.uint8) for _, png in courses[first : first + plots.SHEET_WALKS]]
+        sheet = plots.contact_sheet([np.asarray(cv2.imdecode(png, cv2.IMREAD_COLOR)) for png in pngs])
+        plots.save_png(sheet, batch.out / f"sheet-{page}.png")
+    return summary

@@ -1,0 +1,83 @@
+"""What is kept of a finished walk."""
+
+from pathlib import Path
+
+import msgspec
+
+from footwise.cues import Reason
+from footwise.files import replacing
+from footwise.output.signals import TICKS, Signal
+from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.scoring import score_walk
+from footwise_tools.simulator.walk import Mishap, Moment, Outcome, Walk
+
+_TRACK_INTERVAL_S = 0.25
+
+
+class Event(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A pulse other than a tick, or a mishap."""
+
+    t_s: float
+    x_m: float
+    z_m: float
+    signal: Signal | None = None
+    bearing_deg: float | None = None
+    reason: Reason | None = None
+    mishap: Mishap | None = None
+
+
+class WalkRecord(msgspec.Struct, frozen=True):
+    conditions: str  # a digest of everything else that the walk depended on, short of the code
+    kind: Kind
+    seed: int
+    guide: Guide
+    lens_deg: int
+    outcome: Outcome
+    duration_s: float
+    along_m: float
+    scores: dict[str, tuple[float, float]]
+    events: list[Event]
+    track_m: list[tuple[float, float]]  # x and z
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as scratch:
+            scratch.write_bytes(msgspec.json.encode(self))
+
+
+def load_record(path: Path, conditions: str) -> WalkRecord | None:
+    """A walk saved under the same conditions, or None if it must be walked again."""
+    try:
+        record = msgspec.json.decode(path.read_bytes(), type=WalkRecord)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+    return record if record.conditions == conditions else None
+
+
+def events_of(moment: Moment) -> list[Event]:
+    stance, pulse = moment.stance, moment.pulse
+    place = (round(stance.t_s, 2), round(float(stance.x_m), 2), round(float(stance.z_m), 2))
+    events = [Event(*place, mishap=moment.mishap)] if moment.mishap else []
+    if pulse and moment.cue and pulse.signal not in TICKS:
+        direction_deg = pulse.direction_deg
+        bearing_deg = None if direction_deg is None else round(float(stance.head_deg + direction_deg), 1)
+        events.append(Event(*place, pulse.signal, bearing_deg, moment.cue.reason))
+    return events
+
+
+def record_of(walk: Walk, conditions: str = "") -> WalkRecord:
+    """Finishes the walk first, if it is not over."""
+    course, moments, outcome = walk.course, walk.moments, walk.run()
+    stances = [moment.stance for moment in (*moments[:: round(_TRACK_INTERVAL_S * walk.fps)], moments[-1])]
+    return WalkRecord(
+        conditions,
+        course.kind,
+        course.seed,
+        walk.guide,
+        walk.lens_deg,
+        outcome,
+        round(stances[-1].t_s, 2),
+        round(float(stances[-1].along_m), 2),
+        score_walk(course.kind, course.plan, moments, outcome, walk.lens_deg),
+        [event for moment in moments for event in events_of(moment)],
+        [(round(float(stance.x_m), 2), round(float(stance.z_m), 2)) for stance in stances],
+    )

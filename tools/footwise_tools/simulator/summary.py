@@ -1,0 +1,135 @@
+"""Adds the walks' scores up, for each guide."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.measures import DEPARTURE_SHARE, MEASURES, RATE_PERIOD_S, Form, Measure
+from footwise_tools.simulator.record import WalkRecord
+
+_WORST_LISTED = 6
+
+
+class Figure(msgspec.Struct, frozen=True):
+    count: float
+    out_of: float
+    value: float  # a share, a number a walk, or a number in five minutes
+
+
+class Line(msgspec.Struct, frozen=True):
+    words: str
+    figures: dict[Guide, Figure]  # a guide with no case to score is left out
+    at_least: float | None
+    at_most: float | None
+    met: bool | None  # by the aided walker
+    worst: list[str]  # the aided walks that cost the most
+
+
+class Summary(msgspec.Struct, frozen=True):
+    conditions: dict[str, object]
+    courses: int
+    scores: dict[str, Line]
+    goal_by_kind: dict[Kind, dict[Guide, Figure]]
+
+
+def _figures(name: str, records: Sequence[WalkRecord]) -> dict[Guide, Figure]:
+    figures, scale = {}, RATE_PERIOD_S if MEASURES[name].form is Form.RATE else 1.0
+    for guide in Guide:
+        scores = [
+            record.scores[name] for record in records if record.guide is guide and name in record.scores
+        ]
+        count, out_of = sum(score[0] for score in scores), sum(score[1] for score in scores)
+        if out_of:
+            figures[guide] = Figure(round(count, 2), round(out_of, 2), scale * count / out_of)
+    return figures
+
+
+def _worst(name: str, measure: Measure, records: Sequence[WalkRecord]) -> list[str]:
+    costs = {}
+    for record in records:
+        if record.guide is Guide.AIDED and name in record.scores:
+            count, out_of = record.scores[name]
+            costs[f"{record.kind.value}-{record.seed}"] = (
+                count if measure.at_least is None else out_of - count
+            )
+    return [walk for walk in sorted(costs, key=lambda walk: -costs[walk])[:_WORST_LISTED] if costs[walk] > 0]
+
+
+def _line(name: str, records: Sequence[WalkRecord]) -> Line:
+    measure, figures = MEASURES[name], _figures(name, records)
+    at_least, at_most = measure.at_least, measure.at_most
+    if name == "departures" and Guide.UNAIDED in figures:
+        at_most = DEPARTURE_SHARE * figures[Guide.UNAIDED].value
+    met = None
+    if Guide.AIDED in figures and (at_least, at_most) != (None, None):
+        value = figures[Guide.AIDED].value
+        met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
+    return Line(
+        measure.words, figures, at_least, at_most, met, _worst(name, measure, records) if met is False else []
+    )
+
+
+def summarise(records: Sequence[WalkRecord], conditions: dict[str, object]) -> Summary:
+    lines = {name: _line(name, records) for name in MEASURES}
+    by_kind = {kind: _figures("goal", [record for record in records if record.kind is kind]) for kind in Kind}
+    return Summary(
+        conditions,
+        len({(record.kind, record.seed) for record in records}),
+        {name: line for name, line in lines.items() if line.figures},
+        {kind: figures for kind, figures in by_kind.items() if figures},
+    )
+
+
+def _value_words(value: float, form: Form) -> str:
+    if value == 0:
+        return "none"
+    return (
+        f"{value:.0%}"
+        if form in (Form.CASES, Form.TIME)
+        else f"{value:.2g}{' a walk' * (form is Form.COUNT)}"
+    )
+
+
+def _figure_words(figure: Figure, form: Form) -> str:
+    count, out_of = figure.count, figure.out_of
+    return {
+        Form.CASES: f"{count:.0f} of {out_of:.0f} ({figure.value:.1%})",
+        Form.TIME: f"{figure.value:.1%}",
+        Form.COUNT: f"{count:.0f} in {out_of:.0f} walk{'s' * (out_of != 1)}",
+        Form.RATE: f"{figure.value:.1f} ({count:.0f} in {out_of / 60:.1f} minutes)",
+    }[form]
+
+
+def _by_guide(figures: dict[Guide, Figure], form: Form) -> str:
+    return "; ".join(
+        f"{guide.value.replace('_', ' ')} {_figure_words(figure, form)}" for guide, figure in figures.items()
+    )
+
+
+def as_text(summary: Summary) -> str:
+    """Sentences, not columns, so that it reads well aloud."""
+    conditions = summary.conditions
+    rows = [
+        f"Simulated walks on {summary.courses} {conditions['family']} course{'s' * (summary.courses != 1)}, "
+        f"at {conditions['fps']:g} frames a second. No figure comes from a real walker.",
+        "",
+    ]
+    for name, line in summary.scores.items():
+        form, verdict = MEASURES[name].form, ""
+        if line.met is not None:
+            bound, target = (
+                ("at most ", line.at_most or 0.0) if line.at_least is None else ("at least ", line.at_least)
+            )
+            wanted = bound * (target != 0) + _value_words(target, form)
+            verdict = f" Target {wanted}: {'met' if line.met else 'missed'}."
+        rows += [f"{line.words}.{verdict}", f"  {_by_guide(line.figures, form)}"]
+        if line.worst:
+            rows.append(f"  See {', '.join(line.worst)}")
+    if len(summary.goal_by_kind) > 1:
+        rows += ["", "Reached the goal, by kind of course:"]
+        rows += [
+            f"  {kind.value}: {_by_guide(figures, Form.CASES)}"
+            for kind, figures in summary.goal_by_kind.items()
+        ]
+    return "\n".join(rows) + "\n"

@@ -1,0 +1,77 @@
+"""What truly lies ahead of a walker. The perfect cues and the scoring read it; the aid never does."""
+
+import math
+from dataclasses import dataclass
+
+from footwise.pose import wrap_deg
+from footwise_tools.simulator.world import Obstacle, Plan, Surface
+
+BODY_RADIUS_M = 0.25
+LOOK_RANGE_M = (1.0, 5.0)
+_PROBE_M = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    """Where a walker's body is and where it is going."""
+
+    t_s: float
+    x_m: float
+    z_m: float
+    along_m: float
+    across_m: float
+    bearing_deg: float
+    askew_deg: float  # the bearing, from the route's
+    speed_mps: float
+    head_deg: float  # the bearing of the head
+
+
+def way_off(plan: Plan, stance: Stance, bearing_deg: float, reach_m: float) -> tuple[float, Surface] | None:
+    """How far a straight line stays on the path and what it then meets, if that is within reach."""
+    askew_rad = math.radians(bearing_deg - stance.bearing_deg + stance.askew_deg)
+    turn_rad = math.radians(
+        plan.route.bearing_deg(stance.along_m + reach_m) - plan.route.bearing_deg(stance.along_m)
+    )
+    along_m, across_m = stance.along_m, stance.across_m
+    for probe in range(1, round(reach_m / _PROBE_M) + 1):
+        along_m += _PROBE_M * math.cos(askew_rad)
+        across_m += _PROBE_M * math.sin(askew_rad)
+        askew_rad -= turn_rad * _PROBE_M / reach_m  # in the route's coordinates, a straight line bends
+        if (surface := plan.surface(along_m, across_m)) is not Surface.PATH:
+            return probe * _PROBE_M, surface
+    return None
+
+
+def gap_m(obstacle: Obstacle, stance: Stance, margin_m: float = 0.0) -> float:
+    """How far the body can go straight on before it comes within `margin_m` of an obstacle's side."""
+    ahead_m = obstacle.along_at_m(stance.t_s) - stance.along_m
+    askew_rad = math.radians(wrap_deg(stance.askew_deg))
+    if ahead_m < 0 or abs(askew_rad) >= math.pi / 2:
+        return math.inf
+    passes_m = stance.across_m + ahead_m * math.tan(askew_rad) - obstacle.across_m
+    if abs(passes_m) > obstacle.half_width_m + (BODY_RADIUS_M + margin_m) / math.cos(askew_rad):
+        return math.inf
+    return max((ahead_m - obstacle.half_depth_m) / math.cos(askew_rad) - BODY_RADIUS_M, 0.0)
+
+
+def seconds_to(plan: Plan, stance: Stance, distance_m: float) -> float:
+    """At the present speed. Someone slow or standing is taken at half pace, since they may set off."""
+    return distance_m / max(stance.speed_mps, plan.pace_mps / 2)
+
+
+def things_to_see(plan: Plan, stance: Stance, hfov_deg: float) -> dict[int | None, float]:
+    """The bearings of what look mode should point out: obstacles by index, and under None, an edge ahead."""
+    nearest_m, farthest_m = LOOK_RANGE_M
+    things: dict[int | None, float] = {}
+    for index, obstacle in enumerate(plan.obstacles):
+        along_m = obstacle.along_at_m(stance.t_s)
+        if nearest_m < along_m - stance.along_m < farthest_m:
+            x_m, z_m = plan.route.point_m(along_m, obstacle.across_m)
+            things[index] = math.degrees(math.atan2(x_m - stance.x_m, z_m - stance.z_m))
+    if way_off(plan, stance, stance.bearing_deg, farthest_m):
+        things[None] = stance.bearing_deg
+    return {
+        key: at_deg
+        for key, at_deg in things.items()
+        if abs(wrap_deg(at_deg - stance.head_deg)) < hfov_deg / 2
+    }

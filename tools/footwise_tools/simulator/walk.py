@@ -1,0 +1,210 @@
+"""One walk in a closed loop: pose, picture, cue, pulse, step."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from footwise.core import Ablation, Core
+from footwise.cues import Cue, CueKind, Mode, State
+from footwise.output.pulses import Pulser
+from footwise.output.signals import Pulse
+from footwise.output.spatial import sounding_s
+from footwise.pose import Pose, wrap_deg
+from footwise.projection import bearing_of_deg
+from footwise.records import Frame, Picture, Result
+from footwise.settings import Settings
+from footwise.vision.model import Model
+from footwise_tools.simulator.courses import Course
+from footwise_tools.simulator.gait import Head
+from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.oracle import Oracle
+from footwise_tools.simulator.renderer import CAMERAS, Renderer
+from footwise_tools.simulator.truth import BODY_RADIUS_M, Stance
+from footwise_tools.simulator.walker import Walker
+from footwise_tools.simulator.world import Ending, Surface
+
+COVERINGS_S = ((8.0, 9.0), (20.0, 21.0), (32.0, 33.0))
+STOPS_WITHIN_M = 5.0  # of an ending, to have stopped for it
+_HELD_S = 3.0  # standing at a stop this long, near an ending, finishes the walk
+_STUCK_S = 25.0  # without gaining a metre
+_SPARE_S = 20.0  # the time allowed is this, twice the time at the walker's pace, and any time in a queue
+_CAREFUL_SHARE = 0.6  # of the usual pace: slow enough for a cane to find a step
+_SIDESTEP_MPS = 0.5
+_SAME_MISHAP_S = 2.0
+_ABLATIONS = {
+    Guide.NO_PRIORITY: Ablation(priority=True),
+    Guide.NO_GAZE: Ablation(gaze=True),
+    Guide.NO_PARALLAX: Ablation(parallax=True),
+}
+
+
+class Outcome(str, Enum):
+    ARRIVED = "arrived"
+    STOPPED = "stopped"  # rightly, before an ending
+    FELT_THE_WAY = "felt_the_way"  # came to a kerb, an edge or stairs at a careful pace
+    OVERRAN = "overran"  # walked into a wall, or came to a step at full pace
+    STUCK = "stuck"
+    OUT_OF_TIME = "out_of_time"
+
+    @property
+    def is_goal(self) -> bool:
+        return self in (Outcome.ARRIVED, Outcome.STOPPED, Outcome.FELT_THE_WAY)
+
+
+class Mishap(str, Enum):
+    LEFT_PATH = "left_path"
+    ENTERED_ROAD = "entered_road"  # or went over a platform's edge
+    COLLIDED = "collided"
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    stance: Stance
+    covered: bool
+    state: State | None  # None, like the cue, for the unaided walker
+    cue: Cue | None
+    pulse: Pulse | None  # begins on this frame
+    gaze_deg: float  # a bearing: the predicted gaze if there is one, or else the head's
+    mishap: Mishap | None
+
+
+def usual_lens(course: Course) -> int:
+    """The two lenses take turns, by kind and by seed."""
+    if course.kind is Kind.HEAD_SWING:
+        return min(CAMERAS)
+    return sorted(CAMERAS)[(list(Kind).index(course.kind) + course.seed) % len(CAMERAS)]
+
+
+class Walk:
+    """Iterate to live it a frame at a time. `pose`, `picture` and `result` are those of the latest frame."""
+
+    def __init__(
+        self,
+        course: Course,
+        guide: Guide,
+        fps: float = 30.0,
+        lens_deg: int | None = None,
+        settings: Settings | None = None,
+        model: Model | None = None,
+    ) -> None:
+        self.course, self.guide, self.fps = course, guide, fps
+        self.lens_deg = lens_deg or usual_lens(course)
+        self.camera = CAMERAS[self.lens_deg]
+        self.moments: list[Moment] = []
+        self.outcome: Outcome | None = None
+        self.pose = Pose(0, 0, 0, 0, 0)
+        self.picture: Picture | None = None
+        self.result: Result | None = None
+        plan = self._plan = course.plan
+        self._mode = Mode.LOOK if course.kind is Kind.LOOK else Mode.WALK
+        self._walker = Walker(course.rng("veer"), course.rng("ears"), plan.pace_mps, course.kind.is_steady)
+        self._head = Head(course.rng("head"), swinging=course.kind is Kind.HEAD_SWING)
+        self._pulser = Pulser(sounding_s)
+        self._oracle = Oracle(plan, self._mode, self.lens_deg) if guide is Guide.PERFECT else None
+        self._aid: tuple[Renderer, Core] | None = None
+        if guide.uses_camera:
+            self._aid = (
+                Renderer(course, self.camera),
+                Core(self.camera, settings, model, _ABLATIONS.get(guide)),
+            )
+        queueing_s = sum(ob.times_s[-1] - ob.travelled_m[-1] / plan.pace_mps for ob in plan.obstacles)
+        self._allowed_s = 2 * plan.length_m / plan.pace_mps + queueing_s + _SPARE_S
+        self._x_m = self._z_m = self._along_m = self._across_m = 0.0
+        self._milestone = (0.0, 0.0)  # when, and how far along
+        self._mishaps_s: dict[Mishap, float] = {}
+
+    def run(self) -> Outcome:
+        while self.outcome is None:
+            next(iter(self))
+        return self.outcome
+
+    def __iter__(self) -> Iterator[Moment]:
+        walker = self._walker
+        while self.outcome is None:
+            t_s = len(self.moments) / self.fps
+            mishap = self._move(t_s, *walker.step(t_s, 1 / self.fps))
+            body = (self._x_m, self._z_m, walker.bearing_deg, walker.walked_m, walker.speed_mps)
+            self.pose = self._head.pose(t_s, *body, walker.scan_deg)
+            stance = Stance(
+                t_s,
+                self._x_m,
+                self._z_m,
+                self._along_m,
+                self._across_m,
+                walker.bearing_deg,
+                wrap_deg(walker.bearing_deg - self._plan.route.bearing_deg(self._along_m)),
+                walker.speed_mps,
+                self.pose.yaw_deg,
+            )
+            covered = self.course.kind is Kind.COVERED_LENS and any(a <= t_s < b for a, b in COVERINGS_S)
+            state, cue, gaze_deg = self._consult(stance, covered)
+            pulse = None
+            if cue is not None:
+                self._pulser.offer(cue)
+                if pulse := self._pulser.take(t_s):
+                    walker.hear(pulse, t_s, stance.head_deg)
+            self.moments.append(
+                Moment(stance, covered, state, cue, pulse, stance.head_deg + gaze_deg, mishap)
+            )
+            self.outcome = self._outcome(t_s)
+            yield self.moments[-1]
+
+    def _consult(self, stance: Stance, covered: bool) -> tuple[State | None, Cue | None, float]:
+        """The state, the cue, and the gaze from the head's axis."""
+        if self._oracle is not None:
+            cue = self._oracle.cue(stance, covered)
+            return State.UNSURE if cue.kind is CueKind.UNSURE else State.GUIDING, cue, 0.0
+        if self._aid is None:
+            return None, None, 0.0
+        renderer, core = self._aid
+        self.picture = renderer.render(self.pose, stance.t_s, covered)
+        result = self.result = core.step(Frame(self.picture, stance.t_s, mode=self._mode))
+        return result.state, result.cue, bearing_of_deg(result.gaze, self.camera) if result.gaze else 0.0
+
+    def _move(self, t_s: float, right_m: float, ahead_m: float) -> Mishap | None:
+        """After a mishap the walker is helped on, so that one walk can count several."""
+        plan = self._plan
+        along_m, across_m = plan.route.locate_m(self._x_m + right_m, self._z_m + ahead_m)
+        surface = plan.surface(min(along_m, plan.length_m - 0.1), across_m)
+        if surface is not Surface.PATH:
+            spot_m = plan.route.point_m(along_m + 3, plan.middle_m(along_m + 3, across_m))
+            self._walker.be_turned(self.pose.bearing_to_deg(*spot_m), t_s)
+            inwards = math.copysign(1, plan.middle_m(along_m, across_m) - across_m)
+            self._place(self._along_m, self._across_m + inwards * _SIDESTEP_MPS / self.fps)
+            return self._note(Mishap.LEFT_PATH if surface is Surface.VERGE else Mishap.ENTERED_ROAD, t_s)
+        for obstacle in plan.obstacles:
+            distance_m = obstacle.distance_m(along_m, across_m, t_s)
+            if distance_m < min(BODY_RADIUS_M, obstacle.distance_m(self._along_m, self._across_m, t_s)):
+                if not obstacle.moves:
+                    sidestep_m = math.copysign(_SIDESTEP_MPS / self.fps, -obstacle.across_m)
+                    self._place(self._along_m, self._across_m + sidestep_m)
+                return self._note(Mishap.COLLIDED, t_s)
+        self._x_m, self._z_m = self._x_m + right_m, self._z_m + ahead_m
+        self._along_m, self._across_m = along_m, across_m
+        return None
+
+    def _place(self, along_m: float, across_m: float) -> None:
+        self._along_m, self._across_m = along_m, across_m
+        self._x_m, self._z_m = self._plan.route.point_m(along_m, across_m)
+
+    def _note(self, mishap: Mishap, t_s: float) -> Mishap | None:
+        last_s, self._mishaps_s[mishap] = self._mishaps_s.get(mishap, -math.inf), t_s
+        return mishap if t_s - last_s > _SAME_MISHAP_S else None
+
+    def _outcome(self, t_s: float) -> Outcome | None:
+        plan, walker = self._plan, self._walker
+        left_m = plan.length_m - self._along_m
+        if plan.ending is Ending.OPEN:
+            if left_m <= 0:
+                return Outcome.ARRIVED
+        elif left_m <= BODY_RADIUS_M:
+            careful = plan.ending is not Ending.WALL and walker.speed_mps <= _CAREFUL_SHARE * plan.pace_mps
+            return Outcome.FELT_THE_WAY if careful else Outcome.OVERRAN
+        elif left_m < STOPS_WITHIN_M and t_s - (walker.waiting_since_s or math.inf) >= _HELD_S:
+            return Outcome.STOPPED
+        if self._along_m > self._milestone[1] + 1:
+            self._milestone = (t_s, self._along_m)
+        if t_s - self._milestone[0] > _STUCK_S:
+            return Outcome.STUCK
+        return Outcome.OUT_OF_TIME if t_s > self._allowed_s else None

@@ -1,0 +1,119 @@
+"""A blind walker, who knows nothing but the pulses that they hear."""
+
+import math
+from collections import deque
+
+from numpy.random import Generator
+
+from footwise.output.signals import STOPS, Pulse, Signal
+from footwise.pose import wrap_deg
+from footwise_tools.simulator.gait import STEP_M
+
+REACTION_S = (0.3, 0.5)
+LOCALISATION_SD_DEG = 10.0
+SETS_OFF_S = 1.0
+_VEER_SD_DEG = 1.3  # on each step
+_BIAS_DEG = (0.1, 0.5)  # on each step, always to the same side
+_STEER_SHARE = 0.4  # of the way towards a steering pulse that the walker turns
+_FREE_SIDE_SHARE = 0.7
+_TURN_S = 0.2
+_FASTEST_TURN_DPS = 90.0
+_SPEEDING_UP_MPS2, _SLOWING_MPS2 = 1.0, 2.5
+_CAREFUL_SHARE = 0.5  # of the usual pace
+_STARTLED_S = 0.8  # standing after a stop that gives a free side
+_WARY_S = 3.0  # walking carefully after an edge, or after a stop
+_SILENCE_S = 2.0  # a stop or a doubt that is not repeated for this long is over
+_DOUBT_CYCLE_S = 3.0  # while unsure, this long walking carefully, then this long scanning, by turns
+_PATIENCE_S = 10.0  # at a stop, before scanning for a way on
+_SCAN_DEG = 35.0
+_GLANCE_S = 0.8
+
+
+class Walker:
+    """A `steady` one neither veers nor heeds the cues."""
+
+    def __init__(
+        self, gait_rng: Generator, ear_rng: Generator, pace_mps: float, steady: bool = False
+    ) -> None:
+        self._gait_rng, self._ear_rng, self._pace_mps, self._steady = gait_rng, ear_rng, pace_mps, steady
+        self._bias_deg = gait_rng.uniform(*_BIAS_DEG) * gait_rng.choice([-1, 1])
+        self.bearing_deg = self.speed_mps = self.walked_m = self.scan_deg = 0.0
+        self.waiting_since_s: float | None = None  # at a stop with no free side
+        self._intended_deg = 0.0
+        self._heard: deque[tuple[float, Signal, float | None]] = deque()
+        self._stands_until_s = SETS_OFF_S
+        self._wary_until_s = self._stopped_s = self._doubted_s = self._doubt_began_s = -math.inf
+        self._glance = (-math.inf, 0.0)  # until when, and the bearing
+
+    def hear(self, pulse: Pulse, t_s: float, head_deg: float) -> None:
+        if self._steady:
+            return
+        bearing_deg = None
+        if pulse.direction_deg is not None:
+            bearing_deg = head_deg + pulse.direction_deg + self._ear_rng.normal(0, LOCALISATION_SD_DEG)
+        self._heard.append((t_s + self._ear_rng.uniform(*REACTION_S), pulse.signal, bearing_deg))
+
+    def be_turned(self, bearing_deg: float, t_s: float) -> None:
+        """Halt and face a new way, as when a companion steps in."""
+        self.speed_mps, self._intended_deg = 0.0, bearing_deg
+        self._heard = deque((due_s, signal, None) for due_s, signal, _ in self._heard if signal not in STOPS)
+        self._stands_until_s = t_s + _STARTLED_S
+
+    def step(self, t_s: float, elapsed_s: float) -> tuple[float, float]:
+        """Live until `t_s`, and return the movement in x and z."""
+        while self._heard and self._heard[0][0] <= t_s:
+            self._react(t_s, *self._heard.popleft()[1:])
+        wanted_mps, self.scan_deg = self._intention(t_s)
+        change_mps = wanted_mps - self.speed_mps
+        self.speed_mps += min(max(change_mps, -_SLOWING_MPS2 * elapsed_s), _SPEEDING_UP_MPS2 * elapsed_s)
+        distance_m = self.speed_mps * elapsed_s
+        if not self._steady and (self.walked_m + distance_m) // STEP_M > self.walked_m // STEP_M:
+            self._intended_deg += self._gait_rng.normal(self._bias_deg, _VEER_SD_DEG)
+        self.walked_m += distance_m
+        turn_deg = wrap_deg(self._intended_deg - self.bearing_deg) * -math.expm1(-elapsed_s / _TURN_S)
+        self.bearing_deg += math.copysign(min(abs(turn_deg), _FASTEST_TURN_DPS * elapsed_s), turn_deg)
+        bearing_rad = math.radians(self.bearing_deg)
+        return distance_m * math.sin(bearing_rad), distance_m * math.cos(bearing_rad)
+
+    def _react(self, t_s: float, signal: Signal, bearing_deg: float | None) -> None:
+        if signal in STOPS or signal is Signal.FAULT:
+            if t_s - self._stopped_s > _SILENCE_S:
+                self._stands_until_s = t_s + _STARTLED_S
+            self._stopped_s, self._wary_until_s = t_s, t_s + _WARY_S
+            if bearing_deg is not None:
+                self.waiting_since_s = None
+                self._turn_towards(bearing_deg, _FREE_SIDE_SHARE)
+            elif self.waiting_since_s is None:
+                self.waiting_since_s = t_s
+        elif signal in (Signal.UNSURE, Signal.STILL_UNSURE):
+            if t_s - self._doubted_s > _SILENCE_S:
+                self._doubt_began_s = t_s
+            self._doubted_s = t_s
+        elif signal is Signal.EDGE:
+            self._wary_until_s = t_s + _WARY_S
+        elif signal is Signal.LOOK:
+            if bearing_deg is not None:
+                self._glance = (t_s + _GLANCE_S, bearing_deg)
+        else:
+            self.waiting_since_s, self._doubted_s = None, -math.inf
+            if signal is Signal.STEER and bearing_deg is not None:
+                self._turn_towards(bearing_deg, _STEER_SHARE)
+
+    def _turn_towards(self, bearing_deg: float, share: float) -> None:
+        self._intended_deg += share * wrap_deg(bearing_deg - self._intended_deg)
+
+    def _intention(self, t_s: float) -> tuple[float, float]:
+        """The speed wanted, and any deliberate turn of the head."""
+        if t_s - self._stopped_s > _SILENCE_S:
+            self.waiting_since_s = None
+        doubt_s = t_s - self._doubt_began_s if t_s - self._doubted_s < _SILENCE_S else None
+        scan_deg = _SCAN_DEG * math.sin(2 * math.pi * t_s / _DOUBT_CYCLE_S)
+        if self.waiting_since_s is not None:
+            return 0.0, scan_deg if t_s - self.waiting_since_s > _PATIENCE_S else 0.0
+        if doubt_s is not None and doubt_s // _DOUBT_CYCLE_S % 2:
+            return 0.0, scan_deg
+        glance_deg = wrap_deg(self._glance[1] - self.bearing_deg) if t_s < self._glance[0] else 0.0
+        if t_s < self._stands_until_s:
+            return 0.0, glance_deg
+        careful = doubt_s is not None or t_s < self._wary_until_s
+        return self._pace_mps * (_CAREFUL_SHARE if careful else 1), glance_deg
