@@ -1,13 +1,13 @@
 """The core: a frame in, a result out. It has no clock, thread or device of its own."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.errors import SourceError
+from footwise.errors import ModelError, SourceError
 from footwise.guidance.guide import Guide
 from footwise.guidance.veto import without_obstacles
 from footwise.motion.gaze import GazeGains, predict_gaze
@@ -46,7 +46,7 @@ class Core:
         self._monitor, self._blur_gate = PictureMonitor(camera), BlurGate()
         self._tracker = MotionTracker(camera, settings.wearer)
         self._reader = SceneReader(model, camera)
-        self._gaze_gains = GazeGains(**model.info.gaze)
+        self._gaze_gains = _gaze_gains_of(model)
         self._guide = Guide(camera, settings, use_priority=not self._without.priority)
         self._schedule = Schedule()
         self._t_s = -math.inf
@@ -117,3 +117,11 @@ class Core:
         if not self._t_s < frame.t_s < math.inf:
             raise SourceError(f"A frame at {frame.t_s} s follows one at {self._t_s} s; times must increase.")
         self._t_s = frame.t_s
+
+
+def _gaze_gains_of(model: Model) -> GazeGains:
+    if unknown := sorted(model.info.gaze.keys() - {field.name for field in fields(GazeGains)}):
+        raise ModelError(
+            f"The model {model.name} has an unknown gaze setting, {unknown[0]}; update Footwise."
+        )
+    return GazeGains(**model.info.gaze)
