@@ -1,38 +1,54 @@
-"""The log folder: one subfolder a walk, the flags that protect its files, and the disk cap."""
+"""The log folder: one subfolder a walk, and the flags that protect its files."""
 
 import contextlib
-import errno
 import os
 import re
 import secrets
-import shutil
+import sys
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO
 
-from footwise.settings.log import LogSettings
+from footwise.device.folders import state_folder
+from footwise.settings import Settings
 
 WALK_NAME = re.compile(r"walk-(\d+)-[0-9a-f]{8}")
 SEGMENT_NAME = re.compile(r"\d+\.mcap")
 MARKED_SUFFIX = ".marked"
 DAMAGED_SUFFIX = ".damaged"
 UNCOLLECTED = "uncollected-trial"
-DEVICE_CAP_MB = 4000
 _TRIALS_RUN = ".trials-run"
-_RESERVE_BYTES = 200_000_000  # left for the rest of the system, or a twentieth of a small disk
-_SLACK = 0.02  # of the cap, freed beyond the need so that the folder is seldom listed
 
 
-def default_folder(settings: LogSettings) -> Path:
-    if settings.folder is not None:
-        return Path(settings.folder).expanduser()
-    return Path(os.environ.get("STATE_DIRECTORY") or Path.home() / ".local/state/footwise") / "logs"
+def default_folder(settings: Settings) -> Path:
+    if settings.log.folder is not None:
+        return Path(settings.log.folder).expanduser()
+    return state_folder(settings.device) / "logs"
 
 
 def create_private(path: Path) -> IO[bytes]:
     """A new file that only its owner can read, and whose name survives a power cut."""
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    file = open(path, "xb", opener=partial(os.open, mode=0o600))  # noqa: SIM115
     _sync_folder(path.parent)
-    return os.fdopen(descriptor, "wb")
+    return file
+
+
+@contextlib.contextmanager
+def in_use(walk: Path) -> Iterator[bool]:
+    """Holds the walk for this process, and yields True if another one holds it already."""
+    with contextlib.ExitStack() as stack:
+        taken = False
+        if sys.platform != "win32":
+            import fcntl
+
+            descriptor = os.open(walk, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:
+                taken = isinstance(error, BlockingIOError)  # any other error is a file system with no locks
+        yield taken
 
 
 def set_flag(path: Path) -> None:
@@ -73,54 +89,6 @@ def claim_trial(folder: Path, key: str) -> bool:
     except FileExistsError:
         return False
     return True
-
-
-class DiskCap:
-    """Drops the oldest segments first, marked ones last, and an uncollected trial never."""
-
-    def __init__(self, folder: Path, cap_mb: float) -> None:
-        self._folder = folder
-        self._cap_bytes = int(cap_mb * 1e6)
-        self._used_bytes: int | None = None
-
-    def make_room(self, added_bytes: int, open_segment: Path | None) -> None:
-        """Call after each write. Raises OSError when the log may not grow."""
-        disk = shutil.disk_usage(self._folder)
-        short_bytes = min(_RESERVE_BYTES, disk.total // 20) - disk.free
-        if self._used_bytes is not None:
-            self._used_bytes += added_bytes
-            if self._used_bytes <= self._cap_bytes and short_bytes <= 0:
-                return
-        sizes = {
-            segment: segment.stat().st_size
-            for walk in walks_in(self._folder)
-            for segment in segments_in(walk)
-        }
-        self._used_bytes = sum(sizes.values())
-        if self._used_bytes <= self._cap_bytes and short_bytes <= 0:
-            return
-        kept = {walk for walk in {segment.parent for segment in sizes} if (walk / UNCOLLECTED).exists()}
-        droppable = [segment for segment in sizes if segment != open_segment and segment.parent not in kept]
-        marked = {segment for segment in droppable if segment.with_suffix(MARKED_SUFFIX).exists()}
-        if short_bytes > sum(sizes[segment] for segment in droppable if segment not in marked):
-            # Something else has filled the disk, and giving up every log would not cure it.
-            raise OSError(errno.ENOSPC, "The disk is full")
-        needed_bytes = max(self._used_bytes - self._cap_bytes, short_bytes)
-        for segment in sorted(droppable, key=marked.__contains__):
-            if needed_bytes <= (0 if segment in marked else -_SLACK * min(self._cap_bytes, disk.total)):
-                break
-            _drop(segment)
-            needed_bytes -= sizes[segment]
-            self._used_bytes -= sizes[segment]
-        if needed_bytes > 0:
-            raise OSError(errno.ENOSPC, "Uncollected trials fill the log's cap")
-
-
-def _drop(segment: Path) -> None:
-    for suffix in (segment.suffix, MARKED_SUFFIX, DAMAGED_SUFFIX):
-        segment.with_suffix(suffix).unlink(missing_ok=True)
-    with contextlib.suppress(OSError):  # unless that was its last file
-        segment.parent.rmdir()
 
 
 def _sync_folder(folder: Path) -> None:

@@ -7,7 +7,8 @@ from collections import deque
 from enum import Enum
 from pathlib import Path
 
-from footwise.fieldlog.folder import DEVICE_CAP_MB, claim_trial, default_folder
+from footwise.fieldlog.cap import DEVICE_CAP_MB
+from footwise.fieldlog.folder import claim_trial, default_folder
 from footwise.fieldlog.journal import Item
 from footwise.fieldlog.schema import Event, Fault, Said, TrialEnd, TrialStart
 from footwise.fieldlog.trial import start_trial, trial_key
@@ -42,7 +43,7 @@ class Recorder:
 
     def __init__(self, settings: Settings, folder: Path | None = None) -> None:
         self._log = settings.log
-        self._folder = folder or default_folder(settings.log)
+        self._folder = folder or default_folder(settings)
         self._writer = WalkWriter(self._folder, settings, None, settings.log.cap_mb or DEVICE_CAP_MB)
         self.trial: TrialStart | None = None
         """Pass every cue through `trial.given_cue` with this. It changes in `poll` and `end_trial`."""

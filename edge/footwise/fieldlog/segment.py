@@ -1,10 +1,11 @@
 """One MCAP file: writing it, and reading whatever is left of it."""
 
+import contextlib
 import io
 import re
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import IO
@@ -12,18 +13,20 @@ from typing import IO
 import msgspec
 from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
+from mcap.opcode import Opcode
 from mcap.records import Chunk, Message
 from mcap.stream_reader import breakup_chunk
 from mcap.writer import MCAP0_MAGIC, Writer
 from zstandard import ZstdError
 
 from footwise.errors import LogError
-from footwise.fieldlog.schema import FORMAT_VERSION, TOPICS, Photo
+from footwise.fieldlog.schema import CHANNEL_IDS, FORMAT_VERSION, TOPICS, Photo
 
 LARGEST_SEGMENT_BYTES = 256_000_000
 _WRITER_NAME = re.compile(rb"footwise log format (\d+)")
 _CHUNK_SIGNATURE = b"\x04\x00\x00\x00zstd"
 _SIGNATURE_OFFSET_BYTES = 28  # after a chunk's two times, size and checksum
+_INDEX_START = struct.Struct("<BQH")  # opcode, length and channel of the index that follows a chunk
 _FOOTER = struct.Struct("<BQQQI8s")
 _DATA_END_BYTES = 13
 
@@ -50,6 +53,14 @@ def start_segment(file: IO[bytes]) -> Writer:
     return writer
 
 
+def write_chunk(writer: Writer, messages: Iterable[Message]) -> None:
+    for message in messages:
+        writer.add_message(
+            message.channel_id, message.log_time, message.data, message.publish_time, message.sequence
+        )
+    writer.flush()  # type: ignore[no-untyped-call]
+
+
 def load_segment(path: Path) -> bytes:
     if path.stat().st_size > LARGEST_SEGMENT_BYTES:
         raise LogError(f"{path} is larger than any segment that Footwise writes; move it out of the log.")
@@ -68,23 +79,31 @@ def is_whole(data: bytes) -> bool:
     if not _DATA_END_BYTES < summary_at < len(data):
         return False
     view, data_end_at = memoryview(data), summary_at - _DATA_END_BYTES
-    data_end = struct.pack("<BQI", 0x0F, 4, zlib.crc32(view[:data_end_at]))
+    data_end = struct.pack("<BQI", Opcode.DATA_END, 4, zlib.crc32(view[:data_end_at]))
     return view[data_end_at:summary_at] == data_end and zlib.crc32(view[summary_at:-12]) == summary_crc
 
 
-def salvage(data: bytes) -> Iterator[Message]:
-    """The messages of every chunk that passes its checksum.
+def find_chunks(data: bytes) -> Iterator[tuple[Chunk, bool]]:
+    """Each chunk, and whether its index says that it holds pictures.
 
-    Chunks are found by their signature, since the stock readers stop at the first damaged record.
+    They are found by their signature, since the stock readers stop at the first damaged record.
     """
     stream = io.BytesIO(data)
     at = data.find(_CHUNK_SIGNATURE, _SIGNATURE_OFFSET_BYTES)
     while at >= 0:
         stream.seek(at - _SIGNATURE_OFFSET_BYTES)
-        try:
-            records = breakup_chunk(Chunk.read(ReadDataStream(stream)), validate_crc=True)
-        except (McapError, ZstdError, struct.error, ValueError, OverflowError, MemoryError):
-            pass
-        else:
-            yield from (record for record in records if isinstance(record, Message))
+        with contextlib.suppress(McapError, struct.error, OverflowError):
+            chunk = Chunk.read(ReadDataStream(stream))
+            index = stream.read(_INDEX_START.size).ljust(_INDEX_START.size, b"\0")
+            opcode, _, channel_id = _INDEX_START.unpack(index)
+            yield chunk, opcode == Opcode.MESSAGE_INDEX and channel_id == CHANNEL_IDS[Photo]
         at = data.find(_CHUNK_SIGNATURE, at + 1)
+
+
+def messages_in(chunk: Chunk) -> list[Message]:
+    """Empty if the chunk fails its checksum."""
+    try:
+        records = breakup_chunk(chunk, validate_crc=True)
+    except (McapError, ZstdError, struct.error, ValueError, OverflowError, MemoryError):
+        return []
+    return [record for record in records if isinstance(record, Message)]

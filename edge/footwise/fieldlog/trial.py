@@ -9,7 +9,7 @@ from footwise.cues import Cue, CueKind
 from footwise.fieldlog.schema import CUED, SILENT, TrialStart
 from footwise.settings.log import TrialSettings
 
-WITHHELD = frozenset({CueKind.STEER, CueKind.EDGE, CueKind.LOOK})
+_WITHHELD = frozenset({CueKind.STEER, CueKind.EDGE, CueKind.LOOK})
 """Never a stop or its all-clear, a fault, or "unsure", which says that a stop might be missed."""
 _TICKS = frozenset({CueKind.NONE, CueKind.NEUTRAL})
 _TICK_SERIAL = -1  # one serial, or the tick's rhythm would give away the cues behind it
@@ -31,8 +31,12 @@ def arm_at(trial: TrialStart, t_s: float) -> str | None:
     return SILENT if place == int(_digest(trial_key(trial), pair), 16) % 2 else CUED
 
 
+def withholds(arm: str | None, kind: str) -> bool:
+    return arm == SILENT and kind in _WITHHELD
+
+
 def cue_in_arm(cue: Cue, arm: str | None) -> Cue:
-    if arm is not None and (cue.kind in _TICKS or (arm == SILENT and cue.kind in WITHHELD)):
+    if arm is not None and (cue.kind in _TICKS or withholds(arm, cue.kind)):
         return Cue(CueKind.NEUTRAL, cue.t_s, _TICK_SERIAL)
     return cue
 

@@ -8,23 +8,26 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from typing import IO
 
 import msgspec
+from mcap.records import Message
 from mcap.writer import Writer
 
+from footwise.fieldlog.cap import DiskCap
 from footwise.fieldlog.folder import (
     MARKED_SUFFIX,
     UNCOLLECTED,
-    DiskCap,
     create_private,
     create_walk,
+    in_use,
     set_flag,
 )
 from footwise.fieldlog.journal import Item, Journal
-from footwise.fieldlog.schema import CHANNEL_IDS, CoreStart, End, Mark, Record, TrialStart, Walk
-from footwise.fieldlog.segment import start_segment
+from footwise.fieldlog.schema import CHANNEL_IDS, CoreStart, End, Mark, Photo, Record, TrialStart, Walk
+from footwise.fieldlog.segment import start_segment, write_chunk
 from footwise.settings import Settings
 
 FLUSH_INTERVAL_S = 1.0
@@ -60,41 +63,41 @@ class WalkWriter:
         self._segment_count = 0
         self._closed: deque[tuple[Path, float]] = deque(maxlen=64)  # with their end times, for marks
         self._context: dict[type, Record] = {}
-        self._sequence = 0  # numbers every message, so that a reader can count what is missing
+        self._numbers = count(), count()  # so that a reader can tell what is missing
+        self._lock = contextlib.ExitStack()
         self._now_s = 0.0
         self._marked_until_s = -math.inf
-        self._full = False
 
     def open(self) -> Path:
         if self.walk is None or not self.walk.is_dir():
             self.walk = create_walk(self._folder)
+            self._lock.enter_context(in_use(self.walk))
         return self.walk
 
     def write(self, items: Iterable[Item], sync: bool = True) -> None:
-        """Store the items as one chunk."""
         records = [record for item in items for record in self._journal.records(item)]
         if not records:
             return
         self._note(records)
-        first_sequence = self._sequence
+        chunks = self._chunks(records)
         try:
-            self._store(records, sync)
+            self._store(records, chunks, sync)
         except OSError:
-            self._sequence = max(self._sequence, first_sequence + len(records))
             self._abandon_segment()
             raise
 
     def close(self) -> None:
-        if self._context:
-            self.write([End(self._now_s)])
-        try:
-            self._finish_segment()
-        finally:
-            self._abandon_segment()
+        with self._lock:
+            if self._context:
+                self.write([End(self._now_s)])
+            try:
+                self._finish_segment()
+            finally:
+                self._abandon_segment()
 
     def _note(self, records: list[Record]) -> None:
         if not self._context:
-            self._now_s = records[0].t_s
+            self._now_s = min(record.t_s for record in records)
             self._context[Walk] = self._describe_walk()
         self._now_s = max(self._now_s, *(record.t_s for record in records))
         for record in records:
@@ -111,26 +114,28 @@ class WalkWriter:
             settings=msgspec.to_builtins(self._settings),
         )
 
-    def _store(self, records: list[Record], sync: bool) -> None:
-        if self._full and self._cap is not None:
-            self._cap.make_room(0, None)
-        segment = self._segment or self._start_segment(records[0].t_s)
-        self._protect(segment, records)
-        if (
-            segment.writes % _REPEAT_CONTEXT_WRITES == 0
-            or segment.writes == 1
-            or isinstance(records[-1], End)
-        ):
-            # A core's record must not come ahead of the last steps of the core before it.
+    def _chunks(self, records: list[Record]) -> list[list[Message]]:
+        """Pictures are chunked and numbered apart, so that a reader can pass them by."""
+        writes = 0 if self._segment is None else self._segment.writes
+        if writes % _REPEAT_CONTEXT_WRITES == 0 or writes == 1 or isinstance(records[-1], End):
             new = {type(record) for record in records}
             records = [record for kind, record in self._context.items() if kind not in new] + records
+        chunks: list[list[Message]] = [[], []]
         for record in records:
-            time_ns = max(int(record.t_s * 1e9), 0)
-            segment.mcap.add_message(
-                CHANNEL_IDS[type(record)], time_ns, _encode(record), time_ns, self._sequence
+            stream, time_ns = isinstance(record, Photo), max(int(record.t_s * 1e9), 0)
+            number = next(self._numbers[stream])
+            chunks[stream].append(
+                Message(CHANNEL_IDS[type(record)], time_ns, _encode(record), time_ns, number)
             )
-            self._sequence += 1
-        segment.mcap.flush()
+        return chunks
+
+    def _store(self, records: list[Record], chunks: list[list[Message]], sync: bool) -> None:
+        if self._cap is not None:
+            self._cap.refuse_if_full()
+        segment = self._segment or self._start_segment(records[0].t_s)
+        self._protect(segment, records)
+        for chunk in chunks:
+            write_chunk(segment.mcap, chunk)
         if sync:
             os.fsync(segment.file.fileno())
         segment.writes += 1
@@ -139,9 +144,7 @@ class WalkWriter:
             self._finish_segment()
             added_bytes += segment.path.stat().st_size - segment.size_bytes
         if self._cap is not None:
-            self._full = True
             self._cap.make_room(added_bytes, segment.path)
-            self._full = False
 
     def _protect(self, segment: _Segment, records: list[Record]) -> None:
         """Flag what the disk cap must spare, before it is written."""
@@ -153,11 +156,8 @@ class WalkWriter:
                     set_flag(path.with_suffix(MARKED_SUFFIX))
         if records[0].t_s <= self._marked_until_s:
             set_flag(segment.path.with_suffix(MARKED_SUFFIX))
-        if any(isinstance(record, TrialStart) for record in records) or self._trial_goes_on(segment):
+        if any(isinstance(record, TrialStart) for record in records):
             set_flag(segment.path.with_name(UNCOLLECTED))
-
-    def _trial_goes_on(self, segment: _Segment) -> bool:
-        return segment.writes == 0 and TrialStart in self._context
 
     def _start_segment(self, start_s: float) -> _Segment:
         path = self.open() / f"{self._segment_count:05}.mcap"

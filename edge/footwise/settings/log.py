@@ -25,7 +25,7 @@ class LogSettings(Section, frozen=True):
     enabled: bool = True
     """Whether the wearable keeps a log. `footwise run` keeps one only with `--log`."""
     folder: str | None = None
-    """Unset, it is `logs` in the service's state folder, or else ~/.local/state/footwise/logs."""
+    """Unset, it is `logs` in the device's state folder."""
     cap_mb: Annotated[float, Meta(ge=1, le=10_000_000)] | None = None
     """The most that the folder may hold. Unset, it is 4000 on the wearable, with no cap for a file."""
     pictures: Literal["none", "marks", "walk"] = "none"

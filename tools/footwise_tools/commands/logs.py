@@ -1,0 +1,125 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from footwise_tools.field.private import owner_only
+
+if TYPE_CHECKING:
+    from footwise.fieldlog.reader import WalkReader
+
+_FILE = click.Path(path_type=Path)
+_log_argument = click.argument("log", type=_FILE)
+
+
+@click.group("logs")
+def command() -> None:
+    """List, check, repair, collect and export field logs.
+
+    LOG is a log folder, a folder of those, or one walk.
+    """
+
+
+@command.command("list")
+@_log_argument
+def list_walks(log: Path) -> None:
+    """Describe each walk in a line, oldest first."""
+    from footwise.fieldlog.reader import find_walks
+    from footwise_tools.field.upkeep import describe
+
+    for walk in find_walks(log):
+        _say(walk, describe(walk))
+
+
+@command.command()
+@_log_argument
+def check(log: Path) -> None:
+    """Say what each walk has lost. Exits with 1 if any has."""
+    from footwise.fieldlog.reader import find_walks
+
+    walks = find_walks(log)
+    for walk in walks:
+        _say(walk, _checked(walk))
+    if any(walk.loss for walk in walks):
+        raise SystemExit(1)
+
+
+@command.command()
+@_log_argument
+@owner_only()
+def repair(log: Path) -> None:
+    """Rewrite broken files so that any MCAP tool opens them."""
+    from footwise.fieldlog.reader import find_walks
+    from footwise_tools.field import upkeep
+
+    for walk in find_walks(log):
+        _say(walk, f"{upkeep.repair(walk)} {_checked(walk)}")
+
+
+@command.command()
+@_log_argument
+@click.option("--out", type=_FILE, required=True, metavar="DIR", help="Where the copies go.")
+@owner_only()
+def collect(log: Path, out: Path) -> None:
+    """Copy walks, and let the disk cap drop their trials."""
+    from footwise.fieldlog.reader import find_walks
+    from footwise_tools.field import upkeep
+
+    for walk in find_walks(log):
+        _say(walk, upkeep.collect(walk, out))
+
+
+@command.command()
+@_log_argument
+@click.option("--out", type=_FILE, required=True, metavar="DIR", help="Where the tables and pictures go.")
+@click.option("--observer", type=_FILE, metavar="CSV", help="Merge an observer's events into events.csv.")
+@click.option(
+    "--every",
+    type=click.FloatRange(min=0),
+    default=1.0,
+    metavar="SECONDS",
+    help="Between exported pictures. Default: 1.",
+)
+@owner_only()
+def export(log: Path, out: Path, observer: Path | None, every: float) -> None:
+    """Write CSV tables, and any pictures, ready to outline."""
+    from footwise.fieldlog.reader import find_walks
+    from footwise_tools.field.export import export_pictures, export_tables
+    from footwise_tools.field.words import counted, loss_sentences
+
+    walks, observations = find_walks(log), {}
+    if observer is not None:
+        from footwise_tools.field.observer import read_observations
+        from footwise_tools.field.summary import Summary
+
+        observed = read_observations(observer, [Summary(walk) for walk in walks])
+        observations = {summary.walk: events for summary, events in observed.items()}
+    for path in export_tables(walks, out, observations, spare=observer):
+        click.echo(f"Wrote {path}")
+    for walk in walks:
+        if walk.loss:
+            _say(walk, " ".join(loss_sentences(walk)))
+    if count := export_pictures([walk for walk in walks if walk.photo_spans], out, every):
+        click.echo(
+            f"Wrote {counted(count, 'picture')} in {out / 'images'}. Paint each path white on black, "
+            f"save it as {out / 'masks' / 'NAME.png'}, then run 'footwise train' on {out}."
+        )
+
+
+def _checked(walk: "WalkReader") -> str:
+    from collections import Counter
+
+    from footwise.fieldlog.schema import Photo, Step
+    from footwise_tools.field.words import counted, length, loss_sentences
+
+    counts = Counter(map(type, walk.records(photos=True)))
+    held = f"{counted(counts[Step], 'frame')} and {counted(counts[Photo], 'picture')}"
+    return " ".join(
+        [f"{held} over {length(walk.duration_s)}.", *(loss_sentences(walk) or ["Nothing is lost."])]
+    )
+
+
+def _say(walk: "WalkReader", text: str) -> None:
+    from footwise_tools.field.words import printable
+
+    click.echo(printable(f"{walk.name}: {text}"))

@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import click
+
+from footwise_tools.field.private import owner_only, refuse_segment_names
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command("replay")
+@click.argument("log", type=_FILE)
+@click.option("--model", type=_FILE, metavar="FILE", help="A model other than the shipped one.")
+@click.option("--config", type=_FILE, metavar="FILE", help="Settings to change. The rest stay as logged.")
+@click.option("--jsonl", type=_FILE, metavar="FILE", help="Write a line of JSON for each frame.")
+@click.option("--wav", type=_FILE, metavar="FILE", help="Write the cues as stereo sound.")
+@click.option("--video", type=_FILE, metavar="FILE", help="Write a video, with the logged cue below.")
+@click.option("--play", is_flag=True, help="Play the cues aloud, at the walk's own pace.")
+@click.option("--check", is_flag=True, help="Exit with 1 unless every frame ran again and gave the same cue.")
+@owner_only()
+def command(
+    log: Path,
+    model: Path | None,
+    config: Path | None,
+    jsonl: Path | None,
+    wav: Path | None,
+    video: Path | None,
+    play: bool,
+    check: bool,
+) -> None:
+    """Run a log again and show where the cues differ.
+
+    LOG is a log folder or one walk in it. Without pictures, the logged cues are played back.
+    """
+    from footwise.errors import LogError
+    from footwise.fieldlog.reader import find_walks
+    from footwise.vision.model import load_model
+    from footwise_tools.field.differences import Comparison
+    from footwise_tools.field.playback import playing_back
+    from footwise_tools.field.replay import Replay
+    from footwise_tools.field.stored import read_changes, restore_settings
+    from footwise_tools.field.words import loss_sentences, printable
+    from footwise_tools.outputs import Outputs
+
+    walks, outputs = find_walks(log), Outputs(jsonl, wav, video)
+    outputs.refuse_to_overwrite(config, model)
+    refuse_segment_names(*outputs.paths())
+    if len(walks) > 1 and outputs.paths():
+        raise LogError(
+            f"{log} holds {len(walks)} walks; to write a file, name one, such as {walks[-1].path}."
+        )
+    loaded, changes = load_model(model), read_changes(config)
+    all_same = True
+    for walk in walks:
+        replay, comparison = Replay(walk, loaded, changes), Comparison()
+        sound = restore_settings(replay.header.settings if replay.header else {}, changes).sound
+        with playing_back(outputs, play, sound) as play_frame:
+            for frame in replay:
+                comparison.add(frame)
+                play_frame(frame)
+            if not comparison.frame_count and outputs.paths():
+                raise LogError(
+                    f"{walk.name} holds no frames, so there is nothing to write; try another walk."
+                )
+        notes = replay.changes_since() if comparison.rerun_count else ()
+        for line in (walk.name, *loss_sentences(walk), *notes, *comparison.lines(walk.start_s)):
+            click.echo(printable(line))
+        if (model or config) and not comparison.rerun_count:
+            click.echo('To try another model or settings on a walk, log it with pictures = "walk".')
+        all_same &= 0 < comparison.same_count == comparison.frame_count
+    for path in outputs.paths():
+        click.echo(f"Wrote {path}", err=True)
+    if check and not all_same:
+        raise SystemExit(1)

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import click
+
+from footwise_tools.field.private import owner_only, refuse_segment_names
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command("report")
+@click.argument("log", type=_FILE)
+@click.option("--out", type=_FILE, required=True, metavar="FILE.html", help="The page to write.")
+@click.option(
+    "--observer", type=_FILE, metavar="CSV", help="An observer's events, to compare a trial's arms."
+)
+@owner_only()
+def command(log: Path, out: Path, observer: Path | None) -> None:
+    """Explain logged walks in one accessible page.
+
+    LOG is a log folder, a folder of those, or one walk.
+    """
+    from footwise.fieldlog.reader import find_walks
+    from footwise.files import replacing
+    from footwise_tools.field.summary import Summary
+    from footwise_tools.field.words import loss_sentences, printable
+    from footwise_tools.outputs import Outputs
+    from footwise_tools.report.walks import render_walks
+
+    walks = find_walks(log)
+    refuse_segment_names(out)
+    Outputs(out).refuse_to_overwrite(observer)
+    with replacing(out) as scratch:
+        summaries, observations = [Summary(walk) for walk in walks], {}
+        if observer is not None:
+            from footwise_tools.field.observer import read_observations
+
+            observations = read_observations(observer, summaries)
+        scratch.write_text(render_walks(summaries, observations), encoding="utf-8")
+    for walk in walks:
+        if walk.loss:
+            click.echo(printable(f"{walk.name}: {' '.join(loss_sentences(walk))}"), err=True)
+    click.echo(f"Wrote {out}", err=True)

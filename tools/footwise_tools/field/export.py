@@ -1,0 +1,141 @@
+"""A log as CSV tables, and as pictures to outline."""
+
+import csv
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from operator import attrgetter
+from pathlib import Path
+
+from footwise.errors import LogError
+from footwise.fieldlog import schema
+from footwise.fieldlog.reader import WalkReader
+from footwise.files import replacing
+from footwise_tools.field.observer import Observation
+
+Cell = str | float | None
+
+_TEXT_FIELDS = ("mode", "state", "cue", "reason", "arm")
+_NUMBER_FIELDS = (
+    "core",
+    "index",
+    "cue_deg",
+    "urgency",
+    "steer_deg",
+    "heading_deg",
+    "yaw_dps",
+    "pitch_dps",
+    "speed_mps",
+    "hazard_m",
+    "scene_interval_s",
+    "work_ms",
+    "latency_ms",
+)
+_PARTS = ("gaze_x", "gaze_y", "aim_x", "aim_y", "gyro_yaw_dps", "gyro_pitch_dps", "gyro_roll_dps")
+_HEALTH_FIELDS = ("battery_percent", "temperature_c", "undervoltage", "throttled")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+@lru_cache(maxsize=256)
+def as_text(text: str | None) -> str | None:
+    """A spreadsheet would run a cell that starts like a formula."""
+    if text is None:
+        return None
+    text = text.replace("\0", "")
+    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) or text[:1].isspace() else text
+
+
+def export_tables(
+    walks: list[WalkReader], out: Path, observations: dict[WalkReader, list[Observation]], spare: Path | None
+) -> list[Path]:
+    """Times are seconds from the start of each walk."""
+    paths = [out / f"{name}.csv" for name in ("frames", "events", "health")]
+    if spare is not None and spare.resolve() in (path.resolve() for path in paths):
+        raise LogError(f"The export would replace {spare}; choose another --out folder.")
+    texts_of, numbers_of = attrgetter(*_TEXT_FIELDS), attrgetter(*_NUMBER_FIELDS)
+    with (
+        _writing_table(paths[0], ("walk", "t_s", *_TEXT_FIELDS, *_NUMBER_FIELDS, *_PARTS)) as write_frame,
+        _writing_table(paths[1], ("walk", "t_s", "event", "name", "value", "detail")) as write_event,
+        _writing_table(paths[2], ("walk", "t_s", *_HEALTH_FIELDS)) as write_health,
+    ):
+        for walk in walks:
+            name, start_s = as_text(walk.name), walk.find_start_s()
+            events: dict[tuple[float, tuple[Cell, ...]], None] = {}  # some records are repeated
+            for record in walk.records():
+                t_s = round(record.t_s - start_s, 4)
+                if isinstance(record, schema.Step):
+                    gaze, aim = record.gaze or (None, None), record.aim or (None, None)
+                    parts = (*gaze, *aim, *(record.gyro_dps or (None, None, None)))
+                    write_frame((name, t_s, *map(as_text, texts_of(record)), *numbers_of(record), *parts))
+                elif isinstance(record, schema.Health):
+                    write_health((name, t_s, *attrgetter(*_HEALTH_FIELDS)(record)))
+                elif cells := _event_cells(record):
+                    events[t_s, cells] = None
+            observed = [
+                (round(seen.t_s - start_s, 4), ("observed", seen.kind, seen.arm, seen.note))
+                for seen in observations.get(walk, ())
+            ]
+            for t_s, row in sorted([*events, *observed], key=lambda event: event[0]):
+                write_event((name, t_s, *(as_text(cell) if isinstance(cell, str) else cell for cell in row)))
+    return paths
+
+
+def export_pictures(walks: list[WalkReader], out: Path, every_s: float) -> int:
+    """Fills images/, beside an empty masks/, as `footwise train` reads them. Returns how many."""
+    count = 0
+    for walk in walks:
+        start_s, next_s = walk.find_start_s(), -math.inf
+        for photo in walk.records(photos=True):
+            if not isinstance(photo, schema.Photo) or photo.t_s < next_s:
+                continue
+            if not count:
+                for folder in ("images", "masks"):
+                    (out / folder).mkdir(mode=0o700, exist_ok=True)
+            next_s = photo.t_s + every_s - 1e-6
+            name = f"{walk.name}-{round((photo.t_s - start_s) * 1000):08}ms.jpg"
+            with replacing(out / "images" / name) as scratch:
+                scratch.write_bytes(photo.data)
+            count += 1
+    return count
+
+
+def _event_cells(record: schema.Record) -> tuple[Cell, ...]:
+    match record:
+        case schema.Walk():
+            return "start", record.source, record.version, record.clock_utc
+        case schema.CoreStart():
+            return "core", record.model_name, record.core, record.model_sha256
+        case schema.CueChange():
+            return "cue", record.cue, record.cue_deg, record.reason
+        case schema.StateChange():
+            return "state", record.state, None, record.reason
+        case schema.Fault():
+            return "fault" if record.active else "recovered", record.name, None, record.detail
+        case schema.Mark():
+            return "mark", None, None, record.note
+        case schema.Timing():
+            return "timing", record.name, record.ms, "ms"
+        case schema.Control():
+            return "control", record.name, record.value, None
+        case schema.Said():
+            return "said", None, None, record.text
+        case schema.TrialStart():
+            return "sync", record.participant, record.seed, record.route
+        case schema.TrialEnd():
+            return "trial end", None, None, record.cause
+        case schema.End():
+            return "end", None, None, None
+    return ()
+
+
+@contextmanager
+def _writing_table(path: Path, headings: Iterable[str]) -> Iterator[Callable[[Iterable[Cell]], object]]:
+    # Excel needs the byte-order mark to read UTF-8.
+    with (
+        replacing(path) as scratch,
+        scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
+    ):
+        writer = csv.writer(file)
+        writer.writerow(headings)
+        yield writer.writerow

@@ -1,0 +1,110 @@
+"""A replay as sound, video and lines of JSON."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import cv2
+import msgspec
+
+from footwise.cues import Cue, CueKind, Reason
+from footwise.errors import DeviceError
+from footwise.fieldlog.schema import Step
+from footwise.fieldlog.trial import cue_in_arm
+from footwise.files import replacing
+from footwise.lines import ResultLine, encode_line
+from footwise.output.tones import RATE_HZ, Samples
+from footwise.output.track import SoundTrack, writing_wav
+from footwise.records import Picture
+from footwise.settings.sound import SoundSettings
+from footwise_tools.field.maps import blank_picture, draw_logged_maps
+from footwise_tools.field.replay import Replayed
+from footwise_tools.outputs import Outputs
+from footwise_tools.overlay import LONG_SIDE_PX, cue_words, draw_result
+
+_CAPTION_PX = 32
+_MAPS_LAST_S = 1.5
+_REASONS = {reason.value: reason for reason in Reason}
+_KINDS = {kind.value: kind for kind in CueKind}
+
+
+def logged_cue(step: Step) -> Cue:
+    kind, reason = _KINDS.get(step.cue, CueKind.NEUTRAL), _REASONS.get(step.reason or "")
+    return Cue(kind, step.t_s, step.cue_serial, step.cue_deg, step.urgency or 0.0, reason)
+
+
+@contextmanager
+def playing_back(outputs: Outputs, aloud: bool, sound: SoundSettings) -> Iterator[Callable[[Replayed], None]]:
+    """Yields a function that takes each frame. The sound is what the wearer would get, so a trial shows."""
+    with ExitStack() as stack:
+        lines = movie = None
+        listeners: list[Callable[[Samples], object]] = []
+        if outputs.jsonl:
+            lines = stack.enter_context(stack.enter_context(replacing(outputs.jsonl)).open("wb"))
+        if outputs.wav:
+            listeners.append(stack.enter_context(writing_wav(outputs.wav)))
+        if outputs.video:
+            from footwise_tools.movie import MovieWriter
+
+            movie = stack.enter_context(MovieWriter(outputs.video))
+            listeners.append(movie.add_sound)
+        if aloud:
+            listeners.append(stack.enter_context(_speaker()))
+        track, screen = SoundTrack(sound), _Screen()
+
+        def hear(samples: Samples) -> None:
+            for listener in listeners:
+                listener(samples)
+
+        def play(frame: Replayed) -> None:
+            if lines:
+                lines.write(encode_line(frame.rerun.result) if frame.rerun else _logged_line(frame.logged))
+            if movie:
+                movie.add(screen.draw(frame), frame.logged.t_s)
+            if listeners:
+                cue = frame.rerun.result.cue if frame.rerun else logged_cue(frame.logged)
+                hear(track.add(cue_in_arm(cue, frame.logged.arm)))
+
+        yield play
+        hear(track.finish())
+
+
+class _Screen:
+    """Keeps one size for the whole video."""
+
+    def __init__(self) -> None:
+        self._size_px: tuple[int, int] | None = None
+
+    def draw(self, frame: Replayed) -> Picture:
+        logged, maps, rerun = frame.logged, frame.maps, frame.rerun
+        if self._size_px is None:
+            width, height = (frame.lens.width_px, frame.lens.height_px) if frame.lens else (4, 3)
+            scale = LONG_SIDE_PX / max(width, height)
+            self._size_px = round(width * scale), round(height * scale)
+        canvas = blank_picture(self._size_px)
+        if rerun is not None:
+            cv2.resize(draw_result(rerun.picture, rerun.result, rerun.camera), self._size_px, canvas)
+        elif maps is not None and logged.t_s - maps.t_s < _MAPS_LAST_S:
+            canvas = draw_logged_maps(maps, canvas)
+        canvas[-_CAPTION_PX:] //= 4
+        caption = f"logged: {cue_words(logged_cue(logged))}" + (f" [{logged.arm}]" if logged.arm else "")
+        corner = (10, self._size_px[1] - 10)
+        cv2.putText(canvas, caption, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.6, (255, 255, 255), 1, cv2.LINE_AA)
+        return canvas
+
+
+def _logged_line(step: Step) -> bytes:
+    line = {
+        name: getattr(step, "t_s" if name == "t" else name, None) for name in ResultLine.__struct_fields__
+    }
+    return msgspec.json.encode(line) + b"\n"
+
+
+@contextmanager
+def _speaker() -> Iterator[Callable[[Samples], object]]:
+    import sounddevice
+
+    try:
+        with sounddevice.OutputStream(RATE_HZ, channels=2, dtype="float32") as stream:
+            yield stream.write
+    except sounddevice.PortAudioError as error:
+        raise DeviceError(f"Cannot play sound ({error}); connect headphones, or use --wav.") from error

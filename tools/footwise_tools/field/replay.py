@@ -1,0 +1,119 @@
+"""Runs a log's pictures through the core again."""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from footwise.camera import Camera
+from footwise.capture.lens import camera_for
+from footwise.core import Core
+from footwise.cues import Mode
+from footwise.errors import LogError
+from footwise.fieldlog.packer import decode_jpeg, step_record
+from footwise.fieldlog.reader import WalkReader
+from footwise.fieldlog.schema import CoreStart, Lens, Maps, Photo, Step
+from footwise.records import Frame, Picture, Result
+from footwise.vision.model import Model
+from footwise_tools.field.stored import restore_settings
+
+_MOST_STEPS_AHEAD = 6000  # of their pictures, which a mark or a stalled disk writes late
+_NEW_CORE_AFTER_S = 2.0  # of missing pictures: what the old one remembered would be wrong by then
+
+
+@dataclass(frozen=True, slots=True)
+class Rerun:
+    picture: Picture
+    camera: Camera
+    result: Result
+    step: Step
+    exact: bool  # whether the core has had every frame that the logged one had
+
+
+@dataclass(frozen=True, slots=True)
+class Replayed:
+    logged: Step
+    lens: Lens | None
+    maps: Maps | None
+    rerun: Rerun | None  # None for a frame with no picture
+
+
+class Replay:
+    def __init__(self, walk: WalkReader, model: Model, changes: dict[str, Any]) -> None:
+        self.walk, self._model, self._changes = walk, model, changes
+        self.header = walk.find_header()
+        self.cores: dict[int, CoreStart | None] = {}
+        self._core: tuple[Core, Camera] | None = None
+        self._last: Step | None = None
+        self._exact = True
+
+    def __iter__(self) -> Iterator[Replayed]:
+        for step, maps, photo in self._joined():
+            if step.core not in self.cores:
+                self.cores[step.core] = self.walk.find_core(step.core)
+            start = self.cores[step.core]
+            rerun = self._rerun(start, step, photo) if start and photo else None
+            yield Replayed(step, start.camera if start else None, maps, rerun)
+
+    def changes_since(self) -> Iterator[str]:
+        """What, besides the settings, may explain a difference. Call after the replay."""
+        models = {(start.model_name, start.model_sha256) for start in self.cores.values() if start}
+        for name, sha256 in sorted(models):
+            if sha256 != self._model.sha256:
+                now = f"{self._model.name} ({self._model.sha256[:8]})"
+                yield f"Logged with the model {name} ({sha256[:8]}); replayed with {now}."
+        if self.header and self.header.version != version("footwise"):
+            yield f"Logged by Footwise {self.header.version}; replayed by {version('footwise')}."
+
+    def _joined(self) -> Iterator[tuple[Step, Maps | None, Photo | None]]:
+        waiting: OrderedDict[tuple[int, int], tuple[Step, Maps | None]] = OrderedDict()
+        maps = None
+        for record in self.walk.records(photos=True):
+            if isinstance(record, Step):
+                waiting[record.core, record.index] = record, maps
+                if len(waiting) > _MOST_STEPS_AHEAD:
+                    yield *waiting.popitem(last=False)[1], None
+            elif isinstance(record, Photo):
+                while (own := (record.core, record.index)) in waiting:
+                    key, oldest = waiting.popitem(last=False)
+                    yield *oldest, record if key == own else None
+            elif isinstance(record, Maps):
+                maps = record
+            elif isinstance(record, CoreStart):
+                self.cores[record.core] = record
+        yield from ((*rest, None) for rest in waiting.values())
+
+    def _rerun(self, start: CoreStart, step: Step, photo: Photo) -> Rerun:
+        last, self._last = self._last, step
+        if self._core is None or last is None or last.core != step.core:
+            self._core, self._exact = self._new_core(start), step.index == 0
+        elif step.index != last.index + 1:
+            self._exact = False
+            if step.t_s - last.t_s > _NEW_CORE_AFTER_S:
+                self._core = self._new_core(start)
+        core, camera = self._core
+        frame = Frame(decode_jpeg(photo.data), step.t_s, step.gyro_dps, _mode(step), step.scene_interval_s)
+        result = core.step(frame)
+        return Rerun(
+            frame.picture, camera, result, step_record(frame, result, step.core, step.index), self._exact
+        )
+
+    def _new_core(self, start: CoreStart) -> tuple[Core, Camera]:
+        settings = restore_settings(start.settings, self._changes)
+        logged = Camera(**msgspec.structs.asdict(start.camera))
+        camera = logged
+        if settings.camera.hfov_deg is not None or settings.camera.lens is not None:
+            camera = camera_for(logged.width_px, logged.height_px, settings.camera)
+        return Core(camera, settings, self._model), camera
+
+
+def _mode(step: Step) -> Mode:
+    try:
+        return Mode(step.mode)
+    except ValueError as error:
+        raise LogError(
+            f"This log uses the mode {step.mode!r}; install a newer Footwise to replay it."
+        ) from error

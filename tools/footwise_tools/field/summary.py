@@ -1,0 +1,136 @@
+"""A walk boiled down, in one pass over its log. Times are on the log's clock."""
+
+from array import array
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+
+from footwise.fieldlog.reader import WalkReader
+from footwise.fieldlog.schema import (
+    Control,
+    CoreStart,
+    Fault,
+    Health,
+    Maps,
+    Mark,
+    Step,
+    Timing,
+    TrialEnd,
+    TrialStart,
+    Walk,
+)
+from footwise.settings.log import LogSettings
+
+NO_FRAMES = "no frames"
+_LONGEST_LIVE_FRAME_S = 0.5  # past this the aid was alarming, whatever its last cue had been
+_RECENT_MAPS = 20
+
+
+@dataclass(slots=True)
+class Span:
+    """A stretch over which nothing changed."""
+
+    first: Step
+    end_s: float
+    starts_cue: bool
+
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.first.t_s
+
+
+@dataclass(slots=True)
+class Moment:
+    mark: Mark
+    maps: Maps | None
+
+
+@dataclass(slots=True)
+class Series:
+    t_s: "array[float]" = field(default_factory=lambda: array("d"))
+    values: "array[float]" = field(default_factory=lambda: array("f"))
+
+    def add(self, t_s: float, value: float | None) -> None:
+        if value is not None:
+            self.t_s.append(t_s)
+            self.values.append(value)
+
+
+class Summary:
+    def __init__(self, walk: WalkReader) -> None:
+        self.walk = walk
+        self.header: Walk | None = None
+        self.cores: dict[int, CoreStart] = {}
+        self.spans: list[Span] = []
+        self.moments: list[Moment] = []
+        self.faults: list[Fault] = []
+        self.controls: list[Control] = []
+        self.health: list[Health] = []
+        self.trial: TrialStart | None = None
+        self.trial_end: TrialEnd | None = None
+        self.frame_count = 0
+        self.work_ms, self.latency_ms = Series(), Series()
+        self.timings_ms: dict[str, Series] = {}
+        self._last: Step | None = None
+        self._recent_maps: deque[Maps] = deque(maxlen=_RECENT_MAPS)
+        self._read()
+
+    def seconds_by_state(self) -> dict[str, float]:
+        seconds: defaultdict[str, float] = defaultdict(float)
+        for span in self.spans:
+            seconds[span.first.state] += span.duration_s
+        seconds[NO_FRAMES] = max(self.walk.duration_s - sum(seconds.values()), 0.0)
+        return seconds
+
+    def mark_window_s(self) -> tuple[float, float]:
+        """How much before and after a mark belongs to it."""
+        log, default = self.header.settings.get("log", {}) if self.header else {}, LogSettings()
+        return log.get("before_mark_s", default.before_mark_s), log.get("after_mark_s", default.after_mark_s)
+
+    def _read(self) -> None:
+        for record in self.walk.records():
+            match record:
+                case Step():
+                    self._add_step(record)
+                case Maps():
+                    self._recent_maps.append(record)
+                case Walk():
+                    self.header = record
+                case CoreStart():
+                    self.cores[record.core] = record
+                case Mark():
+                    self.moments.append(Moment(record, self._maps_near(record.t_s)))
+                case Fault():
+                    self.faults.append(record)
+                case Control():
+                    self.controls.append(record)
+                case Health():
+                    self.health.append(record)
+                case Timing():
+                    self.timings_ms.setdefault(record.name, Series()).add(record.t_s, record.ms)
+                case TrialStart():
+                    self.trial = record
+                case TrialEnd():
+                    self.trial_end = record
+
+    def _maps_near(self, t_s: float) -> Maps | None:
+        return next((maps for maps in reversed(self._recent_maps) if abs(maps.t_s - t_s) <= 1), None)
+
+    def _add_step(self, step: Step) -> None:
+        last, self._last = self._last, step
+        self.frame_count += 1
+        self.work_ms.add(step.t_s, step.work_ms)
+        self.latency_ms.add(step.t_s, step.latency_ms)
+        if last is None or last.core != step.core:
+            self.spans.append(Span(step, step.t_s, starts_cue=True))
+            return
+        stalled = step.latency_ms is not None and step.t_s - last.t_s > _LONGEST_LIVE_FRAME_S
+        follows = step.index == last.index + 1 and not stalled
+        if follows:
+            self.spans[-1].end_s = step.t_s
+        new_cue = step.cue_serial != last.cue_serial or step.cue != last.cue
+        if (
+            new_cue
+            or not follows
+            or (step.state, step.reason, step.arm) != (last.state, last.reason, last.arm)
+        ):
+            self.spans.append(Span(step, step.t_s, new_cue))

@@ -1,0 +1,91 @@
+"""Plain words for what a log holds."""
+
+from footwise.fieldlog.reader import WalkReader
+
+_MOST_GAPS_NAMED = 5
+_REASONS = {
+    "starting": "still starting",
+    "dark": "too dark",
+    "dazzled": "dazzled by light",
+    "covered": "lens covered",
+    "blurred": "picture blurred",
+    "noisy": "picture too noisy",
+    "looking_away": "looking away from the ground",
+    "no_path": "no path found",
+    "no_motion": "picture could not be tracked",
+    "frozen": "picture frozen",
+    "bad_features": "picture could not be analysed",
+    "drop": "ground drops",
+    "rise": "ground rises",
+}
+_CUES = {"none": "on course", "neutral": "neutral tick", "clear": "all clear"}
+
+
+def clock(t_s: float, tenths: bool = False) -> str:
+    """As 1:05 or 1:02:05."""
+    whole_s, tenth = divmod(round(abs(t_s) * 10), 10) if tenths else (round(abs(t_s)), 0)
+    minutes, seconds = divmod(whole_s, 60)
+    hours, minutes = divmod(minutes, 60)
+    text = f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+    return ("-" if t_s < 0 else "") + text + (f".{tenth}" if tenths else "")
+
+
+def length(duration_s: float) -> str:
+    if duration_s < 59.95:
+        return f"{duration_s:.1f} s"
+    minutes, seconds = divmod(round(duration_s), 60)
+    return f"{minutes} min {seconds} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """A name or a note can hold codes that a terminal would obey."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def reason_words(reason: str | None) -> str:
+    return "no reason given" if reason is None else _REASONS.get(reason, reason.replace("_", " "))
+
+
+def cue_words(cue: str, reason: str | None = None, cue_deg: float | None = None) -> str:
+    words = _CUES.get(cue, cue)
+    if cue_deg is not None:
+        side = "right" if cue_deg > 0 else "left"
+        words += f", free to the {side}" if cue == "stop" else f" {side}"
+    return words if reason is None else f"{words} ({reason_words(reason)})"
+
+
+def loss_sentences(walk: WalkReader) -> list[str]:
+    """Call once the walk has been read. Empty if nothing is missing."""
+    loss, sentences = walk.loss, []
+    if walk.start_s > walk.end_s:
+        return ["Nothing in this log can be read."]
+    gaps = [
+        (0.0 if start_s is None else start_s - walk.start_s, end_s - walk.start_s)
+        for start_s, end_s in loss.gaps
+    ]
+    if gaps:
+        named = [
+            f"{clock(start_s, True)} to {clock(end_s, True)}" for start_s, end_s in gaps[:_MOST_GAPS_NAMED]
+        ]
+        more = f", and {counted(len(gaps) - len(named), 'more gap')}" if len(gaps) > len(named) else ""
+        lost_s = sum(end_s - start_s for start_s, end_s in gaps)
+        sentences.append(f"Frames are lost for {length(lost_s)} in all: {', '.join(named)}{more}.")
+    for count, noun in ((loss.record_count, "record"), (loss.picture_count, "picture")):
+        if count:
+            sentences.append(f"The log has lost {counted(count, noun)}.")
+    if not loss.ended:
+        sentences.append(
+            f"The log breaks off at {clock(walk.duration_s, True)}, and anything later is lost. "
+            "A power cut loses up to 2 s; a file that was cut short can lose more."
+        )
+    if loss.broken_segments:
+        names = ", ".join(path.name for path in loss.broken_segments[:_MOST_GAPS_NAMED])
+        sentences.append(
+            f"Damaged or never closed: {counted(len(loss.broken_segments), 'file')} ({names}). "
+            "Run 'footwise logs repair' before opening the log in another MCAP tool."
+        )
+    return sentences

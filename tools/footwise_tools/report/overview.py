@@ -1,0 +1,65 @@
+"""The report's opening, in plain sentences."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from footwise.fieldlog.schema import Control, Health
+from footwise_tools.field.summary import NO_FRAMES, Summary
+from footwise_tools.field.words import counted, length
+from footwise_tools.report import tables
+
+
+def overview(summaries: Sequence[Summary]) -> Iterator[str]:
+    whole_s = sum(summary.walk.duration_s for summary in summaries)
+    spans = [span for summary in summaries for span in summary.spans]
+    by_state = [summary.seconds_by_state() for summary in summaries]
+
+    def share(state: str) -> str:
+        return tables.share(sum(seconds[state] for seconds in by_state), whole_s)
+
+    if len(summaries) == 1:
+        yield f"The walk lasted {length(whole_s)}."
+    else:
+        yield f"There were {len(summaries)} walks, lasting {length(whole_s)} in all."
+    doubts = tables.reasons(spans, state="unsure").rows
+    doubt = f"unsure for {share('unsure')}. Its main reason was: {doubts[0][0]}" if doubts else "never unsure"
+    yield f"The aid was guiding for {share('guiding')} of the time, and was {doubt}."
+    if share(NO_FRAMES) != "0%":
+        yield (
+            f"For {share(NO_FRAMES)} of the time the log has no frames: "
+            "the camera was starting or had failed, or that part is lost."
+        )
+    cues = tables.cue_counts(spans)
+    yield (
+        f"It gave {counted(cues['steer'], 'steering cue')}, {counted(cues['edge'], 'edge cue')} "
+        f"and {counted(cues['stop'], 'stop warning')}."
+    )
+    if any(summary.trial for summary in summaries):
+        yield "A silent trial withheld some of the steering, edge and look cues. They are still counted here."
+    if muted_s := sum(map(_muted_s, summaries)):
+        yield f"The wearer had it muted for {length(muted_s)}."
+    faults = sum(fault.active for summary in summaries for fault in summary.faults)
+    faults += sum(span.starts_cue and span.first.state == "fault" for span in spans)
+    yield f"It had {counted(faults, 'fault')}." if faults else "No fault was logged."
+    marks = sum(len(summary.moments) for summary in summaries)
+    yield f"The wearer marked {counted(marks, 'moment')}." if marks else "The wearer marked no moments."
+    yield from _power([health for summary in summaries for health in summary.health])
+
+
+def _muted_s(summary: Summary) -> float:
+    changes = [control for control in summary.controls if control.name == "mute"]
+    ends = pairwise([*changes, Control(summary.walk.end_s, "mute")])
+    return sum(later.t_s - change.t_s for change, later in ends if change.value == "on")
+
+
+def _power(readings: Sequence[Health]) -> Iterator[str]:
+    charges = [health.battery_percent for health in readings if health.battery_percent is not None]
+    if charges:
+        lowest = f", and was {min(charges):.0f}% at its lowest" if min(charges) < charges[-1] else ""
+        yield f"The battery went from {charges[0]:.0f}% to {charges[-1]:.0f}%{lowest}."
+    else:
+        yield "The battery's level was not logged."
+    if any(health.undervoltage for health in readings):
+        yield "The supply voltage was too low at times."
+    if any(health.throttled for health in readings):
+        yield "The board slowed itself down at times."

@@ -1,0 +1,138 @@
+"""The report's numbers, as tables of words."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from footwise.fieldlog.schema import CUED, SILENT
+from footwise_tools.field.arms import Arm, rate_ratio
+from footwise_tools.field.observer import EVENT_KINDS, Observation
+from footwise_tools.field.summary import Series, Span, Summary
+from footwise_tools.field.words import clock, length, reason_words
+
+CUE_NAMES = {"steer": "Steering", "edge": "Edge", "look": "Look", "stop": "Stop"}
+UNKNOWN = "not logged"
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+def share(part_s: float, whole_s: float) -> str:
+    """Never rounds something to none, or nearly all to all."""
+    if whole_s <= 0 or part_s < 1e-6:
+        return "0%"
+    percent = 100 * part_s / whole_s
+    return "under 1%" if percent < 0.5 else "over 99%" if 99.5 <= percent < 100 - 1e-6 else f"{percent:.0f}%"
+
+
+def number(value: float | None, digits: int = 1) -> str:
+    return UNKNOWN if value is None or math.isnan(value) else f"{value:.{digits}f}"
+
+
+def per_minute(count: int, duration_s: float) -> str:
+    return f"{count * 60 / duration_s:.2f}" if duration_s > 0 else "no time"
+
+
+def cue_counts(spans: Sequence[Span]) -> Counter[str]:
+    return Counter(span.first.cue for span in spans if span.starts_cue)
+
+
+def cue_rates(spans: Sequence[Span]) -> Table:
+    whole_s, counts = sum(span.duration_s for span in spans), cue_counts(spans)
+    rows = []
+    for cue, name in CUE_NAMES.items():
+        cue_s = sum(span.duration_s for span in spans if span.first.cue == cue)
+        rows.append(
+            (name, counts[cue], per_minute(counts[cue], whole_s), length(cue_s), share(cue_s, whole_s))
+        )
+    return Table(("Cue", "Times", "Times a minute", "Lasting in all", "Share of the time"), rows)
+
+
+def reasons(spans: Sequence[Span], state: str | None = None, cue: str | None = None) -> Table:
+    """Why the aid was in this state or gave this cue, longest first."""
+    seconds: defaultdict[str | None, float] = defaultdict(float)
+    counts: Counter[str | None] = Counter()
+    for span in spans:
+        if span.first.state == state or span.first.cue == cue:
+            seconds[span.first.reason] += span.duration_s
+            counts[span.first.reason] += span.starts_cue or not counts[span.first.reason]
+    whole_s = sum(span.duration_s for span in spans)
+    rows = [
+        (reason_words(reason), counts[reason], length(seconds[reason]), share(seconds[reason], whole_s))
+        for reason in sorted(seconds, key=seconds.__getitem__, reverse=True)
+    ]
+    return Table(("Reason", "Times", "Lasting in all", "Share of the time"), rows)
+
+
+def delays(summaries: Sequence[Summary]) -> Table:
+    named: defaultdict[str, list[Series]] = defaultdict(list)
+    for summary in summaries:
+        named["Computing one frame"].append(summary.work_ms)
+        named["From capture to cue"].append(summary.latency_ms)
+        for name, series in summary.timings_ms.items():
+            named[f"From capture to {name}"].append(series)
+    rows = []
+    for name, parts in named.items():
+        if len(values := np.concatenate([np.asarray(part.values) for part in parts])):
+            rows.append((name, *(number(ms) for ms in np.percentile(values, (50, 99, 100))), len(values)))
+    return Table(("Delay", "Median, ms", "99th percentile, ms", "Longest, ms", "Samples"), rows)
+
+
+def happenings(summary: Summary) -> Table:
+    """Faults, restarts, the wearer's choices and the trial's ends."""
+    found = [
+        (
+            fault.t_s,
+            "Fault" if fault.active else "Recovered",
+            ": ".join(filter(None, (fault.name.replace("_", " "), fault.detail))),
+        )
+        for fault in summary.faults
+    ]
+    found += [(start.t_s, "Vision restarted", "") for start in list(summary.cores.values())[1:]]
+    found += [(control.t_s, "Control", f"{control.name} {control.value}") for control in summary.controls]
+    if summary.trial:
+        found.append((summary.trial.t_s, "Trial started", "sync beep"))
+    if summary.trial_end:
+        found.append((summary.trial_end.t_s, "Trial ended", summary.trial_end.cause))
+    rows = [(clock(t_s - summary.walk.start_s, True), *rest) for t_s, *rest in sorted(found)]
+    return Table(("Time", "What", "Detail"), rows)
+
+
+def observed(summary: Summary, observations: Sequence[Observation]) -> Table:
+    rows = [
+        (clock(seen.t_s - summary.walk.start_s, True), seen.kind, seen.arm or "not counted", seen.note)
+        for seen in observations
+    ]
+    return Table(("Time", "Event", "Arm", "Note"), rows)
+
+
+def arms(tally: dict[str, Arm], kinds: Sequence[str]) -> Table:
+    cued, silent = tally[CUED], tally[SILENT]
+    rows = []
+    for kind in kinds:
+        sides = [(arm.counts[kind], arm.duration_s) for arm in (cued, silent)]
+        name = f"Observed: {kind}" if kind in EVENT_KINDS else f"Computed: {CUE_NAMES[kind].lower()} cue"
+        cells = [cell for count, duration_s in sides for cell in (count, per_minute(count, duration_s))]
+        rows.append((name, *cells, _ratio_words(rate_ratio(*sides[0], *sides[1]))))
+    headings = (
+        "Event",
+        "Cued",
+        "Cued, a minute",
+        "Silent",
+        "Silent, a minute",
+        "Cued rate over silent rate (95% interval)",
+    )
+    return Table(headings, rows)
+
+
+def _ratio_words(ratio: tuple[float, ...] | None) -> str:
+    if ratio is None:
+        return "nothing to compare"
+    middle, low, high = ("no limit" if math.isinf(value) else f"{value:.2f}" for value in ratio)
+    return f"{middle} ({low} to {high})"
