@@ -1,0 +1,151 @@
+import signal
+import sys
+from functools import partial
+from itertools import cycle
+
+import cv2
+import pytest
+from gpiozero import Device
+from gpiozero.pins.mock import MockFactory, MockPWMPin
+
+from footwise.device import doctor, doctor_checks, doctor_trials
+from footwise.device.doctor import Finding, Request
+from footwise.device.gyro import IioGyro
+from footwise.device.power import Power
+from footwise.output.pins import pi_pin_factory
+from footwise.settings import Settings, load_settings
+from tests.edge.capture.fake_picamera2 import fake_picamera2
+from tests.edge.device.test_gyro import fit_chip
+
+WIRED = (
+    '[haptics]\ndriver = "gpio"\nmotors = [17, 27]\n[device.buttons]\ndriver = "gpio"\nlouder = 5\nmark = 6\n'
+)
+
+
+@pytest.fixture
+def config(tmp_path):
+    def write(text):
+        (tmp_path / "settings.toml").write_text(f"[device]\nstate_folder = '{tmp_path}/state'\n{text}")
+        return tmp_path / "settings.toml"
+
+    return write
+
+
+@pytest.fixture
+def check(config):
+    return lambda part, text="", picture=None: doctor_checks.finding_of(
+        part, Request(load_settings(config(text)), picture)
+    )
+
+
+@pytest.fixture
+def pins(monkeypatch):
+    monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "mock")
+    monkeypatch.setattr(Device, "pin_factory", MockFactory(pin_class=MockPWMPin))
+    monkeypatch.setattr(doctor_trials, "PAUSE_S", 0)
+    monkeypatch.setattr(doctor_trials, "PATIENCE_S", 0.1)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    pi_pin_factory.cache_clear()
+    yield Device.pin_factory
+    pi_pin_factory.cache_clear()
+
+
+def test_a_missing_part_is_named_the_rest_are_checked_and_the_exit_is_not_zero(footwise, config, tmp_path):
+    result = footwise("doctor", "camera", "storage", "--config", config('[camera]\nsource = "usb:99"'))
+    lines = result.output.splitlines()
+    assert result.exit_code == 1 and lines[0].startswith("Problem: camera.") and "plug one in" in lines[0]
+    assert lines[1].startswith("OK: storage.") and "Not ready: camera." in lines[2]
+    assert not (tmp_path / "state").exists()
+
+
+def test_parts_that_work_or_are_optional_exit_with_zero(footwise, config):
+    result = footwise("doctor", "Model", "gyro", "--config", config(""))
+    assert result.exit_code == 0 and result.output.startswith("OK: model.")
+
+
+@pytest.mark.parametrize(
+    ("library", "words"),
+    [
+        ("import os; os.kill(os.getpid(), 9)", "crashed (Killed)"),
+        ("raise ValueError('numpy.dtype size changed')", "numpy.dtype size changed"),
+        ("import time; time.sleep(60)", "hung"),
+    ],
+)
+def test_a_library_that_crashes_fails_or_hangs_is_one_problem(tmp_path, monkeypatch, library, words):
+    (tmp_path / "cv2.py").write_text(library)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(doctor, "CHECK_TIMEOUT_S", 0.3 if words == "hung" else 60)
+    finding = doctor.examine("libraries", Request(Settings()))
+    assert finding.verdict == "Problem" and words in finding.text
+
+
+def test_a_running_aid_is_not_disturbed(footwise, config, monkeypatch):
+    monkeypatch.setattr(doctor, "service_is", lambda state: True)
+    result = footwise("doctor", "--config", config(""))
+    assert result.exit_code == 1 and result.output.count("\n") == 1 and "systemctl stop" in result.output
+
+
+def test_a_dark_camera_is_a_problem_and_its_view_is_saved(check, monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "picamera2", fake_picamera2("imx708"))
+    monkeypatch.setattr(doctor_checks, "_CAMERA_WATCH_S", 0.5)
+    finding = check("camera", picture=str(tmp_path / "view.png"))
+    assert finding.verdict == "Problem" and "the picture is" in finding.text
+    assert cv2.imread(str(tmp_path / "view.png")).shape == (208, 368, 3)
+
+
+def test_no_output_at_all_is_a_problem(check):
+    assert check("sound", "[sound]\nenabled = false").verdict == "Problem"
+
+
+def test_undervoltage_and_a_silent_gauge_are_problems_and_a_power_bank_is_not(check, monkeypatch):
+    assert check("power", '[device.power]\ngauge = "x120x"\ngauge_bus = 99').verdict == "Problem"
+    for undervoltage, verdict in ((True, "Problem"), (False, "Note")):
+        monkeypatch.setattr(doctor_checks, "read_power", lambda _, low=undervoltage: Power(undervoltage=low))
+        assert check("power").verdict == verdict
+
+
+def test_the_speed_check_gives_a_frame_rate(check):
+    assert "This board holds about" in check("speed", "[camera]\nfps = 10").text
+
+
+def test_a_shorted_button_is_named(check, pins, monkeypatch):
+    assert check("buttons", WIRED).verdict == check("motors", WIRED).verdict == "OK"
+    monkeypatch.setattr(pins.pin(6), "_get_state", lambda: 0)
+    assert "Held down: mark" in check("buttons", WIRED).text
+
+
+def test_each_motor_runs_alone_from_the_left_and_ends_off(footwise, config, pins):
+    left, right = pins.pin(17), pins.pin(27)
+    seen = []
+    doctor_trials.motors(load_settings(config(WIRED)), lambda _: seen.append([s.state for s in left.states]))
+    assert 1 not in seen[0] and seen[1][-2:] == [1, 0]
+    assert [state.state for state in right.states].count(1) == 1 and left.state == right.state == 0
+
+
+@pytest.mark.parametrize(
+    ("pressed", "words"), [(6, "That was set as mark"), (None, "louder button was not felt")]
+)
+def test_a_swapped_or_unwired_button_is_found(footwise, config, pins, monkeypatch, pressed, words):
+    if pressed:
+        monkeypatch.setattr(pins.pin(pressed), "_get_state", partial(next, cycle([1, 0])))
+    result = footwise("doctor", "buttons", "--try", "--config", config(WIRED))
+    assert result.exit_code == 1 and words in result.output
+
+
+@pytest.mark.parametrize(
+    ("turn_right_dps", "look_up_dps", "expected"),
+    [
+        ((0, 20, -90), (90, 0, 0), Finding("OK", "Its axes are as set.")),
+        ((90, 0, 0), (0, 90, 0), 'right_axis = "+y" and forward_axis = "-z"'),
+    ],
+)
+def test_two_turns_of_the_head_give_the_gyros_axes(
+    config, pins, tmp_path, monkeypatch, turn_right_dps, look_up_dps, expected
+):
+    fit_chip(tmp_path, turn_right_dps)
+    monkeypatch.setattr(doctor_trials, "IioGyro", partial(IioGyro, devices=tmp_path))
+    settings = load_settings(config("[device.gyro]\nenabled = true"))
+    finding = doctor_trials.gyro(
+        settings, lambda words: "look up" in words and fit_chip(tmp_path, look_up_dps)
+    )
+    assert finding == expected if isinstance(expected, Finding) else expected in finding.text

@@ -1,0 +1,68 @@
+import signal
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from footwise.errors import DeviceError
+from footwise_tools.device_settings import config_option
+
+if TYPE_CHECKING:
+    from footwise.device.doctor import Finding
+    from footwise.settings import Settings
+
+
+@click.command("doctor")
+@click.argument("parts", nargs=-1, metavar="[PART]...")
+@click.option(
+    "--try", "hands_on", is_flag=True, help="Play each ear, run each motor, and ask for each button."
+)
+@click.option(
+    "--picture", type=click.Path(path_type=Path), metavar="FILE.png", help="Save the camera's view."
+)
+@config_option
+def command(parts: tuple[str, ...], hands_on: bool, picture: Path | None, config: Path | None) -> None:
+    """Check each part of the wearable, and name the remedy for any problem.
+
+    PART is libraries, model, camera, sound, speech, motors, buttons, gyro, power, storage, speed or service.
+    Without one, all are checked.
+    """
+    from footwise.device.doctor import Request, examine, service_is
+    from footwise.device.doctor_checks import CHECKS, HELD_BY_THE_AID
+    from footwise.settings import load_settings
+
+    parts = tuple(part.lower() for part in parts) or tuple(CHECKS)
+    if unknown := [part for part in parts if part not in CHECKS]:
+        raise click.UsageError(f"{unknown[0]} is not a part; name any of {', '.join(CHECKS)}.")
+    if picture and (picture.suffix.lower() not in (".png", ".jpg") or "camera" not in parts or hands_on):
+        raise click.UsageError("--picture needs a name that ends in .png or .jpg, and the camera's check.")
+    settings = load_settings(config)
+    if HELD_BY_THE_AID.intersection(parts) and service_is("active"):
+        raise DeviceError("The aid is running and holds its parts; first run: sudo systemctl stop footwise")
+
+    request = Request(settings, str(picture) if picture else None)
+    findings = _tried(parts, settings) if hands_on else ((part, examine(part, request)) for part in parts)
+    problems = []
+    for part, finding in findings:
+        click.echo(f"{finding.verdict}: {part}. {finding.text}")
+        if finding.verdict == "Problem":
+            problems.append(part)
+    if problems:
+        raise DeviceError(f"Not ready: {', '.join(problems)}. Each remedy is above.")
+    click.echo("No problem was found.")
+
+
+def _tried(parts: tuple[str, ...], settings: "Settings") -> Iterator[tuple[str, "Finding"]]:
+    from footwise.device.doctor import Finding
+    from footwise.device.doctor_trials import TRIALS
+
+    if not TRIALS.keys() & parts:
+        raise click.UsageError(f"--try is for {', '.join(TRIALS)}.")
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # a dropped SSH connection must not leave a motor on
+        signal.signal(ending, signal.default_int_handler)
+    for part in filter(TRIALS.__contains__, parts):
+        try:
+            yield part, TRIALS[part](settings, click.echo) or Finding("Note", "Not in the settings.")
+        except DeviceError as error:
+            yield part, Finding("Problem", str(error))
