@@ -1,4 +1,4 @@
-"""Whether a video file is as long as its container says.
+"""Whether a file is a video, and as long as its container says.
 
 A decoder ends a cut file just as it ends a whole one. The frame count is no guide either: edit lists,
 variable rates and a longer sound track all make a whole file yield fewer frames than it declares.
@@ -11,21 +11,46 @@ from typing import BinaryIO
 _MP4_FIRST_BOXES = {b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip", b"styp"}
 _MP4_MEDIA_BOXES = {b"mdat", b"moov", b"moof"}
 _MATROSKA_MAGIC = b"\x1a\x45\xdf\xa3"
-_TS_SYNC, _TS_PACKET_BYTES = 0x47, 188
+_OTHER_MAGIC = (
+    b"\0\0\1",  # MPEG program streams, and raw MPEG-4, H.264 and HEVC
+    b"\0\0\0\1",
+    b"\xff\xd8\xff",  # raw Motion JPEG
+    b"\x30\x26\xb2\x75",  # WMV
+    b"\x06\x0e\x2b\x34",  # MXF
+    b"FLV",
+    b"GIF8",
+    b"OggS",
+    b"YUV4MPEG2",
+)
+_TS_SYNC, _TS_PACKETS_SEEN = b"G", 5
+_TS_LAYOUTS = ((0, 188), (4, 192))  # where the sync byte is, and a packet's bytes: plain, and a camcorder's
+_HEAD_BYTES = 1024
 _BLANK_TAIL_BYTES = 4096
+
+
+def starts_as_video(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    return (
+        head[4:8] in _MP4_FIRST_BOXES
+        or _is_avi(head)
+        or head.startswith((_MATROSKA_MAGIC, *_OTHER_MAGIC))
+        or _ts_packet_bytes(head) is not None
+    )
 
 
 def is_cut_short(path: Path) -> bool:
     size = path.stat().st_size
     with path.open("rb") as file:
-        head = file.read(3 * _TS_PACKET_BYTES)
+        head = file.read(_HEAD_BYTES)
         if head[4:8] in _MP4_FIRST_BOXES:
             return _mp4_is_cut(file, size)
-        if head.startswith(b"RIFF") and head[8:12] == b"AVI ":
+        if _is_avi(head):
             return _avi_is_cut(file, size)
         if head.startswith(_MATROSKA_MAGIC):
             return _matroska_is_cut(file, size)
-        return list(head[::_TS_PACKET_BYTES]) == [_TS_SYNC] * 3 and size % _TS_PACKET_BYTES != 0
+    packet_bytes = _ts_packet_bytes(head)
+    return packet_bytes is not None and size % packet_bytes != 0
 
 
 def has_blank_tail(path: Path) -> bool:
@@ -33,6 +58,17 @@ def has_blank_tail(path: Path) -> bool:
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - _BLANK_TAIL_BYTES, 0))
         return not any(file.read())
+
+
+def _is_avi(head: bytes) -> bool:
+    return head.startswith(b"RIFF") and head[8:12] == b"AVI "
+
+
+def _ts_packet_bytes(head: bytes) -> int | None:
+    synced = (
+        step for start, step in _TS_LAYOUTS if head[start::step].startswith(_TS_SYNC * _TS_PACKETS_SEEN)
+    )
+    return next(synced, None)
 
 
 def _mp4_is_cut(file: BinaryIO, size: int) -> bool:

@@ -7,15 +7,12 @@ from typing import cast
 
 import cv2
 
-from footwise.capture.containers import has_blank_tail, is_cut_short
+from footwise.capture.containers import has_blank_tail, is_cut_short, starts_as_video
 from footwise.capture.limits import MAX_FPS, MAX_VIDEO_AREA_PX, MIN_FPS, check_size
 from footwise.capture.quiet import silence_opencv
 from footwise.errors import SourceError
 from footwise.records import Picture
 
-# Left to itself, FFmpeg also follows playlists, expands % in names and draws text files as pictures.
-_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,gif,h264,hevc,m4v,mjpeg,ivf,yuv4mpegpipe,dv,nut"
-_FFMPEG_OPTIONS = f"protocol_whitelist;file|format_whitelist;{_CONTAINERS}"
 _FALLBACK_FPS = 30.0
 _RETRIES_AT_END = 300  # a damaged frame fails like the end of the file, but the frames after it do not
 
@@ -103,8 +100,11 @@ def _open_capture(path: Path) -> cv2.VideoCapture:
         raise SourceError(f"{path} may not be read by this user; change its permissions.")
     if path.stat().st_size == 0:
         raise SourceError(f"{path} is empty; copy or record it again.")
+    # Left to itself, FFmpeg follows playlists and draws text files as pictures, and OpenCV 4.11 ignores
+    # the option that forbids it.
+    if not starts_as_video(path):
+        raise _unreadable(path)
     silence_opencv()
-    os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = _FFMPEG_OPTIONS
     with path.open("rb") as file:
         name = str(path.absolute())
         if name.encode(errors="replace").decode() != name:  # OpenCV crashes on a name that is not UTF-8

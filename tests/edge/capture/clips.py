@@ -20,7 +20,7 @@ def write_clip(path, times_ms=range(0, 1600, 40), codec="libx264", options=None,
         )
         video.width, video.height, video.thread_count = 96, 64, 1
         video.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-        video.codec_context.time_base = Fraction(1, 25 if path.suffix == ".avi" else 1000)
+        video.codec_context.time_base = Fraction(1, 25 if path.suffix in (".avi", ".h264") else 1000)
         if prepare:
             prepare(video)
         sound = container.add_stream("aac", rate=8000, layout="mono") if sound_s else None

@@ -22,6 +22,7 @@ KINDS = {
     "live.mkv": {"options": {"live": "1", "cluster_time_limit": "200"}},
     "plain.avi": {"codec": "mjpeg"},
     "plain.ts": {},
+    "camcorder.m2ts": {},
 }
 
 
