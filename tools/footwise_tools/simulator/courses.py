@@ -164,6 +164,7 @@ _LAYOUTS: dict[Kind, Callable[[Site], None]] = {
     Kind.LOOK: _look,
     Kind.PAST_DRIVEWAYS: _driveways,
     Kind.PAST_TACTILE: _tactile,
+    Kind.HEAD_ON: _obstacles,
 }
 
 

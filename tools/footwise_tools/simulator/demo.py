@@ -34,9 +34,9 @@ def _captioned(picture: Image, walk: Walk) -> Image:
     return np.vstack([caption, cv2.resize(picture, _VIEW_PX)])
 
 
-def make_demo(path: Path, length_m: float = LENGTH_M) -> tuple[WalkRecord, WalkRecord]:
+def make_demo(path: Path) -> tuple[WalkRecord, WalkRecord]:
     """Write the video, and return the unaided walk and the aided."""
-    course = Course(Kind.BENDS, SEED, length_m=length_m)
+    course = Course(Kind.BENDS, SEED, length_m=LENGTH_M)
     unaided, aided = walks = [Walk(course, guide, _FPS, _LENS_DEG) for guide in (Guide.UNAIDED, Guide.AIDED)]
     bystander, sound = Renderer(course, unaided.camera), SoundTrack()
     chart = plots.Chart(course.plan, _VIEW_PX[0])

@@ -29,11 +29,12 @@ class Kind(str, Enum):
     HEAD_SWING = "head_swing"
     PAST_DRIVEWAYS = "past_driveways"
     PAST_TACTILE = "past_tactile"
+    HEAD_ON = "head_on"
 
     @property
     def is_steady(self) -> bool:
-        """Whether the walker keeps to the centre line whatever they hear, so that any steering is false."""
-        return self in (Kind.HEAD_SWING, Kind.PAST_DRIVEWAYS, Kind.PAST_TACTILE)
+        """Whether the walker keeps to the centre line whatever they hear, to test the cues alone."""
+        return self in (Kind.HEAD_SWING, Kind.PAST_DRIVEWAYS, Kind.PAST_TACTILE, Kind.HEAD_ON)
 
 
 class Family(str, Enum):

@@ -19,7 +19,7 @@ GRASSES = ((54, 100, 80), (62, 110, 100), (48, 86, 68), (92, 130, 146), (72, 118
 
 
 def pick(rng: Generator, colours: Sequence[Colour], spread: float = 0.08) -> Colour:
-    chosen = np.array(colours[rng.integers(len(colours))], np.float64)
+    chosen = np.array(colours[int(rng.integers(len(colours)))], np.float64)
     return [float(value) for value in chosen * rng.normal(1, spread) * rng.normal(1, spread / 6, 3)]
 
 
@@ -29,7 +29,7 @@ def noise(rng: Generator, shape: tuple[int, int], *octaves: tuple[float, float])
     total = np.zeros(shape, np.float32)
     for size, strength in octaves:
         rows, columns = max(round(height / size), 1), max(round(width / size), 1)
-        coarse = rng.standard_normal((rows, columns), np.float32) * np.float32(strength)
+        coarse: Image = rng.standard_normal((rows, columns), np.float32) * np.float32(strength)
         if size > 1:
             zoom = np.array([[columns / width, 0, 0], [0, rows / height, 0]])
             wrapped = np.pad(coarse, ((0, 1), (0, 1)), "wrap")

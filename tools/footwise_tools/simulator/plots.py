@@ -71,7 +71,7 @@ class Chart:
             ((axis_m * CELLS_PER_M) - 0.5).astype(np.float32)
             for axis_m in (across_m + HALF_SPAN_M, along_m - FIRST_M)
         ]
-        surfaces = cv2.remap(plan.surfaces, cells[0], cells[1], cv2.INTER_NEAREST)
+        surfaces: Image = cv2.remap(plan.surfaces, cells[0], cells[1], cv2.INTER_NEAREST)
         self.image: Image = np.array([_SURFACE_INKS[surface] for surface in Surface], np.uint8)[surfaces]
         for obstacle in (obstacle for obstacle in plan.obstacles if not obstacle.moves):
             half_m = np.maximum((obstacle.half_depth_m, obstacle.half_width_m), 0.1)

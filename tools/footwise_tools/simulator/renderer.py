@@ -63,24 +63,25 @@ class Renderer:
 
     def ideal(self, pose: Pose, t_s: float = 0.0) -> Picture:
         """BGR, as a perfect sensor would take it."""
-        canvas, ground_drawn = self._blank.copy(), False
+        canvas = self._blank.copy()
         projection = self._matrix @ pose.camera_to_world().T
-        if self._scenery.lower_ground is not None:
-            self._draw_ground(canvas, self._scenery.lower_ground, pose, projection)
+        upper, lower = self._scenery.ground, self._scenery.lower_ground
+        self._draw_ground(canvas, lower or upper, pose, projection)
+        upper_is_due = lower is not None
         for layer, target, patch in self._patches(canvas, pose, t_s, projection):
-            if layer > Layer.SUNKEN and not ground_drawn:
-                self._draw_ground(canvas, self._scenery.ground, pose, projection)
-                ground_drawn = True
+            if upper_is_due and layer > Layer.SUNKEN:
+                self._draw_ground(canvas, upper, pose, projection, has_holes=True)
+                upper_is_due = False
             composite(target, patch)
-        if not ground_drawn:
-            self._draw_ground(canvas, self._scenery.ground, pose, projection)
+        if upper_is_due:
+            self._draw_ground(canvas, upper, pose, projection, has_holes=True)
         return np.asarray(cv2.cvtColor(canvas, cv2.COLOR_BGRA2BGR), np.uint8)
 
     def walkable(self, pose: Pose, t_s: float = 0.0) -> NDArray[np.bool_]:
         """The pixels that truly show the path."""
         canvas = np.zeros_like(self._blank)
         projection = self._matrix @ pose.camera_to_world().T
-        self._draw_ground(canvas, self._scenery.walkable, pose, projection)
+        self._draw_ground(canvas, self._scenery.walkable, pose, projection, has_holes=True)
         for layer, target, patch in self._patches(canvas, pose, t_s, projection):
             if layer > Layer.SHADOW:
                 patch[..., :3] = 0
@@ -129,7 +130,9 @@ class Renderer:
             for (left, top, right, bottom), patch in patches:
                 yield face.layer, canvas[top:bottom, left:right], patch
 
-    def _draw_ground(self, canvas: Image, ground: Ground, pose: Pose, projection: Floats) -> None:
+    def _draw_ground(
+        self, canvas: Image, ground: Ground, pose: Pose, projection: Floats, has_holes: bool = False
+    ) -> None:
         """In bands of rows, each from the level of detail that suits its distance."""
         texture, height_m = ground.texture, pose.height_m + ground.depth_m
         width_m, length_m = texture.width / ground.texels_per_m, texture.height / ground.texels_per_m
@@ -139,16 +142,29 @@ class Renderer:
         if box is None:
             return
         left, top, right, bottom = box
+        (ux, uy, uw), (vx, vy, vw), (ox, oy, ow) = sides.tolist()
+        sheet = np.empty_like(canvas[:, left:right]) if has_holes else canvas[:, left:right]
+        beyond, start = CLEAR if has_holes else _FAR_GROUND, bottom
         for level, samples, start, end in self._bands(ground, pose, top, bottom):
             image = texture.level(level, level)
             rows, columns = image.shape[:2]
-            from_texels = np.array([[1 / columns, 0, 0.5 / columns], [0, 1 / rows, 0.5 / rows], [0, 0, 1]])
-            to_band = np.array([[1, 0, -left], [0, samples, (0.5 - start) * samples - 0.5], [0, 0, 1]])
-            size = (right - left, (end - start) * samples)
-            band = cv2.warpPerspective(image, to_band @ sides.T @ from_texels, size, borderValue=CLEAR)
-            if samples > 1:
-                band = cv2.addWeighted(band[::2], 0.5, band[1::2], 0.5, 0)
-            composite(canvas[start:end, left:right], band)
+            shift = (0.5 - start) * samples - 0.5
+            to_band = [
+                (u / columns, v / rows, o + u / columns / 2 + v / rows / 2)
+                for u, v, o in (
+                    (ux - left * uw, vx - left * vw, ox - left * ow),
+                    (samples * uy + shift * uw, samples * vy + shift * vw, samples * oy + shift * ow),
+                    (uw, vw, ow),
+                )
+            ]
+            size, target = (right - left, (end - start) * samples), sheet[start:end]
+            if samples == 1:
+                cv2.warpPerspective(image, np.array(to_band), size, target, borderValue=beyond)
+            else:
+                band = cv2.warpPerspective(image, np.array(to_band), size, borderValue=beyond)
+                cv2.addWeighted(band[::2], 0.5, band[1::2], 0.5, 0, target)
+        if has_holes and start < bottom:
+            composite(canvas[start:bottom, left:right], sheet[start:bottom])
 
     def _bands(
         self, ground: Ground, pose: Pose, top: int, bottom: int

@@ -16,7 +16,8 @@ _ADAPTATION_S = 0.7
 _LONGEST_GAP_S = 0.25  # calls farther apart than this are separate stills
 _NOISE_MARGIN_PX = 128
 _MAX_STREAK_PX = 30.0
-_COVERED_GLOW = (14, 16, 30)  # daylight through a hand
+_COVERED_GLOW = np.array((14, 16, 30), np.uint8)  # daylight through a hand
+_COVERED_LEAK = 50  # one part in this many of the scene still gets in
 
 
 def _streak(right_px: float, down_px: float) -> Image:
@@ -43,9 +44,7 @@ class Sensor:
         self._last: tuple[Pose, float] | None = None
 
     def expose(self, ideal: Picture, pose: Pose, t_s: float, covered: bool) -> Picture:
-        picture: Image = (
-            cv2.addWeighted(ideal, 0.02, ideal, 0, 0) + np.uint8(_COVERED_GLOW) if covered else ideal
-        )
+        picture: Image = ideal // _COVERED_LEAK + _COVERED_GLOW if covered else ideal
         wanted_gain = min(max(_TARGET_GREY / (float(picture[::8, ::8].mean()) + 1), 0.6), 1.3)
         if self._last is not None and 0 < (interval_s := t_s - self._last[1]) < _LONGEST_GAP_S:
             picture = self._blurred(picture, self._last[0], pose, self._shutter_s / interval_s)

@@ -19,7 +19,7 @@ EVERYWHERE_M = (-HALF_SPAN_M, HALF_SPAN_M)
 
 def plant_trees(site: Site, side: int, nearest_m: float, count: int = 4) -> None:
     picture = Texture(props.tree(site.rng))
-    for along_m in site.rng.uniform(3, site.length_m - 2, count):
+    for along_m in site.rng.uniform(0, site.length_m, count):
         across_m, height_m = (
             site.beside(side, nearest_m + site.rng.uniform(0, 2.5), 0)[0],
             site.rng.uniform(5, 7),

@@ -22,7 +22,7 @@ from footwise_tools.simulator.oracle import Oracle
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
 from footwise_tools.simulator.truth import BODY_RADIUS_M, Stance
 from footwise_tools.simulator.walker import Walker
-from footwise_tools.simulator.world import Ending, Surface
+from footwise_tools.simulator.world import Ending, Obstacle, Surface
 
 COVERINGS_S = ((8.0, 9.0), (20.0, 21.0), (32.0, 33.0))
 STOPS_WITHIN_M = 5.0  # of an ending, to have stopped for it
@@ -111,6 +111,7 @@ class Walk:
         queueing_s = sum(ob.times_s[-1] - ob.travelled_m[-1] / plan.pace_mps for ob in plan.obstacles)
         self._allowed_s = 2 * plan.length_m / plan.pace_mps + queueing_s + _SPARE_S
         self._x_m = self._z_m = self._along_m = self._across_m = 0.0
+        self._being_led = False  # back to the middle of the path
         self._milestone = (0.0, 0.0)  # when, and how far along
         self._mishaps_s: dict[Mishap, float] = {}
 
@@ -163,30 +164,43 @@ class Walk:
         return result.state, result.cue, bearing_of_deg(result.gaze, self.camera) if result.gaze else 0.0
 
     def _move(self, t_s: float, right_m: float, ahead_m: float) -> Mishap | None:
-        """After a mishap the walker is helped on, so that one walk can count several."""
+        """After a mishap a companion helps the walker on, so that one walk can count several."""
         plan = self._plan
+        if self._being_led:
+            self._walker.be_turned(plan.route.bearing_deg(self._along_m), t_s)
+            self._being_led = not self._sidestep_to(plan.middle_m(self._along_m, self._across_m), t_s)
+            return None
         along_m, across_m = plan.route.locate_m(self._x_m + right_m, self._z_m + ahead_m)
         surface = plan.surface(min(along_m, plan.length_m - 0.1), across_m)
         if surface is not Surface.PATH:
-            spot_m = plan.route.point_m(along_m + 3, plan.middle_m(along_m + 3, across_m))
-            self._walker.be_turned(self.pose.bearing_to_deg(*spot_m), t_s)
-            inwards = math.copysign(1, plan.middle_m(along_m, across_m) - across_m)
-            self._place(self._along_m, self._across_m + inwards * _SIDESTEP_MPS / self.fps)
+            self._being_led = True
             return self._note(Mishap.LEFT_PATH if surface is Surface.VERGE else Mishap.ENTERED_ROAD, t_s)
-        for obstacle in plan.obstacles:
-            distance_m = obstacle.distance_m(along_m, across_m, t_s)
-            if distance_m < min(BODY_RADIUS_M, obstacle.distance_m(self._along_m, self._across_m, t_s)):
-                if not obstacle.moves:
-                    sidestep_m = math.copysign(_SIDESTEP_MPS / self.fps, -obstacle.across_m)
-                    self._place(self._along_m, self._across_m + sidestep_m)
-                return self._note(Mishap.COLLIDED, t_s)
+        if obstacle := self._bumped(along_m, across_m, t_s):
+            if not obstacle.moves:
+                self._sidestep_to(math.copysign(plan.width_m / 2, -obstacle.across_m), t_s)
+            return self._note(Mishap.COLLIDED, t_s)
         self._x_m, self._z_m = self._x_m + right_m, self._z_m + ahead_m
         self._along_m, self._across_m = along_m, across_m
+        if self.course.kind.is_steady:
+            self._sidestep_to(0.0, t_s)
         return None
 
-    def _place(self, along_m: float, across_m: float) -> None:
-        self._along_m, self._across_m = along_m, across_m
-        self._x_m, self._z_m = self._plan.route.point_m(along_m, across_m)
+    def _bumped(self, along_m: float, across_m: float, t_s: float) -> Obstacle | None:
+        for obstacle in self._plan.obstacles:
+            distance_m = obstacle.distance_m(along_m, across_m, t_s)
+            if distance_m < min(BODY_RADIUS_M, obstacle.distance_m(self._along_m, self._across_m, t_s)):
+                return obstacle
+        return None
+
+    def _sidestep_to(self, wanted_m: float, t_s: float) -> bool:
+        """One frame's worth. True once there, or as near as an obstacle allows."""
+        step_m = _SIDESTEP_MPS / self.fps
+        across_m = min(max(wanted_m, self._across_m - step_m), self._across_m + step_m)
+        if self._bumped(self._along_m, across_m, t_s):
+            return True
+        self._across_m = across_m
+        self._x_m, self._z_m = self._plan.route.point_m(self._along_m, across_m)
+        return across_m == wanted_m
 
     def _note(self, mishap: Mishap, t_s: float) -> Mishap | None:
         last_s, self._mishaps_s[mishap] = self._mishaps_s.get(mishap, -math.inf), t_s

@@ -56,8 +56,8 @@ class Walker:
     def be_turned(self, bearing_deg: float, t_s: float) -> None:
         """Halt and face a new way, as when a companion steps in."""
         self.speed_mps, self._intended_deg = 0.0, bearing_deg
-        self._heard = deque((due_s, signal, None) for due_s, signal, _ in self._heard if signal not in STOPS)
-        self._stands_until_s = t_s + _STARTLED_S
+        self._heard.clear()
+        self._stands_until_s = t_s + REACTION_S[1]
 
     def step(self, t_s: float, elapsed_s: float) -> tuple[float, float]:
         """Live until `t_s`, and return the movement in x and z."""

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from footwise.output.signals import Pulse, Signal
+from footwise_tools.simulator.courses import Course
+from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.measures import MEASURES
+from footwise_tools.simulator.record import record_of
+from footwise_tools.simulator.walk import Outcome, Walk
+from footwise_tools.simulator.walker import Walker
+
+FRAME_S = 0.02
+
+
+def live(pulses, until_s, seed=0, head_deg=0.0):
+    """Rows of time, speed, bearing and scan for a walker who hears {time: pulse}."""
+    walker = Walker(np.random.default_rng(seed), np.random.default_rng([seed, 1]), pace_mps=1.2)
+    due, rows = {round(t_s / FRAME_S): pulse for t_s, pulse in pulses.items()}, []
+    for frame in range(round(until_s / FRAME_S)):
+        t_s = frame * FRAME_S
+        walker.step(t_s, FRAME_S)
+        if frame in due:
+            walker.hear(due[frame], t_s, head_deg)
+        rows.append((t_s, walker.speed_mps, walker.bearing_deg, walker.scan_deg))
+    return np.array(rows).T
+
+
+def test_the_walker_reacts_after_300_to_500_ms():
+    for seed in range(20):
+        t_s, speed_mps, _, _ = live({3: Pulse(Signal.STOP)}, 4, seed)
+        assert 0.3 <= t_s[speed_mps == 1.2].max() + FRAME_S - 3 <= 0.5 + FRAME_S
+
+
+def test_a_pulse_is_placed_from_the_head_with_ten_degrees_of_error():
+    turns_deg = np.array(
+        [live({0: Pulse(Signal.STEER, 10)}, 1.6, seed, head_deg=20)[2, -1] for seed in range(150)]
+    )
+    share = turns_deg.mean() / 30
+    assert 0.3 < share < 0.6
+    assert turns_deg.std() / share == pytest.approx(10, abs=1.5)
+
+
+def test_the_walker_waits_at_a_stop_until_it_clears():
+    t_s, speed_mps, _, _ = live(
+        {**dict.fromkeys(range(3, 8), Pulse(Signal.STOP)), 7.5: Pulse(Signal.CLEAR)}, 9
+    )
+    assert not speed_mps[(t_s > 4) & (t_s < 7.7)].any() and speed_mps[-1] > 0.5
+
+
+def test_the_walker_goes_on_towards_a_free_side():
+    _, speed_mps, bearing_deg, _ = live({3: Pulse(Signal.STOP, -50)}, 5.5)
+    assert speed_mps[-1] > 0.5 and bearing_deg[-1] < -15
+
+
+def test_an_unsure_walker_slows_then_stands_and_scans():
+    t_s, speed_mps, _, scan_deg = live(dict.fromkeys(np.arange(3, 9, 1.5), Pulse(Signal.UNSURE)), 9)
+    assert speed_mps[t_s.searchsorted(5)] == pytest.approx(0.6)
+    assert speed_mps[-1] == 0 and np.ptp(scan_deg) > 50
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_perfect_cues_meet_every_target_so_the_course_is_fair(kind):
+    record = record_of(Walk(Course(kind), Guide.PERFECT, fps=15))
+    assert record.outcome.is_goal and record.scores.get("collisions", (0, 1))[0] == 0
+    for name, (count, out_of) in record.scores.items():
+        if out_of:
+            measure = MEASURES[name]
+            assert (measure.at_least or 0) <= count / out_of, name
+            assert measure.at_most is None or count / out_of <= measure.at_most, name
+
+
+def test_the_unaided_walker_veers_off_a_straight_path_and_is_helped_on():
+    records = [record_of(Walk(Course("straight", seed), Guide.UNAIDED, fps=15)) for seed in range(4)]
+    assert all(
+        record.outcome is Outcome.ARRIVED and record.scores["departures"][0] >= 1 for record in records
+    )
+
+
+@pytest.mark.parametrize("kind", ["dead_end", "stairs_down"])
+def test_the_unaided_walker_overruns_an_ending(kind):
+    assert Walk(Course(kind), Guide.UNAIDED, fps=15).run() is Outcome.OVERRAN
+
+
+def test_a_steady_walker_hits_every_obstacle_once():
+    walk = Walk(Course("head_on"), Guide.UNAIDED, fps=15)
+    record = record_of(walk)
+    assert sum(event.mishap is not None for event in record.events) == len(walk.course.plan.obstacles) == 4
+    assert record.scores["obstacle_announced"] == (0, 4)
+
+
+def test_a_walker_who_is_told_to_stop_for_ever_is_stuck(monkeypatch):
+    monkeypatch.setattr("footwise.output.pulses.Pulser.take", lambda self, now_s: Pulse(Signal.STOP))
+    record = record_of(Walk(Course("straight"), Guide.PERFECT, fps=15))
+    assert record.outcome is Outcome.STUCK and record.scores["goal"] == (0, 1)
