@@ -64,8 +64,8 @@ class CueRule:
 CUE_RULES = {
     CueKind.NONE: CueRule(0, 0.0, 3.0),
     CueKind.NEUTRAL: CueRule(0, 0.0, 3.0),
-    CueKind.LOOK: CueRule(1, 0.2, None),
-    CueKind.STEER: CueRule(2, 0.2, 0.6, 0.2),
+    CueKind.STEER: CueRule(1, 0.2, 0.6, 0.2),
+    CueKind.LOOK: CueRule(2, 0.2, None),
     CueKind.CLEAR: CueRule(3, 0.3, None),
     CueKind.UNSURE: CueRule(4, 0.3, 1.5),
     CueKind.EDGE: CueRule(5, 0.3, None),

@@ -11,6 +11,8 @@ from footwise.pose import wrap_deg
 _AIM_AHEAD_S = 2.2
 _NEAREST_AIM_M = 2.4
 _TURN_COST_PER_DEG = 0.003  # in a way's worth: higher goes straighter, lower keeps nearer the middle
+_DITHER_COST_PER_DEG = 0.001  # keeps to one side of an obstacle once that side is chosen
+_LEAST_REACH_M = 2.1  # a shorter way is no way on
 _FOLLOW_S = 1.5  # how quickly a bend becomes the new straight on
 _TURNED_DEG = 22.0  # twice as far as walkers turn their heads to listen
 _GAZE_HELD_S = 1.8
@@ -31,6 +33,7 @@ class Aim:
 class Course:
     def __init__(self, bearing_deg: float) -> None:
         self.bearing_deg = bearing_deg
+        self._aimed_deg = bearing_deg
         self._gaze_turned_s = 0.0
         self._walk_turned_s = 0.0
 
@@ -46,16 +49,19 @@ class Course:
 
     def aim(self, ways: Ways, elapsed_s: float, speed_mps: float) -> Aim | None:
         """The best way that has been seen to be path, or None. The course bends after it."""
-        usable = ways.on_path.any(axis=1)
+        usable = ways.on_path.any(axis=1) & (ways.reach_m >= _LEAST_REACH_M)
         if not usable.any():
             return None
         turn_deg = (ways.bearings_deg - self.bearing_deg + 180) % 360 - 180
-        way = int(np.where(usable, ways.worth - _TURN_COST_PER_DEG * np.abs(turn_deg), -np.inf).argmax())
+        dither_deg = turn_deg - wrap_deg(self._aimed_deg - self.bearing_deg)
+        cost = _TURN_COST_PER_DEG * np.abs(turn_deg) + _DITHER_COST_PER_DEG * np.abs(dither_deg)
+        way = int(np.where(usable, ways.worth - cost, -np.inf).argmax())
+        self._aimed_deg = float(ways.bearings_deg[way])
         self.bearing_deg += float(turn_deg[way]) * -math.expm1(-elapsed_s / _FOLLOW_S)
 
         seen_m = RANGES_M[ways.on_path[way]]
         range_m = float(seen_m[np.abs(seen_m - max(_AIM_AHEAD_S * speed_mps, _NEAREST_AIM_M)).argmin()])
-        return Aim(*ways.place_m(way, range_m), float(ways.bearings_deg[way]), float(ways.reach_m[way]))
+        return Aim(*ways.place_m(way, range_m), self._aimed_deg, float(ways.reach_m[way]))
 
     def _is_branch(self, ways: Ways, bearing_deg: float) -> bool:
         if abs(wrap_deg(bearing_deg - self.bearing_deg)) < _TURNED_DEG:

@@ -10,7 +10,9 @@ from footwise.guidance.arbiter import Arbiter, Call
 from footwise.guidance.course import Aim, Course
 from footwise.guidance.ground_map import GroundMap
 from footwise.guidance.look import Lookout
-from footwise.guidance.warnings import Walk, Warnings
+from footwise.guidance.path_end import PathEnd
+from footwise.guidance.walk import Walk
+from footwise.guidance.warnings import Warnings
 from footwise.guidance.ways import Ways, find_ways
 from footwise.pose import Pose, wrap_deg
 from footwise.records import Hazard, Motion, Scene
@@ -21,7 +23,9 @@ _PATH_LOST_S = 0.7  # the map carries guidance this long without a usable scene
 _MOTION_LOST_S = 0.4
 _STARTING_S = 1.5
 _FACING_S = 0.4  # standing, the body is taken to follow the head with this lag
-_FULL_URGENCY_DEG = 35.0
+_STANDING_DEAD_ZONE_DEG = 25.0  # only the head's direction is known, and it turns to listen
+_SETTING_OFF_S = 0.8  # the first steps show which way is straight on
+_FULL_URGENCY_DEG = 25.0
 _LEAVING_S = 1.6  # this near to leaving the path, even a small error is steered
 
 
@@ -55,7 +59,9 @@ class Guide:
         self._course = Course(motion.pose.yaw_deg)
         self._warnings = Warnings(self._settings.guidance.warning_s, self._half_width_m)
         self._lookout = Lookout()
-        self._walk = Walk(motion.pose, motion.pose.yaw_deg, 0.0)
+        self._walk = Walk(motion.pose, motion.pose.yaw_deg, 0.0, is_walking=False)
+        self._stood_at_s = motion.t_s
+        self._path_end = PathEnd()
         self._ways: Ways | None = None
         self._aim: Aim | None = None
         self._path_seen_at_s = -math.inf
@@ -73,10 +79,10 @@ class Guide:
         if motion.heading_deg is not None:
             bearing_deg = pose.yaw_deg + motion.heading_deg
         else:
+            self._stood_at_s = t_s
             lag = -math.expm1(-max(elapsed_s, 0) / _FACING_S)
             bearing_deg = self._walk.bearing_deg + lag * wrap_deg(pose.yaw_deg - self._walk.bearing_deg)
-        self._walk = Walk(pose, bearing_deg, motion.speed_mps or 0.0)
-        self._is_walking = motion.heading_deg is not None
+        self._walk = Walk(pose, bearing_deg, motion.speed_mps or 0.0, motion.heading_deg is not None)
         self._gaze_deg = None if gaze_deg is None else pose.yaw_deg + gaze_deg
         if self._gaze_deg is not None:
             self._lookout.note_gaze(t_s, self._gaze_deg)
@@ -91,7 +97,7 @@ class Guide:
     def plan(self, t_s: float, hazards: Sequence[Hazard], mode: Mode) -> None:
         elapsed_s, self._planned_at_s = min(t_s - self._planned_at_s, 1.0), t_s
         walk = self._walk
-        if not self._is_walking and self._warnings.stop is None:
+        if t_s - self._stood_at_s < _SETTING_OFF_S and self._warnings.stop is None:
             self._course.bearing_deg = walk.bearing_deg
         ways = find_ways(
             self._ground, walk.pose, self._course.bearing_deg, hazards, self._half_width_m, self._use_priority
@@ -102,10 +108,13 @@ class Guide:
         # At a crossing the wearer leaves the path on purpose, so only what stands in the way is announced.
         if mode is Mode.CROSSING:
             obstacles = [hazard for hazard in hazards if hazard.kind is Reason.OBSTACLE]
-            self._warnings.update(t_s, walk, obstacles, None, None)  # "clear" could be taken for "cross"
+            self._warnings.update(t_s, walk, obstacles, None, math.inf)
             return
         followed = ways if t_s - self._path_seen_at_s < _PATH_LOST_S else None
-        events = [self._warnings.update(t_s, walk, hazards, followed, self._aim if followed else None)]
+        aim = self._aim if followed else None
+        events = [
+            self._warnings.update(t_s, walk, hazards, aim, self._path_end.distance_m(t_s, walk, ways, aim))
+        ]
         if mode is Mode.LOOK:
             events.append(self._lookout.missed(t_s, walk, hazards, followed))
         self._events = [event for event in events if event]
@@ -155,7 +164,7 @@ class Guide:
         walk = self._walk
         bearing_deg = walk.pose.bearing_to_deg(aim.x_m, aim.z_m)
         error_deg = abs(wrap_deg(bearing_deg - walk.bearing_deg))
-        dead_zone_deg = self._settings.guidance.dead_zone_deg
+        dead_zone_deg = self._settings.guidance.dead_zone_deg if walk.is_walking else _STANDING_DEAD_ZONE_DEG
         if self._is_steering or self._is_leaving_the_path():
             dead_zone_deg /= 2
         self._is_steering = error_deg > dead_zone_deg

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from footwise.cues import CueKind, Reason
 from footwise.guidance.arbiter import Call
-from footwise.guidance.warnings import Walk
+from footwise.guidance.walk import Walk
 from footwise.guidance.ways import Ways
 from footwise.pose import wrap_deg
 from footwise.records import Hazard

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.cues import Reason
 from footwise.guidance.ground_map import CELL_M, GroundMap
+from footwise.guidance.walk import INSIDE_MARGIN_SHARE, keep_off_m
 from footwise.pose import Pose, wrap_deg
 from footwise.records import Hazard
 
@@ -22,6 +22,7 @@ _COMFORT_M = 0.9  # more room than this is no better, so that a wide path has no
 _UNSEEN_WORTH = 0.9  # nearly as good as seen path, or the aim would follow the head
 _PRIORITY_WORTH = 0.1  # people also look at hazards: priority only ranks ways that are otherwise alike
 _MOVING_MPS = 0.5
+_BERTH_M = 0.2  # a cue is followed only roughly, so the aim passes hazards wider than the shoulders need
 # The next three metres decide whether the wearer stays on the path; the rest shows bends and branches.
 _RANGE_WEIGHTS = 1 / (1 + np.exp((RANGES_M - 3.6) / 0.6))
 _RANGE_WEIGHTS /= _RANGE_WEIGHTS.sum()
@@ -78,7 +79,7 @@ def find_ways(
     seen_path = along_ways(is_path.view(np.uint8)).view(np.bool_)
     seen_off = along_ways(off_path.view(np.uint8)).view(np.bool_)
     edge_m = np.where(seen_off, RANGES_M, np.float32(np.inf)).min(axis=1)
-    reach_m = np.minimum(edge_m, _first_hazard_m(fixed, pose, sines, cosines, half_width_m))
+    reach_m = np.minimum(edge_m, _first_hazard_m(fixed, pose, sines, cosines, half_width_m + _BERTH_M))
     open_way = reach_m[:, None] > RANGES_M
 
     comfort = np.minimum(along_ways(clearance_cells, cv2.INTER_LINEAR) * (CELL_M / _COMFORT_M), 1)
@@ -103,13 +104,7 @@ def _first_hazard_m(
         [(h.x_m - pose.x_m, h.z_m - pose.z_m, keep_off_m(h, half_width_m)) for h in hazards], np.float32
     ).T[:, :, None]
     along_m, across_m = x_m * sines + z_m * cosines, x_m * cosines - z_m * sines
-    # From inside a hazard's margin, the ways that lead out of it stay open.
-    radius_m = np.minimum(radius_m, 0.9 * np.hypot(x_m, z_m))
+    radius_m = np.minimum(radius_m, INSIDE_MARGIN_SHARE * np.hypot(x_m, z_m))
     hits = (along_m > 0) & (np.abs(across_m) < radius_m)
     first_m: NDArray[np.float32] = np.where(hits, along_m - radius_m, np.float32(np.inf)).min(axis=0)
     return first_m
-
-
-def keep_off_m(hazard: Hazard, half_width_m: float) -> float:
-    """How far from a hazard's middle to pass. Shoulders meet obstacles, but only feet meet steps."""
-    return hazard.radius_m + (half_width_m if hazard.kind is Reason.OBSTACLE else half_width_m / 3)

@@ -133,3 +133,24 @@ def test_ground_with_no_path_is_never_guided_over():
     given = IdealWalk(lambda x, z: np.zeros_like(x, bool)).go(2.5)
     assert {guidance.state for guidance in given} == {State.STARTING, State.UNSURE}
     assert given[-1].cue.reason is Reason.NO_PATH
+
+
+def test_losing_the_path_all_at_once_is_doubt_and_not_a_dead_end():
+    walk = IdealWalk(straight(2))
+    walk.go(2)
+    walk.walkable = lambda x, z: np.zeros_like(x, bool)
+    given = walk.go(2)
+    assert CueKind.STOP not in kinds(given)
+    assert {guidance.state for guidance in given[22:]} == {State.UNSURE}
+
+
+def test_halting_and_turning_the_head_does_not_clear_a_stop():
+    walk = IdealWalk(straight(3), hazards=pole_at(0, 5))
+    walk.go(1.8)
+    assert kinds(walk.go(4, speed_mps=0, head_deg=lambda t_s: 30)) == {CueKind.STOP}
+
+
+def test_walking_on_to_the_free_side_clears_a_stop():
+    walk = IdealWalk(straight(3), hazards=pole_at(0, 5))
+    free_deg = walk.go(1.8)[-1].cue.direction_deg
+    assert CueKind.CLEAR in kinds(walk.go(1, bearing_deg=free_deg))
