@@ -2,6 +2,7 @@ import pytest
 
 from footwise.errors import SettingsError
 from footwise.settings import Settings, load_settings, with_hfov
+from tools.settings_page import PAGE, page
 
 
 def saved(tmp_path, content):
@@ -42,3 +43,7 @@ def test_a_bad_file_gets_one_line_that_names_the_cause(tmp_path, content, named)
 def test_an_impossible_field_of_view_is_refused(hfov_deg):
     with pytest.raises(SettingsError, match="--hfov"):
         with_hfov(Settings(), hfov_deg)
+
+
+def test_the_manual_lists_every_setting_as_it_is():
+    assert PAGE.read_text(encoding="utf-8") == page(), "run python tools/settings_page.py"
