@@ -38,6 +38,15 @@ class Pulser:
             self._doubted_s = cue.t_s
         self._cue, self._signal = cue, signal
 
+    @property
+    def signal(self) -> Signal:
+        """Of the latest cue."""
+        return self._signal
+
+    def withdraw(self) -> None:
+        """Play nothing more of the latest cue, though it has not expired."""
+        self._cue = None
+
     def next_s(self) -> float:
         """When the cue is next to be played, which may be past; infinity if it has had its say."""
         cue, signal = self._cue, self._signal

@@ -1,5 +1,6 @@
 """The sound of each signal, before it is given a direction."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -29,6 +30,16 @@ def rest(duration_s: float) -> Samples:
     return np.zeros(samples_in(duration_s), np.float32)
 
 
+FADE_OUT: Samples = np.cos(np.linspace(0, np.pi / 2, samples_in(EDGE_S), dtype=np.float32)) ** 2
+
+
+def with_soft_edges(wave: NDArray[np.float64]) -> Samples:
+    sound = wave.astype(np.float32)
+    sound[: len(FADE_OUT)] *= FADE_OUT[::-1]
+    sound[-len(FADE_OUT) :] *= FADE_OUT
+    return sound
+
+
 def _note(
     pitch_hz: float,
     duration_s: float,
@@ -45,9 +56,9 @@ def _note(
     for harmonic, share in enumerate(timbre, 1):
         # Schroeder's phases spread the harmonics' peaks, which gives more loudness under one ceiling.
         wave += share * np.sin(harmonic * phase + np.pi * harmonic**2 / len(timbre))
-    edges = np.sin(np.pi / 2 * np.minimum(np.minimum(t_s, t_s[::-1]) / EDGE_S, 1)) ** 2
-    wave *= edges * np.exp(-decay * t_s / duration_s) * np.cos(np.pi * flutter_hz * t_s) ** 2
-    return np.asarray(wave * level / np.abs(wave).max(), np.float32)
+    wave *= np.exp(-decay * t_s / duration_s) * np.cos(np.pi * flutter_hz * t_s) ** 2
+    note = with_soft_edges(wave)
+    return note * np.float32(level / np.abs(note).max())
 
 
 def _tune(
@@ -56,7 +67,7 @@ def _tune(
     return [_note(pitch_hz, each_s, level, timbre) for pitch_hz in pitches_hz]
 
 
-_SCORES = {
+_SCORES: dict[Signal, Callable[[], list[Samples]]] = {
     Signal.ON_COURSE: lambda: [_note(1800, 0.025, 0.25, decay=3)],
     Signal.NEUTRAL: lambda: [knock := _note(420, 0.035, 0.3, _HOLLOW, decay=3), rest(0.08), knock],
     Signal.STEER: lambda: [_note(350, 0.06, 0.6, _WIDE, decay=1.5)],

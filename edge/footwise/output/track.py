@@ -35,13 +35,13 @@ class SoundTrack:
         if self._start_s is None:
             self._start_s = cue.t_s
         samples = self._render(samples_in(cue.t_s - self._start_s) - self._count)
-        self._mixer.offer(cue)
+        self._mixer.pulser.offer(cue)
         return samples
 
     def finish(self) -> Samples:
         """What is still to be heard after the last cue."""
         tail = self._render(samples_in(TAIL_S))
-        return tail[: len(np.trim_zeros(tail.any(axis=1), "b"))]
+        return tail[: np.nonzero(tail)[0].max(initial=-1) + 1]
 
     def _render(self, count: int) -> Samples:
         samples = np.zeros((max(count, 0), 2), np.float32)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from footwise.settings.section import Section
+from footwise.settings.sensors import GyroSettings, PowerSettings
 
 Pin = Annotated[int, Meta(ge=0, le=40)]
 
@@ -23,7 +24,7 @@ class ButtonSettings(Section, frozen=True):
     mark: Pin | None = None
     """Press to mark this moment in the log; hold for the tutorial."""
     status: Pin | None = None
-    """Press for the spoken status, or to end a trial; hold for three seconds to shut down."""
+    """Press for the spoken status; hold for three seconds to shut down."""
 
     @property
     def pins(self) -> dict[str, int]:
@@ -44,3 +45,7 @@ class DeviceSettings(Section, frozen=True):
     """What holding the status button runs, once the aid has said goodbye and closed its log."""
     buttons: ButtonSettings = field(default_factory=ButtonSettings)
     """The [device.buttons] table."""
+    gyro: GyroSettings = field(default_factory=GyroSettings)
+    """The [device.gyro] table."""
+    power: PowerSettings = field(default_factory=PowerSettings)
+    """The [device.power] table."""

@@ -1,0 +1,124 @@
+"""Running the live aid: on the wearable, where it never gives up, or from a terminal, where it may."""
+
+import logging
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from footwise.capture.names import is_camera
+from footwise.device.folders import state_folder
+from footwise.device.messages import Job
+from footwise.device.model_store import ModelStore
+from footwise.device.supervisor import Supervisor
+from footwise.errors import DeviceError, FootwiseError, ModelError
+from footwise.fieldlog.recorder import Recorder
+from footwise.files import replacing
+from footwise.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+
+def run_wearable(settings: Settings) -> None:
+    """Until a signal or the shutdown button. A part that is missing is announced, and waited for."""
+    notices = []
+    try:
+        model = ModelStore(state_folder(settings.device)).active_path()
+    except ModelError as error:
+        logger.warning("%s", error)
+        model, notices = None, ["The installed model is damaged, so the standard one is in use."]
+    job = _job(settings, None, None, model, None, settings.log.enabled)
+    with stop_signal() as stop, _supervising(job, None) as supervisor:
+        supervisor.start_notices = notices
+        supervisor.run(lambda: not stop.is_set())
+        supervisor.say_goodbye("Shutting down." if supervisor.controls.shuts_down else "Footwise is off.")
+    _power_off_if_asked(supervisor, settings)
+
+
+def run_aid(
+    settings: Settings,
+    source: str | None,
+    *,
+    fps: float | None = None,
+    model: Path | None = None,
+    log: Path | None = None,
+    jsonl: Path | None = None,
+) -> None:
+    """Until a signal or the end of a file. What is wrong at the start is an error; later, it is announced."""
+    is_file = not is_camera(source, settings.camera)
+    with ExitStack() as opened:
+        stop = opened.enter_context(stop_signal())
+        lines = opened.enter_context(replacing(jsonl)) if jsonl else None
+        if lines and not lines.exists():
+            lines.touch()
+        if log:
+            log.mkdir(0o700, parents=True, exist_ok=True)
+        job = _job(settings, source, fps, model, lines, log is not None)
+        supervisor = opened.enter_context(_supervising(job, log))
+        sight, outputs = supervisor.sight, supervisor.outputs
+
+        def start_problem() -> str:
+            if sight.ended and not sight.report:
+                return sight.ended.detail or f"{source} holds no frames."
+            return outputs.touch.problem or (outputs.hearing.problem if sight.report else "")
+
+        supervisor.run(lambda: not (stop.is_set() or start_problem() or supervisor.is_ready))
+        if problem := start_problem():
+            supervisor.say_goodbye(None)
+            raise FootwiseError(problem)
+        supervisor.run(lambda: not (stop.is_set() or (is_file and sight.source_has_ended)))
+        supervisor.say_goodbye("" if is_file else "Footwise is off.")
+    if is_file and sight.ended and sight.source_has_ended and sight.ended.fault:
+        raise FootwiseError(sight.ended.detail)  # outside the block, so that the lines so far are kept
+    _power_off_if_asked(supervisor, settings)
+
+
+@contextmanager
+def stop_signal() -> Iterator[threading.Event]:
+    """Set by SIGTERM, Ctrl-C or a closed terminal, so that the motors are switched off in good order."""
+    stop, numbers = threading.Event(), (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+    before = [signal.signal(number, lambda *_: stop.set()) for number in numbers]
+    try:
+        yield stop
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
+def _job(
+    settings: Settings,
+    source: str | None,
+    fps: float | None,
+    model: Path | None,
+    jsonl: Path | None,
+    logs: bool,
+) -> Job:
+    return Job(
+        settings=settings,
+        source=source,
+        fps=fps,
+        model=str(model) if model else None,
+        jsonl=str(jsonl) if jsonl else None,
+        logs=logs,
+        began_s=time.monotonic(),
+    )
+
+
+@contextmanager
+def _supervising(job: Job, log_folder: Path | None) -> Iterator[Supervisor]:
+    with ExitStack() as opened:
+        recorder = opened.enter_context(closing(Recorder(job.settings, log_folder))) if job.logs else None
+        yield Supervisor(job, is_camera(job.source, job.settings.camera), recorder, opened)
+
+
+def _power_off_if_asked(supervisor: Supervisor, settings: Settings) -> None:
+    """If it fails, systemd starts the aid again, and "ready" tells the wearer that the board is still on."""
+    command = settings.device.shutdown_command
+    try:
+        if supervisor.controls.shuts_down:
+            subprocess.run(command, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise DeviceError(f"`{' '.join(command)}` failed; run the installer again to permit it.") from error

@@ -1,0 +1,156 @@
+"""The audio process: one stream, which alarms by itself when cues or the supervisor stop arriving.
+
+If the supervisor dies, this process also switches the motors off and raises the alarm on them.
+"""
+
+import math
+import os
+import select
+import signal
+import sys
+import threading
+import time
+from contextlib import closing, suppress
+
+from footwise.cues import Cue
+from footwise.device.child import join_supervisor
+from footwise.device.faults import ALERTS, Fault
+from footwise.device.gate import LATE_S, Gate
+from footwise.device.messages import HEARTBEAT_S, Hearing, Link, Orders, Say
+from footwise.errors import DeviceError
+from footwise.output import speaker
+from footwise.output.mixer import Mixer
+from footwise.output.motors import load_library, open_motors
+from footwise.output.patterns import pattern_of
+from footwise.output.route import SERVER_OUTPUTS, RouteWatch
+from footwise.output.signals import Pulse, Signal
+from footwise.output.tones import Samples
+from footwise.output.voice import Voice
+
+REOPEN_S = 1.0
+"""Between tries at a missing output, and how long a stream may take no sound before it is given up."""
+LAST_WORDS_S = 3.5
+TERM_GRACE_S = 0.15
+"""systemd signals every process at once, so a SIGTERM waits this long to hear that the aid is closing."""
+_SOUND_THREAD_PRIORITY = 10
+
+
+class Audio:
+    def __init__(self) -> None:
+        self._supervisor, cues, job, self._orders = join_supervisor(Orders | Say)
+        self._cues: Link[Cue] = Link(cues, Cue)
+        self._sound, self._haptics = job.settings.sound, job.settings.haptics
+        self._mixer = Mixer(self._sound)
+        self._voice = Voice(self._mixer, self._sound)
+        self._route = RouteWatch(job.route)
+        self._speaker: speaker.Speaker | None = None
+        self._problem = ""
+        self._opened_s = -math.inf
+        self._ordered_s = time.monotonic()
+        self._gate = Gate(self._mixer.pulser, self._ordered_s)
+        self._serial = self._dropouts = 0
+        self._latency_s: float | None = None
+        self._quit_s = math.inf
+        self._is_first_block = True
+
+    def run(self) -> None:
+        signal.signal(signal.SIGTERM, self._on_term)
+        self._keep_stream_open()
+        with suppress(DeviceError):  # the supervisor tells of it
+            load_library(self._haptics)
+        beat_s = -math.inf
+        while time.monotonic() < self._quit_s or self._orders.closing:
+            readable, _, _ = select.select([self._supervisor.end, sys.stdin], [], [], HEARTBEAT_S)
+            self._take_orders()
+            if sys.stdin in readable:
+                if not self._orders.closing:
+                    self._raise_the_last_alarm()
+                break
+            self._keep_stream_open()
+            if time.monotonic() - beat_s > HEARTBEAT_S / 2:
+                beat_s = time.monotonic()
+                self._supervisor.send(self._hearing())
+        self._route.stop()
+
+    def _render(self, count: int, now_s: float) -> Samples | None:
+        """On the sound thread, which takes cues straight from the socket so that none waits for a thread."""
+        if self._is_first_block:
+            self._is_first_block = False
+            with suppress(AttributeError, OSError):  # only on Linux, and only where the unit allows it
+                os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(_SOUND_THREAD_PRIORITY))
+        orders = self._orders
+        self._mixer.volume = orders.volume
+        for cue in self._cues.receive():
+            self._gate.admit(cue, orders)
+            self._latency_s = now_s - cue.t_s
+        self._gate.watch(orders, now_s, failed=now_s - self._ordered_s > LATE_S + HEARTBEAT_S / 2)
+        self._voice.deliver()
+        return self._mixer.render(count, now_s)
+
+    def _take_orders(self) -> None:
+        for message in self._supervisor.receive():
+            if isinstance(message, Orders):
+                self._orders, self._ordered_s = message, time.monotonic()
+                continue
+            self._serial = message.serial
+            if self._speaker:  # words kept until the headphones return would no longer be true
+                self._voice.tell(
+                    message.words, message.pulse, message.firm, message.interrupts, message.direction_deg
+                )
+
+    def _keep_stream_open(self) -> None:
+        now_s, stream = time.monotonic(), self._speaker
+        if stream and not (stream.active and now_s - max(stream.played_s, self._opened_s) < 2 * REOPEN_S):
+            self._speaker, self._problem = None, "The sound stream has stopped."
+            self._dropouts += stream.dropouts
+            self._supervisor.send(self._hearing())
+            self._route.stop()
+            stream.close()
+            self._voice.tell("", interrupts=True)
+        if self._speaker or not self._sound.enabled or now_s - self._opened_s < REOPEN_S:
+            return
+        try:
+            if self._problem:
+                speaker.look_again()
+            self._is_first_block, self._ordered_s = True, math.inf  # orders go unread while this blocks
+            self._speaker = speaker.Speaker(self._sound, self._render)
+            self._problem = ""
+            if self._speaker.name in SERVER_OUTPUTS:
+                self._route.start()
+        except DeviceError as error:
+            self._problem = str(error)
+        self._opened_s = self._ordered_s = time.monotonic()
+
+    def _hearing(self) -> Hearing:
+        stream, lost = self._speaker, self._route.lost
+        return Hearing(
+            played_s=max(stream.played_s, 0.0) if stream else 0.0,
+            problem=self._problem or ("The sound server has moved to another output." if lost else ""),
+            speech_problem=self._voice.problem,
+            route=self._route.wanted,
+            said=0 if stream and self._voice.busy else self._serial,
+            dropouts=self._dropouts + (stream.dropouts if stream else 0),
+            buffer_s=stream.buffer_s if stream else 0.0,
+            latency_s=self._latency_s,
+        )
+
+    def _on_term(self, *_: object) -> None:
+        self._quit_s = time.monotonic() + TERM_GRACE_S
+
+    def _raise_the_last_alarm(self) -> None:
+        self._ordered_s = -math.inf
+        ends_s = time.monotonic() + LAST_WORDS_S
+        words = ALERTS[Fault.SUPERVISOR].words
+        threading.Timer(0.4, self._voice.tell, (words,), {"firm": True, "interrupts": True}).start()
+        with suppress(DeviceError):
+            if motors := open_motors(self._haptics):
+                with closing(motors):
+                    for each_s, levels in pattern_of(Pulse(Signal.FAULT), len(self._haptics.motors)) * 3:
+                        motors.set(levels)
+                        time.sleep(each_s)
+        time.sleep(max(ends_s - time.monotonic(), 0) if self._speaker else 0)
+
+
+if __name__ == "__main__":
+    Audio().run()
+    os._exit(0)  # PortAudio's own exit handler hangs on a sound server that has stopped answering

@@ -1,0 +1,108 @@
+"""Starting a child process, and starting it again when it dies or hangs."""
+
+import math
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, Generic
+
+from footwise.device.messages import Job, Link, Message, Orders, socket_pair
+
+START_LIMIT_S = 30.0
+"""Imports and a camera take many seconds on a small board."""
+SILENCE_LIMIT_S = 2.5
+"""Then a child that was working is taken to have hung."""
+RETRY_S = (0.0, 0.5, 1.0, 2.0)
+"""The waits before each further start in a row, so that a missing part does not drain the battery."""
+STEADY_S = 10.0
+KILL_AFTER_S = 1.5
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
+
+
+class Child(Generic[Message]):
+    """The child reads end-of-file on its standard input when the supervisor has gone."""
+
+    def __init__(self, module: str, incoming: Any, cues: socket.socket, job: Callable[[], Job]) -> None:
+        self._module, self._incoming, self._cues, self._job = module, incoming, cues, job
+        self.link: Link[Message] | None = None
+        self.failures = 0
+        self.has_worked = False
+        self._process: subprocess.Popen[bytes] | None = None
+        self._killed: list[subprocess.Popen[bytes]] = []  # one stuck in the kernel may never be reaped
+        self._start_s = self._deadline_s = -math.inf
+        self._in_a_row = 0
+
+    def send(self, message: object) -> None:
+        if self.link:
+            self.link.send(message)
+
+    def receive(self) -> Iterator[Message]:
+        return self.link.receive() if self.link else iter(())
+
+    def worked_at(self, t_s: float) -> None:
+        self._deadline_s, self.has_worked = t_s + SILENCE_LIMIT_S, True
+
+    def has_exited(self) -> bool:
+        """Ask before `receive`, so that its last words are not missed."""
+        return self._process is not None and self._process.poll() is not None
+
+    def keep_running(self, orders: Orders, now_s: float, exited: bool) -> None:
+        if self._process is None:
+            if now_s >= self._start_s:
+                self._start(orders, now_s)
+        elif exited or now_s > self._deadline_s:
+            self._discard()
+            self.failures += 1
+            self._in_a_row = 0 if now_s - self._start_s > STEADY_S + SILENCE_LIMIT_S else self._in_a_row
+            self._start_s = now_s + RETRY_S[min(self._in_a_row, len(RETRY_S) - 1)]
+            self._in_a_row += 1
+
+    def dismiss(self) -> None:
+        """Let the child end in good order."""
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+
+    def close(self) -> None:
+        self.dismiss()
+        deadline_s = time.monotonic() + KILL_AFTER_S
+        while self._process and not self.has_exited() and time.monotonic() < deadline_s:
+            time.sleep(0.01)
+        self._discard()
+
+    def _start(self, orders: Orders, now_s: float) -> None:
+        ours, theirs = socket_pair()
+        self.link = Link(ours, self._incoming)
+        self.link.send(self._job())
+        self.link.send(orders)
+        ends = theirs.fileno(), self._cues.fileno()
+        # The child inherits the block, so a terminal's Ctrl-C or hang-up reaches only the supervisor.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+        try:
+            command = [sys.executable, "-m", self._module, *map(str, ends)]
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, pass_fds=ends, env=os.environ | _ENVIRONMENT
+            )
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            theirs.close()
+        self._start_s, self._deadline_s, self.has_worked = now_s, now_s + START_LIMIT_S, False
+
+    def _discard(self) -> None:
+        if self._process and self.link:
+            self._process.kill()
+            self.dismiss()
+            self.link.end.close()
+            self._killed = [process for process in [*self._killed, self._process] if process.poll() is None]
+        self._process = self.link = None
+
+
+def join_supervisor(incoming: Any) -> tuple[Link[Any], socket.socket, Job, Orders]:
+    """In the child: its link, its end of the cue socket, and its first two messages."""
+    control, cues = (socket.socket(fileno=int(number)) for number in sys.argv[1:])
+    link: Link[Any] = Link(control, Job | incoming)
+    messages = link.receive()
+    return link, cues, next(messages), next(messages)

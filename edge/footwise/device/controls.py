@@ -1,0 +1,137 @@
+"""What each button does, and how it is answered."""
+
+import math
+from collections.abc import Callable
+
+from footwise.cues import Mode
+from footwise.device import mounting
+from footwise.device.buttons import Action
+from footwise.device.choices import ChoiceStore, Mounting
+from footwise.device.outputs import Outputs
+from footwise.device.tutorial import Tutorial
+from footwise.fieldlog.schema import Control, Event, Mark
+from footwise.output.signals import Signal
+from footwise.settings import Settings
+
+VOLUMES = (0.06, 0.09, 0.125, 0.18, 0.25, 0.35, 0.5, 0.7, 1.0)
+"""Steps of 3 dB. There is no silent one: mute is, and it reminds the wearer."""
+MUTE_REMINDER_S = 20.0
+MODE_WORDS = {
+    Mode.WALK: "Walk mode.",
+    Mode.LOOK: "Look mode.",
+    Mode.CROSSING: "Crossing mode. No steering.",
+}
+
+
+class Controls:
+    def __init__(
+        self,
+        settings: Settings,
+        store: ChoiceStore,
+        outputs: Outputs,
+        log: Callable[[Event], None] | None,
+        status: Callable[[], tuple[str, Signal]],
+    ) -> None:
+        self._settings, self._store, self._outputs, self._status = settings, store, outputs, status
+        self._can_mark, self._log = log is not None, log or (lambda event: None)
+        self.muted = self.shuts_down = False
+        self.tutorial: Tutorial | None = None
+        self._mounting = mounting.MountingWatch(self.pitch_deg)
+        self._remind_s = math.inf
+        self._logged: dict[str, str] = {}
+
+    @property
+    def volume(self) -> float:
+        return self._store.choices.volume or self._settings.sound.volume
+
+    @property
+    def mode(self) -> Mode:
+        choices = self._store.choices
+        return Mode.CROSSING if choices.crossing else Mode.LOOK if choices.look else Mode.WALK
+
+    @property
+    def pitch_deg(self) -> float:
+        checked, set_deg = self._store.choices.mounting, self._settings.wearer.camera_pitch_deg
+        return checked.pitch_deg if checked and checked.instead_of_deg == set_deg else set_deg
+
+    def act(self, action: Action, now_s: float) -> None:
+        if self.tutorial and action not in (Action.SHUTDOWN, Action.LOUDER, Action.QUIETER):
+            self._end_tutorial(now_s)
+            return
+        match action:
+            case Action.CROSSING:
+                self._store.change(crossing=not self._store.choices.crossing)
+                self._answer(MODE_WORDS[self.mode], self.mode is Mode.CROSSING)
+            case Action.LOOK:
+                self._store.change(look=not self._store.choices.look, crossing=False)
+                self._answer(MODE_WORDS[self.mode], self.mode is Mode.LOOK)
+            case Action.LOUDER | Action.QUIETER:
+                self._step_volume(action is Action.LOUDER, now_s)
+            case Action.MUTE:
+                self._mute(not self.muted, now_s)
+            case Action.MOUNTING:
+                self._mounting.begin_check(now_s)
+                self._answer(mounting.INSTRUCTION)
+            case Action.MARK:
+                self._log(Mark(now_s))
+                self._answer("Marked." if self._can_mark else "No log is being kept.", self._can_mark)
+            case Action.TUTORIAL:
+                self.tutorial = Tutorial(self._settings, self._outputs)
+                self._answer("The status button ends the tutorial.")
+            case Action.STATUS:
+                self._outputs.tell(*self._status(), interrupts=True)
+            case Action.SHUTDOWN:
+                self.shuts_down = True
+        self.log_choices(now_s)
+
+    def step(self, now_s: float) -> None:
+        if self.tutorial:
+            self.tutorial.advance(now_s)
+            if self.tutorial.is_over:
+                self._end_tutorial(now_s)
+        elif now_s >= self._remind_s:
+            self._remind_s = now_s + MUTE_REMINDER_S
+            self._outputs.tell("", Signal.MUTED)
+
+    def watch_mounting(self, walking_pitch_deg: float | None, vfov_deg: float, now_s: float) -> None:
+        if verdict := self._mounting.add(walking_pitch_deg, vfov_deg, now_s):
+            good_deg, set_deg = verdict.good_pitch_deg, self._settings.wearer.camera_pitch_deg
+            if good_deg is not None:
+                self._store.change(mounting=Mounting(good_deg, set_deg))
+                self._log(Control(now_s, "camera pitch", f"{good_deg:.0f}"))
+            self._outputs.tell(verdict.words, Signal.ATTENTION if good_deg is None else Signal.ON)
+
+    def log_choices(self, now_s: float) -> None:
+        """Those that have changed."""
+        on_or_off = {False: "off", True: "on"}
+        now = {
+            "mute": on_or_off[self.muted],
+            "tutorial": on_or_off[self.tutorial is not None],
+            "volume": f"{self.volume:g}",
+            "mode": self.mode.value,
+        }
+        for name, value in now.items():
+            if self._logged.get(name) != value:
+                self._log(Control(now_s, name, value))
+        self._logged = now
+
+    def _answer(self, words: str, on: bool = True) -> None:
+        self._outputs.tell(words, Signal.ON if on else Signal.OFF, interrupts=True)
+
+    def _mute(self, muted: bool, now_s: float) -> None:
+        self.muted, self._remind_s = muted, now_s + MUTE_REMINDER_S if muted else math.inf
+        self._answer("Muted. No warnings." if muted else "Cues are on.", not muted)
+
+    def _step_volume(self, up: bool, now_s: float) -> None:
+        if self.muted:  # someone who hears nothing reaches for the volume
+            self._mute(False, now_s)
+            return
+        beyond = [level for level in VOLUMES if (level > self.volume if up else level < self.volume)]
+        if beyond:
+            self._store.change(volume=min(beyond) if up else max(beyond))
+        self._answer("" if beyond else "Loudest." if up else "Quietest.", up)
+
+    def _end_tutorial(self, now_s: float) -> None:
+        self.tutorial = None
+        self._outputs.tell(f"The tutorial is over. {self._status()[0]}", Signal.READY, interrupts=True)
+        self.log_choices(now_s)

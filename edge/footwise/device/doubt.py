@@ -1,0 +1,42 @@
+"""Says why the aid is unsure: once, and only when the doubt lasts."""
+
+import math
+
+from footwise.cues import Cue, Reason
+from footwise.output.pulses import UNSURE_AGAIN_S
+from footwise.output.signals import Signal, signal_of
+
+LASTS_S = 1.0
+WORDS = {
+    Reason.DARK: "Too dark.",
+    Reason.DAZZLED: "Too bright.",
+    Reason.COVERED: "The lens is covered.",
+    Reason.BLURRED: "The picture is blurred.",
+    Reason.NOISY: "The picture is too grainy.",
+    Reason.LOOKING_AWAY: "Looking away from the path.",
+    Reason.NO_PATH: "No path found.",
+    Reason.NO_MOTION: "Obstacles cannot be seen here.",
+}
+
+
+class Doubt:
+    def __init__(self) -> None:
+        self.words: str | None = None
+        """Why the aid is unsure now, if it is."""
+        self._since_s = self._last_s = self._said_s = -math.inf
+        self._said: set[str] = set()
+
+    def words_to_say(self, cue: Cue) -> str | None:
+        if signal_of(cue) is not Signal.UNSURE:
+            self.words = None
+            return None
+        if cue.t_s - self._last_s > UNSURE_AGAIN_S:
+            self._said.clear()
+        if self.words is None:
+            self._since_s = cue.t_s
+        self._last_s, self.words = cue.t_s, WORDS.get(cue.reason or Reason.NO_PATH, "Unsure.")
+        if self.words in self._said or cue.t_s < max(self._since_s + LASTS_S, self._said_s + UNSURE_AGAIN_S):
+            return None
+        self._said.add(self.words)
+        self._said_s = cue.t_s
+        return self.words

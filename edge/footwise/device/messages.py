@@ -1,0 +1,121 @@
+"""What the three processes tell each other. Every time is on time.monotonic's clock, which never jumps."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from footwise.cues import Cue, Mode, State
+from footwise.device.faults import Fault
+from footwise.fieldlog.schema import TrialStart
+from footwise.output.signals import Pulse
+from footwise.settings import Settings
+
+HEARTBEAT_S = 0.1
+_LARGEST_BYTES = 400_000  # a logged picture is at most half of this
+
+
+class Job(Struct, frozen=True, kw_only=True, tag=True):
+    """A child's first message."""
+
+    settings: Settings
+    source: str | None = None
+    fps: float | None = None
+    model: str | None = None
+    jsonl: str | None = None
+    logs: bool = False
+    began_s: float = 0.0  # from which a camera's own time counts
+    resume_s: float | None = None  # after a restart: the source's own time at the last frame
+    route: str | None = None  # after a restart: where the wearer listens
+
+
+class Orders(Struct, frozen=True, kw_only=True, tag=True):
+    """The supervisor's whole state for a child, repeated as its heartbeat."""
+
+    volume: float
+    mode: Mode = Mode.WALK
+    muted: bool = False
+    teaching: bool = False
+    closing: bool = False
+    hot: bool = False
+    expects_cues: bool = False  # false until the first frame, which can take many seconds
+    trial: TrialStart | None = None
+
+
+class Say(Struct, frozen=True, tag=True):
+    serial: int
+    words: str
+    pulse: Pulse | None
+    firm: bool  # nothing interrupts it
+    interrupts: bool
+    direction_deg: float | None
+
+
+class Report(Struct, frozen=True, array_like=True, tag=True):
+    """From vision, for each frame."""
+
+    cue: Cue
+    state: State
+    source_s: float
+    walking_pitch_deg: float | None  # only while motion measures it
+    vfov_deg: float
+    slowed: bool
+    gyro_failed: bool
+    entry: bytes  # for the log
+
+
+class Ended(Struct, frozen=True, array_like=True, tag=True):
+    """Vision's last word. With no fault, the file has ended."""
+
+    fault: Fault | None = None
+    detail: str = ""
+
+
+class Hearing(Struct, frozen=True, kw_only=True):
+    """The audio process's heartbeat."""
+
+    played_s: float = 0.0  # when the wearer's headphones last took sound
+    problem: str = ""  # why they take none
+    speech_problem: str = ""
+    route: str | None = None
+    said: int = 0  # the last Say that has been played to its end
+    dropouts: int = 0
+    buffer_s: float = 0.0
+    latency_s: float | None = None  # of the last cue, from its frame to the callback
+
+
+Message = TypeVar("Message")
+
+
+class Link(Generic[Message]):
+    """One end of a socket pair. Nothing ever blocks: what the other side has no room for is dropped."""
+
+    def __init__(self, end: socket.socket, incoming: Any) -> None:
+        end.setblocking(False)
+        self.end = end
+        self._encode = msgspec.msgpack.Encoder(enc_hook=float).encode
+        self._decoder: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(incoming)
+        self._buffer = memoryview(bytearray(_LARGEST_BYTES))
+
+    def send(self, message: object) -> None:
+        with suppress(OSError):
+            self.end.send(self._encode(message))
+
+    def receive(self) -> Iterator[Message]:
+        while True:
+            try:
+                size = self.end.recv_into(self._buffer)
+            except OSError:
+                return
+            yield self._decoder.decode(self._buffer[:size])
+
+
+def socket_pair() -> tuple[socket.socket, socket.socket]:
+    ends = socket.socketpair(socket.AF_UNIX, socket.SOCK_DGRAM)
+    for end in ends:
+        for option in socket.SO_SNDBUF, socket.SO_RCVBUF:
+            end.setsockopt(socket.SOL_SOCKET, option, _LARGEST_BYTES)
+    return ends

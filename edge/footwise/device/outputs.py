@@ -1,0 +1,127 @@
+"""Every way of reaching the wearer, from the supervisor's side: the audio process and the motors."""
+
+import math
+import select
+import socket
+import time
+from collections.abc import Callable
+
+from footwise.cues import Cue
+from footwise.device.child import Child
+from footwise.device.faults import Alerts, Fault, Part
+from footwise.device.gate import Gate
+from footwise.device.messages import HEARTBEAT_S, Hearing, Job, Orders, Say, socket_pair
+from footwise.device.touch import Touch
+from footwise.errors import SettingsError
+from footwise.fieldlog.schema import Event, Said
+from footwise.output.signals import Pulse, Signal
+from footwise.settings import Settings
+
+SILENT_S = 0.35
+"""Headphones that have taken no sound for this long are lost. It includes a heartbeat's delay."""
+SOUND_START_S = 15.0
+LONGEST_WAIT_S = 0.04
+
+
+class Outputs:
+    def __init__(self, settings: Settings, log: Callable[[Event], None]) -> None:
+        self.touch = Touch(settings.haptics)
+        self.has_sound = settings.sound.enabled
+        if not (self.has_sound or self.touch.fitted):
+            raise SettingsError("With sound off and no motors, nothing reaches the wearer; switch one on.")
+        self.alerts = Alerts(self._tell_of_fault, log)
+        self.hearing = Hearing()
+        self.cue_sender, self._cue_receiver = socket_pair()
+        self._log = log
+        self._began_s = time.monotonic()
+        self.gate = Gate(self.touch.vibrator.pulser, self._began_s)
+        self.audio: Child[Hearing] = Child(
+            "footwise.device.audio_process",
+            Hearing,
+            self._cue_receiver,
+            lambda: Job(settings=settings, route=self.hearing.route),
+        )
+        self._serial = 0
+        self._sent: Orders | None = None
+        self._sent_s = -math.inf
+        self.sound_works = False
+        self.is_up = not self.has_sound
+        """Whether the sound has started, or has had its chance."""
+
+    def tell(
+        self,
+        words: str,
+        signal: Signal | None = None,
+        direction_deg: float | None = None,
+        *,
+        firm: bool = False,
+        interrupts: bool = False,
+    ) -> None:
+        """The signal sounds and vibrates at once, and the words wait their turn. Mute stops neither."""
+        pulse = Pulse(signal, direction_deg) if signal else None
+        if pulse and self.touch.fitted:
+            self.touch.vibrator.announce(pulse)
+        self._serial += 1
+        self.audio.send(Say(self._serial, words, pulse, firm, interrupts, direction_deg))
+        if words and not firm:  # the recorder logs its own notices, which are the firm ones
+            self._log(Said(time.monotonic(), words))
+
+    def is_telling(self, now_s: float) -> bool:
+        speaks = self.sound_works and self.hearing.said != self._serial
+        return speaks or self.touch.vibrator.announcing(now_s)
+
+    def admit(self, cue: Cue, orders: Orders) -> None:
+        self.gate.admit(cue, orders)
+        if self.touch.problem:
+            # With a motor missing, a cue to its side would be stillness, which means "on course".
+            self.touch.vibrator.pulser.withdraw()
+
+    def step(self, orders: Orders, now_s: float, failed: bool = False) -> None:
+        self._keep_audio(orders, now_s)
+        self.gate.watch(orders, now_s, failed or (bool(self.touch.problem) and not self.sound_works))
+        if self.is_up and not orders.closing:
+            hearing, motors = self.hearing, self.touch.problem
+            silent = self.has_sound and not self.sound_works
+            self.alerts.update(Part.SOUND, Fault.SOUND if silent else None, now_s, hearing.problem)
+            speech = hearing.speech_problem
+            self.alerts.update(Part.SPEECH, Fault.SPEECH if speech else None, now_s, speech)
+            self.alerts.update(Part.MOTORS, Fault.MOTORS if motors else None, now_s, motors)
+        self.touch.drive(now_s)
+
+    def wait(self, *ends: socket.socket) -> None:
+        """Sleep until a message, a motor's next change, or the next look at everything."""
+        wait_s = min(self.touch.vibrator.next_change_s() - time.monotonic(), LONGEST_WAIT_S)
+        select.select(ends, [], [], max(wait_s, 0))
+
+    def finish(self, orders: Orders, most_s: float) -> None:
+        """Play what has been told, for so long at most."""
+        ends_s = time.monotonic() + most_s
+        while (now_s := time.monotonic()) < ends_s:
+            self.step(orders, now_s)
+            if not self.is_telling(now_s):
+                return
+            self.wait()
+
+    def close(self) -> None:
+        self.touch.close()
+        self.audio.close()
+        self.cue_sender.close()
+        self._cue_receiver.close()
+
+    def _keep_audio(self, orders: Orders, now_s: float) -> None:
+        exited = self.audio.has_exited()
+        for self.hearing in self.audio.receive():  # noqa: B020
+            self.audio.worked_at(now_s)
+        if exited:
+            self.hearing = Hearing(problem="The audio process has ended.", route=self.hearing.route)
+        if not orders.closing:
+            self.audio.keep_running(orders, now_s, exited)
+        if orders is not self._sent or now_s - self._sent_s >= HEARTBEAT_S - LONGEST_WAIT_S / 2:
+            self._sent, self._sent_s = orders, now_s
+            self.audio.send(orders)
+        hearing = self.hearing
+        self.sound_works = not hearing.problem and now_s - hearing.played_s < SILENT_S
+        self.is_up |= self.sound_works or bool(hearing.problem) or now_s - self._began_s > SOUND_START_S
+
+    def _tell_of_fault(self, words: str, signal: Signal | None) -> None:
+        self.tell(words, signal, interrupts=signal in (None, Signal.READY))

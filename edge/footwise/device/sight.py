@@ -1,0 +1,64 @@
+"""The vision process, from the supervisor's side: its reports, and what is wrong when there are none."""
+
+import socket
+from collections.abc import Callable
+
+import msgspec
+
+from footwise.cues import Reason, State
+from footwise.device.child import Child
+from footwise.device.faults import Fault
+from footwise.device.messages import Ended, Job, Orders, Report
+
+
+class Sight:
+    def __init__(self, job: Callable[[], Job], cues: socket.socket, is_camera: bool) -> None:
+        self.child: Child[Report | Ended] = Child(
+            "footwise.device.vision_process", Report | Ended, cues, self._next_job
+        )
+        self.report: Report | None = None
+        self.ended: Ended | None = None
+        """Why the last process ended, until its successor reports."""
+        self._job, self._is_camera = job, is_camera
+        self._sent: Orders | None = None
+
+    @property
+    def has_started(self) -> bool:
+        return self.report is not None or self.ended is not None
+
+    @property
+    def source_has_ended(self) -> bool:
+        """At its end or at a break in it, as opposed to the process having died."""
+        return self.ended is not None and self.ended.fault in (None, Fault.CAMERA)
+
+    def step(self, orders: Orders, now_s: float) -> list[Report]:
+        exited, failures, reports = self.child.has_exited(), self.child.failures, []
+        for message in self.child.receive():
+            if isinstance(message, Ended):
+                self.ended = message
+                continue
+            reports.append(message)
+            self.report, self.ended = message, None
+            if not (self._is_camera and message.state is State.FAULT):  # a frozen camera needs reopening
+                self.child.worked_at(message.cue.t_s)
+            elif not self.child.has_worked:
+                self.child.worked_at(now_s)
+        self.child.keep_running(orders, now_s, exited)
+        if self.child.failures > failures and self.ended is None:
+            self.ended = Ended(Fault.VISION, "The vision process has ended." if exited else "It had hung.")
+        if orders is not self._sent:
+            self._sent = orders
+            self.child.send(orders)
+        return reports
+
+    def fault(self, is_late: bool) -> tuple[Fault | None, str]:
+        if self.ended:
+            return self.ended.fault, self.ended.detail
+        if is_late:
+            return Fault.NO_PICTURE, ""
+        if self.report and self.report.state is State.FAULT:
+            return Fault.FROZEN if self.report.cue.reason is Reason.FROZEN else Fault.BAD_FEATURES, ""
+        return None, ""
+
+    def _next_job(self) -> Job:
+        return msgspec.structs.replace(self._job(), resume_s=self.report.source_s if self.report else None)

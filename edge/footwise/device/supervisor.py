@@ -1,0 +1,170 @@
+"""The supervisor's loop. Nothing in it waits for a disk, a camera or another process."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+
+import msgspec
+
+from footwise.cues import Mode
+from footwise.device.buttons import Action
+from footwise.device.choices import ChoiceStore
+from footwise.device.controls import MODE_WORDS, Controls
+from footwise.device.doubt import Doubt
+from footwise.device.faults import ALERTS, Fault, Part
+from footwise.device.folders import state_folder
+from footwise.device.health import Health, PowerReader
+from footwise.device.messages import Job, Orders, Report
+from footwise.device.outputs import Outputs
+from footwise.device.panel import Panel
+from footwise.device.sight import Sight
+from footwise.device.systemd import Systemd
+from footwise.fieldlog import schema
+from footwise.fieldlog.recorder import Notice, Recorder
+from footwise.output.signals import Signal
+
+GOODBYE_S = 2.5
+TIMING_S = 1.0
+
+
+class Supervisor:
+    """`opened` closes every part, the motors first."""
+
+    def __init__(self, job: Job, is_camera: bool, recorder: Recorder | None, opened: ExitStack) -> None:
+        settings, self._job, self._recorder = job.settings, job, recorder
+        self._log: Callable[[schema.Event], None] = recorder.add if recorder else lambda event: None
+        self._systemd, self._health, self._doubt = Systemd(), Health(), Doubt()
+        store = opened.enter_context(closing(ChoiceStore(state_folder(settings.device))))
+        self._power = opened.enter_context(closing(PowerReader(settings.device.power)))
+        self._panel = opened.enter_context(closing(Panel(settings.device.buttons)))
+        self.outputs = Outputs(settings, self._log)
+        self.sight = Sight(self._vision_job, self.outputs.cue_sender, is_camera)
+        opened.callback(self.sight.child.close)
+        opened.callback(self.outputs.close)
+        self.controls = Controls(settings, store, self.outputs, self._log if recorder else None, self._status)
+        self._orders = Orders(volume=self.controls.volume)
+        self.start_notices: list[str] = []
+        self.is_ready = self._was_up = self._could_be_heard = False
+        self._timing_s = -math.inf
+
+    def run(self, goes_on: Callable[[], bool]) -> None:
+        self.controls.log_choices(time.monotonic())
+        self._systemd.notify("READY=1")
+        while goes_on() and not self.controls.shuts_down:
+            self._step(time.monotonic())
+            link = self.sight.child.link
+            self.outputs.wait(*([link.end] if link else []))
+
+    def say_goodbye(self, words: str | None) -> None:
+        """With None, the audio process is only told that this is no crash."""
+        self._systemd.notify("STOPPING=1")
+        orders = Orders(volume=self.controls.volume, closing=True)
+        self.outputs.step(orders, time.monotonic())
+        self.sight.child.dismiss()
+        if words is not None:
+            self.outputs.tell(words, Signal.GOODBYE, interrupts=True)
+            self.outputs.finish(orders, GOODBYE_S)
+
+    def _step(self, now_s: float) -> None:
+        for action in self._panel.actions(now_s):
+            self._press(action, now_s)
+        self.controls.step(now_s)
+        orders = self._current_orders()
+        for report in self.sight.step(orders, now_s):
+            self._take(report, orders, now_s)
+        if self.outputs.is_up:
+            self._announce_readiness()
+            self._watch_parts(orders, now_s)
+            self._watch_power(now_s)
+            self._keep_log(now_s)
+        self.outputs.step(orders, now_s)
+        self._systemd.pet(now_s)
+
+    def _current_orders(self) -> Orders:
+        """The same object until something changes."""
+        controls = self.controls
+        orders = Orders(
+            volume=controls.volume,
+            mode=controls.mode,
+            muted=controls.muted,
+            teaching=controls.tutorial is not None,
+            hot=self._health.hot,
+            expects_cues=self.sight.has_started,
+            trial=self._recorder.trial if self._recorder else None,
+        )
+        if orders != self._orders:
+            self._orders = orders
+        return self._orders
+
+    def _vision_job(self) -> Job:
+        replace, settings = msgspec.structs.replace, self._job.settings
+        wearer = replace(settings.wearer, camera_pitch_deg=self.controls.pitch_deg)
+        return replace(self._job, settings=replace(settings, wearer=wearer))
+
+    def _press(self, action: Action, now_s: float) -> None:
+        if self._recorder and self._recorder.end_trial(now_s) and action is not Action.SHUTDOWN:
+            return
+        self.controls.act(action, now_s)
+
+    def _take(self, report: Report, orders: Orders, now_s: float) -> None:
+        self.outputs.admit(report.cue, orders)
+        if self._recorder and report.entry:
+            self._recorder.add_entry(report.entry)
+        self.controls.watch_mounting(report.walking_pitch_deg, report.vfov_deg, now_s)
+        if (words := self._doubt.words_to_say(report.cue)) and not (orders.muted or orders.teaching):
+            self.outputs.tell(words)
+
+    def _announce_readiness(self) -> None:
+        outputs, mode = self.outputs, self.controls.mode
+        if not self.is_ready and self.sight.report:
+            self.is_ready = True
+            mode_words = [MODE_WORDS[mode]] * (mode is not Mode.WALK)
+            outputs.tell(" ".join(["Footwise is ready.", *mode_words, *self.start_notices]), Signal.READY)
+        elif not self._was_up and not self.sight.has_started:
+            outputs.tell("Starting.", Signal.ON)
+        if outputs.sound_works and not self._could_be_heard and self._was_up and self._recorder:
+            for notice in self._log_notices():  # they may have been given while nothing could be heard
+                outputs.tell(notice.value, firm=True)
+        self._was_up, self._could_be_heard = True, outputs.sound_works
+
+    def _watch_parts(self, orders: Orders, now_s: float) -> None:
+        alerts, report, buttons = self.outputs.alerts, self.sight.report, self._panel.problem
+        fault, detail = self.sight.fault(self.outputs.gate.is_late(orders, now_s))
+        alerts.update(Part.GUIDANCE, fault, now_s, detail)
+        alerts.update(Part.BUTTONS, Fault.BUTTONS if buttons else None, now_s, buttons)
+        alerts.update(Part.GYRO, Fault.GYRO if report and report.gyro_failed else None, now_s)
+
+    def _watch_power(self, now_s: float) -> None:
+        if power := self._power.take():
+            self._log(schema.Health(now_s, power.battery_percent, power.temperature_c, power.undervoltage))
+            for words in self._health.warnings(power, now_s):
+                self.outputs.tell(words, Signal.ATTENTION)
+
+    def _keep_log(self, now_s: float) -> None:
+        if self._recorder is None:
+            return
+        for notice in self._recorder.poll(now_s) if self.is_ready else ():
+            begins_trial = notice is Notice.TRIAL_STARTED
+            self.outputs.tell(notice.value, Signal.SYNC if begins_trial else Signal.ATTENTION, firm=True)
+        hearing = self.outputs.hearing
+        if now_s >= self._timing_s and self.outputs.sound_works and hearing.latency_s is not None:
+            self._timing_s = now_s + TIMING_S
+            self._log(schema.Timing(now_s, "sound", round(hearing.latency_s * 1000, 1)))
+
+    def _log_notices(self) -> list[Notice]:
+        if self._recorder is None:
+            return []
+        return self._recorder.status() + [Notice.TRIAL_STARTED] * (self._recorder.trial is not None)
+
+    def _status(self) -> tuple[str, Signal]:
+        report, faults = self.sight.report, self.outputs.alerts.active()
+        problems = [ALERTS[fault].words for fault in faults] + self._health.complaints()
+        problems += ["Muted."] * self.controls.muted + ["Starting."] * (not self.sight.has_started)
+        problems += ["The computer is slow, so it looks less often."] * bool(report and report.slowed)
+        if self._doubt.words and not any(ALERTS[fault].part is Part.GUIDANCE for fault in faults):
+            problems.insert(0, f"Unsure. {self._doubt.words}")
+        facts = [MODE_WORDS[self.controls.mode], *self._health.battery_words()]
+        facts += [notice.value for notice in self._log_notices()]
+        words = " ".join([*(problems or ["All is working."]), *facts])
+        return words, Signal.ATTENTION if problems else Signal.ON

@@ -1,0 +1,78 @@
+"""The tutorial: each signal is explained, then played, by sound and by touch."""
+
+from collections import deque
+from dataclasses import dataclass
+
+from footwise.device.outputs import Outputs
+from footwise.output.signals import Signal
+from footwise.settings import Settings
+
+PAUSE_S = 0.6
+READING_S = 3.0
+"""Without speech, between lessons: time to read the text, or for a helper to."""
+LEFT_DEG, RIGHT_DEG = -45.0, 45.0
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """Words or a pulse."""
+
+    words: str = ""
+    signal: Signal | None = None
+    direction_deg: float | None = None
+
+
+def _lesson(words: str, signal: Signal, direction_deg: float | None = None, times: int = 2) -> list[Step]:
+    return [Step(words), *[Step("", signal, direction_deg)] * times]
+
+
+def lessons(settings: Settings) -> list[Step]:
+    sound = settings.sound
+    sides = "Left is one low note, and right is two high ones. " * (sound.enabled and sound.mono)
+    steps = [
+        Step("Tutorial. Stand still, because there is no guidance until it ends."),
+        Step("Footwise adds to your cane or dog, and replaces neither. It never says that a road is safe."),
+        *_lesson("This tick, every three seconds, means that you are on course.", Signal.ON_COURSE, times=3),
+        Step("No tick means no aid. If the ticks stop, Footwise is not helping you."),
+        *_lesson(f"To steer, walk towards the pulses. {sides}This is left.", Signal.STEER, LEFT_DEG, 3),
+        *_lesson("This is right.", Signal.STEER, RIGHT_DEG, 3),
+        *_lesson("This is where your nose points. Faster pulses mean a bigger turn.", Signal.STEER, 0.0, 3),
+        Step("If left and right were swapped, turn the headphones or the motors round before you walk."),
+        *_lesson("This means stop. Something is in the way.", Signal.STOP),
+        *_lesson("A pulse after it points to the free side. Here that is left.", Signal.STOP, LEFT_DEG),
+        *_lesson("This also means stop. The ground drops away.", Signal.DROP),
+        *_lesson("This means that what stopped you has gone.", Signal.CLEAR),
+        *_lesson("This means that the surface changes or ends, here on the right.", Signal.EDGE, RIGHT_DEG),
+        *_lesson("In look mode, this points to what you have not looked at.", Signal.LOOK, LEFT_DEG),
+        *_lesson("This double tick says nothing about your course, as in crossing mode.", Signal.NEUTRAL),
+        *_lesson("This means unsure. There is no steering, and warnings may be missed.", Signal.UNSURE),
+        *_lesson("While it stays unsure, it ticks like this.", Signal.STILL_UNSURE, times=3),
+        *_lesson("This is the fault alarm. A part has failed. Rely on your cane or dog.", Signal.FAULT),
+        *_lesson("This is a warning about the device, such as a low battery.", Signal.ATTENTION, times=1),
+        *_lesson("This reminds you that cues are muted, and stop warnings too.", Signal.MUTED, times=1),
+    ]
+    if sound.enabled and settings.haptics.driver != "none":
+        steps += _lesson("This vibration means that the headphones are lost.", Signal.NO_SOUND, times=1)
+    return [*steps, Step("That is the end. Remember: no tick, no aid.")]
+
+
+class Tutorial:
+    def __init__(self, settings: Settings, outputs: Outputs) -> None:
+        self._steps, self._outputs = deque(lessons(settings)), outputs
+        self._quiet_since_s, self._pause_s = 0.0, 0.0
+        self.is_over = False
+
+    def advance(self, now_s: float) -> Step | None:
+        """Start the next step if the last has been heard, and return it."""
+        if self._outputs.is_telling(now_s):
+            self._quiet_since_s = now_s
+        if now_s - self._quiet_since_s <= self._pause_s:
+            return None
+        if not self._steps:
+            self.is_over = True
+            return None
+        step = self._steps.popleft()
+        self._outputs.tell(step.words, step.signal, step.direction_deg)
+        is_read = bool(step.words) and not self._outputs.sound_works
+        self._quiet_since_s, self._pause_s = now_s, READING_S if is_read else PAUSE_S
+        return step

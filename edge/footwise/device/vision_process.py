@@ -1,0 +1,138 @@
+"""The vision process: the camera and the core. It ends at any failure, and the supervisor starts another."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from footwise.capture.sources import Source, open_source
+from footwise.core import Core
+from footwise.cues import CUE_LIFETIME_S
+from footwise.device.child import KILL_AFTER_S, join_supervisor
+from footwise.device.faults import Fault
+from footwise.device.gyro import Gyro
+from footwise.device.messages import Ended, Link, Orders, Report
+from footwise.device.pace import Pace
+from footwise.errors import FootwiseError, ModelError
+from footwise.fieldlog.packer import Packer
+from footwise.lines import encode_line
+from footwise.records import Frame, Result
+from footwise.vision.model import load_model
+
+WALKING_MPS = 0.4
+_RENEW_S = CUE_LIFETIME_S / 3
+
+
+class Vision:
+    def __init__(self) -> None:
+        self._supervisor, cues, self._job, self._orders = join_supervisor(Orders)
+        self._audio: Link[None] = Link(cues, None)
+        self._report: Report | None = None
+
+    def run(self) -> None:
+        with ExitStack() as opened:
+            try:
+                self._guide(opened)
+                ended = Ended()
+            except FootwiseError as error:
+                ended = Ended(Fault.MODEL if isinstance(error, ModelError) else Fault.CAMERA, str(error))
+            except OSError as error:
+                ended = Ended(Fault.VISION, f"{error}.")
+            self._supervisor.send(ended)  # before the camera is closed, which may hang
+
+    def _guide(self, opened: ExitStack) -> None:
+        job, settings = self._job, self._job.settings
+        model = load_model(Path(job.model) if job.model else None)
+        source = opened.enter_context(open_source(job.source, settings.camera, job.fps))
+        gyro = opened.enter_context(Gyro(settings.device.gyro))
+        lines = opened.enter_context(Path(job.jsonl).open("ab", buffering=0)) if job.jsonl else None  # noqa: SIM115
+        core = Core(source.camera, settings, model)
+        packer = Packer(source.camera, settings, model.name, model.sha256) if job.logs else None
+        pace, vfov_deg = Pace(settings.device.scene_rate_hz, source.fps), source.camera.vfov_deg
+        uses_gyro = source.live and settings.device.gyro.enabled
+
+        for seen, source_s, captured_s in self._live(source) if source.live else self._paced(source):
+            began_s = time.monotonic()
+            for self._orders in self._supervisor.receive():  # noqa: B020
+                pass
+            gyro_dps = gyro.rates_dps(seen.t_s) if uses_gyro else None
+            interval_s = pace.scene_interval_s(self._orders.hot)
+            frame = Frame(seen.picture, seen.t_s, gyro_dps, self._orders.mode, interval_s)
+            result = core.step(packer.prepare(frame) if packer else frame)
+            cue = result.cue if captured_s == seen.t_s else replace(result.cue, t_s=captured_s)
+            self._audio.send(cue)
+
+            entry = packer.pack(result, time.monotonic() - captured_s) if packer else b""
+            pitch_deg, gyro_failed = _walking_pitch_deg(result), uses_gyro and not gyro.working
+            self._report = Report(
+                cue, result.state, source_s, pitch_deg, vfov_deg, pace.slowed, gyro_failed, entry
+            )
+            self._supervisor.send(self._report)
+            if lines:
+                lines.write(encode_line(replace(result, t_s=source_s)))
+            pace.worked(time.monotonic() - began_s)
+
+    def _live(self, source: Source) -> Iterator[tuple[Frame, float, float]]:
+        """Frames, each with the source's own time and its capture time.
+
+        A stamp from the future would keep its cue alive, so none is believed.
+        """
+        for frame in source:
+            captured_s = min(frame.t_s, time.monotonic())
+            yield frame, captured_s - self._job.began_s, captured_s
+
+    def _paced(self, source: Source) -> Iterator[tuple[Frame, float, float]]:
+        """The same for a file, as if from a camera. On a slow machine it plays slowly, and drops nothing."""
+        origin_s, resume_s = None, self._job.resume_s
+        for source_s, picture in source.pictures():
+            if resume_s is not None and source_s <= resume_s:
+                continue
+            origin_s = time.monotonic() - source_s if origin_s is None else origin_s
+            frame = source.frame(origin_s + source_s, picture)
+            self._hold_until(frame.t_s)
+            yield frame, source_s, time.monotonic()
+
+    def _hold_until(self, due_s: float) -> None:
+        """A file with few frames a second has not failed, so its last cue is renewed meanwhile."""
+        while (wait_s := due_s - time.monotonic()) > _RENEW_S and self._report:
+            time.sleep(_RENEW_S)
+            cue = replace(self._report.cue, t_s=time.monotonic())
+            self._audio.send(cue)
+            self._supervisor.send(msgspec.structs.replace(self._report, cue=cue, entry=b""))
+        time.sleep(max(wait_s, 0))
+
+
+def _walking_pitch_deg(result: Result) -> float | None:
+    motion = result.motion
+    return motion.pose.pitch_deg if motion.ground_measured and (motion.speed_mps or 0) > WALKING_MPS else None
+
+
+def _end_with_the_supervisor() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+    time.sleep(KILL_AFTER_S)
+    os._exit(1)
+
+
+def _close_the_camera(*_: object) -> None:
+    """A Jetson's camera can stay dead after a client that did not close it."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise SystemExit
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, _close_the_camera)
+    threading.Thread(target=_end_with_the_supervisor, daemon=True).start()
+    try:
+        Vision().run()
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(0)  # a camera library's own exit handler may hang

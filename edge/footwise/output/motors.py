@@ -1,0 +1,88 @@
+"""Vibration motors, whatever drives them. Opening them switches them off."""
+
+from contextlib import ExitStack
+from importlib import import_module
+from typing import Protocol
+
+from footwise.output.drv2605l import Drv2605lMotors
+from footwise.output.patterns import Levels
+from footwise.output.pins import jetson_gpio, pi_pin_factory, pin_errors
+from footwise.settings.haptics import HapticsSettings
+
+PWM_HZ = 200
+_LIBRARIES = {"gpio": "gpiozero", "jetson": "Jetson.GPIO", "drv2605l": "smbus2"}
+
+
+class Motors(Protocol):
+    """Every call raises DeviceError for a motor that cannot be reached, having done the others."""
+
+    def set(self, levels: Levels) -> None: ...
+
+    def check(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def open_motors(settings: HapticsSettings) -> Motors | None:
+    if settings.driver == "none":
+        return None
+    strengths = settings.strengths or (1.0,) * len(settings.motors)
+    with pin_errors("The motors"):
+        if settings.driver == "drv2605l":
+            return Drv2605lMotors(settings, strengths)
+        return _PwmMotors(settings, strengths)
+
+
+def load_library(settings: HapticsSettings) -> None:
+    """Ahead of need, since on a small board the import takes longer than an alarm may."""
+    if settings.driver != "none":
+        with pin_errors("The motors"):
+            import_module(_LIBRARIES[settings.driver])
+
+
+class _JetsonPwm:
+    """As much of gpiozero's PWMOutputDevice as is used here."""
+
+    def __init__(self, pin: int) -> None:
+        self._gpio, self._pin = jetson_gpio(), pin
+        self._gpio.setup(pin, self._gpio.OUT, initial=self._gpio.LOW)
+        self._pwm = self._gpio.PWM(pin, PWM_HZ)
+        self._pwm.start(0)
+
+    def _set_value(self, value: float) -> None:
+        self._pwm.ChangeDutyCycle(100 * value)
+
+    value = property(fset=_set_value)
+
+    def close(self) -> None:
+        self._pwm.stop()
+        self._gpio.cleanup(self._pin)
+
+
+class _PwmMotors:
+    def __init__(self, settings: HapticsSettings, strengths: Levels) -> None:
+        self._strengths = strengths
+        self._outputs = []
+        with ExitStack() as opened:
+            for pin in settings.motors:
+                if settings.driver == "jetson":
+                    output = _JetsonPwm(pin)
+                else:
+                    from gpiozero import PWMOutputDevice
+
+                    output = PWMOutputDevice(pin, frequency=PWM_HZ, pin_factory=pi_pin_factory())
+                opened.callback(output.close)
+                self._outputs.append(output)
+            self._opened = opened.pop_all()
+
+    def set(self, levels: Levels) -> None:
+        with pin_errors("The motors"), ExitStack() as each_despite_the_others:
+            for output, level, strength in zip(self._outputs, levels, self._strengths, strict=True):
+                each_despite_the_others.callback(setattr, output, "value", level * strength)
+
+    def check(self) -> None:
+        """A bare pin cannot tell whether a motor hangs on it."""
+
+    def close(self) -> None:
+        with pin_errors("The motors"), self._opened:
+            self.set((0.0,) * len(self._outputs))

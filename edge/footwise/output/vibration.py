@@ -1,0 +1,54 @@
+"""What each motor should be doing at each moment. It has no clock or device of its own."""
+
+import math
+from collections import deque
+
+from footwise.output.patterns import Levels, pattern_of, vibrating_s
+from footwise.output.pulses import TICK_REST_S, Pulser
+from footwise.output.signals import STOPS, TICKS, Pulse, Signal
+
+NOTICE_REST_S = 0.15
+"""Stillness before a notice, so that its rhythm does not run on from a cue's."""
+SPIN_DOWN_S = 0.03
+_PATIENT = TICKS | {Signal.STEER}  # they come again, so they can wait for a notice
+_URGENT = STOPS | {Signal.FAULT}  # a notice waits for these
+
+
+class Vibrator:
+    """Every pattern is short and ends at rest, so no cue can leave a motor running."""
+
+    def __init__(self, motor_count: int) -> None:
+        self.pulser = Pulser(lambda pulse: vibrating_s(pulse) + SPIN_DOWN_S)
+        self._motor_count = motor_count
+        self._still: Levels = (0.0,) * motor_count
+        self._steps: deque[tuple[float, Levels]] = deque()  # each with the time that it ends
+        self._signal: Signal | None = None
+        self._notice: Pulse | None = None
+        self._notice_ends_s = -math.inf
+
+    def announcing(self, now_s: float) -> bool:
+        return self._notice is not None or now_s < self._notice_ends_s
+
+    def announce(self, pulse: Pulse) -> None:
+        self._notice = pulse
+
+    def levels(self, now_s: float) -> Levels:
+        while self._steps and self._steps[0][0] <= now_s:
+            self._steps.popleft()
+        if self._notice and not (self._steps and self._signal in _URGENT):
+            self._start(self._notice, now_s, NOTICE_REST_S if self._steps else 0.0)
+            self._notice, self._notice_ends_s = None, self._steps[-1][0] + TICK_REST_S
+        waits = self.announcing(now_s) and self.pulser.signal in _PATIENT
+        if not waits and (pulse := self.pulser.take(now_s)):
+            self._start(pulse, now_s)
+        return self._steps[0][1] if self._steps else self._still
+
+    def next_change_s(self) -> float:
+        return self._steps[0][0] if self._steps else math.inf
+
+    def _start(self, pulse: Pulse, now_s: float, rest_s: float = 0.0) -> None:
+        self._signal, ends_s = pulse.signal, now_s + rest_s
+        self._steps = deque([(ends_s, self._still)] if rest_s else [])
+        for each_s, levels in pattern_of(pulse, self._motor_count):
+            ends_s += each_s
+            self._steps.append((ends_s, levels))

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import click
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command("tutorial")
+@click.option("--config", type=_FILE, metavar="FILE", help="Settings, in TOML: the headphones and motors.")
+@click.option("--wav", type=_FILE, metavar="FILE", help="Write it to a sound file, and play nothing.")
+def command(config: Path | None, wav: Path | None) -> None:
+    """Teach each cue, aloud and by touch.
+
+    The words are also printed. Ctrl-C ends it.
+    """
+    from footwise.settings import load_settings
+    from footwise_tools.outputs import Outputs
+    from footwise_tools.teaching import play_tutorial, write_tutorial
+
+    settings = load_settings(config)
+    if wav:
+        Outputs(None, wav, None, None).refuse_to_overwrite(config)
+        write_tutorial(settings, wav)
+        click.echo(f"Wrote {wav}", err=True)
+    else:
+        play_tutorial(settings, click.echo)
