@@ -14,6 +14,8 @@ from footwise.errors import SourceError
 from footwise.records import Picture
 
 _FALLBACK_FPS = 30.0
+_THREADED_AREA_PX = 1280 * 960  # above it, decoding takes longer than everything else together
+_MAX_THREADS = 4  # each holds frames of its own in memory
 _RETRIES_AT_END = 300  # a damaged frame fails like the end of the file, but the frames after it do not
 
 
@@ -25,7 +27,7 @@ class VideoFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._capture = _open_capture(path)
+        self._capture = _open_capture(path, 1)
         get = self._capture.get
         self.width_px = int(get(cv2.CAP_PROP_FRAME_WIDTH))
         self.height_px = int(get(cv2.CAP_PROP_FRAME_HEIGHT))
@@ -37,6 +39,9 @@ class VideoFile:
         if get(cv2.CAP_PROP_ORIENTATION_META) % 180:
             across, down = down, across
         self.pixel_aspect = across / down if across > 0 and down > 0 else 1.0  # width over height
+        if self.width_px * self.height_px > _THREADED_AREA_PX:
+            self._capture.release()
+            self._capture = _open_capture(path, min(os.cpu_count() or 1, _MAX_THREADS))
 
     def __enter__(self) -> "VideoFile":
         return self
@@ -91,7 +96,7 @@ class VideoFile:
         return SourceError(f"{self.path} is cut short or damaged after {t_s:.1f} s; copy or record it again.")
 
 
-def _open_capture(path: Path) -> cv2.VideoCapture:
+def _open_capture(path: Path, threads: int) -> cv2.VideoCapture:
     if not path.exists():
         raise SourceError(f"{path} does not exist; check the name.")
     if not path.is_file():
@@ -109,8 +114,7 @@ def _open_capture(path: Path) -> cv2.VideoCapture:
         name = str(path.absolute())
         if name.encode(errors="replace").decode() != name:  # OpenCV crashes on a name that is not UTF-8
             name = f"/dev/fd/{file.fileno()}"
-        # One decoding thread: more would use more CPU and memory in all.
-        capture = cv2.VideoCapture(f"file:{name}", cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+        capture = cv2.VideoCapture(f"file:{name}", cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
     if not capture.isOpened() or capture.get(cv2.CAP_PROP_FRAME_WIDTH) <= 0:
         raise _unreadable(path)
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # OpenCV 4.11 leaves it off

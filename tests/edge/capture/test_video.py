@@ -31,6 +31,12 @@ def clip(tmp_path_factory):
     return write_clip(tmp_path_factory.mktemp("clip") / "walk.mp4", options=FASTSTART)
 
 
+@pytest.fixture(params=["one thread", "several threads"])
+def either_decoder(request, monkeypatch):
+    if request.param == "several threads":
+        monkeypatch.setattr("footwise.capture.video._THREADED_AREA_PX", 0)
+
+
 def times(source, **options):
     with open_source(source, **options) as frames:
         return [frame.t_s for frame in frames]
@@ -62,6 +68,7 @@ def test_joined_files_never_go_back_in_time(tmp_path):
     assert np.diff(times(path)) == pytest.approx([0.04] * 79, abs=1e-3)
 
 
+@pytest.mark.usefixtures("either_decoder")
 @pytest.mark.parametrize(
     ("turn_deg", "shape", "corner"),
     [(90, (96, 64), (4, -4)), (180, (64, 96), (-4, -4)), (270, (96, 64), (-4, 4))],
@@ -97,6 +104,7 @@ def test_a_measured_lens_is_scaled_and_one_of_another_shape_is_refused(clip):
         open_source(clip, CameraSettings(lens=LensSettings(640, 640, 480, 480, 320, 320)))
 
 
+@pytest.mark.usefixtures("either_decoder")
 @pytest.mark.parametrize("name", KINDS)
 def test_a_whole_video_ends_quietly_and_a_cut_one_yields_its_start_then_raises(tmp_path, name, capfd):
     path = write_clip(tmp_path / name, **KINDS[name])
@@ -122,6 +130,7 @@ def test_data_that_a_phone_appends_is_no_damage(clip, tmp_path):
     assert len(times(tmp_path / "a.mp4")) == 40
 
 
+@pytest.mark.usefixtures("either_decoder")
 @pytest.mark.parametrize("end", [0.6, 1.0])
 def test_a_stretch_of_zeros_is_reported_after_the_frames_that_survive(clip, tmp_path, end):
     data = np.fromfile(clip, np.uint8)
