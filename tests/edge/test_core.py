@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from footwise import Core, CueKind, FootwiseError, Frame, Reason, State, load_model
+from footwise.lines import result_line
+from footwise_tools.bench.rendered import CAMERA, rendered_walk
+
+GO = (CueKind.NONE, CueKind.STEER, CueKind.CLEAR)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_model()
+
+
+@pytest.fixture(scope="module")
+def frames():
+    return list(rendered_walk(4))
+
+
+def spoilt(picture, how, rng):
+    noise = rng.normal(0, 1.5, picture.shape)
+    glow = np.linspace(25, 70, picture.shape[1])[None, :, None] * (0.3, 0.4, 1)  # light through a finger
+    return np.clip({"black": 3, "white": 252, "covered": glow}[how] + noise, 0, 255).astype(np.uint8)
+
+
+@pytest.mark.parametrize("how", ["black", "white", "covered", "frozen"])
+def test_a_useless_picture_ends_guidance_within_half_a_second(model, frames, how):
+    core, rng = Core(CAMERA, model=model), np.random.default_rng(0)
+    assert [core.step(frame) for frame in frames[:75]][-1].state is State.GUIDING
+    last = frames[74].picture
+    after = [
+        core.step(replace(frame, picture=last if how == "frozen" else spoilt(last, how, rng)))
+        for frame in frames[75:]
+    ]
+    assert not [r.t_s for r in after[14:] if r.state is State.GUIDING or r.cue.kind in GO or r.steer_deg]
+    assert after[-1].state is (State.FAULT if how == "frozen" else State.UNSURE)
+
+
+def test_a_picture_frozen_from_the_start_is_never_on_course(model, frames):
+    core = Core(CAMERA, model=model)
+    results = [core.step(replace(frame, picture=frames[0].picture)) for frame in frames[:30]]
+    assert CueKind.NONE not in {result.cue.kind for result in results}
+    assert results[-1].cue.reason is Reason.FROZEN
+
+
+def test_the_same_frames_give_the_same_results_even_from_a_reused_buffer(model, frames):
+    core, other, buffer = Core(CAMERA, model=model), Core(CAMERA, model=model), frames[0].picture.copy()
+    for frame in frames[:60]:
+        buffer[:] = frame.picture
+        assert result_line(core.step(frame)) == result_line(other.step(Frame(buffer, frame.t_s)))
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"picture": np.zeros((480, 640, 3), np.uint8)}, "shape"),
+        ({"picture": np.zeros((240, 320, 3), np.float32)}, "float32"),
+        ({"t_s": 0.0}, "times must increase"),
+        ({"t_s": float("nan")}, "times must increase"),
+    ],
+)
+def test_a_frame_that_breaks_the_contract_is_refused(model, frames, change, named):
+    core = Core(CAMERA, model=model)
+    core.step(frames[0])
+    with pytest.raises(FootwiseError, match=named):
+        core.step(replace(frames[1], **change))
