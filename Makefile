@@ -7,7 +7,7 @@ export ORT_DISABLE_TELEMETRY := 1
 demo: .venv/installed
 	$(BIN)/footwise demo
 
-test: .venv/installed
+test: .venv/installed .venv/node_modules/axe-core
 	$(BIN)/pytest -n auto -m "not realtime"
 	$(BIN)/pytest -m realtime
 
@@ -15,6 +15,10 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The reports' accessibility audit. Without npm, that one test skips.
+.venv/node_modules/axe-core: | .venv/installed
+	-npm install --silent --no-save --prefix .venv axe-core@4.14.1
 
 # SOURCES names videos to time; without it, a rendered walk is used.
 bench: .venv/installed .venv-yardstick/installed
