@@ -34,7 +34,7 @@ class FileLog:
         self._folder, self._trial_settings = folder, settings.log.trial
         self._packer = Packer(camera, settings, model_name, model_sha256)
         self.prepare = self._packer.prepare
-        printable_source = source.encode(errors="replace").decode()
+        printable_source = Path(source).name.encode(errors="replace").decode()
         self._writer = WalkWriter(folder, settings, printable_source, settings.log.cap_mb)
         self._items: list[Item] = []
         self._trial: TrialStart | None = None

@@ -28,6 +28,21 @@ Item = bytes | Record
 _decode_entry = msgspec.msgpack.Decoder(Entry).decode
 
 
+def round_outputs(step: Step) -> None:
+    """Outputs are rounded, for size. Inputs are left exact, for replay."""
+    step.cue_deg, step.steer_deg = _rounded(step.cue_deg), _rounded(step.steer_deg)
+    step.yaw_dps, step.pitch_dps = _rounded(step.yaw_dps), _rounded(step.pitch_dps)
+    step.heading_deg, step.hazard_m = _rounded(step.heading_deg), _rounded(step.hazard_m)
+    step.work_ms, step.latency_ms = _rounded(step.work_ms), _rounded(step.latency_ms)
+    step.urgency, step.speed_mps = _rounded(step.urgency, 100), _rounded(step.speed_mps, 100)
+    step.gaze = step.gaze and (_rounded(step.gaze[0], 1000), _rounded(step.gaze[1], 1000))
+    step.aim = step.aim and (_rounded(step.aim[0], 1000), _rounded(step.aim[1], 1000))
+
+
+def _rounded(value: float | None, scale: int = 10) -> float | None:
+    return None if value is None or not math.isfinite(value) else round(value * scale) / scale
+
+
 class Journal:
     def __init__(self, settings: LogSettings) -> None:
         self._settings = settings
@@ -55,6 +70,7 @@ class Journal:
 
     def _unpack(self, entry: Entry) -> Iterator[Record]:
         step = entry.step
+        round_outputs(step)
         if entry.core is not None and (self._core is None or self._core.core != entry.core.core):
             self._core = entry.core
             yield entry.core

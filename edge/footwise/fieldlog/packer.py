@@ -27,40 +27,33 @@ def decode_jpeg(jpeg: bytes) -> Picture:
     return np.asarray(picture, np.uint8)
 
 
-def _rounded(value: float | None, scale: int = 10) -> float | None:
-    return None if value is None or not math.isfinite(value) else round(float(value) * scale) / scale
-
-
-def _point(point: tuple[float, float] | None) -> tuple[float | None, float | None] | None:
-    return None if point is None else (_rounded(point[0], 1000), _rounded(point[1], 1000))
-
-
 def step_record(frame: Frame, result: Result, core: int, index: int) -> Step:
-    """Inputs are kept exactly, for replay. Outputs are rounded, for size."""
-    cue, motion = result.cue, result.motion
-    x_m, z_m = motion.pose.x_m, motion.pose.z_m
-    distances_m = [math.hypot(hazard.x_m - x_m, hazard.z_m - z_m) for hazard in result.hazards]
+    """Not yet rounded: that is cheaper for the writer, a second's worth at a time."""
+    cue, motion, pose = result.cue, result.motion, result.motion.pose
+    hazard_m = None
+    if result.hazards:
+        hazard_m = min(math.hypot(hazard.x_m - pose.x_m, hazard.z_m - pose.z_m) for hazard in result.hazards)
     return Step(
         t_s=frame.t_s,
         core=core,
         index=index,
-        mode=frame.mode.value,
+        mode=frame.mode,
         scene_interval_s=frame.scene_interval_s,
         gyro_dps=frame.gyro_dps,
-        state=result.state.value,
-        cue=cue.kind.value,
+        state=result.state,
+        cue=cue.kind,
         cue_serial=cue.serial,
-        cue_deg=_rounded(cue.direction_deg),
-        urgency=_rounded(cue.urgency or None, 100),
-        reason=None if cue.reason is None else cue.reason.value,
-        steer_deg=_rounded(result.steer_deg),
-        heading_deg=_rounded(motion.heading_deg),
-        yaw_dps=_rounded(motion.yaw_dps),
-        pitch_dps=_rounded(motion.pitch_dps),
-        speed_mps=_rounded(motion.speed_mps, 100),
-        gaze=_point(result.gaze),
-        aim=_point(result.aim),
-        hazard_m=_rounded(min(distances_m)) if distances_m else None,
+        cue_deg=cue.direction_deg,
+        urgency=cue.urgency or None,
+        reason=cue.reason,
+        steer_deg=result.steer_deg,
+        heading_deg=motion.heading_deg,
+        yaw_dps=motion.yaw_dps,
+        pitch_dps=motion.pitch_dps,
+        speed_mps=motion.speed_mps,
+        gaze=result.gaze,
+        aim=result.aim,
+        hazard_m=hazard_m,
     )
 
 
@@ -99,8 +92,8 @@ class Packer:
         """The entry for the frame last prepared. Send the cue first."""
         work_s = time.perf_counter() - self._began_s
         step = step_record(self._frame, result, self._core.core, self._index)
-        step.work_ms = _rounded(work_s * 1000)
-        step.latency_ms = None if latency_s is None else _rounded(latency_s * 1000)
+        step.work_ms = work_s * 1000
+        step.latency_ms = None if latency_s is None else latency_s * 1000
         jpeg = self._encode(self._frame.picture) if self._log.pictures == "marks" else self._jpeg
         core = None if self._index % _CORE_REPEAT_FRAMES else self._core
         return self._encoder.encode(Entry(step, self._maps_if_due(result.scene), jpeg, core))

@@ -17,7 +17,7 @@ from mcap.opcode import Opcode
 from mcap.records import Chunk, Message
 from mcap.stream_reader import breakup_chunk
 from mcap.writer import MCAP0_MAGIC, Writer
-from zstandard import ZstdError
+from zstandard import FRAME_HEADER, ZstdError
 
 from footwise.errors import LogError
 from footwise.fieldlog.schema import CHANNEL_IDS, FORMAT_VERSION, TOPICS, Photo
@@ -26,6 +26,7 @@ LARGEST_SEGMENT_BYTES = 256_000_000
 _WRITER_NAME = re.compile(rb"footwise log format (\d+)")
 _CHUNK_SIGNATURE = b"\x04\x00\x00\x00zstd"
 _SIGNATURE_OFFSET_BYTES = 28  # after a chunk's two times, size and checksum
+_DATA_OFFSET_BYTES = 16  # after the signature and a length
 _INDEX_START = struct.Struct("<BQH")  # opcode, length and channel of the index that follows a chunk
 _FOOTER = struct.Struct("<BQQQI8s")
 _DATA_END_BYTES = 13
@@ -68,6 +69,8 @@ def load_segment(path: Path) -> bytes:
     writer = _WRITER_NAME.search(data, 0, 64)
     if writer and int(writer[1]) > FORMAT_VERSION:
         raise LogError(f"{path} is in log format {int(writer[1])}; install a newer Footwise to read it.")
+    if not writer and data.startswith(MCAP0_MAGIC) and data.endswith(MCAP0_MAGIC) and b"footwise" not in data:
+        raise LogError(f"{path} was written by another program; name a Footwise log.")
     return data
 
 
@@ -91,12 +94,13 @@ def find_chunks(data: bytes) -> Iterator[tuple[Chunk, bool]]:
     stream = io.BytesIO(data)
     at = data.find(_CHUNK_SIGNATURE, _SIGNATURE_OFFSET_BYTES)
     while at >= 0:
-        stream.seek(at - _SIGNATURE_OFFSET_BYTES)
-        with contextlib.suppress(McapError, struct.error, OverflowError):
-            chunk = Chunk.read(ReadDataStream(stream))
-            index = stream.read(_INDEX_START.size).ljust(_INDEX_START.size, b"\0")
-            opcode, _, channel_id = _INDEX_START.unpack(index)
-            yield chunk, opcode == Opcode.MESSAGE_INDEX and channel_id == CHANNEL_IDS[Photo]
+        if data.startswith(FRAME_HEADER, at + _DATA_OFFSET_BYTES):  # or it is a chunk's entry in the summary
+            stream.seek(at - _SIGNATURE_OFFSET_BYTES)
+            with contextlib.suppress(McapError, OverflowError):
+                chunk = Chunk.read(ReadDataStream(stream))
+                index = stream.read(_INDEX_START.size).ljust(_INDEX_START.size, b"\0")
+                opcode, _, channel_id = _INDEX_START.unpack(index)
+                yield chunk, opcode == Opcode.MESSAGE_INDEX and channel_id == CHANNEL_IDS[Photo]
         at = data.find(_CHUNK_SIGNATURE, at + 1)
 
 

@@ -1,12 +1,16 @@
 """Frames and results to log, where the real core would only add time."""
 
 import math
+from itertools import groupby
 
 import numpy as np
 
 from footwise.camera import Camera
 from footwise.cues import Cue, CueKind, Reason, State
 from footwise.fieldlog.file_log import FileLog
+from footwise.fieldlog.packer import Packer
+from footwise.fieldlog.reader import find_walks
+from footwise.fieldlog.writer import WalkWriter
 from footwise.pose import Pose
 from footwise.records import Frame, Motion, Result, Scene
 from footwise.settings import Settings
@@ -46,8 +50,39 @@ def write_walk(folder, seconds, events=(), fps=10, source="walk.mp4", **log_sett
     events = sorted(events, key=lambda event: event.t_s)
     with FileLog(folder, source, CAMERA, settings_with(**log_settings), "model", "ab" * 32) as log:
         for index in range(round(seconds * fps)):
-            log.prepare(Frame(PICTURE, index / fps))
+            log.prepare(Frame(np.roll(PICTURE, index), index / fps))
             log.add(result_at(index / fps))
             while events and events[0].t_s <= index / fps:
                 log.add_event(events.pop(0))
     return log.walk
+
+
+def read_walk(folder, kind=object):
+    """The folder's only walk, once read, and its records of this kind."""
+    (walk,) = find_walks(folder)
+    return walk, [record for record in walk.records(photos=True) if isinstance(record, kind)]
+
+
+class Vision:
+    """Stands in for the vision process."""
+
+    def __init__(self, settings):
+        self._packer = Packer(CAMERA, settings, "model", "ab" * 32)
+
+    def entry(self, t_s):
+        self._packer.prepare(Frame(PICTURE, t_s))
+        return self._packer.pack(result_at(t_s), latency_s=0.012 + 0.004 * math.sin(t_s / 3) ** 9)
+
+
+def write_live_walk(folder, times_s, events=(), **log_settings):
+    """As the wearable would, at once. `times_s` holds a list of frame times for each life of vision."""
+    settings = settings_with(**log_settings)
+    items = [(event.t_s, event) for event in events]
+    for life in times_s:
+        vision = Vision(settings)
+        items += [(t_s, vision.entry(t_s)) for t_s in life]
+    writer = WalkWriter(folder, settings, None, settings.log.cap_mb)
+    for _, second in groupby(sorted(items, key=lambda item: item[0]), key=lambda item: int(item[0])):
+        writer.write([item for _, item in second], sync=False)
+    writer.close()
+    return writer.walk

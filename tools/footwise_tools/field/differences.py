@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from footwise.fieldlog.schema import Step
-from footwise.fieldlog.trial import withholds
 from footwise_tools.field.replay import Replayed
-from footwise_tools.field.words import clock, counted, cue_words
+from footwise_tools.field.words import clock, counted, cue_words, given_words
 
 _given = attrgetter("state", "cue", "reason", "cue_deg", "urgency", "steer_deg")
 
@@ -67,8 +66,7 @@ class Comparison:
         if not self.rerun_count:
             yield f"No pictures, so these are the logged cues of {counted(self.frame_count, 'frame')}."
             for step in self.logged_cues:
-                withheld = ", withheld" if withholds(step.arm, step.cue) else ""
-                yield f"{clock(step.t_s - start_s, True)} {_words(step)}{withheld}"
+                yield f"{clock(step.t_s - start_s, True)} {given_words(step)}"
             return
         if self.rerun_count < self.frame_count:
             yield f"Only {self.rerun_count} of {self.frame_count} frames have pictures to run again."
@@ -98,7 +96,7 @@ class Comparison:
 
 
 def _cue_identity(step: Step) -> tuple[object, ...]:
-    return step.core, step.cue_serial, step.cue, step.reason, step.arm
+    return step.core, step.cue_serial, step.cue, step.reason, step.arm, (step.cue_deg or 0) > 0
 
 
 def _words(step: Step) -> str:

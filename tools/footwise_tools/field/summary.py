@@ -128,8 +128,10 @@ class Summary:
         if follows:
             self.spans[-1].end_s = step.t_s
         new_cue = step.cue_serial != last.cue_serial or step.cue != last.cue
+        turned = ((step.cue_deg or 0) > 0) != ((last.cue_deg or 0) > 0)
         if (
             new_cue
+            or turned
             or not follows
             or (step.state, step.reason, step.arm) != (last.state, last.reason, last.arm)
         ):

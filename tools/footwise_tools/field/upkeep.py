@@ -86,16 +86,27 @@ def collect(walk: WalkReader, destination: Path) -> str:
         segments = segments_in(folder) if walk.path.is_dir() else walk.segments  # it may have grown
         for segment in segments:
             for path in (segment, segment.with_suffix(MARKED_SUFFIX), segment.with_suffix(DAMAGED_SUFFIX)):
-                if path.exists() and not _is_copied(path, copy / path.name):
-                    _copy(path, copy / path.name)
-                    if not taken and not _is_copied(path, copy / path.name):
-                        raise LogError(f"The copy of {path} differs from it; collect to another disk.")
+                if path.exists():
+                    _collect_file(path, copy / path.name, growing=taken)
         if taken:
             return "copied so far; it is still being written, so collect it again later."
         if walk.path.is_dir() and (folder / UNCOLLECTED).exists():
             (folder / UNCOLLECTED).unlink()
             return "copied and checked; the disk cap may now drop this trial."
     return "copied and checked."
+
+
+def _collect_file(path: Path, copy: Path, growing: bool) -> None:
+    if _is_copied(path, copy):
+        return
+    if copy.suffix == ".mcap" and copy.exists() and is_whole(load_segment(copy)):
+        if _is_copied(path, copy.with_suffix(DAMAGED_SUFFIX)):
+            return  # the copy has been repaired since
+        if not is_whole(load_segment(path)):
+            raise LogError(f"{path} is damaged and would replace a sound copy; collect to another folder.")
+    _copy(path, copy)
+    if not growing and not _is_copied(path, copy):
+        raise LogError(f"The copy of {path} differs from it; collect to another disk.")
 
 
 def _folder(walk: WalkReader) -> Path:

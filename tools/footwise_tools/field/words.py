@@ -1,6 +1,8 @@
 """Plain words for what a log holds."""
 
 from footwise.fieldlog.reader import WalkReader
+from footwise.fieldlog.schema import Step
+from footwise.fieldlog.trial import withholds
 
 _MOST_GAPS_NAMED = 5
 _REASONS = {
@@ -56,6 +58,14 @@ def cue_words(cue: str, reason: str | None = None, cue_deg: float | None = None)
         side = "right" if cue_deg > 0 else "left"
         words += f", free to the {side}" if cue == "stop" else f" {side}"
     return words if reason is None else f"{words} ({reason_words(reason)})"
+
+
+def given_words(step: Step) -> str:
+    """The logged cue, and what a trial made of it."""
+    words = cue_words(step.cue, step.reason, step.cue_deg)
+    if withholds(step.arm, step.cue):
+        return f"{words}, withheld"
+    return f"{words}, given as the neutral tick" if step.arm and step.cue == "none" else words
 
 
 def loss_sentences(walk: WalkReader) -> list[str]:

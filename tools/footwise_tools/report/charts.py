@@ -69,7 +69,8 @@ class Charts:
             lanes[name] = everything[chosen], _RED if cue == "stop" else _BLUE
             columns[f"{name} cues"] = self._counts(everything[chosen & starts_cue, 0])
         marks = [moment.mark for moment in self._summary.moments]
-        for name, events in (("Marks", marks), ("Observed events", observations)):
+        faults = [fault for fault in self._summary.faults if fault.active]
+        for name, events in (("Parts failing", faults), ("Marks", marks), ("Observed events", observations)):
             times_s = np.array([event.t_s for event in events]) - self._start_s
             lanes[name], columns[name] = (np.column_stack([times_s, times_s]), "black"), self._counts(times_s)
         shown = [name in _ALWAYS_SHOWN or len(lane) > 0 for name, (lane, _) in lanes.items()]

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footwise.fieldlog.schema import Maps, Step
-from footwise.fieldlog.trial import withholds
+from footwise.fieldlog.schema import Maps
 from footwise_tools.field.summary import Moment, Summary
-from footwise_tools.field.words import clock, cue_words, length
+from footwise_tools.field.words import clock, given_words, length
 from footwise_tools.report.page import image_uri
 from footwise_tools.report.tables import Table
 
@@ -31,7 +30,7 @@ def view_moment(summary: Summary, moment: Moment, with_pictures: bool) -> Moment
     first = bisect_left(summary.spans, mark.t_s - before_s, key=lambda span: span.end_s)
     last = bisect_right(summary.spans, mark.t_s + after_s, key=lambda span: span.first.t_s)
     rows = [
-        (_offset_words(span.first.t_s - mark.t_s), _said(span.first), length(span.duration_s))
+        (_offset_words(span.first.t_s - mark.t_s), given_words(span.first), length(span.duration_s))
         for span in summary.spans[first:last]
     ]
     time = clock(mark.t_s - summary.walk.start_s, True)
@@ -39,11 +38,6 @@ def view_moment(summary: Summary, moment: Moment, with_pictures: bool) -> Moment
     if moment.maps is not None and with_pictures:
         pictures.append(_map_picture(moment.maps))
     return MomentView(f"Mark at {time}", mark.note, Table(("From", "Cue", "Lasting"), rows), pictures)
-
-
-def _said(step: Step) -> str:
-    words = cue_words(step.cue, step.reason, step.cue_deg)
-    return f"{words}, withheld" if withholds(step.arm, step.cue) else words
 
 
 def _offset_words(offset_s: float) -> str:

@@ -1,0 +1,84 @@
+import pytest
+from scipy.stats import binomtest
+
+from footwise.errors import DataError
+from footwise.fieldlog.reader import find_walks
+from footwise.fieldlog.schema import CUED, SILENT, TrialEnd
+from footwise.fieldlog.trial import start_trial
+from footwise.settings.log import TrialSettings
+from footwise_tools.field.arms import rate_ratio, tally_arms
+from footwise_tools.field.observer import read_observations
+from footwise_tools.field.summary import Summary
+from tests.edge.fieldlog.made_up import write_live_walk
+
+
+@pytest.fixture(scope="module")
+def trials(tmp_path_factory):
+    """Each beeps at 1005 s, and has a block from 20 s to 50 s after that, then one to 80 s."""
+    folder = tmp_path_factory.mktemp("trials")
+    for participant in ("P1", "007"):
+        trial = start_trial(TrialSettings(participant=participant, route="A", block_s=30), 1005.0, 20.0)
+        write_live_walk(
+            folder, [[1000 + step / 4 for step in range(400)]], [trial, TrialEnd(1085.0, "button")]
+        )
+    return [Summary(walk) for walk in find_walks(folder)]
+
+
+def read(tmp_path, text, summaries):
+    (tmp_path / "seen.csv").write_text(text)
+    return read_observations(tmp_path / "seen.csv", summaries)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time,event\n10,veer\n25.5,contact\n30,contact\n75,intervention\n",
+        "Monday\n\nEvent;Time (s)\nVEER;10\nContact;25,5\n;\ncontacts;30\nIntervention;75\n",
+        "time,event\n0:10,veer\n0:25.5,contact\n1:15,intervention\n0:00:30,contact\n",
+        "time,event\n12:59:50 PM,sync\n1:00:00 PM,veer\n1:00:15.5 PM,contact\n13:00:20,contact\n"
+        "13:01:05,intervention",
+    ],
+    ids=["plain", "spreadsheet", "stopwatch", "wall clock"],
+)
+def test_events_fall_in_their_arms_however_the_time_is_written(tmp_path, trials, text):
+    observed = read(tmp_path, text, trials[:1])
+    assert [(seen.t_s, seen.kind, seen.arm) for seen in observed[trials[0]]] == [
+        (1015, "veer", None),
+        (1030.5, "contact", SILENT),
+        (1035, "contact", SILENT),
+        (1080, "intervention", CUED),
+    ]
+    arms = tally_arms(observed)
+    assert [(arm.duration_s, arm.counts["contact"], arm.counts["stop"]) for arm in arms.values()] == [
+        (30, 0, 3),
+        (30, 2, 3),
+    ]
+
+
+def test_a_walk_without_rows_is_unobserved_and_codes_survive_a_spreadsheet(tmp_path, trials):
+    assert read(tmp_path, "participant,time,event\n7,0,sync\n", trials) == {trials[1]: []}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("participant,time,event\nP1,30,contcat\n", "line 2: 'contcat' is not an event"),
+        ("participant,time,event\nP1,,contact\n", "line 2: '' is not a time"),
+        ("participant,time,event\nP1,0:30,veer\nP1,1.15,veer\n", "line 3: '1.15' is not a time"),
+        ("participant,time,event\nP1,14:02:11,veer\n", "no time falls within"),
+        ("participant,time,event\nP1,0,sync\nP1,5,sync\n", "line 3: a second sync"),
+        ("participant,time,event\nP9,30,veer\n", "no trial in these logs fits 'P9'"),
+        ("time,event\n30,veer\n", "more than one trial fits"),
+    ],
+)
+def test_a_doubtful_table_is_refused_by_line(tmp_path, trials, text, cause):
+    with pytest.raises(DataError, match=cause):
+        read(tmp_path, text, trials)
+
+
+@pytest.mark.parametrize(("count", "other"), [(3, 12), (0, 4), (7, 7)])
+def test_the_interval_is_the_exact_conditional_one(count, other):
+    low, high = binomtest(count, count + other).proportion_ci(method="exact")
+    expected = [count / other * 2, low / (1 - low) * 2, high / (1 - high) * 2]
+    assert rate_ratio(count, 60, other, 120) == pytest.approx(expected)
+    assert rate_ratio(0, 60, 0, 120) is None

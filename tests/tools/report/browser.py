@@ -1,0 +1,40 @@
+"""Opens a page in the system's Chromium, offline, and audits it with axe-core (see `make test`)."""
+
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+AXE = Path(__file__).parents[3] / ".venv/node_modules/axe-core/axe.min.js"
+
+
+@contextmanager
+def opened(html_path, width_px=1100):
+    chromium = shutil.which("chromium")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(offline=True, viewport={"width": width_px, "height": 800})
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(html_path.as_uri())
+        yield page
+        assert [url for url in requests if not url.startswith("data:")] == [html_path.as_uri()]
+        browser.close()
+
+
+def audit(page):
+    """Every rule that is on by default, with every table unfolded."""
+    if not AXE.is_file():
+        pytest.skip("axe-core is not installed; `make test` gets it with npm")
+    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+    page.add_script_tag(path=AXE)
+    violations = page.evaluate("axe.run({resultTypes: ['violations']}).then(result => result.violations)")
+    return [(found["id"], found["nodes"][0]["html"][:200]) for found in violations]
+
+
+def axe_violations(html_path):
+    with opened(html_path) as page:
+        return audit(page)
