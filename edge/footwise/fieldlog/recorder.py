@@ -69,10 +69,13 @@ class Recorder:
     def add(self, event: Event | TrialStart | TrialEnd) -> None:
         self._queue(event, _EVENT_BYTES, _BACKLOG_BYTES + _EVENT_RESERVE_BYTES)
 
-    def poll(self, now_s: float) -> list[Notice]:
-        """What to tell the wearer now. With TRIAL_STARTED, sound the sync beep at once, before the words."""
+    def poll(self, now_s: float, can_be_heard: bool = True) -> list[Notice]:
+        """What to tell the wearer now. With TRIAL_STARTED, sound the sync beep at once, before the words.
+
+        A trial waits until its announcement can be heard.
+        """
         self._watch_disk(now_s)
-        if self._trial_pending and self._trial_claimed is not None and self._seen_frame and not self._failing:
+        if self._trial_pending and self._trial_claimed is not None and self._seen_frame and can_be_heard:
             self._begin_trial(now_s)
         notices, self._notices = self._notices, []
         for notice in notices:

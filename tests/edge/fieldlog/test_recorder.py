@@ -25,12 +25,12 @@ class Aid:
     def __init__(self, folder, **log_settings):
         settings = settings_with(**log_settings)
         self.recorder, self._vision = Recorder(settings, folder), Vision(settings)
-        self.t_s, self.told = 0.0, []
+        self.t_s, self.told, self.can_be_heard = 0.0, [], True
 
     def step(self):
         self.t_s += 0.1
         self.recorder.add_entry(self._vision.entry(self.t_s))
-        self.told += self.recorder.poll(self.t_s)
+        self.told += self.recorder.poll(self.t_s, self.can_be_heard)
 
     def run_until(self, done):
         deadline_s = time.monotonic() + 30
@@ -105,6 +105,17 @@ def test_a_stalled_disk_blocks_no_call_bounds_memory_keeps_marks_and_ends_a_tria
     _, records = read_walk(tmp_path)
     assert Mark(aid.t_s) in records
     assert sum(isinstance(record, Step) and record.t_s > aid.t_s - 49 for record in records) < 50
+
+
+def test_a_trial_waits_until_it_can_be_announced(tmp_path):
+    aid = Aid(tmp_path, trial=TRIAL)
+    aid.can_be_heard = False
+    aid.run_until(lambda: any(tmp_path.glob(".trials-run/*")) and aid.t_s > 3)
+    assert (aid.told, aid.recorder.trial) == ([], None)
+    aid.can_be_heard = True
+    aid.run_until(lambda: aid.recorder.trial)
+    aid.recorder.close()
+    assert aid.told == [Notice.TRIAL_STARTED]
 
 
 def test_one_press_ends_a_trial(tmp_path):

@@ -102,7 +102,8 @@ def export(log: Path, out: Path, observer: Path | None, every: float) -> None:
     if count := export_pictures([walk for walk in walks if walk.photo_spans], out, every):
         click.echo(
             f"Wrote {counted(count, 'picture')} in {out / 'images'}. Paint each path white on black, "
-            f"save it as {out / 'masks' / 'NAME.png'}, then run 'footwise train' on {out}."
+            f"save it as {out / 'masks' / 'NAME.png'}, delete the pictures that you skip, "
+            f"then run 'footwise train' on {out}."
         )
 
 

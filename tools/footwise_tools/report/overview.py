@@ -38,12 +38,17 @@ def overview(summaries: Sequence[Summary]) -> Iterator[str]:
         yield "A silent trial withheld some of the steering, edge and look cues. They are still counted here."
     if muted_s := sum(map(_muted_s, summaries)):
         yield f"The wearer had it muted for {length(muted_s)}."
-    faults = sum(fault.active for summary in summaries for fault in summary.faults)
-    faults += sum(span.starts_cue and span.first.state == "fault" for span in spans)
+    faults = sum(map(_fault_count, summaries))
     yield f"It had {counted(faults, 'fault')}." if faults else "No fault was logged."
     marks = sum(len(summary.moments) for summary in summaries)
     yield f"The wearer marked {counted(marks, 'moment')}." if marks else "The wearer marked no moments."
     yield from _power([health for summary in summaries for health in summary.health])
+
+
+def _fault_count(summary: Summary) -> int:
+    """The wearable logs the core's faults as its own. A run on a file has only the core's."""
+    logged = sum(fault.active for fault in summary.faults)
+    return logged or sum(span.starts_cue and span.first.state == "fault" for span in summary.spans)
 
 
 def _muted_s(summary: Summary) -> float:
