@@ -145,7 +145,7 @@ class Audio:
         with suppress(DeviceError):
             if motors := open_motors(self._haptics):
                 with closing(motors):
-                    for each_s, levels in pattern_of(Pulse(Signal.FAULT), len(self._haptics.motors)) * 3:
+                    for each_s, levels in pattern_of(Pulse(Signal.FAULT), len(self._haptics.motors)) * 2:
                         motors.set(levels)
                         time.sleep(each_s)
         time.sleep(max(ends_s - time.monotonic(), 0) if self._speaker else 0)

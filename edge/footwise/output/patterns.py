@@ -43,7 +43,8 @@ _RHYTHMS: dict[Signal, list[_Beat]] = {
     Signal.STILL_UNSURE: _taps(1, 0.3, SOFT),
     Signal.STOP: _taps(1, 0.4, FULL),
     Signal.DROP: _taps(3, 0.12, FULL),
-    Signal.FAULT: [(0.15, FULL, _At.LEFT), (0.15, FULL, _At.RIGHT)] * 2,
+    # It opens on every motor, since one side alone would at first be felt as a steer.
+    Signal.FAULT: [(0.15, FULL, _At.ALL), *[(0.12, FULL, _At.LEFT), (0.12, FULL, _At.RIGHT)] * 2],
     Signal.READY: [*_taps(2, 0.08, FIRM), _GAP, *_taps(1, 0.4, FIRM)],
     Signal.GOODBYE: [*_taps(1, 0.4, FIRM), _GAP, *_taps(2, 0.08, FIRM)],
     Signal.ON: [*_taps(1, 0.06, SOFT), _GAP, *_taps(1, 0.2, SOFT)],

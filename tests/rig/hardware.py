@@ -1,0 +1,106 @@
+"""The fakes that run inside the aid's own processes. The core, the sound and all supervision are real."""
+
+import json
+import math
+import os
+import sys
+import time
+import types
+from pathlib import Path
+
+RIG = Path(os.environ["RIG"])
+
+
+def switch(name):
+    try:
+        return (RIG / name).read_text()
+    except FileNotFoundError:
+        return ""
+
+
+def motor_ran(motor, level, for_s=math.inf):
+    """The last line stands after the process has died, as a Pi's pin does."""
+    with (RIG / "motors").open("a") as history:
+        history.write(f"{time.monotonic()} {motor} {float(level)} {for_s}\n")
+
+
+def fit_header():
+    if os.environ["RIG_MOTORS"] == "drv2605l":
+        from tests.rig.fake_i2c import FakeBus
+
+        def bus(number):
+            return FakeBus(motor_ran, lambda channel: str(channel) in switch("loose"))
+
+        sys.modules["smbus2"] = types.SimpleNamespace(SMBus=bus)
+
+    from gpiozero.pins.mock import MockPWMPin
+
+    pressed = os.open(RIG / "pressed", os.O_RDONLY)
+
+    def change(pin, value):
+        pin._state = value
+        if pin._function == "output":
+            motor_ran(pin.info.name.removeprefix("GPIO"), value)
+
+    def state(pin):
+        is_output = pin._function == "output"
+        return pin._state if is_output else int(os.pread(pressed, 2, 0)) != int(pin._info.name[4:])
+
+    MockPWMPin._change_state, MockPWMPin._get_state = change, state
+
+
+def fit_camera():
+    import dataclasses
+
+    import numpy as np
+
+    from footwise.capture import usb
+    from footwise.core import Core
+    from footwise.cues import CueKind, State
+    from footwise.errors import SourceError
+
+    class Camera:
+        """Loops a file of raw frames at 30 a second, or as fast as the core takes them."""
+
+        name = "fake camera"
+
+        def __init__(self, device, settings):
+            if switch("camera") == "unplugged":
+                raise SourceError("No camera could be opened; plug one in.")
+            self._shape = json.loads(switch("shape"))
+            self._frames = (RIG / "frames").open("rb", buffering=0)
+            self._count = (RIG / "frames").stat().st_size // math.prod(self._shape)
+            self._index, self._due_s, self._jumps = 0, time.monotonic(), switch("camera") != "stamps jump"
+
+        def read(self, timeout_s):
+            self._due_s = max(self._due_s + 1 / 30, time.monotonic())
+            time.sleep(max(self._due_s - time.monotonic(), 0))
+            state = switch("camera")
+            if state == "hung":
+                time.sleep(3600)
+            if state in ("unplugged", "hangs on close"):
+                raise OSError("No such device")
+            self._index += state != "frozen"
+            picture = np.empty(self._shape, np.uint8)
+            os.preadv(self._frames.fileno(), [picture], self._index % self._count * picture.size)
+            return self._due_s - 3600 * (state == "stamps jump" and self._jumps), picture
+
+        def lens(self):
+            return None
+
+        def close(self):
+            if switch("camera") == "hangs on close":
+                time.sleep(3600)
+
+    usb.UsbCamera = Camera
+    if forced := os.environ["RIG_CUE"]:
+        real_step, (kind, direction_deg) = Core.step, json.loads(forced)
+
+        def step(core, frame):
+            result = real_step(core, frame)
+            if result.state is State.FAULT:
+                return result
+            cue = type(result.cue)(CueKind(kind), frame.t_s, 0, direction_deg, 1.0)
+            return dataclasses.replace(result, cue=cue, state=State.GUIDING)
+
+        Core.step = step
