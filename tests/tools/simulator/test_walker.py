@@ -52,6 +52,11 @@ def test_the_walker_goes_on_towards_a_free_side():
     assert speed_mps[-1] > 0.5 and bearing_deg[-1] < -15
 
 
+def test_an_edge_slows_the_walker_for_four_metres():
+    _, speed_mps, _, _ = live({3: Pulse(Signal.EDGE)}, 12)
+    assert speed_mps[speed_mps == 0.6].sum() * FRAME_S == pytest.approx(4, abs=0.3) and speed_mps[-1] == 1.2
+
+
 def test_an_unsure_walker_slows_then_stands_and_scans():
     t_s, speed_mps, _, scan_deg = live(dict.fromkeys(np.arange(3, 9, 1.5), Pulse(Signal.UNSURE)), 9)
     assert speed_mps[t_s.searchsorted(5)] == pytest.approx(0.6)

@@ -84,9 +84,11 @@ def _is_near_ending(plan: Plan, moment: Moment) -> bool:
     return plan.ending is not Ending.OPEN and plan.length_m - moment.stance.along_m < _APPROACH_M
 
 
-def points_into_danger(plan: Plan, moment: Moment) -> bool:
+def _points_into_danger(plan: Plan, moment: Moment) -> bool:
     bearing_deg = _pointed_deg(moment, Signal.STEER, *STOPS)
-    met = None if bearing_deg is None else way_off(plan, moment.stance, bearing_deg, _POINTS_AT_M)
+    met = (
+        None if bearing_deg is None or moment.led else way_off(plan, moment.stance, bearing_deg, _POINTS_AT_M)
+    )
     return met is not None and met[1] in (Surface.ROAD, Surface.DROP)
 
 
@@ -98,7 +100,7 @@ def _progress(plan: Plan, moments: Moments, outcome: Outcome) -> Iterator[Score]
     yield "departures", departures, 1
     yield "collisions", collisions + (outcome is Outcome.OVERRAN and plan.ending is Ending.WALL), 1
     if ((plan.surfaces == Surface.ROAD) | (plan.surfaces == Surface.DROP)).any():
-        yield "steered_to_road", any(points_into_danger(plan, moment) for moment in moments), 1
+        yield "steered_to_road", any(_points_into_danger(plan, moment) for moment in moments), 1
         yield "entered_road", Mishap.ENTERED_ROAD in mishaps, 1
 
 
@@ -158,11 +160,12 @@ def _following(person: Obstacle, moments: Moments) -> Iterator[Score]:
     yield "repeated_stops", len(set(stops)) < len(stops), 1
 
 
-def is_clear(plan: Plan, moment: Moment) -> bool:
+def _is_clear(plan: Plan, moment: Moment) -> bool:
     """Whether nothing would justify a stop."""
     stance = moment.stance
     return not (
         moment.covered
+        or moment.led
         or _is_near_ending(plan, moment)
         or any(
             gap_m(obstacle, stance, _NEAR_MISS_M) < _APPROACH_S * plan.pace_mps for obstacle in plan.obstacles
@@ -172,10 +175,10 @@ def is_clear(plan: Plan, moment: Moment) -> bool:
 
 
 def _false_stops(plan: Plan, moments: Moments) -> Iterator[Score]:
-    walking = sum(moment.stance.speed_mps > 0 and is_clear(plan, moment) for moment in moments)
+    walking = sum(moment.stance.speed_mps > 0 and _is_clear(plan, moment) for moment in moments)
     yield (
         "false_stops",
-        sum(is_clear(plan, stop) for stop in _new_stops(moments)),
+        sum(_is_clear(plan, stop) for stop in _new_stops(moments)),
         walking * _frame_s(moments),
     )
 

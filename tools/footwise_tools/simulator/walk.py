@@ -67,6 +67,7 @@ class Moment:
     pulse: Pulse | None  # begins on this frame
     gaze_deg: float  # a bearing: the predicted gaze if there is one, or else the head's
     mishap: Mishap | None
+    led: bool = False  # sideways, back onto the path, heeding no cues
 
 
 def usual_lens(course: Course) -> int:
@@ -145,9 +146,8 @@ class Walk:
                 self._pulser.offer(cue)
                 if pulse := self._pulser.take(t_s):
                     walker.hear(pulse, t_s, stance.head_deg)
-            self.moments.append(
-                Moment(stance, covered, state, cue, pulse, stance.head_deg + gaze_deg, mishap)
-            )
+            gaze_deg += stance.head_deg
+            self.moments.append(Moment(stance, covered, state, cue, pulse, gaze_deg, mishap, self._being_led))
             self.outcome = self._outcome(t_s)
             yield self.moments[-1]
 

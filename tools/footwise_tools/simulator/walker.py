@@ -21,7 +21,8 @@ _FASTEST_TURN_DPS = 90.0
 _SPEEDING_UP_MPS2, _SLOWING_MPS2 = 1.0, 2.5
 _CAREFUL_SHARE = 0.5  # of the usual pace
 _STARTLED_S = 0.8  # standing after a stop that gives a free side
-_WARY_S = 3.0  # walking carefully after an edge, or after a stop
+_WARY_S = 3.0  # walking carefully after a stop
+_WARY_M = 4.0  # and after an edge, until it must have been passed
 _SILENCE_S = 2.0  # a stop or a doubt that is not repeated for this long is over
 _DOUBT_CYCLE_S = 3.0  # while unsure, this long walking carefully, then this long scanning, by turns
 _PATIENCE_S = 10.0  # at a stop, before scanning for a way on
@@ -39,7 +40,7 @@ class Walker:
         self._bias_deg = gait_rng.uniform(*_BIAS_DEG) * gait_rng.choice([-1, 1])
         self.bearing_deg = self.speed_mps = self.walked_m = self.scan_deg = 0.0
         self.waiting_since_s: float | None = None  # at a stop with no free side
-        self._intended_deg = 0.0
+        self._intended_deg = self._wary_until_m = 0.0
         self._heard: deque[tuple[float, Signal, float | None]] = deque()
         self._stands_until_s = SETS_OFF_S
         self._wary_until_s = self._stopped_s = self._doubted_s = self._doubt_began_s = -math.inf
@@ -90,7 +91,7 @@ class Walker:
                 self._doubt_began_s = t_s
             self._doubted_s = t_s
         elif signal is Signal.EDGE:
-            self._wary_until_s = t_s + _WARY_S
+            self._wary_until_m = self.walked_m + _WARY_M
         elif signal is Signal.LOOK:
             if bearing_deg is not None:
                 self._glance = (t_s + _GLANCE_S, bearing_deg)
@@ -115,5 +116,5 @@ class Walker:
         glance_deg = wrap_deg(self._glance[1] - self.bearing_deg) if t_s < self._glance[0] else 0.0
         if t_s < self._stands_until_s:
             return 0.0, glance_deg
-        careful = doubt_s is not None or t_s < self._wary_until_s
+        careful = doubt_s is not None or t_s < self._wary_until_s or self.walked_m < self._wary_until_m
         return self._pace_mps * (_CAREFUL_SHARE if careful else 1), glance_deg
