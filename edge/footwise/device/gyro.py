@@ -49,15 +49,17 @@ class GyroFilter:
             self._learn_bias(np.array(self._spell))
             self._spell.clear()
 
-    def has_signal(self, t_s: float) -> bool:
-        return bool(self._history) and t_s - self._history[-1][0] <= MAX_AGE_S
+    @property
+    def sampled_s(self) -> float:
+        """When the last believable sample came."""
+        return self._history[-1][0] if self._history else -math.inf
 
     def rates_dps(self, t_s: float) -> Rates | None:
         """The mean since the frame before. None while samples are stale or the offset is still unknown."""
         since_s, self._asked_s = self._asked_s, t_s
         if since_s < t_s - _HISTORY_S:
             since_s = t_s - MAX_AGE_S
-        if self._bias_dps is None or not self.has_signal(t_s):
+        if self._bias_dps is None or t_s - self.sampled_s > MAX_AGE_S:
             return None
         history = tuple(self._history)  # one step, so the sampling thread cannot change it meanwhile
         between = [rates for sample_s, rates in history if since_s < sample_s <= t_s] or [history[-1][1]]
@@ -113,6 +115,7 @@ class Gyro:
     def __init__(self, settings: GyroSettings, devices: Path = IIO_DEVICES) -> None:
         self._filter = GyroFilter()
         self._stop = threading.Event()
+        self._started_s = time.monotonic()
         if settings.enabled:
             threading.Thread(target=self._sample, args=(settings, devices), name="gyro", daemon=True).start()
 
@@ -124,7 +127,8 @@ class Gyro:
 
     @property
     def working(self) -> bool:
-        return self._filter.has_signal(time.monotonic())
+        """False only after a whole second without a sample, so that one late read raises no warning."""
+        return time.monotonic() - max(self._filter.sampled_s, self._started_s) < _RETRY_S
 
     def rates_dps(self, t_s: float) -> Rates | None:
         """Call it once for each frame, with the frame's capture time."""

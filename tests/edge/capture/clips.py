@@ -1,9 +1,13 @@
 """Small videos written by FFmpeg's own muxers."""
 
+import itertools
+import time
 from fractions import Fraction
 
 import av
 import numpy as np
+
+from footwise.capture import usb
 
 
 def marked_picture(index=0, size=(96, 64)):
@@ -44,3 +48,21 @@ def rotate_clip(path, clockwise_deg):
     data[start : start + 20] = (np.array([cos, sin, 0, -sin, cos]) << 16).astype(">i4").tobytes()
     path.write_bytes(data)
     return path
+
+
+def plug_in_webcam(monkeypatch, pictures, stamp_interval_s=1 / 30):
+    """A USB camera that shows these pictures round and round, quicker than their stamps say."""
+
+    class Webcam:
+        name = "USB camera"
+
+        def __init__(self, *_):
+            self.shown = enumerate(itertools.cycle(pictures))
+            self.lens = self.close = lambda: None
+
+        def read(self, timeout_s):
+            time.sleep(0.015)
+            index, picture = next(self.shown)
+            return index * stamp_interval_s, picture
+
+    monkeypatch.setattr(usb, "UsbCamera", Webcam)

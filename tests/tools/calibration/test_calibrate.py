@@ -4,11 +4,13 @@ import pytest
 
 from footwise.camera import Camera
 from footwise.capture.lens import camera_for
+from footwise.capture.video import VideoFile
 from footwise.errors import DataError
 from footwise.settings import load_settings
 from footwise_tools.calibration.fit import fit_lens
 from footwise_tools.calibration.store import store_lens
 from footwise_tools.calibration.views import View
+from tests.edge.capture.clips import plug_in_webcam
 
 LENS = Camera(640, 480, 520, 520, 326, 235, (-0.2, 0.06, 0, 0, 0))
 SQUARE_PX = 40
@@ -50,6 +52,20 @@ def test_a_checkerboard_video_gives_the_true_lens_as_settings(footwise, board_vi
     camera = camera_for(640, 480, load_settings(tmp_path / "lens.toml").camera)
     assert (camera.fx_px, camera.fy_px) == pytest.approx((520, 520), rel=0.005)
     assert abs(camera.to_plane(PIXELS[::97]) - LENS.to_plane(PIXELS[::97])).max() < np.radians(0.4)
+
+
+@pytest.mark.realtime
+def test_a_live_camera_is_measured_upright_and_its_old_lens_is_ignored(
+    footwise, board_video, tmp_path, monkeypatch
+):
+    with VideoFile(board_video) as video:
+        plug_in_webcam(monkeypatch, [picture for _, picture in video], stamp_interval_s=0.25)
+    path = tmp_path / "settings.toml"
+    path.write_text('[camera]\nsource = "usb"\nrotation_deg = 90\n')
+    store_lens(LENS, path)
+    assert footwise("calibrate", "--seconds", 5, "--out", path).exit_code == 0
+    camera = camera_for(480, 640, load_settings(path).camera)
+    assert (camera.fx_px, camera.cx_px, camera.cy_px) == pytest.approx((520, 479 - 235, 326), abs=4)
 
 
 @pytest.mark.parametrize(

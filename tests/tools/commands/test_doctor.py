@@ -14,6 +14,7 @@ from footwise.device.gyro import IioGyro
 from footwise.device.power import Power
 from footwise.output.pins import pi_pin_factory
 from footwise.settings import Settings, load_settings
+from tests.edge.capture.clips import marked_picture, plug_in_webcam
 from tests.edge.capture.fake_picamera2 import fake_picamera2
 from tests.edge.device.test_gyro import fit_chip
 
@@ -74,7 +75,7 @@ def test_parts_that_work_or_are_optional_exit_with_zero(footwise, config):
 def test_a_library_that_crashes_fails_or_hangs_is_one_problem(tmp_path, monkeypatch, library, words):
     (tmp_path / "cv2.py").write_text(library)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    monkeypatch.setattr(doctor, "CHECK_TIMEOUT_S", 0.3 if words == "hung" else 60)
+    monkeypatch.setattr(doctor, "CHECK_TIMEOUT_S", 0.5 if words == "hung" else 60)
     finding = doctor.examine("libraries", Request(Settings()))
     assert finding.verdict == "Problem" and words in finding.text
 
@@ -91,6 +92,16 @@ def test_a_dark_camera_is_a_problem_and_its_view_is_saved(check, monkeypatch, tm
     finding = check("camera", picture=str(tmp_path / "view.png"))
     assert finding.verdict == "Problem" and "the picture is" in finding.text
     assert cv2.imread(str(tmp_path / "view.png")).shape == (208, 368, 3)
+
+
+@pytest.mark.realtime
+@pytest.mark.parametrize(("fps", "verdict"), [(30, "OK"), (12, "Problem")])
+def test_a_camera_is_judged_by_the_rate_that_it_really_gives(check, monkeypatch, fps, verdict):
+    ground = cv2.resize(marked_picture(size=(120, 60)) * 2, (480, 240))
+    plug_in_webcam(monkeypatch, [ground[:, 3 * step : 3 * step + 320] for step in range(40)], 1 / fps)
+    monkeypatch.setattr(doctor_checks, "_CAMERA_WATCH_S", 0.7)
+    finding = check("camera", '[camera]\nsource = "usb"')
+    assert finding.verdict == verdict and "picture is" not in finding.text
 
 
 def test_no_output_at_all_is_a_problem(check):
