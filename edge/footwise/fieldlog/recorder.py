@@ -72,10 +72,11 @@ class Recorder:
     def poll(self, now_s: float, can_be_heard: bool = True) -> list[Notice]:
         """What to tell the wearer now. With TRIAL_STARTED, sound the sync beep at once, before the words.
 
-        A trial waits until its announcement can be heard.
+        A trial waits until its beep and its announcement can be heard, with nothing else being said.
         """
         self._watch_disk(now_s)
-        if self._trial_pending and self._trial_claimed is not None and self._seen_frame and can_be_heard:
+        is_ready = self._trial_claimed is not None and self._seen_frame
+        if self._trial_pending and is_ready and can_be_heard and not self._notices:
             self._begin_trial(now_s)
         notices, self._notices = self._notices, []
         for notice in notices:

@@ -68,6 +68,7 @@ def test_a_walk_without_rows_is_unobserved_and_codes_survive_a_spreadsheet(tmp_p
         ("participant,time,event\nP1,14:02:11,veer\n", "no time falls within"),
         ("participant,time,event\nP1,0,sync\nP1,5,sync\n", "line 3: a second sync"),
         ("participant,time,event\nP9,30,veer\n", "no trial in these logs fits 'P9'"),
+        ("participant,time,event\nP1,00:01:00,veer\nP1,01:15:00,veer\n", "whole minutes"),
         ("time,event\n30,veer\n", "more than one trial fits"),
     ],
 )

@@ -15,6 +15,7 @@ EVENT_KINDS = ("contact", "veer", "intervention")
 LARGEST_TABLE_BYTES = 20_000_000
 _SYNC = "sync"
 _TIME = ("time", "time_s", "time (s)", "t", "t_s", "seconds")
+_WHOLE_MINUTES = re.compile(r"\d+:\d\d:00( ?[AP]M)?", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
 
 
@@ -81,6 +82,12 @@ def _times_s(table: Table) -> list[float]:
     cells = table.text("time")
     if any(":" in cell for cell in cells):
         times_s = [_clock_s(cell) for cell in cells]
+        if len(cells) > 1 and all(_WHOLE_MINUTES.fullmatch(cell) for cell in cells):
+            raise table.error(
+                len(cells) - 1,
+                f"every time is in whole minutes, like {cells[-1]!r}, as when a spreadsheet takes minutes "
+                "and seconds for hours and minutes; write the times in seconds.",
+            )
     else:
         times_s = table.numbers("time").tolist()
     for row, t_s in enumerate(times_s):
