@@ -1,5 +1,6 @@
 """Runs each check of the wearable in a process of its own, since a bad driver can hang or crash one."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -30,7 +31,12 @@ def examine(part: str, request: Request) -> Finding:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as errors:
         answer = Path(folder) / "finding.json"
         command = [sys.executable, "-m", "footwise.device.doctor_checks", part, folder]
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=errors, stderr=errors)
+        environment = os.environ | {
+            "PYTHONSAFEPATH": "1"
+        }  # a folder named footwise here must not be imported
+        child = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=errors, stderr=errors, env=environment
+        )
         try:
             child.communicate(msgspec.json.encode(request), CHECK_TIMEOUT_S)
         except subprocess.TimeoutExpired:
