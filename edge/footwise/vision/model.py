@@ -7,6 +7,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any
 
+import cv2
 import msgspec
 import numpy as np
 
@@ -14,8 +15,8 @@ from footwise.errors import ModelError
 from footwise.records import Map, Picture
 from footwise.vision import priority
 from footwise.vision.channels import Grid
-from footwise.vision.features import PictureFeatures
-from footwise.vision.network import Seed, network_inputs
+from footwise.vision.features import Cells, PictureFeatures
+from footwise.vision.network import OUTPUT_CELLS, Seed, network_inputs
 from footwise.vision.priority import CentrePrior, Difficulty
 from footwise.vision.recipe import Recipe
 
@@ -65,8 +66,8 @@ class Model:
         self._session = open_session(content, origin)
         self.info = _read_info(self._session.get_modelmeta().custom_metadata_map, origin)
         self.name, self.card = self.info.name, self.info.card
-        self._has_network = any(output.name == "path/walkable" for output in self._session.get_outputs())
-        self._outputs = [f"{head}/probabilities" for head in HEADS] + ["path/walkable"] * self._has_network
+        self.has_network = any(output.name == "path/walkable" for output in self._session.get_outputs())
+        self._outputs = [f"{head}/probabilities" for head in HEADS] + ["path/walkable"] * self.has_network
         try:
             trial = self.maps(np.random.default_rng(0).integers(0, 256, (240, 320, 3), np.uint8))
         except Exception as error:  # onnxruntime's errors share no narrower base
@@ -84,7 +85,7 @@ class Model:
         # The heads clip their input, which would turn infinity into an ordinary answer.
         if not all(np.isfinite(table).all() for table in feeds.values()):
             return None
-        if self._has_network:
+        if self.has_network:
             feeds.update(network_inputs(picture, seed))
         answers: list[Grid] = self._session.run(self._outputs, feeds)
         if not all(answer.min() >= -1e-3 and answer.max() <= 1 + 1e-3 for answer in answers):
@@ -93,13 +94,19 @@ class Model:
             np.ascontiguousarray(answer[:, 1]).reshape(features.cells(recipe).shape)
             for answer, recipe in zip(answers, recipes, strict=False)
         )
-        cells = features.cells(info.boundary)
-        boundary *= cells.on_boundary
-        merged = priority.merge(foothold, boundary, info.difficulty.boundary_weight(cells.roughness))
-        merged = priority.smooth(merged, info.smoothing)
-        if info.centre_prior:
-            merged = merged * info.centre_prior.weights(merged.shape)
-        return Maps(merged, foothold, boundary, ground, answers[3][0, 0] if self._has_network else ground)
+        merged, boundary = priority_map(foothold, boundary, features.cells(info.boundary), info)
+        walkable = answers[3][0, 0] if self.has_network else cv2.resize(ground, OUTPUT_CELLS)
+        return Maps(merged, foothold, boundary, ground, np.asarray(walkable, np.float32))
+
+
+def priority_map(foothold: Map, boundary: Map, cells: Cells, info: ModelInfo) -> tuple[Map, Map]:
+    """The priority map from the two heads' scores, and the boundary map, which is zero inside regions."""
+    boundary = boundary * cells.on_boundary
+    merged = priority.merge(foothold, boundary, info.difficulty.boundary_weight(cells.roughness))
+    merged = priority.smooth(merged, info.smoothing)
+    if info.centre_prior:
+        merged = merged * info.centre_prior.weights(merged.shape)
+    return merged, boundary
 
 
 def shipped_model_path() -> Path:

@@ -1,13 +1,38 @@
 """What the path network is shown. Training and the device both come through here."""
 
+import cv2
 import numpy as np
 
+from footwise.capture.resize import to_size
 from footwise.records import Picture
 from footwise.vision.channels import Grid
 
 Seed = tuple[float, float]
 """A spot known to be on the path, 0 to 1 from the top left."""
 
+INPUT_PX = (160, 128)  # every picture is stretched to this, whatever its shape
+OUTPUT_CELLS = (80, 64)
+SEED_CELLS = (20, 16)
+
+_ASSUMED_FEET = (0.5, 0.9)
+_SEED_SIGMA = 0.06  # share of the picture
+_SIDE_SCALE = 0.25  # share of the width over which "left of the seed" turns into "right of it"
+_LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 16)  # the offset keeps the noise of shadows small
+_ACROSS, _DOWN = ((np.arange(cells, dtype=np.float32) + 0.5) / cells for cells in SEED_CELLS)
+
 
 def network_inputs(picture: Picture, seed: Seed | None) -> dict[str, Grid]:
-    return {"path/picture": picture.astype(np.float32)}
+    """One sample, channels last."""
+    # In logarithms a shadow only adds a constant, and exposure drops out with the mean.
+    levels = np.asarray(cv2.LUT(to_size(picture, *INPUT_PX), _LOG_LEVELS), np.float32)
+    levels -= levels[::8].mean()
+    x, y = seed or _ASSUMED_FEET
+    spot = np.exp(-((_DOWN[:, None] - y) ** 2 + (_ACROSS - x) ** 2) / (2 * _SEED_SIGMA**2))
+    spot[spot < 1e-4] = 0  # denormal numbers are slow
+    hint = np.zeros((*spot.shape, 3), np.float32)
+    if seed:
+        hint[..., 0] = spot
+        hint[..., 1] = np.tanh((_ACROSS - x) / _SIDE_SCALE)
+        hint[..., 2] = np.abs(hint[..., 1]) - 0.5
+    underfoot = (spot / spot.sum()).astype(np.float32)[..., None]
+    return {"path/picture": levels[None], "path/underfoot": underfoot[None], "path/hint": hint[None]}

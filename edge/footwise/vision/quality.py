@@ -1,40 +1,74 @@
-"""Whether a picture can be trusted at all. This runs on every frame."""
+"""Whether a picture can be trusted at all. This runs on every frame, so it looks at few pixels."""
 
 from dataclasses import dataclass
 
 import cv2
+import numpy as np
 
 from footwise.camera import Camera
 from footwise.cues import Reason
 from footwise.records import Picture
 
-FROZEN_AFTER_S = 0.4
+# Thresholds are in grey levels unless they are shares or times.
+DARK_MEAN = 22.0
+DAZZLED_MEAN = 215.0
+COVERED_DETAIL = 2.0  # light through a hand is smooth; bare dirt or a glossy floor has 5 or more
+BLURRED_DETAIL = 3.5
+NOISY_STEP = 11.0
+NOISY_SHARE = 0.75  # noise differs as much over one row as over four; a scene about half as much
+STILL_CHANGE = 0.08  # sensor noise changes a live picture by more than this, and a codec's rounding by less
+KEY_FRAME_CHANGE = 2.0  # a codec redraws a frozen picture now and then, by less than this
+FROZEN_AFTER_S = 0.25
+FROZEN_REPEATS = 2  # one repeated frame is never a fault, however slow the source
+_NOISE_IN_DETAIL = 0.9  # what pure noise adds to the detail, for each level of step between rows
 
 
 @dataclass(frozen=True, slots=True)
 class PictureQuality:
-    sharpness: float  # the mean high-pass magnitude, in grey levels
+    sharpness: float  # Eq. 1 with one Haar band: the mean step between neighbouring rows
     problem: Reason | None
 
 
 class PictureMonitor:
     def __init__(self, camera: Camera) -> None:
-        self._last = b""
+        self._small_px = (max(camera.width_px // 4, 2), max(camera.height_px // 4, 2))
+        self._last: Picture | None = None
         self._changed_s = 0.0
+        self._repeats = 0
+        self._was_repeat = False
 
     def check(self, grey: Picture, t_s: float) -> PictureQuality:
-        content = grey.tobytes()
-        if content != self._last:
-            self._last, self._changed_s = content, t_s
-        sharpness = cv2.norm(grey[1::4], grey[:-1:4], cv2.NORM_L1) / grey[1::4].size
-        mean, deviation = (float(value[0, 0]) for value in cv2.meanStdDev(grey[::4]))
-        problem = None
-        if mean < 16:
-            problem = Reason.DARK
-        elif mean > 235:
-            problem = Reason.DAZZLED
-        elif deviation < 4:
-            problem = Reason.COVERED
-        elif t_s - self._changed_s >= FROZEN_AFTER_S:
-            problem = Reason.FROZEN
-        return PictureQuality(sharpness, problem)
+        rows = grey[:-8:8]
+        step = cv2.norm(rows, grey[1:-7:8], cv2.NORM_L1) / rows.size
+        is_frozen = self._is_frozen(rows, t_s)
+        problem = self._fault_of(grey, step)
+        return PictureQuality(step, problem or (Reason.FROZEN if is_frozen else None))
+
+    def _fault_of(self, grey: Picture, step: float) -> Reason | None:
+        coarse = cv2.resize(cv2.resize(grey, self._small_px), None, fx=0.5, fy=0.5)
+        mean = cv2.mean(coarse)[0]
+        if mean < DARK_MEAN:
+            return Reason.DARK
+        if mean > DAZZLED_MEAN:
+            return Reason.DAZZLED
+        if step > NOISY_STEP:
+            rows = grey[:-8:8]
+            if step > NOISY_SHARE * cv2.norm(rows, grey[4:-4:8], cv2.NORM_L1) / rows.size:
+                return Reason.NOISY
+        detail = (
+            cv2.norm(cv2.Laplacian(coarse, cv2.CV_16S), cv2.NORM_L1) / coarse.size - _NOISE_IN_DETAIL * step
+        )
+        if detail < BLURRED_DETAIL:
+            return Reason.COVERED if detail < COVERED_DETAIL else Reason.BLURRED
+        return None
+
+    def _is_frozen(self, rows: Picture, t_s: float) -> bool:
+        change = np.inf if self._last is None else cv2.norm(rows, self._last, cv2.NORM_L1) / rows.size
+        self._last = rows.copy()
+        is_repeat = change < STILL_CHANGE
+        if is_repeat:
+            self._repeats += 1
+        elif change >= KEY_FRAME_CHANGE or not self._was_repeat or self._repeats < FROZEN_REPEATS:
+            self._changed_s, self._repeats = t_s, 0
+        self._was_repeat = is_repeat
+        return self._repeats >= FROZEN_REPEATS and t_s - self._changed_s >= FROZEN_AFTER_S

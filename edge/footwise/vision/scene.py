@@ -1,24 +1,63 @@
 """The scene pass: one picture in; the priority map and the path out."""
 
-import cv2
+import math
+
 import numpy as np
 
 from footwise.camera import Camera
 from footwise.cues import Reason
 from footwise.pose import Pose
-from footwise.records import Picture, Scene
-from footwise.vision.model import Model
+from footwise.records import Map, Picture, Scene
+from footwise.vision.model import Maps, Model
+from footwise.vision.network import OUTPUT_CELLS
+from footwise.vision.path import Stretch, path_map, reachable_stretch
+from footwise.vision.underfoot import Underfoot
+
+HORIZON_SLACK_DEG = 3.0  # for rising ground, and for error in the pitch
 
 
 class SceneReader:
     def __init__(self, model: Model, camera: Camera) -> None:
-        self._model, self._camera = model, camera
+        self._model, self._underfoot = model, Underfoot(camera)
+        grid = camera.resized(*OUTPUT_CELLS)
+        plane = grid.to_plane(np.indices(OUTPUT_CELLS[::-1])[::-1].reshape(2, -1).T)
+        rays = np.vstack([plane.T, np.ones(len(plane))])
+        self._rays = (rays / np.linalg.norm(rays, axis=0)).astype(np.float32)
 
     def read(self, picture: Picture, t_s: float, pose: Pose | None) -> Scene:
-        maps = self._model.maps(picture)
+        """With no pose the picture is read alone, as a still photo."""
+        if pose is None:
+            return read_still(self._model, picture, t_s)
+        underfoot = self._underfoot
+        maps = self._model.maps(picture, underfoot.look(t_s, pose))
         if maps is None:
-            blank = np.zeros((32, 40), np.float32)
-            return Scene(t_s, blank, blank, blank, blank, Reason.BAD_FEATURES)
-        path = np.asarray(cv2.resize(maps.walkable, (40, 32)), np.float32)
-        problem = None if (path >= 0.5).mean() > 0.02 else Reason.NO_PATH
-        return Scene(t_s, maps.priority, maps.foothold, maps.boundary, path, problem)
+            return _unreadable(t_s)
+        walkable = maps.walkable * self._below_horizon(pose)
+        stretch = reachable_stretch(walkable, underfoot.known_cells(walkable.shape))
+        if underfoot.is_turned_away(t_s, pose) or (stretch and underfoot.disputes(stretch, t_s)):
+            return _scene(t_s, maps, walkable, None, Reason.LOOKING_AWAY)
+        if stretch:
+            underfoot.mark(stretch, t_s, pose)
+        return _scene(t_s, maps, walkable, stretch, Reason.NO_PATH)
+
+    def _below_horizon(self, pose: Pose) -> Map:
+        downward = pose.camera_to_world()[1].astype(np.float32) @ self._rays
+        below = downward > -math.sin(math.radians(HORIZON_SLACK_DEG))
+        return np.asarray(below.reshape(OUTPUT_CELLS[::-1]), np.float32)
+
+
+def read_still(model: Model, picture: Picture, t_s: float = 0.0) -> Scene:
+    maps = model.maps(picture)
+    if maps is None:
+        return _unreadable(t_s)
+    return _scene(t_s, maps, maps.walkable, reachable_stretch(maps.walkable), Reason.NO_PATH)
+
+
+def _scene(t_s: float, maps: Maps, walkable: Map, stretch: Stretch | None, why_none: Reason) -> Scene:
+    path = path_map(walkable, stretch)
+    return Scene(t_s, maps.priority, maps.foothold, maps.boundary, path, None if stretch else why_none)
+
+
+def _unreadable(t_s: float) -> Scene:
+    blank = np.zeros(OUTPUT_CELLS[::-1], np.float32)
+    return Scene(t_s, blank, blank, blank, blank, Reason.BAD_FEATURES)

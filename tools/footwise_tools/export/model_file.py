@@ -16,11 +16,11 @@ from skl2onnx.common.data_types import FloatTensorType
 from footwise.errors import ModelError
 from footwise.files import replacing
 from footwise.vision.model import HEADS, METADATA_KEY, Model, ModelInfo, open_session
-from footwise_tools.export.heads import Head, PaperScaler
+from footwise_tools.export.heads import Head, PaperScaler, Table
 
 OPSETS = {"": 17, "ai.onnx.ml": 3}
 IR_VERSION = 8  # with these opsets, the newest that every supported onnxruntime opens
-MAX_MISMATCH = 1e-3  # in probability, between scikit-learn and onnxruntime
+MAX_MISMATCH = 1e-3  # in probability, between what was trained and what onnxruntime gives
 
 
 def build_model(info: ModelInfo, heads: Mapping[str, Head], network: onnx.ModelProto | None = None) -> Model:
@@ -55,15 +55,28 @@ def card_path(model_path: Path) -> Path:
     return model_path.with_suffix(".card.md")
 
 
+def wrap_graph(graph: onnx.GraphProto) -> onnx.ModelProto:
+    opsets = [onnx.helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
+    return onnx.helper.make_model(
+        graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="footwise"
+    )
+
+
+def refuse_mismatch(part: str, exported: Table, trained: Table) -> None:
+    mismatch = float(np.abs(exported - trained).max())
+    if not mismatch <= MAX_MISMATCH:
+        raise ModelError(
+            f"The exported {part} differs from the trained one by {mismatch:.2g}; "
+            "update scikit-learn, skl2onnx and onnxruntime together."
+        )
+
+
 def _join(info: ModelInfo, parts: list[onnx.ModelProto]) -> Model:
     graph = reduce(
         lambda a, b: onnx.compose.merge_graphs(a, b, [], name="footwise"), (p.graph for p in parts)
     )
     graph.doc_string = ""
-    opsets = [onnx.helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
-    joined = onnx.helper.make_model(
-        graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="footwise"
-    )
+    joined = wrap_graph(graph)
     onnx.helper.set_model_props(joined, {METADATA_KEY: msgspec.json.encode(info).decode()})
     onnx.checker.check_model(joined)
     return Model(joined.SerializeToString(), "The new model")
@@ -81,12 +94,7 @@ def _convert(name: str, head: Head) -> onnx.ModelProto:
     converted = onnx.utils.Extractor(converted).extract_model(["features"], ["probabilities"])
     session = open_session(converted.SerializeToString(), f"The {name} head")
     exported = session.run(None, {"features": head.probe})[0][:, 1]
-    mismatch = float(np.abs(exported - head.probabilities(head.probe)).max())
-    if not mismatch <= MAX_MISMATCH:
-        raise ModelError(
-            f"The exported {name} head differs from scikit-learn's by {mismatch:.2g}; "
-            "update scikit-learn, skl2onnx and onnxruntime together."
-        )
+    refuse_mismatch(f"{name} head", exported, head.probabilities(head.probe))
     return onnx.compose.add_prefix(converted, f"{name}/")
 
 

@@ -1,0 +1,43 @@
+"""The three linear SVMs, learned from outlines for want of gaze."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from footwise.vision.features import PictureFeatures
+from footwise.vision.priority import Difficulty
+from footwise.vision.recipe import POSITION_CHANNELS, Recipe, feature_names, wavelet_channels
+from footwise_tools.export.heads import Head, Table, fit_head
+from footwise_tools.outlines.dataset import Outlined
+
+_CHANNELS = (
+    *("intensity", "red_green", "blue_yellow", "contrast", "lbp_edge", "lbp_mixed"),
+    *wavelet_channels(3, ("h", "v")),
+)
+RECIPES = {
+    "foothold": Recipe(features=feature_names(_CHANNELS, ("region", "neighbours"))),
+    "boundary": Recipe(features=feature_names(_CHANNELS, ("", "surround2", "surround6"))),
+    "ground": Recipe(features=feature_names(_CHANNELS, ("", "underfoot")) + POSITION_CHANNELS),
+}
+MAX_ROWS = 60_000
+
+
+def fit_heads(photos: Sequence[Outlined], rng: np.random.Generator) -> tuple[dict[str, Head], Difficulty]:
+    """From working-size photos. A foothold lies clear of the outline, and a boundary lies on it."""
+    rows: dict[str, list[tuple[Table, np.ndarray[tuple[int], np.dtype[np.bool_]]]]] = {
+        head: [] for head in RECIPES
+    }
+    roughnesses = []
+    for photo in photos:
+        features = PictureFeatures(photo.picture)
+        cells = features.cells(RECIPES["boundary"])
+        roughnesses.append(cells.roughness)
+        share = cv2.resize(photo.mask, cells.shape[::-1], interpolation=cv2.INTER_AREA) / 255
+        on_outline = cv2.morphologyEx((share >= 0.5).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0
+        labels = {"foothold": share > 0.9, "boundary": on_outline, "ground": share >= 0.5}
+        kept = rng.random(share.size) < MAX_ROWS / (len(photos) * share.size)
+        for head, recipe in RECIPES.items():
+            rows[head].append((features.table(recipe)[kept], labels[head].ravel()[kept]))
+    heads = {head: fit_head(*map(np.concatenate, zip(*rows[head], strict=True))) for head in RECIPES}
+    return heads, Difficulty.fit(roughnesses)

@@ -1,0 +1,162 @@
+"""Turning one outlined picture into many: other framing, paving, light and cameras."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+from footwise.capture.resize import to_size
+from footwise.pose import Pose
+from footwise.records import Map, Picture
+from footwise.vision.network import INPUT_PX, OUTPUT_CELLS, Seed
+from footwise_tools.outlines.dataset import Outlined
+from footwise_tools.outlines.synthetic.canvas import Canvas, Surface
+from footwise_tools.outlines.synthetic.materials import Materials, noise
+from footwise_tools.outlines.synthetic.street import random_view
+from footwise_tools.pathnet.learner import Example
+
+SEEDED_SHARE = 0.35
+FALSE_SEED_SHARE = 0.12  # so that the picture can overrule a seed that tracking has put in the wrong place
+BLINDED_SHARE = 0.06
+_STOCK = 64
+
+
+def repaved(photo: Outlined, materials: Materials, rng: np.random.Generator) -> Outlined:
+    """The photo with other paving, and perhaps a tactile strip, under its own light."""
+    rows, columns = np.nonzero(photo.mask[::4, ::4])
+    if len(rows) < 50:
+        return photo
+    height, width = photo.mask.shape
+    camera = random_view(rng, (width, height))
+    horizon_px, vanishing_px = 4 * rows[0] - rng.uniform(0.03, 0.15) * height, 4 * columns[:12].mean()
+    pitch_deg = np.degrees(np.arctan((horizon_px - camera.cy_px) / camera.fy_px))
+    yaw_deg = np.degrees(np.arctan((camera.cx_px - vanishing_px) / camera.fx_px))
+    canvas = Canvas(camera, Pose(0, 0, 1.5, yaw_deg, pitch_deg), photo.picture.copy())
+
+    def lay(left_m: float, right_m: float, near_m: float, far_m: float, texture: Picture) -> None:
+        corners = [(left_m, near_m), (right_m, near_m), (right_m, far_m), (left_m, far_m)]
+        canvas.ground(corners, Surface(texture, rng.uniform(1, 3), True))
+
+    if rng.random() < 0.8:
+        lay(-60, 60, -20, 90, materials.footway())
+    if rng.random() < 0.3:
+        near_m = rng.uniform(1, 6)
+        lay(-60, 60, near_m, near_m + rng.uniform(0.4, 4), materials.footway())
+    if rng.random() < 0.45:
+        left_m = rng.uniform(-0.6, 0.3)
+        lay(left_m, left_m + rng.uniform(0.2, 0.45), 0, 60, materials.pick(tactile=3, paving=1))
+    grey = cv2.blur(cv2.cvtColor(photo.picture, cv2.COLOR_BGR2GRAY), (5, 3)).astype(np.float32)
+    light = np.minimum(grey / np.float32(cv2.mean(grey, photo.mask)[0] + 1), 1.5)
+    lit = cv2.multiply(canvas.picture, cv2.merge([light] * 3), dtype=cv2.CV_8U)
+    share = cv2.blur(photo.mask & canvas.mask, (3, 3)) * np.float32(rng.uniform(0.7, 1) / 255)
+    return Outlined(np.asarray(cv2.blendLinear(lit, photo.picture, share, 1 - share), np.uint8), photo.mask)
+
+
+class Augmenter:
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self._grain = [rng.normal(0, 16, (*INPUT_PX[::-1], 3)).astype(np.int8) for _ in range(8)]
+        self._lights = [self._light() for _ in range(_STOCK)]
+
+    def example(self, source: Outlined, zoom: float) -> Example:
+        """A random view that keeps between 1 / `zoom` and all of each side."""
+        rng = self._rng
+        kept = rng.uniform(1 / zoom, 1, 2)
+        corner = rng.random(2) * (1 - kept)
+        if rng.random() < 0.5:
+            corner[1] = 1 - kept[1]
+        return self._finish(*self._cut(source, corner, kept))
+
+    def pathless(self, source: Outlined) -> Example:
+        """A close view of whatever stands above or beside the path."""
+        rng = self._rng
+        for _ in range(5):
+            kept = rng.uniform(0.15, 0.5) * rng.uniform(0.8, 1.2, 2)
+            picture, mask = self._cut(source, rng.random(2) * (1 - kept) * (1, 0.5), kept)
+            if not mask.any():
+                return self._finish(picture, mask)
+        return self.example(source, 1.5)
+
+    def _cut(self, source: Outlined, corner: Any, kept: Any) -> tuple[Picture, Picture]:
+        rng, size_px = self._rng, np.array(source.mask.shape[::-1])
+        roll = rng.normal(0, 0.05)
+        linear = np.array([[1, -roll + rng.normal(0, 0.06)], [roll, 1]]) * (kept * size_px / INPUT_PX)
+        linear[:, 0] *= rng.choice((-1, 1))
+        matrix = np.column_stack([linear, (corner + kept / 2) * size_px - linear @ INPUT_PX / 2])
+        picture, mask = (
+            cv2.warpAffine(
+                plane, matrix, INPUT_PX, None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+            )
+            for plane in (source.picture, source.mask)
+        )
+        return np.asarray(picture, np.uint8), np.asarray(mask, np.uint8)
+
+    def _finish(self, picture: Any, mask: Picture) -> Example:
+        rng = self._rng
+        if rng.random() < 0.25:  # the path alone changes colour
+            cv2.copyTo(cv2.transform(picture, self._colouring(0.07) * rng.uniform(0.7, 1.3)), mask, picture)
+        if rng.random() < 0.35:
+            picture = cv2.multiply(picture, self._lights[rng.integers(_STOCK)], scale=1 / 128)
+        picture = cv2.transform(picture, self._colouring(0.035))
+        levels = (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.25)) * 255 * np.exp(rng.normal(-0.05, 0.22))
+        levels *= rng.uniform(0.15, 0.6) if rng.random() < 0.06 else 1
+        haze = rng.uniform(0, 0.3) * (rng.random() < 0.25)
+        picture = cv2.LUT(picture, np.minimum(levels + haze * (190 - levels), 255).astype(np.uint8))
+        focus = rng.random()
+        if focus < 0.2:
+            picture = cv2.blur(picture, (int(rng.choice((1, 3, 3, 5))), int(rng.choice((1, 3)))))
+        elif focus < 0.4:
+            picture = cv2.addWeighted(picture, 1.7, cv2.blur(picture, (3, 3)), -0.7, 0)
+        if rng.random() < 0.5:
+            grain = self._grain[rng.integers(len(self._grain))]
+            picture = cv2.addWeighted(picture, 1, grain, rng.exponential(0.14), 0, dtype=cv2.CV_8U)
+        if rng.random() < BLINDED_SHARE:
+            picture, mask = self._blinded(picture, mask)
+        path = to_size(mask, *OUTPUT_CELLS).astype(np.float32) / 255
+        return Example(picture, self._seed(path), path)
+
+    def _blinded(self, picture: Any, mask: Picture) -> tuple[Picture, Picture]:
+        """Glare, or water on the lens. Ground that glare has hidden altogether is not path."""
+        rng = self._rng
+        if rng.random() < 0.5:
+            veil = np.clip(noise(rng, 3, INPUT_PX) * 0.4 + rng.uniform(0.1, 0.7), 0, 1)
+            over, lost = np.full_like(picture, 255), veil > 0.85
+        else:
+            veil = np.clip((noise(rng, int(rng.integers(4, 14)), INPUT_PX) - rng.uniform(0, 1.2)) * 5, 0, 1)
+            over, lost = (
+                np.roll(cv2.blur(picture, (13, 13)), rng.integers(-8, 9, 2), (0, 1)),
+                np.zeros_like(veil, bool),
+            )
+        veil = veil.astype(np.float32)
+        return np.asarray(cv2.blendLinear(over, picture, veil, 1 - veil), np.uint8), mask * ~lost
+
+    def _seed(self, path: Map) -> Seed | None:
+        rng = self._rng
+        if rng.random() > SEEDED_SHARE:
+            return None
+        rows, columns = np.nonzero(cv2.erode(path, np.ones((3, 5), np.uint8)) > 0.9)
+        if rng.random() < FALSE_SEED_SHARE:
+            return rng.random(), rng.uniform(0.5, 1)
+        if not len(rows):
+            return None
+        at = int(len(rows) * rng.uniform(0.3, 1))
+        return (columns[at] + 0.5) / OUTPUT_CELLS[0], (rows[at] + 0.5) / OUTPUT_CELLS[1]
+
+    def _colouring(self, cast: float) -> Any:
+        """A matrix that changes saturation, hue and white balance."""
+        rng, grey = self._rng, np.full((3, 3), 1 / 3)
+        turn = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]]) * rng.normal(0, 0.1)
+        saturation = 0.1 if rng.random() < 0.05 else np.exp(rng.normal(-0.1, 0.28))
+        return (grey + saturation * (np.eye(3) - grey + turn)) * rng.normal(1, cast, (3, 1))
+
+    def _light(self) -> Picture:
+        """Uneven light or hard shadow, with 128 for no change."""
+        rng = self._rng
+        field = noise(rng, int(rng.integers(2, 6)), INPUT_PX)
+        if rng.random() < 0.5:
+            gain = np.exp(field * 0.22)[..., None] * np.ones(3)
+        else:
+            dapple = noise(rng, 30, (INPUT_PX[0], INPUT_PX[1] // 3))
+            shade = np.clip((field + np.tile(dapple, (4, 1))[: INPUT_PX[1]] * rng.uniform(0, 0.6)) * 6, 0, 1)
+            gain = 1.1 - shade[..., None] * rng.uniform(0.3, 0.6) * np.array([0.88, 1, 1.05])
+        return np.asarray(np.clip(gain * 128, 0, 255), np.uint8)

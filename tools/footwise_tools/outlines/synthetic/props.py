@@ -1,0 +1,68 @@
+"""The outlines of things that stand on a street, and the marks that lie on it."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise_tools.outlines.synthetic.canvas import Canvas
+from footwise_tools.outlines.synthetic.materials import noise
+
+Outline = NDArray[np.float64]
+"""Corners as (sideways, height) in metres."""
+
+Shape = Callable[[np.random.Generator], list[Outline]]
+
+
+def bar(half_width_m: float, height_m: float) -> Outline:
+    return np.array([[-1, 0], [1, 0], [1, 1], [-1, 1]]) * (half_width_m, height_m)
+
+
+def pole(rng: np.random.Generator) -> list[Outline]:
+    return [bar(rng.uniform(0.03, 0.2), rng.choice([0.9, 3, 6]))]
+
+
+def heap(rng: np.random.Generator) -> list[Outline]:
+    angles = np.linspace(-0.3, np.pi + 0.3, 16)
+    outline = np.column_stack([np.cos(angles), np.sin(angles) + 0.25]) * rng.uniform(0.7, 1.1, (16, 1))
+    return [outline * rng.uniform(0.15, 0.8, 2)]
+
+
+def person(rng: np.random.Generator) -> list[Outline]:
+    lifted_m, scale = rng.uniform(0, 0.2), rng.uniform(0.85, 1.15, 2)
+    legs = [(-0.19, 0.9), (-0.17, 0), (-0.04, 0), (0, 0.7), (0.04, lifted_m), (0.16, lifted_m), (0.19, 0.9)]
+    body = [(-0.26, 0.8), (-0.23, 1.42), (-0.07, 1.48), (-0.1, 1.7), (0.1, 1.7), (0.07, 1.48), (0.23, 1.42)]
+    return [np.array(legs) * scale, np.array([*body, (0.26, 0.8)]) * scale]
+
+
+def weather(canvas: Canvas, rng: np.random.Generator) -> None:
+    """Stains, litter and cast shadows on the ground, none of which is an edge."""
+    size_px = canvas.mask.shape[::-1]
+    side_px, reach_m = 256, 16.0
+    marks = 1 + noise(rng, int(rng.integers(12, 70)), (side_px, side_px)) * np.float32(rng.uniform(0, 0.11))
+    shade = np.zeros((side_px, side_px), np.uint8)
+    if rng.random() < 0.25:  # trees
+        leaves = noise(rng, 10, shade.shape) + noise(
+            rng, int(rng.integers(30, 120)), shade.shape
+        ) * rng.uniform(0.3, 1)
+        shade[leaves > rng.uniform(-0.3, 1)] = 255
+    if rng.random() < 0.3:  # poles and buildings
+        direction = rng.normal(size=2) * (1, rng.choice([0.4, 6]))
+        direction *= side_px / np.hypot(*direction)
+        for _ in range(rng.integers(1, 4)):
+            through = rng.normal((side_px / 2, 70), (20, 40))
+            ends = [(int(x), int(y)) for x, y in (through - direction, through + direction)]
+            cv2.line(shade, ends[0], ends[1], 255, int(rng.choice([2, 4, 8, 25, 60])), cv2.LINE_AA)
+    depth = rng.uniform(0.25, 0.65) * np.array([rng.uniform(0.75, 1), 1, rng.uniform(1, 1.1)]) / 255
+    light = cv2.transform(
+        cv2.merge([marks, cv2.blur(shade, (2, 2)).astype(np.float32)]), np.column_stack([np.ones(3), -depth])
+    )
+    to_image = canvas.ground_to_image(reach_m / 2) @ [[1, 0, -side_px / 2], [0, 1, -8], [0, 0, 1]]
+    light = cv2.warpPerspective(light, to_image, size_px, borderValue=(1, 1, 1))
+    canvas.picture[:] = cv2.multiply(canvas.picture, light, dtype=cv2.CV_8U)
+    for _ in range(rng.poisson(25) * (rng.random() < 0.3)):
+        x, y = rng.random(2) * size_px
+        axes = (int(1 + rng.random() * y / 45), int(1 + rng.random() * y / 100))
+        colour = (rng.uniform(30, 220) * rng.uniform((0.4, 0.8, 0.9), 1)).tolist()
+        cv2.ellipse(canvas.picture, (int(x), int(y)), axes, rng.uniform(-30, 30), 0, 360, colour, -1)

@@ -1,0 +1,69 @@
+"""The maps and the overlay of still photos."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from footwise.capture.images import list_images, read_image
+from footwise.capture.resize import to_size, to_working_size
+from footwise.errors import FootwiseError, SourceError
+from footwise.files import replacing
+from footwise.vision.model import Model
+from footwise.vision.scene import read_still
+from footwise_tools.overlay import draw_maps
+
+MAX_OVERLAY_SIDE_PX = 1280
+_DECODE_AT_LEAST_PX = 720
+
+
+def output_names(sources: Sequence[Path], out: Path) -> dict[Path, str]:
+    """Each photo's NAME. Photos that share a name get their folder or their suffix added to it."""
+    if out.exists() and not out.is_dir():
+        raise FootwiseError(f"{out} is a file; give --out a folder.")
+    found: dict[Path, Path] = {}
+    for source in sources:
+        if not source.exists():
+            raise SourceError(f"{source} does not exist; check the name.")
+        found.update(
+            (photo.resolve(), photo) for photo in (list_images(source) if source.is_dir() else [source])
+        )
+    photos = list(found.values())
+    stems = Counter(photo.stem.casefold() for photo in photos)
+    names: dict[Path, str] = {}
+    taken = set(stems)
+    for photo in photos:
+        name = photo.stem
+        if stems[name.casefold()] > 1:
+            name = f"{photo.absolute().parent.name}-{photo.stem}-{photo.suffix[1:]}"
+            while name.casefold() in taken:
+                name += "_"
+            taken.add(name.casefold())
+        if (out / f"{name}.png").resolve() in found:
+            raise FootwiseError(
+                f"An overlay would replace the photo {out / name}.png; give --out another folder."
+            )
+        names[photo] = name
+    return names
+
+
+def predict_photo(model: Model, photo: Path, out: Path, name: str) -> None:
+    picture = read_image(photo, _DECODE_AT_LEAST_PX)
+    working = to_working_size(picture)
+    scene = read_still(model, working)
+    layers = {
+        "priority": scene.priority,
+        "foothold": scene.foothold,
+        "boundary": scene.boundary,
+        "path": scene.path,
+    }
+    size_px = (working.shape[1] // 2, working.shape[0] // 2)
+    maps = {key: cv2.resize(layer, size_px).clip(0, 1) for key, layer in layers.items()}
+    scale = min(MAX_OVERLAY_SIDE_PX / max(picture.shape[:2]), 1)
+    shown = to_size(picture, *(max(round(side * scale), 1) for side in picture.shape[1::-1]))
+    overlay = cv2.imencode(".png", draw_maps(shown, scene.priority, scene.path))[1]
+    with replacing(out / f"{name}.npz") as maps_file, replacing(out / f"{name}.png") as overlay_file:
+        np.savez(maps_file, **maps)  # type: ignore[arg-type]
+        overlay_file.write_bytes(overlay.tobytes())
