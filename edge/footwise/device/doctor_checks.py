@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from footwise.device.doctor import Finding, Request, service_is
-from footwise.device.folders import state_folder
+from footwise.device.folders import log_folder, state_folder
 from footwise.device.model_store import ModelStore
 from footwise.device.power import read_power
 from footwise.errors import FootwiseError
@@ -152,10 +152,8 @@ def power(request: Request) -> Finding:
 
 
 def storage(request: Request) -> Finding:
-    from footwise.fieldlog.folder import default_folder
-
     settings = request.settings
-    folders = [state_folder(settings.device)] + [default_folder(settings)] * settings.log.enabled
+    folders = [state_folder(settings.device)] + [log_folder(settings)] * settings.log.enabled
     free_mb = math.inf
     for folder in folders:
         # Nothing is made here: a folder made by root would lock the service out.
