@@ -1,5 +1,6 @@
 """The log of a run on a file: it waits for the disk, and drops nothing."""
 
+import logging
 import time
 from pathlib import Path
 from types import TracebackType
@@ -14,6 +15,8 @@ from footwise.fieldlog.trial import given_cue, start_trial
 from footwise.fieldlog.writer import FLUSH_INTERVAL_S, WalkWriter
 from footwise.records import Result
 from footwise.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 
 class FileLog:
@@ -67,6 +70,7 @@ class FileLog:
             if self._trial_settings is not None:
                 self._trial = start_trial(self._trial_settings, result.t_s, lead_in_s=0.0)
                 self._items.append(self._trial)
+                logger.warning("This run is a silent trial: steering is withheld in half of its blocks.")
         self._items.append(self._packer.pack(result))
         sync = time.monotonic() - self._synced_s >= FLUSH_INTERVAL_S
         if sync or result.t_s - self._written_s >= FLUSH_INTERVAL_S:

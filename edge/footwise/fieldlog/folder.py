@@ -10,21 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from footwise.device.folders import state_folder
-from footwise.settings import Settings
-
 WALK_NAME = re.compile(r"walk-(\d+)-[0-9a-f]{8}")
 SEGMENT_NAME = re.compile(r"\d+\.mcap")
 MARKED_SUFFIX = ".marked"
 DAMAGED_SUFFIX = ".damaged"
 UNCOLLECTED = "uncollected-trial"
 _TRIALS_RUN = ".trials-run"
-
-
-def default_folder(settings: Settings) -> Path:
-    if settings.log.folder is not None:
-        return Path(settings.log.folder).expanduser()
-    return state_folder(settings.device) / "logs"
 
 
 def create_private(path: Path) -> IO[bytes]:

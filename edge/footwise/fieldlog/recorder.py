@@ -8,7 +8,7 @@ from enum import Enum
 from pathlib import Path
 
 from footwise.fieldlog.cap import DEVICE_CAP_MB
-from footwise.fieldlog.folder import claim_trial, default_folder
+from footwise.fieldlog.folder import claim_trial
 from footwise.fieldlog.journal import Item
 from footwise.fieldlog.schema import Event, Fault, Said, TrialEnd, TrialStart
 from footwise.fieldlog.trial import start_trial, trial_key
@@ -16,7 +16,7 @@ from footwise.fieldlog.writer import FLUSH_INTERVAL_S, WalkWriter
 from footwise.settings import Settings
 
 STALL_S = 8.0  # an SD card can pause for a few seconds and be healthy
-TRIAL_LEAD_IN_S = 20.0  # nothing is withheld until the announcement has been heard
+TRIAL_LEAD_IN_S = 15.0  # nothing is withheld until the announcement has been heard, even in slow speech
 _BACKLOG_BYTES = 16_000_000  # over 20 s of pictures
 _EVENT_BYTES = 200
 _EVENT_RESERVE_BYTES = 1_000_000  # frames are dropped before marks and faults
@@ -41,9 +41,9 @@ _PICTURE_NOTICES = {"none": [], "marks": [Notice.PICTURES_MARKS], "walk": [Notic
 class Recorder:
     """Call it from one thread."""
 
-    def __init__(self, settings: Settings, folder: Path | None = None) -> None:
+    def __init__(self, settings: Settings, folder: Path) -> None:
         self._log = settings.log
-        self._folder = folder or default_folder(settings)
+        self._folder = folder
         self._writer = WalkWriter(self._folder, settings, None, settings.log.cap_mb or DEVICE_CAP_MB)
         self.trial: TrialStart | None = None
         """Pass every cue through `trial.given_cue` with this. It changes in `poll` and `end_trial`."""
