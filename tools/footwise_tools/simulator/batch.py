@@ -10,7 +10,6 @@ import cv2
 import msgspec
 import numpy as np
 from joblib import Parallel, delayed
-from tqdm import tqdm
 
 from footwise.capture.images import list_images, read_image
 from footwise.files import replacing
@@ -20,6 +19,7 @@ from footwise.settings import Settings
 from footwise.vision.model import load_model
 from footwise_tools.movie import MovieWriter
 from footwise_tools.overlay import draw_result
+from footwise_tools.progress import progress
 from footwise_tools.simulator import plots
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.faces import Image
@@ -133,7 +133,7 @@ def run_batch(batch: Batch, kinds: Sequence[Kind], seeds: Sequence[int], jobs: i
     # Seed by seed, so that a run that is cut short has still seen every kind.
     tasks = [delayed(_walk_course)(batch, digest, kind, seed) for seed in seeds for kind in kinds]
     running = Parallel(min(jobs, len(tasks)), return_as="generator", batch_size=1)(tasks)
-    courses = list(tqdm(running, total=len(tasks), unit="course", disable=None, leave=False, ascii=True))
+    courses = list(progress(running, "Courses", len(tasks)))
     courses.sort(key=lambda course: (kinds.index(course[0][0].kind), course[0][0].seed))
 
     summary = summarise([record for records, _ in courses for record in records], conditions)

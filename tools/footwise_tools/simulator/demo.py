@@ -41,7 +41,9 @@ def make_demo(path: Path) -> tuple[WalkRecord, WalkRecord]:
     bystander, sound = Renderer(course, unaided.camera), SoundTrack()
     chart = plots.Chart(course.plan, _VIEW_PX[0])
     maps, views = [chart.image.copy() for _ in walks], [np.empty(0) for _ in walks]
-    frames = tqdm(zip_longest(unaided, aided), "Walking", unit=" frames", disable=None, leave=False)
+    frames = tqdm(
+        zip_longest(unaided, aided), "Walking", disable=None, leave=False, bar_format="{desc}: frame {n}"
+    )
     with MovieWriter(path, _FPS) as movie:
         for frame, moments in enumerate(frames):
             t_s = frame / _FPS
