@@ -28,13 +28,21 @@ _TRUTHS = {"true": "1", "false": "0"}
 _SPACING = str.maketrans({"\N{MINUS SIGN}": "-"} | dict.fromkeys(" '\xa0\u202f\u2019"))
 
 
-def read_table(path: Path, required: Sequence[Column], optional: Sequence[Column] = ()) -> "Table":
-    """The named columns, from under the first row that holds every required heading."""
+def read_table(
+    path: Path,
+    required: Sequence[Column],
+    optional: Sequence[Column] = (),
+    others: Sequence[str] | None = None,
+) -> "Table":
+    """The named columns, from under the first row that holds every required heading.
+
+    With `others`, any heading beyond those is an error, so that a misspelt optional column is not lost.
+    """
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise DataError(f"{path} is over {MAX_BYTES // 10**9} GB; split it into shorter tables.")
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return _read(path, file, required, optional)
+            return _read(path, file, required, optional, others)
     except UnicodeDecodeError as error:
         raise DataError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'.") from error
     except csv.Error as error:
@@ -136,8 +144,10 @@ def _places(column: Column, header: Sequence[str]) -> list[int]:
 def _find_header(path: Path, file: TextIO, required: Sequence[Column]) -> tuple[int, str, list[str]]:
     nearest: tuple[int, int, list[str]] = (0, 0, [])
     for line, text in enumerate(islice(file, _MAX_TITLE_LINES), 1):
-        for separator in _SEPARATORS:
-            header = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
+        splits = {
+            mark: next(csv.reader([text], delimiter=mark, skipinitialspace=True), []) for mark in _SEPARATORS
+        }
+        for separator, header in sorted(splits.items(), key=lambda split: -len(split[1])):
             found = sum(bool(_places(column, header)) for column in required)
             if found == len(required):
                 return line, separator, header
@@ -168,7 +178,13 @@ def _rows(
         yield line + reader.line_num, row + [""] * (width - len(row))
 
 
-def _read(path: Path, file: TextIO, required: Sequence[Column], optional: Sequence[Column]) -> Table:
+def _read(
+    path: Path,
+    file: TextIO,
+    required: Sequence[Column],
+    optional: Sequence[Column],
+    others: Sequence[str] | None,
+) -> Table:
     line, separator, header = _find_header(path, file, required)
     places: dict[str, int] = {}
     for column in (*required, *optional):
@@ -179,6 +195,11 @@ def _read(path: Path, file: TextIO, required: Sequence[Column], optional: Sequen
             )
         if found:
             places[_spellings(column)[0]] = found[0]
+    if others is not None:
+        known = [*(_spellings(column)[0] for column in (*required, *optional)), *others]
+        for place, heading in enumerate(header):
+            if place not in places.values() and plain(heading) not in ("", *map(plain, others)):
+                raise DataError(f"{path} has an unknown column '{heading}'; use only: {', '.join(known)}.")
     chunks: dict[str, list[str]] = {name: [] for name in places}
     lines = array("L")
     rows = _rows(path, file, line, separator, header)

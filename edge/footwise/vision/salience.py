@@ -8,7 +8,7 @@ from footwise.records import Picture
 
 Plane = NDArray[np.float32]
 
-_GRADIENT_KINDS = ("across", "upright", "oblique", "corner")
+_GRADIENT_KINDS = ("across", "upright", "corner")
 _SCALES = (1, 2, 3)  # each has half the size of the one before
 SALIENCE_CHANNELS = frozenset(
     ["patch_rarity", "colour_rarity", "enclosure"]
@@ -75,30 +75,31 @@ class Salience:
 
         This is Zhang and Sclaroff's Boolean map saliency, in which small patches count for more.
         """
-        picture = self._at_scale(2)
-        total = np.zeros(picture.shape[:2], np.float32)
-        walled = np.empty((total.shape[0] + 2, total.shape[1] + 2), np.uint8)
-        for plane in cv2.split(picture):
-            low, high, _, _ = cv2.minMaxLoc(plane)
-            for level in np.linspace(low, high, _ENCLOSURE_LEVELS + 2)[1:-1]:
-                for side in (plane > level, plane <= level):
-                    walled.fill(1)
-                    walled[1:-1, 1:-1] = side
-                    cv2.floodFill(walled, None, (0, 0), (0,), flags=8)
-                    if area := cv2.countNonZero(walled):
-                        total += walled[1:-1, 1:-1] * np.float32(area**-0.5)
-        return self._cell_means(total)
+        planes = np.array(cv2.split(self._at_scale(2)))
+        low, high = planes.min(axis=(1, 2)), planes.max(axis=(1, 2))
+        levels = np.linspace(low, high, _ENCLOSURE_LEVELS + 2)[1:-1].astype(np.uint8)
+        height, width = planes.shape[1:]
+        # Every map has a wall round it, and the walls touch, so one flood clears them all.
+        walled = np.ones((2, _ENCLOSURE_LEVELS, 3, height + 1, width + 2), np.bool_)
+        np.greater(planes, levels[..., None, None], out=walled[0, ..., 1:, 1:-1])
+        np.logical_not(walled[0, ..., 1:, 1:-1], out=walled[1, ..., 1:, 1:-1])
+        maps = walled.view(np.uint8).reshape(-1, (height + 1) * (width + 2))
+        flooded = np.vstack([maps.reshape(-1, width + 2), np.ones(width + 2, np.uint8)])
+        cv2.floodFill(flooded, None, (0, 0), (0,), flags=8)
+        enclosed = flooded[:-1].reshape(maps.shape).astype(np.float32)
+        total = np.maximum(enclosed.sum(axis=1), 1) ** -0.5 @ enclosed
+        return self._cell_means(total.reshape(height + 1, width + 2)[1:, 1:-1])
 
     def _gradients(self, plane: str, scale: int) -> dict[str, Plane]:
-        """The strength of level, upright and slanting edges, and of the structure tensor's weaker axis."""
+        """From the structure tensor: the strength of level edges, of upright ones, and of its weaker axis."""
         luma, *chroma = cv2.split(self._at_scale(scale))
-        sums = np.zeros((6, *self._shape), np.float32)
+        sums = np.zeros((3, *self._shape), np.float32)
         for values in [luma] if plane == "luma" else chroma:
             dx, dy = (np.asarray(cv2.Sobel(values, cv2.CV_32F, *way), np.float32) for way in ((1, 0), (0, 1)))
-            across, upright = np.abs(dy), np.abs(dx)
-            terms = (across, upright, np.minimum(across, upright), dx * dx, dx * dy, dy * dy)
-            sums += [self._cell_means(term) for term in terms]
-        xx, xy, yy = (np.asarray(cv2.GaussianBlur(term, (3, 3), _TENSOR_SIGMA_CELLS)) for term in sums[3:])
-        corner = np.sqrt(np.maximum(xx + yy - np.sqrt((xx - yy) ** 2 + 4 * xy * xy), 0) / 2)
-        names = (f"{plane}_{kind}{scale}" for kind in _GRADIENT_KINDS)
-        return dict(zip(names, (*sums[:3], corner), strict=True))
+            sums += [self._cell_means(term) for term in (dx * dx, dx * dy, dy * dy)]
+        xx, xy, yy = (np.asarray(cv2.GaussianBlur(term, (3, 3), _TENSOR_SIGMA_CELLS)) for term in sums)
+        weaker = (xx + yy - np.sqrt((xx - yy) ** 2 + 4 * xy * xy)) / 2
+        strengths = np.sqrt(np.maximum(np.array([yy, xx, weaker], np.float32), 0))
+        return {
+            f"{plane}_{kind}{scale}": values for kind, values in zip(_GRADIENT_KINDS, strengths, strict=True)
+        }

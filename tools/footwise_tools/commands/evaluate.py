@@ -1,0 +1,132 @@
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from footwise_tools.gaze.options import (
+    PATH,
+    LearningOptions,
+    check_output,
+    learning_options,
+    recording_options,
+    split_data,
+)
+
+if TYPE_CHECKING:
+    from footwise_tools.gaze.evaluation import Evaluation
+
+
+@click.command("evaluate")
+@click.argument("data", nargs=-1, required=True, type=PATH)
+@click.option(
+    "--model",
+    type=PATH,
+    metavar="FILE",
+    help="The model to score. Default: the shipped one on outlines; on gaze, one trained for each fold.",
+)
+@click.option("--json", "json_path", type=PATH, metavar="FILE", help="Write every figure.")
+@click.option("--sheet", type=PATH, metavar="FILE", help="Outlines: write a picture of example paths.")
+@click.option(
+    "--html", type=PATH, metavar="FILE", help="Gaze: write a report with ROC curves and example maps."
+)
+@click.option(
+    "--folds",
+    type=click.Choice(["participant", "recording", "within", "single", "fifth"]),
+    help="Gaze: how to hold data out. Default: the first of these that the data allows; fifth for stills.",
+)
+@click.option("--reference", is_flag=True, help="Gaze: also train and score the paper's method at full size.")
+@click.option(
+    "--compare-features", is_flag=True, help="Gaze: also train on own features alone, and differences alone."
+)
+@recording_options
+@learning_options
+def command(
+    data: tuple[Path, ...],
+    model: Path | None,
+    json_path: Path | None,
+    sheet: Path | None,
+    html: Path | None,
+    folds: str | None,
+    reference: bool,
+    compare_features: bool,
+    **shared: Any,
+) -> None:
+    """Score the path against outlines, or the priority map against gaze, beside simple baselines.
+
+    DATA is as for 'footwise train', but all outlines or all gaze.
+    """
+    check_output(json_path, ".json")
+    check_output(html, ".html", ".htm")
+    outlines, gaze = split_data(data)
+    if outlines and (absent := [path for path in gaze if not path.exists()]):
+        raise click.UsageError(f"{absent[0]} does not exist; check the name.")
+    if outlines and gaze:
+        raise click.UsageError(
+            f"{outlines[0]} holds outlines, but {gaze[0]} is taken for gaze; score them one kind at a time."
+        )
+    if outlines:
+        if html or folds or reference or compare_features:
+            raise click.UsageError("--html, --folds, --reference and --compare-features need gaze.")
+        from footwise.vision.model import load_model
+        from footwise_tools.outlines.evaluation import evaluate_outlines
+
+        click.echo(evaluate_outlines(outlines, load_model(model), sheet=sheet, json_path=json_path))
+        return
+
+    options = LearningOptions(**shared)
+    if sheet:
+        raise click.UsageError("--sheet needs outlines; for gaze, --html shows example maps.")
+    trains = (
+        reference
+        or compare_features
+        or options.select
+        or (options.features, options.temporal) != ("both", "off")
+    )
+    if model and (trains or folds not in (None, "fifth")):
+        raise click.UsageError(
+            "--model is scored as it stands, so it takes no training options, and of the folds only fifth."
+        )
+    from footwise_tools.gaze.report import detail_lines, summary_lines, write_html, write_json
+
+    evaluation = _on_gaze(gaze, model, folds, reference, compare_features, options)
+    click.echo("\n".join(summary_lines(evaluation.findings) + detail_lines(evaluation.findings)))
+    if json_path:
+        write_json(evaluation.findings, json_path)
+    if html:
+        write_html(evaluation, html)
+    for path in filter(None, (json_path, html)):
+        click.echo(f"Wrote {path}", err=True)
+
+
+def _on_gaze(
+    paths: Sequence[Path],
+    model: Path | None,
+    scheme: str | None,
+    reference: bool,
+    compare_features: bool,
+    options: LearningOptions,
+) -> "Evaluation":
+    from footwise.vision.model import load_model
+    from footwise_tools.gaze.device_method import DeviceMethod
+    from footwise_tools.gaze.evaluation import cross_validate, score_model
+    from footwise_tools.gaze.folds import SCHEMES, make_folds, usual_scheme
+    from footwise_tools.gaze.method import Method
+    from footwise_tools.reference.method import ReferenceMethod
+
+    finished = load_model(model) if model else None
+    corpus, _, workshop = options.read(paths, full_size=reference, with_foci=True)
+    looks = corpus.looks
+    if finished:
+        evaluation = score_model(
+            looks, make_folds(looks, scheme)[0].test if scheme else looks, finished, workshop
+        )
+    else:
+        scheme = scheme or usual_scheme(looks)
+        methods: list[Method] = [DeviceMethod(), ReferenceMethod()] if reference else [DeviceMethod()]
+        folds = make_folds(looks, scheme)
+        evaluation = cross_validate(
+            looks, folds, SCHEMES[scheme], methods, options.lesson(), workshop, compare_features
+        )
+    evaluation.findings.left_out = corpus.left_out
+    return evaluation

@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from footwise.errors import DataError
+from footwise_tools.gaze.options import PATH, FiniteRange, RecordingOptions, recording_options
+
+
+@click.command("gaze")
+@click.argument("recording", type=PATH)
+@click.option("--out", type=PATH, metavar="FILE.mp4", help="Write the video with a ring at the gaze.")
+@click.option("--start", type=FiniteRange(0), default=0.0, metavar="S", help="Where that video starts.")
+@click.option(
+    "--seconds",
+    type=FiniteRange(0, min_open=True),
+    default=60.0,
+    metavar="S",
+    help="Its length. Default: 60.",
+)
+@recording_options
+def command(recording: Path, out: Path | None, start: float, seconds: float, **shared: Any) -> None:
+    """Check that an eye tracker's recording is read correctly, before training on it."""
+    from footwise_tools.recordings.overlay import describe, write_overlay
+
+    source, *others = RecordingOptions(**shared).sources([recording])
+    if others:
+        raise DataError(f"{recording} holds {len(others) + 1} recordings; give one, such as {source.path}.")
+    if source.is_stills:
+        raise DataError(f"{recording} holds stills; 'footwise evaluate --html' draws their fixations.")
+    if out and out.exists() and (out.resolve() == source.path or out.resolve().is_relative_to(source.path)):
+        raise DataError(f"{out} may be part of the recording; write the video somewhere else.")
+    click.echo("\n".join(describe(source)))
+    if out:
+        write_overlay(source, out, start, seconds)
+        click.echo(f"Wrote {out}", err=True)

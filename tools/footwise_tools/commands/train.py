@@ -1,0 +1,100 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from footwise.errors import DataError
+from footwise_tools.gaze.options import (
+    PATH,
+    LearningOptions,
+    check_output,
+    learning_options,
+    recording_options,
+    split_data,
+)
+
+
+@click.command("train")
+@click.argument("data", nargs=-1, required=True, type=PATH)
+@click.option(
+    "--out",
+    required=True,
+    type=PATH,
+    metavar="MODEL.onnx",
+    help="The model to write. Its card goes beside it.",
+)
+@click.option("--name", help="What the aid calls the model. Default: the file's name.")
+@click.option("--base", type=PATH, metavar="FILE", help="The model to start from. Default: the shipped one.")
+@click.option("--notes", type=PATH, metavar="FILE", help="Markdown to add to the card, such as credits.")
+@click.option(
+    "--from-scratch", is_flag=True, help="Outlines: learn the path from nothing, which takes far longer."
+)
+@click.option("--steps", type=click.IntRange(1), metavar="N", help="Outlines: how long to train the path.")
+@click.option("--report", type=PATH, metavar="FILE.html", help="Gaze: write the held-out check as a page.")
+@click.option(
+    "--centre-prior", is_flag=True, help="Gaze: also weigh the priority map by where people look most."
+)
+@recording_options
+@learning_options
+def command(
+    data: tuple[Path, ...],
+    out: Path,
+    name: str | None,
+    base: Path | None,
+    notes: Path | None,
+    from_scratch: bool,
+    steps: int | None,
+    report: Path | None,
+    centre_prior: bool,
+    **shared: Any,
+) -> None:
+    """Train a model from path outlines, from gaze, or from both.
+
+    Each DATA is a folder of outlines (images/ and masks/), of stills (images/ and fixations.csv), an eye
+    tracker's recording, a video with a table of gaze, or a folder of those. Outlines teach the path. Gaze
+    teaches the priority map and leaves the path exactly as it was.
+    """
+    from footwise.vision.model import load_model
+    from footwise_tools.export.model_file import card_path, save_model
+
+    options, name = LearningOptions(**shared), name or out.stem
+    check_output(out, ".onnx")
+    check_output(report, ".html", ".htm")
+    outlines, gaze = split_data(data)
+    if (from_scratch or steps) and not outlines:
+        raise click.UsageError("--from-scratch and --steps need path outlines.")
+    if (report or centre_prior) and not gaze:
+        raise click.UsageError("--report and --centre-prior need gaze.")
+    if from_scratch and base:
+        raise click.UsageError("Give --base or --from-scratch, not both.")
+    try:
+        remarks = notes.read_text(encoding="utf-8-sig") if notes else ""
+    except UnicodeDecodeError as error:
+        raise DataError(f"{notes} is not UTF-8 text; save it again as UTF-8.") from error
+
+    start = None if from_scratch else load_model(base)
+    read = options.read(gaze) if gaze else None  # first, so that a fault in it costs no training
+    if outlines:
+        from footwise_tools.outlines.training import train_outlines
+
+        start = train_outlines(
+            outlines, name=name, seed=options.seed, steps=steps, base=start, notes="" if gaze else remarks
+        )
+    assert start is not None
+    if read is None:
+        save_model(start, out)
+    else:
+        from footwise_tools.gaze.report import summary_lines, write_html
+        from footwise_tools.gaze.training import train_on_gaze
+
+        corpus, reading, workshop = read
+        trained = train_on_gaze(
+            corpus, start, name, remarks, reading.device, options.lesson(), centre_prior, workshop
+        )
+        save_model(trained.model, out)
+        for line in (*(summary_lines(trained.check.findings) if trained.check else ()), *trained.warnings):
+            click.echo(line)
+        if report and trained.check:
+            write_html(trained.check, report)
+            click.echo(f"Wrote {report}", err=True)
+    click.echo(f"Wrote {out} and {card_path(out)}", err=True)

@@ -1,0 +1,1 @@
+"""Learning priority maps from measured gaze, and scoring them."""

@@ -1,0 +1,95 @@
+"""Yamada et al.: the rotation and translation maps, their fit, and the combinations of Table 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from footwise.motion.gaze import SATURATION_DPS, GazeGains, rotation_map
+from footwise.records import Map
+from footwise_tools.gaze.looks import Floats, Look, angles_deg, grid_on_plane
+
+MIN_LOOKS = 30
+_MAX_GAIN_DEG = 40.0
+_MIN_WIDTH_DEG = 2.0
+_DEFAULT_WORTH = 0.5  # the defaults count as much as this many looks in a saturating turn
+_DEFAULT_FOCUS_WIDTH_DEG = 10.0
+_STILL_HEAD = GazeGains(0, 0)
+
+COMBINATIONS = (
+    ("saliency", "rotation"),
+    ("saliency", "translation"),
+    ("saliency", "rotation", "translation"),
+    ("saliency",),
+    ("rotation",),
+    ("translation",),
+    ("centring",),
+    ("saliency", "centring"),
+    ("priority", "rotation"),
+)
+"""Table 1's rows, with the translation map alone, and the combination that the device uses."""
+
+
+def fit_axis(rate_dps: Floats, gaze_deg: Floats, default_deg: float) -> tuple[float, float]:
+    """The gain of Eq. 1 or 2, and the width of gaze about the spot that it predicts."""
+    turn = np.clip(rate_dps / SATURATION_DPS, -1, 1)
+    centred = turn - turn.mean()  # a tracker's offset must not read as a gain
+    gain = (centred @ gaze_deg + _DEFAULT_WORTH * default_deg) / (centred @ centred + _DEFAULT_WORTH)
+    gain = float(np.clip(gain, 0, _MAX_GAIN_DEG))
+    return gain, _width_deg(gaze_deg - gain * turn)
+
+
+def _width_deg(errors_deg: Floats) -> float:
+    return max(float(np.sqrt(np.mean(errors_deg**2))), _MIN_WIDTH_DEG)
+
+
+@dataclass(frozen=True, slots=True)
+class Egomotion:
+    gains: GazeGains
+    centring: GazeGains = _STILL_HEAD
+    focus_width_deg: float = _DEFAULT_FOCUS_WIDTH_DEG
+
+    @classmethod
+    def fit(cls, looks: Sequence[Look]) -> "Egomotion | None":
+        """None when too few looks have a known rotation."""
+        turning = [look for look in looks if look.rates_dps is not None]
+        if len(turning) < MIN_LOOKS:
+            return None
+        yaw_dps, pitch_dps = np.array([look.rates_dps for look in turning]).T
+        right_deg, up_deg = np.degrees(np.arctan(np.vstack([look.gaze for look in turning]) * (1, -1))).T
+        yaw_deg, width_deg = fit_axis(yaw_dps, right_deg, GazeGains().yaw_deg)
+        pitch_deg, height_deg = fit_axis(pitch_dps, up_deg, GazeGains().pitch_deg)
+        misses_deg = np.concatenate([angles_deg(look.foci, look.gaze) for look in turning])
+        return cls(
+            GazeGains(yaw_deg, pitch_deg, width_deg, height_deg),
+            GazeGains(0, 0, _width_deg(right_deg), _width_deg(up_deg)),
+            _width_deg(misses_deg / np.sqrt(2)) if len(misses_deg) else _DEFAULT_FOCUS_WIDTH_DEG,
+        )
+
+    def combinations(self, look: Look, saliency: Map, priority: Map) -> dict[str, Map]:
+        """Section 2.3: maps are summed with equal weights, and the sum runs from 0 to 1."""
+        maps = {
+            "saliency": saliency,
+            "priority": priority,
+            "rotation": rotation_map(
+                saliency.shape, *(look.rates_dps or (0.0, 0.0)), look.camera, self.gains
+            ),
+            "centring": rotation_map(saliency.shape, 0, 0, look.camera, self.centring),
+            "translation": translation_map(saliency.shape, look, self.focus_width_deg),
+        }
+        return {
+            " + ".join(names): _unit(np.sum([_unit(maps[name]) for name in names], axis=0))
+            for names in COMBINATIONS
+        }
+
+
+def translation_map(shape: tuple[int, ...], look: Look, width_deg: float) -> Map:
+    """A kernel density of the foci of expansion, and flat where there are none."""
+    plane = grid_on_plane(shape, look.camera)
+    offsets_deg = np.degrees(np.arctan(plane)[:, None] - np.arctan(look.foci))
+    density = np.exp(-0.5 * (offsets_deg**2).sum(axis=2) / width_deg**2).sum(axis=1)
+    return np.asarray(density.reshape(shape), np.float32)
+
+
+def _unit(values: Map) -> Map:
+    return np.asarray((values - values.min()) / (np.ptp(values) + 1e-12), np.float32)

@@ -1,0 +1,134 @@
+"""Training on each fold and scoring on the rest, or scoring a finished model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from footwise.errors import DataError
+from footwise.motion.gaze import GazeGains
+from footwise.vision.model import Model
+from footwise_tools.gaze import scoring
+from footwise_tools.gaze.egomotion import Egomotion
+from footwise_tools.gaze.extraction import batches, extract
+from footwise_tools.gaze.findings import Findings, Trial, gains_of, outliers, summarise
+from footwise_tools.gaze.fitting import FEATURE_SETS, Lesson, fit
+from footwise_tools.gaze.folds import Fold
+from footwise_tools.gaze.looks import Look
+from footwise_tools.gaze.method import KINDS, Fitted, Method
+from footwise_tools.gaze.prior import Prior
+from footwise_tools.gaze.sampling import Pool
+from footwise_tools.gaze.scoring import Panel, Pooled
+from footwise_tools.gaze.workshop import Workshop
+
+_ILLUSTRATED = 4
+FEW_FIXATIONS = 1000
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    findings: Findings
+    examples: list[Trial]  # those with pictures
+
+
+def cross_validate(
+    looks: Sequence[Look],
+    folds: Sequence[Fold],
+    how: str,
+    methods: Sequence[Method],
+    lesson: Lesson,
+    workshop: Workshop,
+    compare_features: bool = False,
+) -> Evaluation:
+    learned: list[dict[str, tuple[Method, Fitted]]] = [{} for _ in folds]
+    failures: dict[int, DataError] = {}
+    others = [name for name in FEATURE_SETS if compare_features and name != lesson.features]
+    for method in methods:
+        lessons = {method.name: lesson} | {
+            f"{method.name}, {name}": replace(lesson, features=name) for name in others
+        }
+        sample_sets = extract(
+            method, looks, [fold.train for fold in folds], lesson.temporal, lesson.seed, workshop
+        )
+        for index, samples in enumerate(sample_sets):
+            try:
+                learned[index] |= {
+                    name: (method, fit(method, samples, variant)) for name, variant in lessons.items()
+                }
+            except DataError as error:
+                failures[index] = error
+    if len(failures) == len(folds):
+        raise failures[0]
+    panels = {
+        index: Panel(
+            learned[index],
+            Prior.fit(np.vstack([look.gaze for look in fold.train])),
+            Egomotion.fit(fold.train) or Egomotion(GazeGains()),
+        )
+        for index, fold in enumerate(folds)
+        if index not in failures
+    }
+    evaluation = _run(looks, folds, panels, None, how, workshop)
+    findings = evaluation.findings
+    findings.notes += [
+        f"The fold {folds[index].name} is left out. {error}" for index, error in failures.items()
+    ]
+    if findings.egomotion_auc:
+        findings.egomotion_gains = {
+            folds[index].name: gains_of(panel.egomotion) for index, panel in panels.items()
+        }
+    if any(
+        fold.name in findings.recordings and fold.name == fold.train[0].labels.recording for fold in folds
+    ):
+        poor_teachers = outliers({name: estimate.mean for name, estimate in findings.folds.items()})
+        findings.outliers = list(dict.fromkeys(findings.outliers + poor_teachers))
+    for name, (method, fitted) in next(iter(panels.values())).learned.items() if lesson.select else ():
+        for kind, scorer in zip(KINDS, (fitted.foothold, fitted.boundary), strict=True):
+            findings.selected[f"{name}, {kind}"] = [method.feature_names[column] for column in scorer.columns]
+    return evaluation
+
+
+def score_model(
+    looks: Sequence[Look], tested: Sequence[Look], model: Model, workshop: Workshop
+) -> Evaluation:
+    panel = Panel({}, None, Egomotion(GazeGains(**model.info.gaze)))
+    how = f"{model.name} is tested as it stands, which is fair only on data that it did not learn from"
+    return _run(looks, [Fold(model.name, [], list(tested))], {0: panel}, model, how, workshop)
+
+
+def _run(
+    looks: Sequence[Look],
+    folds: Sequence[Fold],
+    panels: dict[int, Panel],
+    model: Model | None,
+    how: str,
+    workshop: Workshop,
+) -> Evaluation:
+    testers: dict[Look, list[int]] = {}
+    for index in panels:
+        for look in folds[index].test:
+            testers.setdefault(look, []).append(index)
+    tested = [look for look in looks if look in testers]
+    # The negatives of shuffled AUC are fixations of the other test pictures, if there are others.
+    pool = Pool(tested if len({look.owner for look in tested}) > 1 else looks)
+    illustrated = {tested[(2 * step + 1) * len(tested) // (2 * _ILLUSTRATED)] for step in range(_ILLUSTRATED)}
+    tasks = [
+        scoring.Task(
+            [(look, testers[look]) for look in batch],
+            {index: panels[index] for index in sorted({index for look in batch for index in testers[look]})},
+            pool,
+            model.content if model else None,
+            [look for look in batch if look in illustrated],
+        )
+        for batch in batches(tested)
+    ]
+    trials, pooled = list[Trial](), Pooled()
+    for task, (rows, levels) in zip(tasks, workshop.map("Scoring", scoring.score, tasks), strict=True):
+        trials += zip((look for look, indices in task.trials for _ in indices), rows, strict=True)
+        pooled = pooled | {name: pooled.get(name, 0) + counts for name, counts in levels.items()}
+    findings = summarise(trials, pooled, [fold.name for fold in folds], how)
+    if (count := sum(len(look.gaze) for look in tested)) < FEW_FIXATIONS:
+        findings.notes.append(f"The test has only {count} gaze points: too few to rank methods by.")
+    if any(look.marked for look in tested):
+        findings.notes.append("Some frames have a painted-over gaze marker, which any predictor may notice.")
+    return Evaluation(findings, [trial for trial in trials if trial[1].pictures])

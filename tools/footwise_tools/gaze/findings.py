@@ -1,0 +1,167 @@
+"""Scores summed up: means with confidence intervals, by terrain, recording and fold. This is the JSON."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+import msgspec
+import numpy as np
+
+from footwise_tools.gaze.baselines import BASELINES
+from footwise_tools.gaze.egomotion import Egomotion
+from footwise_tools.gaze.looks import Floats, Look
+from footwise_tools.gaze.scoring import FALSE_RATES, METRICS, PRIOR, Pooled, Scores, pooled_auc
+
+_RESAMPLES = 2000
+_MIN_RECORDINGS = 5  # fewer cannot be resampled, so stretches of them are
+_BLOCK_S = 2.0
+_OUTLIER_DEVIATIONS = 2.5
+_MIN_DEVIATION = 0.02  # of shuffled AUC; recordings that agree this well have no outlier
+_MIN_FOR_OUTLIERS = 4
+
+Trial = tuple[Look, Scores]
+
+
+class Estimate(msgspec.Struct, frozen=True):
+    """A mean and its 95% confidence interval, which is null with only one unit to resample."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+    def __format__(self, spec: str) -> str:
+        interval = "" if self.low is None else f" ({self.low:{spec}} to {self.high:{spec}})"
+        return f"{self.mean:{spec}}{interval}"
+
+
+class Group(msgspec.Struct, frozen=True):
+    looks: int
+    scores: dict[str, dict[str, Estimate]]  # by predictor, then by metric
+    roc: dict[str, list[float]]  # true positive rates at Findings.false_positive_rates
+
+
+class Findings(msgspec.Struct, kw_only=True):
+    format: int = 1
+    tested: str  # the predictor under test
+    method: str  # how it was kept apart from its test data
+    resampled: str  # what the intervals resample
+    overall: Group
+    best_baseline: str
+    lead: Estimate  # in shuffled AUC, over the best baseline
+    accuracy: dict[str, Estimate]
+    terrains: dict[str, Group]
+    recordings: dict[str, Estimate]  # the tested predictor's shuffled AUC
+    folds: dict[str, Estimate]
+    outliers: list[str]
+    egomotion_auc: dict[str, float]
+    egomotion_gains: dict[str, dict[str, float]] = {}  # by fold
+    selected: dict[str, list[str]] = {}
+    false_positive_rates: list[float] = msgspec.field(default_factory=lambda: FALSE_RATES.round(4).tolist())
+    notes: list[str] = []
+    left_out: list[str] = []
+
+
+def summarise(trials: Sequence[Trial], pooled: Pooled, fold_names: Sequence[str], method: str) -> Findings:
+    tested = next(iter(trials[0][1].metrics))
+    overall = _group(trials)
+    best = max([*BASELINES, PRIOR], key=lambda name: overall.scores[name]["auc_shuffled"].mean)
+    recordings, folds = (
+        {
+            name: _estimate(members, lambda row: row.metrics[tested][0])
+            for name, members in _parted(trials, key).items()
+        }
+        for key in (lambda trial: trial[0].labels.recording, lambda trial: fold_names[trial[1].fold])
+    )
+    terrains = _parted(
+        trials, lambda trial: f"{trial[0].labels.terrain or 'any terrain'}, {trial[0].labels.gait}"
+    )
+    return Findings(
+        tested=tested,
+        method=method,
+        resampled=_units(trials)[1],
+        overall=overall,
+        best_baseline=best,
+        lead=_estimate(trials, lambda row: row.metrics[tested][0] - row.metrics[best][0]),
+        accuracy=dict(
+            zip(
+                trials[0][1].accuracy,
+                estimates(trials, np.array([list(row.accuracy.values()) for _, row in trials])),
+                strict=True,
+            )
+        ),
+        terrains={name: _group(members) for name, members in terrains.items()} if len(terrains) > 1 else {},
+        recordings=recordings,
+        folds=folds,
+        outliers=outliers({name: estimate.mean for name, estimate in recordings.items()}),
+        egomotion_auc={name: round(pooled_auc(levels), 4) for name, levels in pooled.items()},
+    )
+
+
+def gains_of(egomotion: Egomotion) -> dict[str, float]:
+    return {name: round(value, 2) for name, value in asdict(egomotion.gains).items()}
+
+
+def outliers(scores: dict[str, float]) -> list[str]:
+    """The names that score far below the median, by the median absolute deviation."""
+    if len(scores) < _MIN_FOR_OUTLIERS:
+        return []
+    values = np.array(list(scores.values()))
+    deviation = max(1.4826 * float(np.median(np.abs(values - np.median(values)))), _MIN_DEVIATION)
+    return [
+        name for name, value in scores.items() if value < np.median(values) - _OUTLIER_DEVIATIONS * deviation
+    ]
+
+
+def estimates(trials: Sequence[Trial], values: Floats) -> list[Estimate]:
+    """For each column of `values`, by a bootstrap over whole units, since neighbouring frames are alike."""
+    units = np.unique(_units(trials)[0], return_inverse=True)[1]
+    sizes, means = np.bincount(units), values.mean(axis=0).round(4).tolist()
+    if len(sizes) < 2:
+        return [Estimate(mean, None, None) for mean in means]
+    sums = np.zeros((len(sizes), values.shape[1]))
+    np.add.at(sums, units, values)
+    drawn = (
+        np.random.default_rng(0)
+        .multinomial(len(sizes), np.full(len(sizes), 1 / len(sizes)), _RESAMPLES)
+        .astype(np.float32)
+    )
+    lows, highs = (
+        np.quantile(drawn @ sums / (drawn @ sizes)[:, None], [0.025, 0.975], axis=0).round(4).tolist()
+    )
+    return [Estimate(*numbers) for numbers in zip(means, lows, highs, strict=True)]
+
+
+def _estimate(trials: Sequence[Trial], value: Callable[[Scores], float]) -> Estimate:
+    return estimates(trials, np.array([[value(row)] for _, row in trials]))[0]
+
+
+def _units(trials: Sequence[Trial]) -> tuple[list[str], str]:
+    owners = [look.owner for look, _ in trials]
+    if len(set(owners)) >= _MIN_RECORDINGS or all(look.is_still for look, _ in trials):
+        return owners, "whole recordings or stills"
+    blocks = [f"{look.owner} {look.t_s // _BLOCK_S}" for look, _ in trials]
+    return (
+        blocks,
+        f"{_BLOCK_S:g}-second stretches, for want of recordings, so they say nothing of other people",
+    )
+
+
+def _parted(trials: Sequence[Trial], key: Callable[[Trial], str]) -> dict[str, list[Trial]]:
+    parts: dict[str, list[Trial]] = {}
+    for trial in trials:
+        parts.setdefault(key(trial), []).append(trial)
+    return parts
+
+
+def _group(trials: Sequence[Trial]) -> Group:
+    names = list(trials[0][1].metrics)
+    found = iter(
+        estimates(trials, np.array([np.concatenate(list(row.metrics.values())) for _, row in trials]))
+    )
+    return Group(
+        len({look for look, _ in trials}),
+        {name: {metric: next(found) for metric in METRICS} for name in names},
+        {
+            name: np.mean([row.true_rates[name] for _, row in trials], axis=0).round(4).tolist()
+            for name in names
+        },
+    )

@@ -1,0 +1,60 @@
+"""From samples to the two calibrated SVMs and the difficulty constants."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from footwise.errors import DataError
+from footwise.vision.priority import Difficulty
+from footwise_tools.export.heads import CALIBRATION_FOLDS, fit_head
+from footwise_tools.gaze.extraction import Samples
+from footwise_tools.gaze.method import BOUNDARY, KINDS, Fitted, Method, Scorer
+from footwise_tools.gaze.selection import SELECTORS
+
+FEATURE_SETS = ("own", "differences", "both")
+_MIN_OF_A_TYPE = 30
+_COST = 0.1
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The choices in training that a user can make."""
+
+    features: str = "both"
+    temporal: str = "off"  # or "points" or "features", the two variants of Section V-B3
+    select: str | None = None  # a key of SELECTORS
+    keep: int = 20
+    seed: int = 0
+
+
+def fit(method: Method, samples: Samples, lesson: Lesson) -> Fitted:
+    if (count := int(samples.fixated.sum())) < CALIBRATION_FOLDS:
+        raise DataError(
+            f"Only {count} fixations are left to learn from; give more recordings, or longer ones."
+        )
+    everything = np.arange(len(method.feature_names))
+    offered = {"own": everything[: method.own_count], "differences": everything[method.own_count :]}.get(
+        lesson.features, everything
+    )
+    scorers, notes = [], []
+    for kind, name in enumerate(KINDS):
+        rows = samples.on_boundary == (kind == BOUNDARY)
+        if min((rows & samples.fixated).sum(), (rows & ~samples.fixated).sum()) < _MIN_OF_A_TYPE:
+            notes.append(f"There are too few {name} fixations, so that head learned from both types.")
+            rows = np.ones_like(rows)
+        features, fixated, columns = (
+            samples.features[kind][np.ix_(rows, offered)],
+            samples.fixated[rows],
+            offered,
+        )
+        if lesson.select:
+            picked = SELECTORS[lesson.select](features, fixated, lesson.keep)
+            features, columns = features[:, picked], offered[picked]
+        scorers.append(Scorer(fit_head(features, fixated, cost=_COST, seed=lesson.seed), columns))
+    return Fitted(
+        scorers[0],
+        scorers[1],
+        Difficulty.fit(samples.roughnesses),
+        float(samples.fixated.mean()),
+        tuple(notes),
+    )

@@ -1,0 +1,91 @@
+"""Ways to part looks into those that train a model and those that test it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from footwise.errors import DataError
+from footwise_tools.gaze.looks import Look
+from footwise_tools.gaze.scan import WINDOW_S
+
+SCHEMES = {
+    "participant": "each participant is tested on a model of the others",
+    "recording": "each recording is tested on a model of the others",
+    "within": "each half of a participant's recordings is tested on a model of their other half",
+    "single": "each recording alone trains a model, which is tested on the others",
+    "fifth": "every fifth still, or the last fifth of each recording, is tested on a model of the rest",
+}
+_MAX_FOLDS = 8  # more participants than this share folds
+
+
+@dataclass(frozen=True)
+class Fold:
+    name: str
+    train: list[Look]
+    test: list[Look]
+
+
+def usual_scheme(looks: Sequence[Look]) -> str:
+    if all(look.is_still for look in looks):
+        return "fifth"
+    if len({look.labels.participant for look in looks}) > 1:
+        return "participant"
+    return "recording" if len({look.labels.recording for look in looks}) > 1 else "within"
+
+
+def make_folds(looks: Sequence[Look], scheme: str) -> list[Fold]:
+    if scheme == "fifth":
+        folds = [_held_out(looks)]
+    elif scheme == "within":
+        people = grouped(looks, lambda look: look.labels.participant)
+        folds = [fold for name, own in people.items() for fold in _halves(name, own)]
+    elif scheme == "single":
+        recordings = grouped(looks, lambda look: look.labels.recording)
+        folds = [
+            Fold(name, own, [look for look in looks if look.labels.recording != name])
+            for name, own in recordings.items()
+        ]
+    else:
+        names = sorted({getattr(look.labels, scheme) for look in looks})
+        folds = []
+        for held in (names[first::_MAX_FOLDS] for first in range(min(len(names), _MAX_FOLDS))):
+            train, test = (
+                [look for look in looks if (getattr(look.labels, scheme) in held) == side]
+                for side in (False, True)
+            )
+            folds.append(Fold(", ".join(held), train, test))
+    if not (folds := [fold for fold in folds if fold.train and fold.test]):
+        raise DataError(f"There is too little data for --folds {scheme}; add more, or choose other folds.")
+    return folds
+
+
+def grouped(looks: Sequence[Look], key: Callable[[Look], str]) -> dict[str, list[Look]]:
+    groups = defaultdict(list)
+    for look in looks:
+        groups[key(look)].append(look)
+    return dict(groups)
+
+
+def _cut(looks: Sequence[Look], share: float) -> tuple[list[Look], list[Look]]:
+    """Each recording before and after a moment, with a gap so that the two share no ground truth."""
+    before, after = list[Look](), list[Look]()
+    for own in grouped(looks, lambda look: look.labels.recording).values():
+        cut_s, gap_s = np.quantile([look.t_s for look in own], share), 0 if own[0].is_still else WINDOW_S / 2
+        before += [look for look in own if look.t_s < cut_s - gap_s]
+        after += [look for look in own if look.t_s >= cut_s + gap_s]
+    return before, after
+
+
+def _halves(name: str, looks: Sequence[Look]) -> list[Fold]:
+    first, second = _cut(looks, 0.5)
+    return [Fold(f"{name}, second half", first, second), Fold(f"{name}, first half", second, first)]
+
+
+def _held_out(looks: Sequence[Look]) -> Fold:
+    train, test = _cut([look for look in looks if not look.is_still], 0.8)
+    for look in looks:
+        if look.is_still:
+            (train if look.t_s % 5 else test).append(look)
+    return Fold("the held-out fifth", train, test)

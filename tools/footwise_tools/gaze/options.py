@@ -1,0 +1,183 @@
+"""The command-line options that train, evaluate and gaze share. Nothing heavy is imported here."""
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from footwise.errors import FootwiseError
+
+if TYPE_CHECKING:
+    from footwise_tools.gaze.corpus import Corpus, Reading
+    from footwise_tools.gaze.fitting import Lesson
+    from footwise_tools.gaze.workshop import Workshop
+    from footwise_tools.recordings.discovery import Source
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path)
+
+
+class FiniteRange(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return number if math.isfinite(number) else self.fail(f"{value} is not a number.", param, ctx)
+
+
+def _all(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+recording_options = _all(
+    click.option(
+        "--manifest",
+        type=PATH,
+        metavar="FILE",
+        help="Labels and corrections. Default: a manifest.csv in DATA.",
+    ),
+    click.option("--columns", nargs=3, metavar="TIME X Y", help="The headings of a video's own gaze table."),
+    click.option(
+        "--time-unit", type=click.Choice(["s", "ms", "us", "ns"]), help="Of that table, if it does not show."
+    ),
+    click.option(
+        "--hfov",
+        type=FiniteRange(20, 160),
+        metavar="DEG",
+        help="The recordings' field of view, if they do not say.",
+    ),
+)
+
+learning_options = _all(
+    click.option(
+        "--device-hfov",
+        type=FiniteRange(30, 120),
+        metavar="DEG",
+        help="The device's field of view. Default: 65.",
+    ),
+    click.option(
+        "--features",
+        type=click.Choice(["own", "differences", "both"]),
+        default="both",
+        help="A place's own features, their differences from its surround, or (the default) both.",
+    ),
+    click.option(
+        "--temporal",
+        type=click.Choice(["off", "points", "features"]),
+        default="off",
+        help="Also learn from gaze warped in from nearby frames, or average features over them.",
+    ),
+    click.option(
+        "--select",
+        type=click.Choice(["forward", "weights"]),
+        help="Keep only the best features, found this way.",
+    ),
+    click.option(
+        "--keep",
+        type=click.IntRange(1),
+        default=20,
+        metavar="N",
+        help="How many --select keeps. Default: 20.",
+    ),
+    click.option(
+        "--seed",
+        type=click.IntRange(0, 2**32 - 1),
+        default=0,
+        metavar="N",
+        help="The same seed gives the same model.",
+    ),
+    click.option(
+        "--jobs",
+        type=click.IntRange(1, 256),
+        metavar="N",
+        help="Processes to use. Default: one for each core, up to 8.",
+    ),
+    click.option(
+        "--cache",
+        type=PATH,
+        metavar="DIR",
+        help="Where frames and features are kept. Default: ~/.cache/footwise.",
+    ),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecordingOptions:
+    manifest: Path | None
+    columns: tuple[str, str, str] | None
+    time_unit: str | None
+    hfov: float | None
+
+    def sources(self, paths: Sequence[Path]) -> list["Source"]:
+        from footwise_tools.recordings.discovery import find_sources
+        from footwise_tools.recordings.manifest import Entry
+        from footwise_tools.recordings.mapped import Layout
+
+        time, x, y = self.columns or ("", "", "")
+        layout = Layout(None, time, x, y, self.time_unit or "")
+        return find_sources(paths, self.manifest, Entry(assumed_hfov_deg=self.hfov, layout=layout))
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearningOptions(RecordingOptions):
+    device_hfov: float | None
+    features: str
+    temporal: str
+    select: str | None
+    keep: int
+    seed: int
+    jobs: int | None
+    cache: Path | None
+
+    def lesson(self) -> "Lesson":
+        from footwise_tools.gaze.fitting import Lesson
+
+        return Lesson(self.features, self.temporal, self.select, self.keep, self.seed)
+
+    def read(self, paths: Sequence[Path], **needs: bool) -> tuple["Corpus", "Reading", "Workshop"]:
+        """Read the recordings, and say what came of each."""
+        from footwise.camera import Camera
+        from footwise_tools.gaze.corpus import Reading, read_corpus
+        from footwise_tools.gaze.workshop import Workshop
+
+        device = Camera.from_hfov(320, 240, self.device_hfov) if self.device_hfov else Reading().device
+        reading = Reading(device, dense=self.temporal == "features", **needs)
+        sources, workshop = self.sources(paths), Workshop.open(self.cache, self.jobs)
+        corpus = read_corpus(sources, reading, workshop)
+        for name in corpus.recordings:
+            click.echo(f"{name}: {corpus.summary(name)}.", err=True)
+        for line in (*corpus.notes, *(f"Left out: {problem}" for problem in corpus.left_out)):
+            click.echo(line, err=True)
+        return corpus, reading, workshop
+
+
+def split_data(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The paths that hold outlines, and those to look for gaze in. One folder may be in both."""
+    from footwise_tools.outlines.dataset import holds_outlines
+    from footwise_tools.recordings.discovery import recordings_under
+
+    outlines = [path for path in paths if holds_outlines(path)]
+    return outlines, [path for path in paths if path not in outlines or any(recordings_under(path))]
+
+
+def check_output(path: Path | None, *suffixes: str) -> None:
+    """Refuse now what could not be written after minutes of work. The suffix also keeps the data safe."""
+    if path is None:
+        return
+    if path.is_dir():
+        raise FootwiseError(f"{path} is a folder; name a file to write.")
+    if path.exists() and not path.is_file():
+        return
+    if path.suffix.lower() not in suffixes:
+        raise FootwiseError(f"Cannot write {path}; end the name with {suffixes[0]}.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise FootwiseError(f"Cannot write in {folder}; choose another folder for {path.name}.")

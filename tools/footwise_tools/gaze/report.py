@@ -1,0 +1,126 @@
+"""Findings in words for the terminal, as JSON, and as a page with ROC curves and example maps."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from footwise.files import replacing
+from footwise_tools.gaze.findings import Findings, Group
+from footwise_tools.gaze.scoring import METRICS, PRIOR, WITH_PRIOR
+from footwise_tools.report.page import figure_uri, image_uri, render
+
+if TYPE_CHECKING:
+    from footwise_tools.gaze.evaluation import Evaluation
+
+_HEADLINE = ("auc_shuffled", "auc_judd", "nss")
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#946200", "#555555", "#000000")
+_DASHES = ("-", "--", "-.", ":")
+
+
+def summary_lines(findings: Findings) -> list[str]:
+    scores, tested = findings.overall.scores, findings.tested
+    lines = [f"Tested on {findings.overall.looks} pictures: {findings.method}."]
+    for name in (*_plain(findings.overall), tested + WITH_PRIOR):
+        figures = ", ".join(f"{METRICS[metric]} {scores[name][metric].mean:.3f}" for metric in _HEADLINE)
+        accuracy = f", accuracy {findings.accuracy[name].mean:.1%}" if name in findings.accuracy else ""
+        lines.append(f"{name}: {figures}{accuracy}.")
+    lines.append(
+        f"Lead in shuffled AUC over the best baseline, {findings.best_baseline}: {findings.lead:+.3f}."
+    )
+    return lines
+
+
+def detail_lines(findings: Findings) -> list[str]:
+    lines = [
+        f"Shuffled AUC on {name}: {group.scores[findings.tested]['auc_shuffled']:.3f}."
+        for name, group in findings.terrains.items()
+    ]
+    lines += [f"Egomotion AUC, {name}: {auc:.3f}." for name, auc in findings.egomotion_auc.items()]
+    lines += [f"Selected for {name}: {', '.join(features)}." for name, features in findings.selected.items()]
+    lines += [
+        f"{name} scores far below the other recordings; check it with 'footwise gaze'."
+        for name in findings.outliers
+    ]
+    return lines + findings.notes
+
+
+def write_json(findings: Findings, path: Path) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(findings)) + b"\n")
+
+
+def write_html(evaluation: "Evaluation", path: Path) -> None:
+    findings = evaluation.findings
+    groups = {"all the data": findings.overall} | findings.terrains
+    page = render(
+        "gaze/templates/evaluation.html",
+        findings=findings,
+        headline=f"{findings.overall.scores[findings.tested]['auc_shuffled']:.3f}",
+        lead=f"{findings.lead:+.3f}",
+        sections=[_section(findings, name, group) for name, group in groups.items()],
+        accuracy=[(name, f"{estimate:.1%}") for name, estimate in findings.accuracy.items()],
+        recordings=[
+            (name, f"{estimate:.3f}", "yes" if name in findings.outliers else "no")
+            for name, estimate in findings.recordings.items()
+        ],
+        folds=[(name, f"{estimate:.3f}") for name, estimate in findings.folds.items()],
+        egomotion=[(name, f"{auc:.3f}") for name, auc in findings.egomotion_auc.items()],
+        gains=[(name, *gains.values()) for name, gains in findings.egomotion_gains.items()],
+        examples=[
+            (look, {name: image_uri(jpeg, "image/jpeg") for name, jpeg in row.pictures.items()}, row.metrics)
+            for look, row in evaluation.examples
+        ],
+    )
+    with replacing(path) as scratch:
+        scratch.write_text(page, encoding="utf-8")
+
+
+def _section(findings: Findings, name: str, group: Group) -> dict[str, object]:
+    def table(predictors: list[str], metrics: list[str]) -> tuple[list[str], list[list[str]]]:
+        specs = {metric: ".1f" if metric.endswith("_deg") else ".3f" for metric in metrics}
+        rows = [
+            [name, *(format(group.scores[name][metric], specs[metric]) for metric in metrics)]
+            for name in predictors
+        ]
+        return ["Predictor", *(METRICS[metric] for metric in metrics)], rows
+
+    alone = _plain(group)
+    weighted = [name for name in group.scores if name not in alone]
+    rates = findings.false_positive_rates
+    return {
+        "name": name,
+        "looks": group.looks,
+        "ranking": table(alone, list(METRICS)[:4]),
+        "with_prior": table([PRIOR, *weighted], list(METRICS)[:4]),
+        "distances": table(alone + weighted, list(METRICS)[4:]),
+        "plot": _roc_plot(findings, group),
+        "roc": (
+            ["Share of the picture", *alone],
+            [
+                [f"{rates[step]:.2f}", *(f"{group.roc[name][step]:.2f}" for name in alone)]
+                for step in range(2, len(rates), 2)
+            ],
+        ),
+    }
+
+
+def _plain(group: Group) -> list[str]:
+    return [name for name in group.scores if not name.endswith(WITH_PRIOR)]
+
+
+def _roc_plot(findings: Findings, group: Group) -> str:
+    from matplotlib.figure import Figure
+
+    figure = Figure((7.5, 4.5), layout="constrained")
+    axes = figure.add_subplot(
+        xlabel="Share of the picture above the threshold", ylabel="Share of gaze above it", aspect=1
+    )
+    axes.plot((0, 1), (0, 1), color="#bbbbbb", linewidth=1, label="chance")
+    for index, name in enumerate([findings.tested + WITH_PRIOR, *_plain(group)]):
+        style = {"color": _COLOURS[index % len(_COLOURS)], "linestyle": _DASHES[index % len(_DASHES)]}
+        width = 2.4 if name.startswith(findings.tested) or name == PRIOR else 1.4
+        axes.plot(findings.false_positive_rates, group.roc[name], label=name, linewidth=width, **style)  # type: ignore[arg-type]
+    axes.set(xlim=(0, 1), ylim=(0, 1))
+    figure.legend(loc="outside right center", frameon=False)
+    return figure_uri(figure)

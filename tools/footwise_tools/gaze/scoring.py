@@ -1,0 +1,209 @@
+"""Every predictor's map of each test look, scored against the paper's warped ground truth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from footwise.capture.resize import to_size
+from footwise.errors import ModelError
+from footwise.records import Map, Picture
+from footwise.vision.model import Model
+from footwise_tools.gaze import metrics
+from footwise_tools.gaze.baselines import BASELINES
+from footwise_tools.gaze.egomotion import Egomotion
+from footwise_tools.gaze.looks import Floats, Look, angles_deg, cells_at, in_picture, plane_of, shares_of
+from footwise_tools.gaze.method import BOUNDARY, FOOTHOLD, PAPER_FOCAL_PX, Description, Fitted, Method
+from footwise_tools.gaze.prior import Prior
+from footwise_tools.gaze.sampling import Examples, Pool, examples_for
+
+METRICS = {
+    "auc_shuffled": "shuffled AUC",
+    "auc_judd": "AUC-Judd",
+    "auc_borji": "AUC-Borji",
+    "nss": "NSS",
+    "cc": "CC",
+    "sim": "SIM",
+    "emd_deg": "EMD, degrees",
+    "angular_error_deg": "angular error, degrees",
+}
+PRIOR, MODEL, WITH_PRIOR = "centre prior", "model", " with prior"
+FALSE_RATES = np.linspace(0, 1, 21) ** 2
+_CELL_PX = 4
+_TRUTH_SIGMA_RAD = 10 / PAPER_FOCAL_PX
+_POOLED_LEVELS = 256
+
+
+@dataclass(frozen=True)
+class Panel:
+    """What one fold learned. The first learned predictor, or else the model, is the one under test."""
+
+    learned: dict[str, tuple[Method, Fitted]]
+    prior: Prior | None  # None takes each look's from the other recordings
+    egomotion: Egomotion
+
+
+@dataclass(frozen=True)
+class Task:
+    trials: list[tuple[Look, list[int]]]  # each look with the folds that test it
+    panels: dict[int, Panel]
+    pool: Pool
+    model: bytes | None
+    illustrated: list[Look]
+
+
+@dataclass
+class Scores:
+    """Of one look in one fold."""
+
+    fold: int
+    metrics: dict[str, Floats] = field(default_factory=dict)  # by predictor, in the order of METRICS
+    true_rates: dict[str, Floats] = field(default_factory=dict)  # at FALSE_RATES
+    accuracy: dict[str, float] = field(default_factory=dict)
+    pictures: dict[str, bytes] = field(default_factory=dict)
+
+
+Pooled = dict[str, Floats]
+"""For each egomotion map, how much gaze and how much of the picture lie at each of its levels."""
+
+
+def score(task: Task, folder: Path) -> tuple[list[Scores], Pooled]:
+    model, rows, pooled = Model(task.model) if task.model else None, [], Pooled()
+    for look, folds in task.trials:
+        full = look.picture()
+        picture, truth = to_size(full, look.camera.width_px, look.camera.height_px), _Truth(look, task.pool)
+        fixed = {MODEL: _priority(model, picture)} if model else {}
+        fixed |= {name: baseline(picture) for name, baseline in BASELINES.items()}
+        descriptions: dict[str, Description] = {}
+        for fold in folds:
+            panel, row, maps = task.panels[fold], Scores(fold), {}
+            for name, (method, fitted) in panel.learned.items():
+                if method.name not in descriptions:
+                    descriptions[method.name] = method.describe(full, look.camera)
+                maps[name] = descriptions[method.name].priority(fitted)
+                row.accuracy[name] = _accuracy(descriptions[method.name], fitted, truth.examples, look)
+            maps = {name: truth.on_grid(values) for name, values in (maps | fixed).items()}
+            prior = (panel.prior or Prior.fit(task.pool.for_look(look))).seen_by(look.camera, truth.shape)
+            if look in task.illustrated and fold == folds[0]:
+                row.pictures = _illustrations(picture, look, maps)
+            if not look.is_still:
+                for name, values in panel.egomotion.combinations(
+                    look, maps["GBVS"], next(iter(maps.values()))
+                ).items():
+                    pooled[name] = pooled.get(name, 0) + truth.levels(values)
+            weighted = {name + WITH_PRIOR: _with_prior(name, values, prior) for name, values in maps.items()}
+            for name, values in (maps | {PRIOR: prior} | weighted).items():
+                row.metrics[name], row.true_rates[name] = truth.measure(values), truth.true_rates(values)
+            rows.append(row)
+    return rows, pooled
+
+
+def _priority(model: Model, picture: Picture) -> Map:
+    if (maps := model.maps(picture)) is None:
+        raise ModelError(
+            f"The model {model.name} gives no proper answer on one of the pictures; train it again."
+        )
+    return maps.priority
+
+
+def _with_prior(name: str, values: Map, prior: Map) -> Map:
+    """Bayes' rule: a head learned against the prior's own fixations, so its odds are what multiplies it.
+
+    A baseline is no probability, and its zeros would erase the prior, so it is raised instead.
+    """
+    factor = values + values.mean() if name in BASELINES else values / np.maximum(1 - values, 0.01)
+    return np.asarray(prior * factor, np.float32)
+
+
+def _accuracy(description: Description, fitted: Fitted, examples: Examples, look: Look) -> float:
+    """Table III's measure, with fixations and negatives weighing the same."""
+    shares = shares_of(examples.plane, look.camera)
+    foothold, boundary = (
+        scorer.score(description.features(kind, shares))
+        for kind, scorer in ((FOOTHOLD, fitted.foothold), (BOUNDARY, fitted.boundary))
+    )
+    right = (
+        np.where(description.on_boundary(shares), boundary, foothold) > fitted.base_rate
+    ) == examples.fixated
+    return float(
+        np.mean([right[rows].mean() for rows in (examples.fixated, ~examples.fixated) if rows.any()])
+    )
+
+
+class _Truth:
+    def __init__(self, look: Look, pool: Pool) -> None:
+        self._look, camera = look, look.camera
+        self.shape = (camera.height_px // _CELL_PX, camera.width_px // _CELL_PX)
+        self.examples = examples_for(look, pool, 0)
+        self._fixations = self._counted(look.trail, look.trail_scores)
+        donors = pool.for_look(look)
+        self._negatives = self._counted(donors, np.ones(len(donors)))
+        if not self._negatives.any():
+            self._negatives += 1
+        sigma_x, sigma_y = (
+            _TRUTH_SIGMA_RAD * focal_px / _CELL_PX for focal_px in (camera.fx_px, camera.fy_px)
+        )
+        self._density = np.asarray(
+            cv2.GaussianBlur(self._fixations, (0, 0), sigma_x, sigmaY=sigma_y), np.float64
+        )
+
+    def _counted(self, plane: Floats, weights: Floats) -> Floats:
+        shares = shares_of(plane, self._look.camera)
+        inside = in_picture(shares)
+        counts = np.bincount(
+            cells_at(shares[inside], self.shape), weights[inside], self.shape[0] * self.shape[1]
+        )
+        return counts.astype(np.float64).reshape(self.shape)
+
+    def on_grid(self, values: Map) -> Map:
+        method = cv2.INTER_AREA if values.shape[0] > self.shape[0] else cv2.INTER_LINEAR
+        return np.asarray(cv2.resize(values, self.shape[::-1], interpolation=method), np.float32)
+
+    def measure(self, values: Map) -> Floats:
+        look, peak = self._look, np.argwhere(values == values.max()).mean(axis=0)
+        peak_plane = plane_of((peak[None, ::-1] + 0.5) / self.shape[::-1], look.camera)
+        return np.array(
+            [
+                metrics.auc_shuffled(values, self._fixations, self._negatives),
+                metrics.auc_judd(values, self._fixations),
+                metrics.auc_borji(values, self._fixations),
+                metrics.nss(values, self._fixations),
+                metrics.cc(values, self._density),
+                metrics.sim(values, self._density),
+                metrics.emd(values, self._density, (look.camera.hfov_deg, look.camera.vfov_deg)),
+                np.average(angles_deg(look.trail, peak_plane), weights=look.trail_scores),
+            ]
+        )
+
+    def true_rates(self, values: Map) -> Floats:
+        return np.asarray(np.interp(FALSE_RATES, *metrics.roc(values, self._fixations, np.ones(self.shape))))
+
+    def levels(self, values: Map) -> Floats:
+        levels = (values * (_POOLED_LEVELS - 1)).astype(np.intp).ravel()
+        gaze = levels[cells_at(shares_of(self._look.gaze, self._look.camera), self.shape)]
+        return np.array(
+            [np.bincount(cells, minlength=_POOLED_LEVELS) / len(cells) for cells in (gaze, levels)]
+        )
+
+
+def pooled_auc(levels: Sequence[Floats] | Floats) -> float:
+    """Yamada's AUC: one threshold swept across all the frames' maps at once."""
+    return metrics.auc_shuffled(np.arange(_POOLED_LEVELS, dtype=np.float64), levels[0], levels[1])
+
+
+def _illustrations(picture: Picture, look: Look, maps: dict[str, Map]) -> dict[str, bytes]:
+    marked = picture.copy()
+    for x, y in look.camera.to_pixels(look.trail).clip(-99, 9999).round().astype(int).tolist():
+        cv2.circle(marked, (x, y), 3, (0, 0, 0), cv2.FILLED, cv2.LINE_AA)
+        cv2.circle(marked, (x, y), 2, (0, 255, 255), cv2.FILLED, cv2.LINE_AA)
+    shown = {"measured gaze": marked}
+    for name, values in maps.items():
+        levels = (255 * (values - values.min()) / (np.ptp(values) + 1e-12)).astype(np.uint8)
+        heat = cv2.applyColorMap(cv2.resize(levels, picture.shape[1::-1]), cv2.COLORMAP_INFERNO)
+        shown[name] = np.asarray(cv2.addWeighted(picture, 0.3, heat, 0.7, 0), np.uint8)
+    return {
+        name: cv2.imencode(".jpg", tile, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+        for name, tile in shown.items()
+    }

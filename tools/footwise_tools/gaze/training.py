@@ -1,0 +1,85 @@
+"""Gaze in, a model out: new priority heads on the path of a base model."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from msgspec import structs
+
+from footwise.camera import Camera
+from footwise.errors import DataError
+from footwise.vision.model import Model
+from footwise_tools.export.model_file import replace_priority_heads
+from footwise_tools.gaze.card import write_card
+from footwise_tools.gaze.corpus import Corpus
+from footwise_tools.gaze.device_method import DeviceMethod
+from footwise_tools.gaze.egomotion import Egomotion
+from footwise_tools.gaze.evaluation import FEW_FIXATIONS, Evaluation, cross_validate
+from footwise_tools.gaze.extraction import extract
+from footwise_tools.gaze.findings import gains_of
+from footwise_tools.gaze.fitting import Lesson, fit
+from footwise_tools.gaze.folds import SCHEMES, make_folds, usual_scheme
+from footwise_tools.gaze.prior import gaussian_prior
+from footwise_tools.gaze.workshop import Workshop
+
+_CHECKED_LOOKS = 100  # the check is a quick one; `footwise evaluate` is the full one
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    check: Evaluation | None
+    warnings: list[str]
+
+
+def train_on_gaze(
+    corpus: Corpus,
+    base: Model,
+    name: str,
+    notes: str,
+    device: Camera,
+    lesson: Lesson,
+    centre_prior: bool,
+    workshop: Workshop,
+) -> Trained:
+    method, looks = DeviceMethod(), corpus.looks
+    fitted = fit(
+        method, next(extract(method, looks, [looks], lesson.temporal, lesson.seed, workshop)), lesson
+    )
+    gaze, egomotion = np.vstack([look.gaze for look in looks]), Egomotion.fit(looks)
+    warnings = list(fitted.notes)
+    if len(gaze) < FEW_FIXATIONS:
+        warnings.append(
+            f"It learned from only {len(gaze)} gaze points, so its priority map may mean little elsewhere."
+        )
+        egomotion = None if len(gaze) < FEW_FIXATIONS // 5 else egomotion
+    check = _check(corpus, method, lesson, workshop)
+    if check is None:
+        warnings.append("There was too little data to hold any out, so it is untested.")
+    elif not (check.findings.overall.scores[method.name]["auc_shuffled"].low or 0) > 0.5:
+        warnings.append("On held-out gaze it was not clearly better than chance.")
+    info = structs.replace(
+        method.model_info(base.info, fitted),
+        name=name,
+        centre_prior=gaussian_prior(gaze, device) if centre_prior else None,
+        gaze=gains_of(egomotion) if egomotion else base.info.gaze,
+        pixels_per_degree=None
+        if all(look.is_still for look in looks)
+        else round(float(np.radians(device.fx_px)), 3),
+    )
+    card = write_card(info, base, corpus, lesson, check.findings if check else None, warnings, notes)
+    model = replace_priority_heads(
+        base, fitted.foothold.head, fitted.boundary.head, structs.replace(info, card=card)
+    )
+    return Trained(model, check, warnings)
+
+
+def _check(corpus: Corpus, method: DeviceMethod, lesson: Lesson, workshop: Workshop) -> Evaluation | None:
+    """Train once more without part of the data, and score on that part."""
+    scheme = usual_scheme(corpus.looks)
+    try:
+        fold = make_folds(corpus.looks, scheme)[0]
+        fold = replace(fold, test=fold.test[:: (len(fold.test) - 1) // _CHECKED_LOOKS + 1])
+        how = f"one fold only ({fold.name}), where {SCHEMES[scheme]}"
+        return cross_validate(corpus.looks, [fold], how, [method], lesson, workshop)
+    except DataError:
+        return None

@@ -1,0 +1,135 @@
+"""Running many pieces of work in parallel and keeping each result, so that an interrupted run resumes."""
+
+import hashlib
+import io
+import os
+import pickle
+import shutil
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import cv2
+import joblib
+import numpy as np
+from tqdm import tqdm
+
+import footwise
+import footwise_tools
+from footwise.errors import DataError, FootwiseError
+from footwise.files import replacing
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+KEPT_DAYS = 30
+_MAX_JOBS = 8  # each takes about 300 MB
+_RESULT = "result.pickle"
+
+
+def default_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "footwise"
+
+
+def stamp_of(path: Path) -> tuple[int, int]:
+    """What tells that a file has changed. A task that reads a file holds this."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+@dataclass(frozen=True)
+class Workshop:
+    folder: Path
+    jobs: int
+
+    @classmethod
+    def open(cls, folder: Path | None = None, jobs: int | None = None) -> "Workshop":
+        entries = (folder or default_cache()).absolute() / "footwise-gaze-1"
+        try:
+            entries.mkdir(0o700, parents=True, exist_ok=True)  # it holds frames of the recordings
+            entries.touch()
+        except OSError as error:
+            raise DataError(
+                f"Cannot keep a cache in {entries.parent} ({error.strerror}); give --cache DIR."
+            ) from error
+        for entry in entries.iterdir():
+            if entry.stat().st_mtime < time.time() - KEPT_DAYS * 86400:
+                shutil.rmtree(entry, ignore_errors=True)
+        return cls(entries, jobs or min(joblib.cpu_count(), _MAX_JOBS))
+
+    def attempt(
+        self, title: str, work: Callable[[_Task, Path], _Result], tasks: Sequence[_Task]
+    ) -> Iterator[_Result | FootwiseError]:
+        """`work(task, a folder of its own)` for each task in order, or the error that stopped it."""
+        folders = [self.folder / _key(work, task) for task in tasks]
+        missing = {folder: task for folder, task in zip(folders, tasks, strict=True) if not _is_whole(folder)}
+        # Starting a worker takes as long as a few small tasks.
+        parallel = joblib.Parallel(
+            max(min(self.jobs, len(missing) // 2), 1), return_as="generator", batch_size=1
+        )
+        outcomes = parallel(joblib.delayed(_do)(work, task, folder) for folder, task in missing.items())
+        done = len(folders) - len(missing)
+        shown = tqdm(
+            outcomes,
+            title,
+            len(folders),
+            leave=False,
+            initial=done,
+            disable=None,
+            bar_format="{desc}: {n} of {total}, {remaining} left",
+        )
+        errors = dict(zip(missing, list(shown), strict=True))
+        for folder in folders:
+            yield errors.get(folder) or pickle.loads((folder / _RESULT).read_bytes())
+
+    def map(
+        self, title: str, work: Callable[[_Task, Path], _Result], tasks: Sequence[_Task]
+    ) -> Iterator[_Result]:
+        for outcome in self.attempt(title, work, tasks):
+            if isinstance(outcome, FootwiseError):
+                raise outcome
+            yield outcome
+
+
+def _is_whole(folder: Path) -> bool:
+    """Whether the result and every file that it refers to are still there. Marks the entry as used."""
+    if not (folder / _RESULT).is_file() or (folder / "count").read_text() != str(
+        len(list(folder.glob("*.png")))
+    ):
+        return False
+    os.utime(folder)
+    return True
+
+
+def _do(work: Callable[[Any, Path], Any], task: Any, folder: Path) -> FootwiseError | None:
+    cv2.setNumThreads(1)
+    folder.mkdir(exist_ok=True)
+    try:
+        result = work(task, folder)
+    except FootwiseError as error:
+        return error
+    (folder / "count").write_text(str(len(list(folder.glob("*.png")))))
+    with replacing(folder / _RESULT) as scratch:
+        scratch.write_bytes(pickle.dumps(result))
+    return None
+
+
+def _key(work: Callable[..., Any], task: Any) -> str:
+    stream = io.BytesIO()
+    pickler = pickle.Pickler(stream)
+    pickler.fast = True  # no memo, so that equal tasks give equal bytes whichever objects they share
+    pickler.dump((_code_version(), work.__name__, task))
+    return hashlib.sha256(stream.getbuffer()).hexdigest()[:32]
+
+
+@cache
+def _code_version() -> str:
+    """Any change to the code, or to a library that shapes the results, starts a new cache."""
+    edge, tools = (Path(package.__path__[0]) for package in (footwise, footwise_tools))
+    folders = [edge / name for name in ("vision", "motion", "capture")]
+    folders += [tools / name for name in ("gaze", "recordings", "reference", "export")]
+    sources = b"".join(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(sources + f"{cv2.__version__} {np.__version__}".encode()).hexdigest()

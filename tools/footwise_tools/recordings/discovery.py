@@ -1,0 +1,135 @@
+"""Finding the recordings under the paths that a user gives, and opening each with its importer."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from natsort import natsorted
+
+from footwise.camera import Camera
+from footwise.capture.lens import camera_for
+from footwise.errors import DataError
+from footwise_tools.recordings import mapped, neon, pupil_cloud, pupil_core, stills, tobii
+from footwise_tools.recordings.manifest import Entry, manifest_in, read_manifest
+from footwise_tools.recordings.recording import Floats, Gaze, Recording
+from footwise_tools.recordings.video import VIDEO_SUFFIXES, Video, videos_in
+from footwise_tools.recordings.view import to_plane
+
+_IMPORTERS: Sequence[tuple[Callable[[Path], bool], Callable[[Path], Recording]]] = (
+    (tobii.recognises, tobii.read),
+    (neon.recognises, neon.read),
+    (pupil_core.recognises, pupil_core.read),
+    (pupil_cloud.recognises, pupil_cloud.read),
+)
+_MAX_DEPTH = 4  # study, participant, session, recording
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A recording or a folder of stills that has been found, but not yet read."""
+
+    name: str
+    path: Path
+    entries: tuple[Entry, ...]
+
+    @property
+    def is_stills(self) -> bool:
+        return self.path.is_dir() and stills.recognises(self.path)
+
+
+def find_sources(
+    paths: Sequence[Path], manifest: Path | None = None, defaults: Entry | None = None
+) -> list[Source]:
+    defaults, found = defaults or Entry(), list[Path]()
+    manifests = [manifest] if manifest else []
+    for path in paths:
+        if not path.exists():
+            raise DataError(f"{path} does not exist; check the name.")
+        under = list(recordings_under(path)) if path.is_dir() else []
+        if under or path.name.casefold() != "manifest.csv":  # a shell's * brings the manifest along
+            found += [recording.resolve() for recording in under or [path]]
+    if not found:
+        raise DataError(f"{paths[0]} is a manifest; give the folder that holds it.")
+    found = list(dict.fromkeys(found))
+    if not manifest:
+        folders = (folder for path in found for folder in _folders_above(path, paths))
+        manifests = [table for folder in dict.fromkeys(folders) if (table := manifest_in(folder))]
+    listed = {path: rows for table in manifests for path, rows in read_manifest(table, defaults).items()}
+    return [
+        Source(_name(path, found), path, tuple(listed.get(path) or listed.get(path.parent) or [defaults]))
+        for path in found
+    ]
+
+
+def open_recording(path: Path, entry: Entry) -> tuple[Recording, Camera]:
+    """The recording with the entry's delay applied, timed from its first frame, and its camera."""
+    recording = _import(path, entry)
+    size_px, start_s = recording.videos[0].size_px, recording.videos[0].t_s[0]
+    videos = tuple(replace(video, t_s=video.t_s - start_s) for video in recording.videos)
+    gaze = Gaze(recording.gaze.t_s - start_s + entry.gaze_delay_s, recording.gaze.pixels)
+    if not np.any((gaze.t_s >= 0) & (gaze.t_s <= videos[-1].t_s[-1])):
+        raise DataError(f"{path} has no valid gaze during its video; check that the two belong together.")
+    notes = [*recording.notes]
+    notes += [
+        f"{video.path.name} is cut short; its first part is used." for video in videos if video.cut_short
+    ]
+    hfov_deg = entry.hfov_deg or (None if recording.camera else entry.assumed_hfov_deg)
+    camera = Camera.from_hfov(*size_px, hfov_deg) if hfov_deg else recording.camera
+    if camera is None:
+        camera = camera_for(*size_px)
+        notes.append(
+            f"its field of view is unknown, so {camera.hfov_deg:.0f} degrees is assumed; give --hfov."
+        )
+    return replace(recording, videos=videos, gaze=gaze, notes=tuple(notes)), camera
+
+
+def _import(path: Path, entry: Entry) -> Recording:
+    if not path.is_dir():
+        if path.suffix.lower() not in VIDEO_SUFFIXES:
+            raise DataError(f"{path} is neither a video nor a folder; give the recording's folder.")
+        return mapped.read(path, entry.layout)
+    for recognises, read in _IMPORTERS:
+        if recognises(path):
+            return read(path)
+    if tables := mapped.tables_in(path):
+        raise DataError(
+            f"{path} has a table ({tables[0].name}) but no video or images/ folder; put that beside it."
+        )
+    raise DataError(
+        f"{path} holds no path outlines (images/ and masks/), fixations (images/ and fixations.csv) "
+        "or video with gaze; docs/training.md lists the layouts."
+    )
+
+
+def gaze_on_plane(recording: Recording, video: Video, camera: Camera, entry: Entry) -> Floats:
+    """Each frame's gaze on the camera's plane z = 1, with the entry's offset. NaN where it was lost."""
+    angles_rad = np.arctan(to_plane(camera, recording.gaze.at(video.t_s)))
+    return np.asarray(np.tan(angles_rad + np.radians([entry.gaze_right_deg, -entry.gaze_up_deg])))
+
+
+def recordings_under(folder: Path, depth: int = _MAX_DEPTH) -> Iterator[Path]:
+    if stills.recognises(folder) or any(recognises(folder) for recognises, _ in _IMPORTERS):
+        yield folder
+        return
+    if mapped.tables_in(folder) or manifest_in(folder):
+        yield from videos_in(folder)
+    for child in natsorted(folder.iterdir()) if depth else ():
+        if child.is_dir() and not child.name.startswith((".", "__MACOSX")) and os.access(child, os.R_OK):
+            yield from recordings_under(child, depth - 1)
+
+
+def _folders_above(recording: Path, given: Sequence[Path]) -> list[Path]:
+    """Where its manifest may lie, outermost first: up to the folder that was given, or one above itself."""
+    roots = [path.resolve() for path in given]
+    above = [folder for folder in recording.parents if any(folder.is_relative_to(root) for root in roots)]
+    return [*reversed(above or [recording.parent]), *[recording] * recording.is_dir()]
+
+
+def _name(path: Path, among: Sequence[Path]) -> str:
+    """The shortest end of its path that tells it from the others."""
+    for count in range(1, len(path.parts)):
+        if sum(other.parts[-count:] == path.parts[-count:] for other in among) == 1:
+            return "/".join(path.parts[-count:])
+    return str(path)

@@ -1,0 +1,97 @@
+"""The optional table that says who walked where, and how to read each recording."""
+
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from footwise_tools.recordings.mapped import TICKS_PER_S, Layout
+from footwise_tools.tables import Table, read_table
+
+_GAITS = {"": "walk", "walk": "walk", "walking": "walk", "run": "run", "running": "run"}
+_UNITS = {unit: unit for unit in ("", *TICKS_PER_S)}
+_ORIGINS = {"": False, "top left": False, "bottom left": True}
+_LIMITS = {
+    "start_s": (0, math.inf),
+    "end_s": (0, math.inf),
+    "gaze_right_deg": (-20, 20),
+    "gaze_up_deg": (-20, 20),
+    "gaze_delay_s": (-math.inf, math.inf),
+    "hfov_deg": (20, 160),
+}
+_NAMES = ("time_column", "x_column", "y_column")
+_WORDS = ("participant", "terrain", "gait", "table", "time_unit", "origin", *_NAMES)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One stretch of one recording."""
+
+    participant: str = ""
+    terrain: str = ""
+    gait: str = "walk"
+    start_s: float = 0.0  # from the first frame
+    end_s: float = math.inf
+    gaze_right_deg: float = 0.0  # added to every sample
+    gaze_up_deg: float = 0.0
+    gaze_delay_s: float = 0.0  # added to every sample's time
+    hfov_deg: float | None = None  # wins over the recording's own calibration
+    assumed_hfov_deg: float | None = None  # used only where there is none
+    layout: Layout = field(default_factory=Layout)
+
+
+def manifest_in(folder: Path) -> Path | None:
+    return next((path for path in folder.iterdir() if path.name.casefold() == "manifest.csv"), None)
+
+
+def read_manifest(path: Path, defaults: Entry) -> dict[Path, list[Entry]]:
+    """Each recording's stretches, by its resolved path. A blank cell keeps the default."""
+    table = read_table(path, ["recording"], [*_WORDS, *_LIMITS], others=("notes", "comment"))
+    words = {name: table.text(name) for name in ("recording", *_WORDS)}
+    numbers = {name: table.numbers(name).tolist() for name in _LIMITS}
+    entries: dict[Path, list[Entry]] = {}
+    for row in range(len(table)):
+        cells = {name: column[row] for name, column in words.items()}
+        recording = _beside(table, row, "recording", cells["recording"])
+        given = {name: column[row] for name, column in numbers.items() if not math.isnan(column[row])}
+        entry = _entry(table, row, cells, given, defaults)
+        if entry.end_s <= entry.start_s:
+            raise table.error(row, "end_s is not after start_s; correct them.")
+        others = entries.setdefault(recording, [])
+        if any(entry.start_s < other.end_s and other.start_s < entry.end_s for other in others):
+            raise table.error(
+                row, "this overlaps an earlier row of the recording; give each its start_s and end_s."
+            )
+        others.append(entry)
+    return entries
+
+
+def _entry(table: Table, row: int, cells: dict[str, str], given: dict[str, float], defaults: Entry) -> Entry:
+    for name, value in given.items():
+        low, high = _LIMITS[name]
+        if not (low <= value <= high and math.isfinite(value)):
+            raise table.error(row, f"{name} is {value:g}; give a number from {low:g} to {high:g}.")
+    chosen = {name: cells[name].casefold().replace("-", " ") for name in ("gait", "time_unit", "origin")}
+    for name, choices in (("gait", _GAITS), ("time_unit", _UNITS), ("origin", _ORIGINS)):
+        if chosen[name] not in choices:
+            raise table.error(row, f"{name} is '{cells[name]}'; give one of: {', '.join(list(choices)[1:])}.")
+    time, x, y = (cells[name] or getattr(defaults.layout, name) for name in _NAMES)
+    layout = Layout(
+        _beside(table, row, "table", cells["table"]) if cells["table"] else None,
+        time,
+        x,
+        y,
+        chosen["time_unit"] or defaults.layout.time_unit,
+        _ORIGINS[chosen["origin"]],
+    )
+    participant, terrain = (" ".join(cells[name].casefold().split()) for name in ("participant", "terrain"))
+    labelled = replace(
+        defaults, participant=participant, terrain=terrain, gait=_GAITS[chosen["gait"]], layout=layout
+    )
+    return replace(labelled, **given)  # type: ignore[arg-type]
+
+
+def _beside(table: Table, row: int, column: str, cell: str) -> Path:
+    path = table.path.parent / cell.replace("\\", "/")
+    if not cell or not path.exists():
+        raise table.error(row, f"there is no {column} '{cell}'; give its path from the manifest's folder.")
+    return path.resolve()

@@ -1,0 +1,109 @@
+"""Any video with a table of gaze, whose columns the user names."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from footwise.errors import DataError
+from footwise_tools.recordings.recording import MIN_CONFIDENCE, Floats, Gaze, Recording, clock
+from footwise_tools.recordings.video import Video, videos_in
+from footwise_tools.tables import Column, read_table
+
+TICKS_PER_S = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
+_USUAL_TIME = (
+    "time",
+    "t",
+    "timestamp",
+    *(f"{name} {unit}" for name in ("time", "t", "timestamp") for unit in TICKS_PER_S),
+)
+_USUAL_X, _USUAL_Y = (
+    (axis, f"{axis} px", f"gaze {axis}", f"gaze {axis} px", f"gaze point {axis}") for axis in "xy"
+)
+_SAMPLE_RATES_HZ = (4, 2500)  # under a factor of 1000, so only one unit of time can fit
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """Where the gaze is. What is left empty is looked for under its usual name."""
+
+    table: Path | None = None
+    time_column: str = ""
+    x_column: str = ""
+    y_column: str = ""
+    time_unit: str = ""
+    y_up: bool = False
+
+
+def tables_in(folder: Path) -> list[Path]:
+    found = (path for path in folder.iterdir() if path.suffix.lower() in _TABLE_SUFFIXES)
+    return sorted(path for path in found if not path.name.lower().startswith((".", "manifest.", "readme")))
+
+
+def table_for(video: Path) -> Path | None:
+    """The table with the video's name, or the only table beside the only video."""
+    tables = tables_in(video.parent)
+    alone = len(tables) == len(videos_in(video.parent)) == 1
+    return next((table for table in tables if alone or table.stem.casefold() == video.stem.casefold()), None)
+
+
+def read(path: Path, layout: Layout) -> Recording:
+    video = Video.open(path)
+    video = replace(video, t_s=video.t_s - video.t_s[0])
+    table = layout.table or table_for(path)
+    if table is None:
+        raise DataError(
+            f"{path} has no gaze table; put {path.stem}.csv beside it, or name one in a manifest."
+        )
+    gaze, notes = read_gaze(table, layout, video.size_px), tuple[str, ...]()
+    if len(gaze.t_s) and not (gaze.t_s[0] < video.t_s[-1] and gaze.t_s[-1] > 0):
+        note = f"{table.name} has a clock of its own, so its first row is taken as the video's start."
+        gaze, notes = read_gaze(table, layout, video.size_px, from_first_row=True), (note,)
+    return Recording("video and table", (video,), gaze, None, notes=notes)
+
+
+def read_gaze(path: Path, layout: Layout, size_px: tuple[int, int], from_first_row: bool = False) -> Gaze:
+    columns: list[Column] = [
+        layout.time_column or _USUAL_TIME,
+        layout.x_column or _USUAL_X,
+        layout.y_column or _USUAL_Y,
+    ]
+    try:
+        table = read_table(path, columns, ["confidence"])
+    except DataError as error:
+        hint = "give the time, x and y headings with --columns"
+        raise DataError(str(error).replace("add a heading row that names it", hint)) from error
+    time, across, down = (column if isinstance(column, str) else column[0] for column in columns)
+    ticks, x, y = clock(table, time), table.numbers(across), table.numbers(down)
+    valid = (
+        np.isfinite(x + y + ticks) & ((x != 0) | (y != 0)) & ~(table.numbers("confidence") < MIN_CONFIDENCE)
+    )
+    if valid.sum() < 2:
+        raise DataError(f"{path} has no gaze under '{table.headings[across]}'; name other columns.")
+    unit = layout.time_unit or _unit_in(table.headings[time]) or _unit_by_rate(path, ticks[valid])
+    if np.median(np.abs([x[valid], y[valid]])) <= 1:
+        x, y = x * size_px[0] - 0.5, y * size_px[1] - 0.5
+    y = size_px[1] - 1 - y if layout.y_up else y
+    return Gaze.of((ticks - from_first_row * np.nanmin(ticks)) / TICKS_PER_S[unit], x, y, valid)
+
+
+def _unit_in(heading: str) -> str:
+    spelt = unicodedata.normalize("NFKC", heading).lower().replace("\N{GREEK SMALL LETTER MU}", "u")
+    found = re.search(r"[\W_]([mun]?s)\W*$", spelt)
+    return found[1] if found else ""
+
+
+def _unit_by_rate(path: Path, ticks: Floats) -> str:
+    steps = np.diff(np.unique(ticks))
+    for unit, per_s in TICKS_PER_S.items():
+        # A step of exactly 1 may as well be a frame number as a millisecond.
+        if (
+            len(steps)
+            and (step := np.median(steps)) != 1
+            and _SAMPLE_RATES_HZ[0] <= per_s / step <= _SAMPLE_RATES_HZ[1]
+        ):
+            return unit
+    raise DataError(f"{path} does not show the unit of its times; give --time-unit s, ms, us or ns.")

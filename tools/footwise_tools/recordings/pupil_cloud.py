@@ -1,0 +1,63 @@
+"""Neon and Pupil Invisible: a Pupil Cloud "Timeseries Data and Scene Video" export."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from footwise.camera import Camera
+from footwise.errors import DataError
+from footwise_tools.recordings import lenses
+from footwise_tools.recordings.recording import Gaze, Recording, clock, frame_clock, read_json
+from footwise_tools.recordings.video import Video, videos_in
+from footwise_tools.tables import read_table
+
+_TIME, _X, _Y = "timestamp [ns]", "gaze x [px]", "gaze y [px]"
+
+
+class _Info(msgspec.Struct):
+    wearer_name: str | None = None
+    wearer_id: str | None = None
+
+
+class _SceneCamera(msgspec.Struct):
+    camera_matrix: list[list[float]]
+    dist_coefs: list[Any] = []
+    distortion_coefficients: list[Any] = []
+
+
+def recognises(folder: Path) -> bool:
+    return (folder / "gaze.csv").is_file() and (folder / "world_timestamps.csv").is_file()
+
+
+def read(folder: Path) -> Recording:
+    gaze = read_gaze(folder / "gaze.csv")
+    paths = videos_in(folder)
+    if not paths:
+        raise DataError(
+            f"{folder} has no scene video; download 'Timeseries Data and Scene Video' from Pupil Cloud."
+        )
+    if len(paths) > 1:
+        raise DataError(f"{folder} has {len(paths)} videos; move out all but the scene video.")
+    frames = read_table(folder / "world_timestamps.csv", [_TIME])
+    video = Video.open(paths[0]).timed_by(frame_clock(frames, _TIME, 1e9), frames.path)
+    return Recording("Pupil Cloud", (video,), gaze, _camera(folder, video.size_px), wearer(folder))
+
+
+def read_gaze(path: Path) -> Gaze:
+    table = read_table(path, [_TIME, _X, _Y], ["worn", "blink id"])
+    valid = (table.numbers("worn") != 0) & np.isnan(table.numbers("blink id"))
+    return Gaze.of(clock(table, _TIME, 1e9), table.numbers(_X), table.numbers(_Y), valid)
+
+
+def wearer(folder: Path) -> str:
+    info = read_json(folder / "info.json", _Info) if (folder / "info.json").is_file() else _Info()
+    return info.wearer_id or info.wearer_name or ""
+
+
+def _camera(folder: Path, size_px: tuple[int, int]) -> Camera | None:
+    if not (folder / "scene_camera.json").is_file():
+        return lenses.typical_pupil(size_px)
+    lens = read_json(folder / "scene_camera.json", _SceneCamera)
+    return lenses.calibrated(size_px, lens.camera_matrix, lens.dist_coefs or lens.distortion_coefficients)

@@ -1,0 +1,88 @@
+"""Tobii Pro Glasses 3, as the recording unit writes it to its card."""
+
+import gzip
+import zlib
+from array import array
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from footwise.camera import Camera
+from footwise.errors import DataError
+from footwise_tools.recordings import lenses
+from footwise_tools.recordings.recording import Floats, Gaze, Recording, needed, read_json
+from footwise_tools.recordings.video import Video
+
+_TYPICAL_FOCAL_WIDTHS = 0.477  # measured from gaze2d against gaze3d in real recordings
+
+
+class _Data(msgspec.Struct):
+    gaze2d: tuple[float, float] | None = None
+
+
+class _Line(msgspec.Struct):
+    type: str
+    timestamp: float
+    data: _Data = msgspec.field(default_factory=_Data)
+
+
+class _Calibration(msgspec.Struct, rename="kebab"):
+    focal_length: tuple[float, float]
+    principal_point: tuple[float, float]
+    radial_distortion: tuple[float, float, float]
+    tangential_distortion: tuple[float, float]
+    resolution: tuple[int, int]
+
+
+class _SceneCamera(msgspec.Struct, rename="kebab"):
+    camera_calibration: _Calibration
+
+
+class _Description(msgspec.Struct):
+    scenecamera: _SceneCamera
+
+
+class _Participant(msgspec.Struct):
+    name: str = ""
+
+
+def recognises(folder: Path) -> bool:
+    return (folder / "gazedata.gz").is_file() or (folder / "recording.g3").is_file()
+
+
+def read(folder: Path) -> Recording:
+    video = Video.open(needed(folder / "scenevideo.mp4", "the scene video"))
+    (t_s, x, y), whole = _samples(needed(folder / "gazedata.gz", "the gaze"))
+    gaze = Gaze.of(t_s, x * video.size_px[0] - 0.5, y * video.size_px[1] - 0.5)
+    who = folder / "meta" / "participant"
+    participant = read_json(who, _Participant).name if who.is_file() else ""
+    notes = () if whole else ("gazedata.gz is cut short; the gaze before the break is used.",)
+    return Recording(
+        "Tobii Glasses 3", (video,), gaze, _camera(folder, video.size_px), participant, notes=notes
+    )
+
+
+def _samples(path: Path) -> tuple[Floats, bool]:
+    samples, whole, decode = array("d"), True, msgspec.json.Decoder(_Line).decode
+    try:
+        with gzip.open(path) as lines:
+            for line in map(decode, filter(bytes.strip, lines)):
+                if line.type == "gaze" and line.data.gaze2d:
+                    samples.extend((line.timestamp, *line.data.gaze2d))
+    except EOFError:
+        whole = False
+    except (gzip.BadGzipFile, zlib.error, msgspec.DecodeError) as error:
+        raise DataError(f"{path} is damaged ({error}); copy it again.") from error
+    return np.array(samples).reshape(-1, 3).T, whole
+
+
+def _camera(folder: Path, size_px: tuple[int, int]) -> Camera:
+    if not (folder / "recording.g3").is_file():
+        return lenses.typical(size_px, _TYPICAL_FOCAL_WIDTHS * size_px[0])
+    lens = read_json(folder / "recording.g3", _Description).scenecamera.camera_calibration
+    (fx, fy), (cx, cy), (k1, k2, k3) = lens.focal_length, lens.principal_point, lens.radial_distortion
+    matrix = [fx, 0, cx, 0, fy, cy, 0, 0, 1]
+    return lenses.calibrated(lens.resolution, matrix, [k1, k2, *lens.tangential_distortion, k3]).resized(
+        *size_px
+    )

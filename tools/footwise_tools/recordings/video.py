@@ -1,0 +1,84 @@
+"""Any stretch of a video, by exact frame, so that a long recording can be read in parallel and resumed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise.capture.containers import is_cut_short
+from footwise.capture.video import VideoFile
+from footwise.errors import DataError
+from footwise.records import Picture
+
+VIDEO_SUFFIXES = frozenset({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".webm"})
+
+
+@dataclass(frozen=True, slots=True)
+class Video:
+    path: Path
+    size_px: tuple[int, int]
+    stamps: NDArray[np.int64]  # each frame's presentation stamp, in order
+    t_s: NDArray[np.float64]  # the same frames on the gaze's clock
+    cut_short: bool
+
+    @classmethod
+    def open(cls, path: Path) -> "Video":
+        """Lists the frames without decoding them. Times are the file's own."""
+        with VideoFile(path) as checked:
+            size_px = (checked.width_px, checked.height_px)
+        try:
+            with av.open(f"file:{path.absolute()}") as container:
+                stream = container.streams.video[0]
+                packets = (
+                    p for p in container.demux(stream) if p.size and not (p.is_discard or p.is_corrupt)
+                )
+                stamps = [packet.pts for packet in packets]
+                tick_s = float(stream.time_base or 0)
+        except av.FFmpegError as error:
+            raise DataError(f"{path} is damaged ({error.strerror}); copy it again.") from error
+        if len(stamps) < 2 or None in stamps:
+            raise DataError(f"{path} has no run of timed frames; convert it to an H.264 MP4.")
+        ordered = np.unique(np.array(stamps, np.int64))
+        return cls(path, size_px, ordered, ordered.astype(np.float64) * tick_s, is_cut_short(path))
+
+    def timed_by(self, t_s: NDArray[np.float64], origin: Path) -> "Video":
+        """With the tracker's own time for each frame. It may log a frame more or less than it saves."""
+        count = min(len(t_s), len(self.stamps))
+        if abs(len(t_s) - len(self.stamps)) > max(5, count // 1000) and not self.cut_short:
+            raise DataError(
+                f"{origin} times {len(t_s)} frames, but {self.path.name} has {len(self.stamps)}; "
+                "export the two together again."
+            )
+        return replace(self[:count], t_s=t_s[:count])
+
+    def __getitem__(self, frames: slice) -> "Video":
+        return replace(self, stamps=self.stamps[frames], t_s=self.t_s[frames])
+
+    def pictures(self) -> Iterator[tuple[int, Picture]]:
+        """Each frame that decodes, upright and in BGR, with its index in `t_s`."""
+        index = 0
+        try:
+            with av.open(f"file:{self.path.absolute()}") as container:
+                stream = container.streams.video[0]
+                stream.codec_context.thread_count = 1
+                container.seek(int(self.stamps[0]), stream=stream)
+                for frame in container.decode(stream):
+                    if frame.pts is None or frame.pts < self.stamps[0]:
+                        continue
+                    if frame.pts > self.stamps[-1]:
+                        return
+                    index = int(np.searchsorted(self.stamps, frame.pts))
+                    picture = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+                    yield index, np.ascontiguousarray(picture, np.uint8)
+        except av.FFmpegError as error:
+            if not self.cut_short:
+                place = f"near {self.t_s[index]:.0f} s"
+                raise DataError(f"{self.path} is damaged {place}; copy it again.") from error
+
+
+def videos_in(folder: Path) -> list[Path]:
+    found = (path for path in folder.iterdir() if path.suffix.lower() in VIDEO_SUFFIXES)
+    return sorted(path for path in found if not path.name.startswith("."))

@@ -1,0 +1,1 @@
+"""The priority-map paper's method at full size: the yardstick for the device's approximation."""
