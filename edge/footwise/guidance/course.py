@@ -15,6 +15,7 @@ _DITHER_COST_PER_DEG = 0.001  # keeps to one side of an obstacle once that side 
 _LEAST_REACH_M = 2.1  # a shorter way is no way on
 _FOLLOW_S = 1.5  # how quickly a bend becomes the new straight on
 _TURNED_DEG = 22.0  # twice as far as walkers turn their heads to listen
+_TURNED_AWAY_DEG = 50.0  # nobody veers this far by accident
 _GAZE_HELD_S = 1.8
 _WALK_HELD_S = 2.5
 _BRANCH_REACH_M = 5.0
@@ -27,7 +28,7 @@ class Aim:
     x_m: float
     z_m: float
     bearing_deg: float
-    reach_m: float
+    reach_m: float  # as far as this way has been seen to be path; what is unseen is never called free
 
 
 class Course:
@@ -42,14 +43,15 @@ class Course:
         gazes_along_branch = gaze_deg is not None and self._is_branch(ways, gaze_deg)
         self._gaze_turned_s = self._gaze_turned_s + elapsed_s if gazes_along_branch else 0.0
         self._walk_turned_s = self._walk_turned_s + elapsed_s if self._is_branch(ways, walk_deg) else 0.0
+        has_turned_away = abs(wrap_deg(walk_deg - self.bearing_deg)) > _TURNED_AWAY_DEG
         if gaze_deg is not None and self._gaze_turned_s > _GAZE_HELD_S:
             self.bearing_deg = gaze_deg
-        elif self._walk_turned_s > _WALK_HELD_S:
+        elif has_turned_away or self._walk_turned_s > _WALK_HELD_S:
             self.bearing_deg = walk_deg
 
     def aim(self, ways: Ways, elapsed_s: float, speed_mps: float) -> Aim | None:
         """The best way that has been seen to be path, or None. The course bends after it."""
-        usable = ways.on_path.any(axis=1) & (ways.reach_m >= _LEAST_REACH_M)
+        usable = ways.on_path[:, RANGES_M >= _LEAST_REACH_M].any(axis=1)
         if not usable.any():
             return None
         turn_deg = (ways.bearings_deg - self.bearing_deg + 180) % 360 - 180
@@ -61,7 +63,7 @@ class Course:
 
         seen_m = RANGES_M[ways.on_path[way]]
         range_m = float(seen_m[np.abs(seen_m - max(_AIM_AHEAD_S * speed_mps, _NEAREST_AIM_M)).argmin()])
-        return Aim(*ways.place_m(way, range_m), self._aimed_deg, float(ways.reach_m[way]))
+        return Aim(*ways.place_m(way, range_m), self._aimed_deg, float(seen_m[-1]))
 
     def _is_branch(self, ways: Ways, bearing_deg: float) -> bool:
         if abs(wrap_deg(bearing_deg - self.bearing_deg)) < _TURNED_DEG:

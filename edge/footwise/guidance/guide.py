@@ -100,7 +100,7 @@ class Guide:
         if t_s - self._stood_at_s < _SETTING_OFF_S and self._warnings.stop is None:
             self._course.bearing_deg = walk.bearing_deg
         ways = find_ways(
-            self._ground, walk.pose, self._course.bearing_deg, hazards, self._half_width_m, self._use_priority
+            self._ground, walk.pose, walk.bearing_deg, hazards, self._half_width_m, self._use_priority
         )
         self._course.heed(ways, elapsed_s, walk.bearing_deg, self._gaze_deg)
         self._ways, self._aim = ways, self._course.aim(ways, elapsed_s, walk.speed_mps)

@@ -15,7 +15,7 @@ from footwise.pose import Pose, wrap_deg
 from footwise.records import Hazard
 
 FAN_STEP_DEG = 2.0
-_FAN_DEG = np.arange(-90, 90.1, FAN_STEP_DEG)
+_FAN_DEG = np.arange(-70, 70.1, FAN_STEP_DEG)
 _RANGE_STEP_M = 0.15
 RANGES_M = np.arange(0.45, 6.0, _RANGE_STEP_M, dtype=np.float32)
 _COMFORT_M = 0.9  # more room than this is no better, so that a wide path has no favoured line
@@ -67,7 +67,8 @@ def find_ways(
         cv2.circle(room, (round(column), round(row)), round(hazard.radius_m / CELL_M), (0,), cv2.FILLED)
     clearance_cells = cv2.distanceTransform(room, cv2.DIST_L2, cv2.DIST_MASK_3)
 
-    bearings_deg = about_deg + _FAN_DEG
+    # On whole steps of the world's bearings, so that the aim does not wobble with the stride.
+    bearings_deg = FAN_STEP_DEG * round(about_deg / FAN_STEP_DEG) + _FAN_DEG
     sines, cosines = (f(np.radians(bearings_deg)).astype(np.float32) for f in (np.sin, np.cos))
     column, row = ground.cell_of(pose.x_m, pose.z_m)
     columns = np.outer(sines, RANGES_M / CELL_M) + np.float32(column)

@@ -154,3 +154,11 @@ def test_walking_on_to_the_free_side_clears_a_stop():
     walk = IdealWalk(straight(3), hazards=pole_at(0, 5))
     free_deg = walk.go(1.8)[-1].cue.direction_deg
     assert CueKind.CLEAR in kinds(walk.go(1, bearing_deg=free_deg))
+
+
+def test_a_side_that_has_not_been_seen_is_never_called_free():
+    def wall(t_s):
+        return tuple(Hazard(Reason.OBSTACLE, t_s, x_m, 3.5, 0.2, 2) for x_m in np.arange(-3, 3.1, 0.3))
+
+    given = IdealWalk(lambda x, z: z < 3.5, hazards=wall).go(2)
+    assert {g.cue.direction_deg for g in given if g.cue.kind is CueKind.STOP} == {None}
