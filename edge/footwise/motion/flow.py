@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from footwise.motion.geometry import Flags, Pixels
 from footwise.records import Picture
@@ -9,7 +10,7 @@ from footwise.records import Picture
 CELL_PX = 16
 _DETAIL_PX = 15  # brightness that varies more slowly than this is taken to be lighting
 _DETAIL_GAIN = 2.0
-_MIN_CORNER = 1e-4  # the smaller eigenvalue, as OpenCV scales it; sensor noise stays below
+_CORNER_OVER_GRAIN = 2.5e-5  # smaller eigenvalue over squared grain; sensor noise alone reaches 1e-5
 _MARGIN_PX = 4
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 _ROUND_TRIP_PX = 0.8
@@ -21,26 +22,38 @@ def detail_of(grey: Picture) -> Picture:
     return np.asarray(cv2.addWeighted(grey, _DETAIL_GAIN, shading, -_DETAIL_GAIN, 128), np.uint8)
 
 
-def best_corners(detail: Picture) -> tuple[Pixels, Flags]:
-    """The best corner of every cell, row by row, and whether it is good enough to follow."""
-    rows, columns, side = detail.shape[0] // CELL_PX, detail.shape[1] // CELL_PX, CELL_PX // 2
-    whole_cells = detail[: rows * CELL_PX, : columns * CELL_PX]
-    half = cv2.resize(whole_cells, (columns * side, rows * side), interpolation=cv2.INTER_AREA)
-    strength = cv2.cornerMinEigenVal(half, 3)
+def corner_strength(detail: Picture, grain: float) -> NDArray[np.float32]:
+    """At half size, over whole cells. Above 1 a corner stands out from the noise.
+
+    `grain` is the mean difference in grey levels between a patch and its true match.
+    """
+    height_px, width_px = (side // CELL_PX * CELL_PX for side in detail.shape)
+    half = cv2.resize(
+        detail[:height_px, :width_px], (width_px // 2, height_px // 2), interpolation=cv2.INTER_AREA
+    )
+    strength = np.asarray(cv2.cornerMinEigenVal(half, 3), np.float32)
+    strength *= 1 / (_CORNER_OVER_GRAIN * grain * grain)
     edge = _MARGIN_PX // 2 + 1
     strength[:edge] = strength[-edge:] = strength[:, :edge] = strength[:, -edge:] = 0
+    return strength
+
+
+def best_corners(strength: NDArray[np.float32]) -> tuple[Pixels, NDArray[np.float32]]:
+    """The best corner of every cell, row by row, and its strength."""
+    side = CELL_PX // 2
+    rows, columns = strength.shape[0] // side, strength.shape[1] // side
     cells = strength.reshape(rows, side, columns, side).transpose(0, 2, 1, 3).reshape(rows * columns, -1)
     best, index = cells.argmax(axis=1), np.arange(rows * columns)
     pixels = np.empty((len(best), 2), np.float32)
     pixels[:, 0] = index % columns * CELL_PX + best % side * 2 + 0.5
     pixels[:, 1] = index // columns * CELL_PX + best // side * 2 + 0.5
-    return pixels, cells[index, best] > _MIN_CORNER
+    return pixels, cells[index, best]
 
 
 def _klt(
     before: Picture, after: Picture, pixels: Pixels, guess: Pixels, window_px: int, levels: int
-) -> tuple[Pixels, Flags]:
-    found, status, _ = cv2.calcOpticalFlowPyrLK(
+) -> tuple[Pixels, Flags, NDArray[np.float32]]:
+    found, status, difference = cv2.calcOpticalFlowPyrLK(
         before,
         after,
         pixels,
@@ -48,27 +61,33 @@ def _klt(
         winSize=(window_px, window_px),
         maxLevel=levels,
         criteria=_STOP,
-        flags=cv2.OPTFLOW_USE_INITIAL_FLOW | cv2.OPTFLOW_LK_GET_MIN_EIGENVALS,
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
     x, y = found.T
     height, width = after.shape
     inside = (np.abs(x - (width - 1) / 2) < width / 2 - _MARGIN_PX) & (
         np.abs(y - (height - 1) / 2) < height / 2 - _MARGIN_PX
     )
-    return np.asarray(found, np.float32), inside & (status.ravel() > 0)
+    return (
+        np.asarray(found, np.float32),
+        inside & (status.ravel() > 0),
+        np.asarray(difference, np.float32).ravel(),
+    )
 
 
-def follow(before: Picture, after: Picture, pixels: Pixels, guess: Pixels) -> tuple[Pixels, Flags]:
-    """Where each pixel went, given a guess within about 5 px, and whether it was found."""
+def follow(
+    before: Picture, after: Picture, pixels: Pixels, guess: Pixels
+) -> tuple[Pixels, Flags, NDArray[np.float32]]:
+    """Where each pixel went, given a guess within about 5 px; whether it was found; how its patch changed."""
     return _klt(before, after, pixels, guess, 8, 1)
 
 
 def follow_far(before: Picture, after: Picture, pixels: Pixels, guess: Pixels) -> tuple[Pixels, Flags]:
     """The same for a guess within about 25 px. Only a match that leads back to its start is found."""
-    found, there = _klt(before, after, pixels, guess, 16, 2)
+    found, there, _ = _klt(before, after, pixels, guess, 16, 2)
     kept = np.flatnonzero(there)
     if len(kept):
-        back, returned = _klt(after, before, found[kept], pixels[kept], 8, 1)
+        back, returned, _ = _klt(after, before, found[kept], pixels[kept], 8, 1)
         there[kept] = returned & (np.abs(back - pixels[kept]).max(axis=1) < _ROUND_TRIP_PX)
     return found, there
 

@@ -30,8 +30,8 @@ def pixels_of(camera: Camera, spots: Spots) -> Pixels:
 
 def rays_of(spots: Spots) -> Floats:
     """3 x N, with z = 1."""
-    rays = np.ones((3, len(spots)))
-    rays[0], rays[1] = spots.real, spots.imag
+    rays = np.empty((3, len(spots)))
+    rays[0], rays[1], rays[2] = spots.real, spots.imag, 1
     return rays
 
 
@@ -54,9 +54,16 @@ def length(vector: Floats) -> float:
     return math.hypot(*vector.tolist())
 
 
+def cross(a: Floats, b: Floats) -> Floats:
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+
+
 def median(values: Floats) -> float:
     """The upper median: several times quicker than numpy's on short arrays."""
-    return float(np.sort(values)[len(values) // 2])
+    ordered = values.copy()
+    ordered.sort()
+    return float(ordered[len(values) // 2])
 
 
 def solve(normal: Floats, target: Floats) -> Floats:

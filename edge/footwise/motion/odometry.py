@@ -1,176 +1,180 @@
-"""Frame-to-frame motion from corners that each carry a running estimate of their depth."""
+"""The camera's motion from frame to frame, with as little work as each frame allows.
+
+Every corner is followed from one key frame to the next. A frame in between gets only a glance at a few
+corners of known depth, and a frame that moved further than expected gets a search.
+"""
 
 import numpy as np
 
 from footwise.camera import Camera
 from footwise.motion import flow
+from footwise.motion.corners import NEW_SD, Corners
 from footwise.motion.geometry import (
-    Flags,
     Floats,
     Indices,
     Pixels,
-    Spots,
     length,
     median,
     pixels_of,
-    project,
     rays_of,
     rotation_about,
     spots_of,
 )
-from footwise.motion.twoview import Fit, Matches, Move, fit_move, fit_rotation, search_moves
+from footwise.motion.twoview import STILL, Fit, Matches, Move, fit_move, fit_unknown_move, nudge_move
 from footwise.records import Picture
 
 MIN_MATCHES = 10
-_NEAR_NOISE_PX = 0.15
+_GLANCE_CORNERS = 36
+_GLANCE_TURN_COS = 0.9975  # 4 degrees from the key, patches begin to change shape
+_NEAR_NOISE_PX = 0.2
 _FAR_NOISE_PX = 0.3
-_NEAR_SHARE = 0.6  # of the corners must fit, or the frame gets the thorough search
+_NEAR_SHARE = 0.55  # of the corners must fit, or the frame gets more work
 _FAR_SHARE = 0.5
 _SURPRISE_PX = 4.0  # after a guess this wrong, the next frame goes straight to the search
-_LOST_PX = 1.5  # from its epipolar line in one frame: the corner has slipped
-_FAR_NEARNESS = 0.1  # 1/m; assumed of a new corner above the horizon
-_NEW_SD = 0.4  # 1/m
-_DEPTH_DRIFT = 0.06  # share of its nearness that a corner may change by in a frame
-_DEPTH_DRIFT_FLOOR = 0.01  # 1/m
-
-STILL = Move(np.eye(3), np.zeros(3))
+_LOST_PX = 2.5  # from its epipolar line between two keys: the corner has slipped
+_AT_REST_M = 0.015
+_GRAIN_RANGE = (2.0, 7.0)  # grey levels between a patch and its match, which sets what counts as a corner
+_DEPTH_DRIFT = 0.08  # share of its nearness that a corner may change by between keys
+_DEPTH_DRIFT_FLOOR = 0.015  # 1/m
+_MAX_NEARNESS = 4.0  # 1/m
 
 
 class Odometry:
-    """Give `step` each picture in turn. The arrays describe the corners in the latest one."""
+    """Give `step` each picture in turn. `corners` and `detail` belong to the latest key frame."""
 
     def __init__(self, camera: Camera) -> None:
         self._camera = camera
-        self._next_id = 0
         self._surprised = False
-        self._rows, self._columns = camera.height_px // flow.CELL_PX, camera.width_px // flow.CELL_PX
-        row, column = np.divmod(np.arange(self._rows * self._columns), self._columns)
-        self._sparse_cells: Flags = (row % 2 == 1) & ((column + row // 2) % 2 == 0)
-        self._half_cells: Flags = (row + column) % 2 == 0
-        self._cell_x_px = (column + 0.5) * flow.CELL_PX
-        self._planted = 0
+        self._grain = 3.0
+        self._since_key = STILL
+        self._grey = self._key_grey = np.empty((0, 0), np.uint8)
+        self._landmarks: tuple[Pixels, Floats, Floats] | None = None
+        self.corners = Corners(camera)
         self.detail: Picture | None = None
-        self.ids: Indices = np.empty(0, np.intp)  # ascending
-        self.pixels: Pixels = np.empty((0, 2), np.float32)
-        self.spots: Spots = np.empty(0, np.complex128)
-        self.nearness: Floats = np.empty(0)
-        self.variance: Floats = np.empty(0)
 
-    def step(self, grey: Picture, guess: Move, ground: Floats) -> Move | None:
+    @property
+    def grey(self) -> Picture:
+        return self._grey
+
+    @property
+    def at_key(self) -> bool:
+        return self._grey is self._key_grey
+
+    def step(self, grey: Picture, guess: Move, ground: Floats, as_key: bool) -> Move | None:
         """The move since the last picture, or None if the pictures do not tell.
 
-        `ground` is the last camera's down direction over its height: ray @ ground is the ground's nearness.
+        `ground` is the plane that new corners are taken to lie on, as `footwise.motion.ground` defines it.
         """
-        detail, move = flow.detail_of(grey), None
-        if self.detail is not None:
-            if not self._surprised and len(self.ids) >= 2 * MIN_MATCHES:
-                move = self._step_near(self.detail, detail, guess)
-            if move is None:
-                self.plant(ground, None)
-                move = self._step_far(self.detail, detail, guess)
-            if move is None:
-                self._keep(np.empty(0, np.intp))
-        self.detail = detail
-        return move
+        before, self._grey = self._since_key, grey.copy()
+        self._since_key = before.then(guess)
+        if not (as_key or self._surprised) and (move := self._glance()):
+            self._since_key = move
+        else:
+            move = self._new_key(ground)
+        return move and move.since(before)
 
-    def is_thinning(self) -> bool:
-        return len(self.ids) < 0.75 * self._planted
+    def make_key(self, ground: Floats) -> Move | None:
+        """Makes the latest picture a key frame, and returns the correction to the glance at it."""
+        glanced = self._since_key
+        move = self._new_key(ground)
+        return move and move.since(glanced)
 
     def plant(self, ground: Floats, focus_px: tuple[float, float] | None) -> None:
-        """Tops up the corners: one in every cell between the `focus_px` columns, and fewer elsewhere."""
-        if self.detail is None:
-            return
-        if focus_px is None:
-            wanted = self._half_cells.copy()
-        else:
-            wanted = self._sparse_cells | ((self._cell_x_px > focus_px[0]) & (self._cell_x_px < focus_px[1]))
-        column, row = (self.pixels / flow.CELL_PX).astype(np.intp).T
-        cells = np.minimum(row, self._rows - 1) * self._columns + np.minimum(column, self._columns - 1)
-        spare = len(cells) - int(wanted.sum())
-        oldest = np.full(len(wanted), -1)
-        oldest[cells[::-1]] = np.arange(len(cells))[::-1]
-        kept = oldest[cells] == np.arange(len(cells))
-        if spare > 0:
-            kept[np.flatnonzero(kept & ~wanted[cells])[::-1][:spare]] = False
-        self._keep(np.flatnonzero(kept))
-        wanted[cells] = False
-        corners, strong = flow.best_corners(self.detail)
-        if np.count_nonzero(strong) < len(strong) // 2:
-            wanted = oldest < 0  # a bare view needs every corner that it has
-        pixels = corners[wanted & strong]
-        spots = spots_of(self._camera, pixels)
-        self.ids = np.concatenate([self.ids, self._next_id + np.arange(len(pixels))])
-        self.pixels = np.concatenate([self.pixels, pixels])
-        self.spots = np.concatenate([self.spots, spots])
-        self.nearness = np.concatenate([self.nearness, np.maximum(ground @ rays_of(spots), _FAR_NEARNESS)])
-        self.variance = np.concatenate([self.variance, np.full(len(pixels), _NEW_SD**2)])
-        self._next_id += len(pixels)
-        self._planted = len(self.ids)
+        if self.detail is not None:
+            self.corners.plant(self.detail, self._grain, ground, focus_px)
 
     def rescale(self, factor: float) -> None:
-        """Makes every distance `factor` times as long."""
-        self.nearness = self.nearness / factor
-        self.variance = self.variance / factor**2
+        self.corners.rescale(factor)
+        self._landmarks = None
 
-    def _keep(self, kept: Indices) -> None:
-        self.ids, self.pixels, self.spots = self.ids[kept], self.pixels.take(kept, axis=0), self.spots[kept]
-        self.nearness, self.variance = self.nearness[kept], self.variance[kept]
+    def _glance(self) -> Move | None:
+        guess, corners = self._since_key, self.corners
+        if len(corners) < 2 * MIN_MATCHES or guess.rotation[2, 2] < _GLANCE_TURN_COS:
+            return None
+        if self._landmarks is None:
+            worth = np.minimum(corners.strength, 8) / (corners.variance + 0.002)
+            good = np.sort(worth.argsort(kind="stable")[-2 * _GLANCE_CORNERS :])
+            chosen = good[:: 2 if len(good) > 1.5 * _GLANCE_CORNERS else 1]
+            self._landmarks = corners.pixels[chosen], rays_of(corners.spots[chosen]), corners.nearness[chosen]
+        pixels, rays, nearness = self._landmarks
+        expected = guess.carry(rays, nearness)
+        pixels, there, _ = flow.follow(self._key_grey, self._grey, pixels, pixels_of(self._camera, expected))
+        found = there.nonzero()[0]
+        if len(found) < max(MIN_MATCHES, _NEAR_SHARE * len(there)):
+            return None
+        seen, noise = spots_of(self._camera, pixels)[found], _NEAR_NOISE_PX / self._camera.fx_px
+        shift_sd_m = 0.001 + 0.2 * length(guess.shift_m)
+        move, agree = nudge_move(guess, expected[found], seen, nearness[found], noise, shift_sd_m)
+        return move if np.count_nonzero(agree) > _NEAR_SHARE * len(found) else None
+
+    def _new_key(self, ground: Floats) -> Move | None:
+        detail, move = flow.detail_of(self._grey), None
+        if self.detail is not None:
+            if not self._surprised and len(self.corners) >= 2 * MIN_MATCHES:
+                move = self._follow_near(self.detail, detail)
+            if move is None:
+                if self.corners.is_thinning():
+                    self.plant(ground, None)
+                move = self._follow_far(self.detail, detail, ground)
+            if move is None:
+                self.corners.keep(np.empty(0, np.intp))
+        self.detail, self._key_grey, self._since_key, self._landmarks = detail, self._grey, STILL, None
+        return move
 
     def _expected_px(self, move: Move) -> Pixels:
-        rays = move.rotation @ rays_of(self.spots) + move.shift_m[:, None] * self.nearness
-        return pixels_of(self._camera, project(rays))
+        return pixels_of(self._camera, move.carry(rays_of(self.corners.spots), self.corners.nearness))
 
     def _matches(self, pixels: Pixels, found: Indices, noise_px: float) -> Matches:
-        nearness = self.nearness[found]
-        variance = self.variance[found] + (_DEPTH_DRIFT * nearness + _DEPTH_DRIFT_FLOOR) ** 2
+        nearness = self.corners.nearness[found]
+        variance = self.corners.variance[found] + (_DEPTH_DRIFT * nearness + _DEPTH_DRIFT_FLOOR) ** 2
         after = spots_of(self._camera, pixels.take(found, axis=0))
-        return Matches(self.spots[found], after, nearness, variance, noise_px / self._camera.fx_px)
+        return Matches(self.corners.spots[found], after, nearness, variance, noise_px / self._camera.fx_px)
 
-    def _step_near(self, before: Picture, after: Picture, guess: Move) -> Move | None:
-        pixels, there = flow.follow(before, after, self.pixels, self._expected_px(guess))
-        found = np.flatnonzero(there)
+    def _follow_near(self, before: Picture, after: Picture) -> Move | None:
+        guess = self._since_key
+        pixels, there, change = flow.follow(before, after, self.corners.pixels, self._expected_px(guess))
+        found = there.nonzero()[0]
         if len(found) < _NEAR_SHARE * len(there):
             return None
         matches = self._matches(pixels, found, _NEAR_NOISE_PX)
-        fit = fit_move(matches, guess, _shift_sd_m(guess), 4)
+        fit = fit_move(matches, guess, 0.004 + 0.5 * length(guess.shift_m), 4)
         if np.count_nonzero(fit.inliers()) < _NEAR_SHARE * len(found):
             return None
+        grain = float(np.sort(change[found])[len(found) // 6])
+        self._grain += 0.3 * (min(max(grain, _GRAIN_RANGE[0]), _GRAIN_RANGE[1]) - self._grain)
         return self._accept(pixels, found, matches, fit)
 
-    def _step_far(self, before: Picture, after: Picture, guess: Move) -> Move | None:
-        if len(self.ids) < MIN_MATCHES:
+    def _follow_far(self, before: Picture, after: Picture, ground: Floats) -> Move | None:
+        guess, start_px = self._since_key, self.corners.pixels
+        if len(start_px) < MIN_MATCHES:
             return None
-        expected = self._expected_px(guess)
-        pixels, there = flow.follow_far(before, after, self.pixels, expected)
+        expected_px = self._expected_px(guess)
+        pixels, there = flow.follow_far(before, after, start_px, expected_px)
         if np.count_nonzero(there) < 0.4 * len(there):
             right_px, down_px = flow.picture_shift_px(before, after)
-            turn = rotation_about(
-                np.arctan([-down_px / self._camera.fy_px, right_px / self._camera.fx_px, 0])
-            )
-            shifted = self._expected_px(Move(turn, np.zeros(3)))
-            again, there_again = flow.follow_far(before, after, self.pixels, shifted)
+            turn_rad = np.arctan([-down_px / self._camera.fy_px, right_px / self._camera.fx_px, 0])
+            shifted_px = self._expected_px(Move(rotation_about(turn_rad), np.zeros(3)))
+            again, there_again = flow.follow_far(before, after, start_px, shifted_px)
             if np.count_nonzero(there_again) > np.count_nonzero(there):
                 pixels, there = again, there_again
-        found = np.flatnonzero(there)
+        found = there.nonzero()[0]
         if len(found) < MIN_MATCHES:
             return None
-        self._surprised = median(np.abs(pixels - expected).max(axis=1)[found].astype(float)) > _SURPRISE_PX
+        self._surprised = median(np.abs(pixels - expected_px).max(axis=1)[found].astype(float)) > _SURPRISE_PX
         matches = self._matches(pixels, found, _FAR_NOISE_PX)
-        rotation = fit_rotation(matches.before, matches.after, guess.rotation, matches.noise, 3)
-        guesses = [Move(rotation, np.zeros(3)), *search_moves(matches, rotation, 2)]
-        fit = min((fit_move(matches, start, _shift_sd_m(start) + 0.05, 5) for start in guesses), key=Fit.cost)
+        fit = fit_unknown_move(matches, guess, ground / (length(ground) + 1e-9))
         if np.count_nonzero(fit.inliers()) < max(MIN_MATCHES, _FAR_SHARE * len(found)):
             return None
         return self._accept(pixels, found, matches, fit)
 
     def _accept(self, pixels: Pixels, found: Indices, matches: Matches, fit: Fit) -> Move:
-        held = np.flatnonzero(np.abs(fit.stray) < _LOST_PX / (matches.noise * self._camera.fx_px))
-        kept = found[held]
-        self.ids, self.pixels, self.spots = self.ids[kept], pixels.take(kept, axis=0), matches.after[held]
-        self.nearness = np.minimum(fit.nearness[held], 4.0)
-        self.variance = np.minimum(np.where(fit.inliers(), fit.variance, np.inf)[held], _NEW_SD**2)
+        corners = self.corners
+        # At rest there are no epipolar lines, and a corner that moves may be someone approaching.
+        lost_px = _LOST_PX if length(fit.move.shift_m) > _AT_REST_M else 4 * _LOST_PX
+        held = (np.abs(fit.stray) < lost_px / (matches.noise * self._camera.fx_px)).nonzero()[0]
+        corners.pixels = pixels
+        corners.keep(found[held])
+        corners.spots = matches.after[held]
+        corners.nearness = np.minimum(fit.nearness[held], _MAX_NEARNESS)
+        corners.variance = np.minimum(np.where(fit.inliers(), fit.variance, np.inf)[held], NEW_SD**2)
         return fit.move
-
-
-def _shift_sd_m(guess: Move) -> float:
-    return 0.01 + 0.5 * length(guess.shift_m)

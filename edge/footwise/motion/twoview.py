@@ -6,7 +6,8 @@ Each point brings a belief about its nearness, however vague. That one model cov
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -24,7 +25,13 @@ from footwise.motion.geometry import (
 
 _CAUCHY_SCALE = 4.0  # squared standard deviations at which a point's weight has halved
 _INLIER_MISFIT = 16.0  # squared standard deviations
+_BELIEF_WEIGHT = 0.1
+_BELIEF_MARGIN = 1.1  # a rival must fit this much better to overturn the depths learned so far
+_CLIMB_COST = 0.4  # a point; walking over a plane looks just like sinking past a wall, but is likelier
+_BOB_M = 0.02
 _SEARCH_DIRECTIONS = 48
+_STIFF_SHIFT = np.diag([0.0, 0.0, 0.0, 1.0, 1.0, 1.0])
+_STIFF_TURN = np.diag([1e-6, 1e-6, 1e-6, 0.0, 0.0, 0.0])
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +54,20 @@ class Move:
         """Where the camera went, in the second camera's axes."""
         return -self.shift_m
 
+    def then(self, later: "Move") -> "Move":
+        return Move(later.rotation @ self.rotation, later.rotation @ self.shift_m + later.shift_m)
+
+    def since(self, earlier: "Move") -> "Move":
+        """What remains of this move after `earlier`, which began from the same view."""
+        rotation = self.rotation @ earlier.rotation.T
+        return Move(rotation, self.shift_m - rotation @ earlier.shift_m)
+
+    def carry(self, rays: Floats, nearness: Floats) -> Spots:
+        return project(self.rotation @ rays + self.shift_m[:, None] * nearness)
+
+
+STILL = Move(np.eye(3), np.zeros(3))
+
 
 @dataclass(frozen=True, slots=True)
 class Fit:
@@ -56,11 +77,16 @@ class Fit:
     stray: Floats  # signed distance from the epipolar line, in units of the noise
     misfit: Floats  # squared standard deviations from what the move and the belief predict
 
+    behind: Floats  # how far past infinity the match would put the point, in the same units
+
     def inliers(self) -> Flags:
         return self.misfit < _INLIER_MISFIT
 
     def cost(self) -> float:
-        return float(np.log1p(np.minimum(self.misfit, 4 * _INLIER_MISFIT) / _CAUCHY_SCALE).sum())
+        """How badly the geometry fits, with little regard to the beliefs, which may be what is wrong."""
+        geometric = self.stray**2 + self.behind**2
+        misfit = geometric + _BELIEF_WEIGHT * (self.misfit - geometric)
+        return float(np.log1p(np.minimum(misfit, _INLIER_MISFIT)).sum())
 
 
 def _turn_flow(spots: Spots, out: Spots) -> None:
@@ -82,6 +108,24 @@ def fit_rotation(before: Spots, after: Spots, rotation: Floats, noise: float, ro
     return rotation
 
 
+def nudge_move(
+    guess: Move, expected: Spots, seen: Spots, nearness: Floats, noise: float, shift_sd_m: float
+) -> tuple[Move, Flags]:
+    """A quick linear correction of a close guess, from points of known depth, and which points agree."""
+    flows = np.empty((7, len(seen)), np.complex128)
+    _turn_flow(seen, flows)
+    flows[3], flows[4], flows[5], flows[6] = nearness, 1j * nearness, -seen * nearness, seen - expected
+    flat, stiffness = flows.view(np.float64), _STIFF_SHIFT * (noise / shift_sd_m) ** 2 + _STIFF_TURN
+    # Most of the guess's error is a turn, which moves every point alike.
+    squared = np.abs(flows[6] - complex(median(flows[6].real), median(flows[6].imag))) ** 2
+    for _ in range(2):
+        trust = 1 / (1 + squared / max(4 * median(squared), 4 * noise * noise))
+        normal = (flows[:6] * (trust * trust)).view(np.float64) @ flat.T
+        step = solve(normal[:, :6] + stiffness, normal[:, 6])
+        squared = np.abs(flows[6] - step @ flows[:6]) ** 2
+    return guess.then(Move(rotation_about(step[:3]), step[3:])), squared < _INLIER_MISFIT * noise * noise
+
+
 def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> Fit:
     """Robust Gauss-Newton from a guess, with every point's depth eliminated."""
     after, belief, variance = matches.after, matches.nearness, matches.variance
@@ -91,7 +135,7 @@ def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> F
     _turn_flow(after, flows)
     flows[3], flows[4], flows[5] = 1, 1j, -after
     weights = np.empty((len(after), 2))
-    stiffness = np.diag([1.0, 1.0, 1.0] + [shift_sd_m**-2] * 3)
+    stiffness = _STIFF_SHIFT / shift_sd_m**2 + _STIFF_TURN
     settled = False
     for done in range(rounds + 1):
         turned = rotation @ rays
@@ -126,7 +170,21 @@ def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> F
     nearness = np.maximum(nearness, 0.0)
     closer = 1 / np.maximum(turned[2] + nearness * shift[2], 0.3)
     variance = variance * noise2 / spread * closer**4
-    return Fit(Move(rotation, shift), nearness * closer, variance, parallax.imag / matches.noise, misfit)
+    return Fit(
+        Move(rotation, shift),
+        nearness * closer,
+        variance,
+        parallax.imag / matches.noise,
+        misfit,
+        behind / matches.noise,
+    )
+
+
+def mirror_twin(fit: Fit) -> Move:
+    """Sideways travel looks almost the same as the opposite travel with a turn and near and far swapped."""
+    right_m, down_m, ahead_m = fit.move.shift_m.tolist()
+    turn_rad = 2 * median(fit.nearness) * np.array([-down_m, right_m, 0.0])
+    return Move(rotation_about(turn_rad) @ fit.move.rotation, np.array([-right_m, -down_m, ahead_m]))
 
 
 def _hemisphere(count: int) -> Floats:
@@ -139,8 +197,8 @@ def _hemisphere(count: int) -> Floats:
 _DIRECTIONS = _hemisphere(_SEARCH_DIRECTIONS)
 
 
-def search_moves(matches: Matches, rotation: Floats, count: int) -> list[Move]:
-    """Guesses for `fit_move` when there is no good one: the best of all directions of travel.
+def search_move(matches: Matches, rotation: Floats) -> Move:
+    """A guess for `fit_move` when there is no good one: the best of all directions of travel.
 
     For a given direction the rotation is linear in the flow across the epipolar lines (Bruss and Horn).
     """
@@ -168,11 +226,29 @@ def search_moves(matches: Matches, rotation: Floats, count: int) -> list[Move]:
     sign = np.where(np.sign(along).sum(axis=1, keepdims=True) < 0, np.float32(-1), np.float32(1))
     along *= sign
     costs = np.log1p(np.minimum((squared[:, 0] + np.minimum(along, 0) ** 2) / tolerance2, 9)).sum(axis=1)
-    moves = []
-    for _ in range(count):
-        best = int(costs.argmin())
-        distance_m = median(along[best] / reach[best]) / max(median(matches.nearness), 0.02)
-        turn = rotation_about(-mix[best, 0, :3].astype(np.float64))
-        moves.append(Move(turn @ rotation, _DIRECTIONS[best] * sign[best] * distance_m))
-        costs[np.abs(_DIRECTIONS @ _DIRECTIONS[best]) > 0.85] = np.inf
-    return moves
+    best = int(costs.argmin())
+    distance_m = median(along[best] / reach[best]) / max(median(matches.nearness), 0.02)
+    turn = rotation_about(-mix[best, 0, :3].astype(np.float64))
+    return Move(turn @ rotation, _DIRECTIONS[best] * sign[best] * distance_m)
+
+
+def fit_unknown_move(matches: Matches, guess: Move, down: Floats) -> Fit:
+    """The best of three explanations: the believed depths, a fresh search, and the winner's mirror twin."""
+    typical, ones = max(median(matches.nearness), 0.1), np.ones(len(matches.after))
+    doubted = replace(matches, variance=matches.variance + (0.2 * typical) ** 2)
+    vague = replace(matches, nearness=typical * ones, variance=(1.5 * typical) ** 2 * ones)
+    expected = guess.carry(rays_of(matches.before), matches.nearness)
+    guess = guess.then(
+        Move(fit_rotation(expected, matches.after, STILL.rotation, matches.noise, 2), STILL.shift_m)
+    )
+
+    def refined(beliefs: Matches, start: Move) -> tuple[float, Fit]:
+        fit = fit_move(beliefs, start, 0.06 + 0.5 * length(start.shift_m), 5)
+        climb = float(fit.move.shift_m @ down) / (length(fit.move.shift_m) + _BOB_M)
+        return fit.cost() + _CLIMB_COST * len(ones) * climb * climb, fit
+
+    believed = refined(doubted, guess)
+    fresh = refined(vague, search_move(vague, guess.rotation))
+    twin = refined(vague, mirror_twin(min(believed, fresh, key=itemgetter(0))[1]))
+    rival_cost, rival = min(fresh, twin, key=itemgetter(0))
+    return believed[1] if believed[0] < _BELIEF_MARGIN * rival_cost + 0.05 * len(ones) else rival

@@ -1,0 +1,95 @@
+"""The corners being followed, each with a running estimate of its depth."""
+
+import numpy as np
+
+from footwise.camera import Camera
+from footwise.motion import flow
+from footwise.motion.geometry import Flags, Floats, Indices, Pixels, Spots, rays_of, spots_of
+from footwise.records import Picture
+
+NEW_SD = 0.4  # 1/m
+_FAR_NEARNESS = 0.1  # 1/m; assumed of a new corner above the horizon
+_FADED = 0.4  # strength at which a corner has become an edge or a blank, and would only slide
+
+
+class Corners:
+    """Arrays are replaced, never changed in place, so that a survey may keep them."""
+
+    def __init__(self, camera: Camera) -> None:
+        self._camera = camera
+        self._next_id = 0
+        self._rows, self._columns = camera.height_px // flow.CELL_PX, camera.width_px // flow.CELL_PX
+        row, column = np.divmod(np.arange(self._rows * self._columns), self._columns)
+        self._sparse_cells: Flags = (row % 2 == 1) & ((column + row // 2) % 2 == 0)
+        self._half_cells: Flags = (row + column) % 2 == 0
+        self._cell_x_px = (column + 0.5) * flow.CELL_PX
+        self._planted = 0
+        self.ids: Indices = np.empty(0, np.intp)  # ascending
+        self.pixels: Pixels = np.empty((0, 2), np.float32)
+        self.spots: Spots = np.empty(0, np.complex128)
+        self.strength: Floats = np.empty(0)
+        self.nearness: Floats = np.empty(0)
+        self.variance: Floats = np.empty(0)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def is_thinning(self) -> bool:
+        return len(self) <= 0.7 * self._planted
+
+    def keep(self, kept: Indices) -> None:
+        self.ids, self.pixels, self.spots = self.ids[kept], self.pixels.take(kept, axis=0), self.spots[kept]
+        self.strength, self.nearness, self.variance = (
+            self.strength[kept],
+            self.nearness[kept],
+            self.variance[kept],
+        )
+
+    def plant(
+        self, detail: Picture, grain: float, ground: Floats, focus_px: tuple[float, float] | None
+    ) -> None:
+        """Tops up the corners: one in every cell between the `focus_px` columns, and fewer elsewhere.
+
+        A new corner is taken to lie on the plane `ground` until it shows otherwise.
+        """
+        if focus_px is None:
+            wanted = self._half_cells.copy()
+        else:
+            wanted = self._sparse_cells | ((self._cell_x_px > focus_px[0]) & (self._cell_x_px < focus_px[1]))
+        strengths = flow.corner_strength(detail, grain)
+        best_px, best = flow.best_corners(strengths)
+        if np.count_nonzero(best > 1) < len(best) // 2:
+            wanted[:] = True  # a bare view needs every corner that it has
+        x, y = (
+            np.minimum(self.pixels * 0.5 + 0.25, (strengths.shape[1] - 1, strengths.shape[0] - 1))
+            .astype(np.intp)
+            .T
+        )
+        self.strength = strengths[y, x].astype(np.float64)
+        cells = y // (flow.CELL_PX // 2) * self._columns + x // (flow.CELL_PX // 2)
+        # A cell keeps its oldest sound corner, and a cell that is not wanted does so while there is room.
+        sound = (self.strength > _FADED).nonzero()[0][::-1]
+        oldest = np.full(len(wanted), -1)
+        oldest[cells[sound]] = sound
+        kept = oldest[cells] == np.arange(len(cells))
+        kept[(kept & ~wanted[cells]).nonzero()[0][len(wanted) // 10 :]] = False
+        self.keep(kept.nonzero()[0])
+        # A far stronger corner beside an old one is often the top of a post that has come into view.
+        held = np.where(oldest >= 0, np.append(strengths[y, x], 0)[oldest], 0)
+        new = (wanted & (best > 1 + 8 * held)).nonzero()[0]
+        pixels = best_px.take(new, axis=0)
+        spots = spots_of(self._camera, pixels)
+        self.ids = np.concatenate([self.ids, self._next_id + np.arange(len(new))])
+        self.pixels = np.concatenate([self.pixels, pixels])
+        self.spots = np.concatenate([self.spots, spots])
+        self.strength = np.concatenate([self.strength, best[new]])
+        nearness = np.maximum(ground @ rays_of(spots), _FAR_NEARNESS)
+        self.nearness = np.concatenate([self.nearness, nearness])
+        self.variance = np.concatenate([self.variance, np.full(len(new), NEW_SD**2)])
+        self._next_id += len(new)
+        self._planted = len(self)
+
+    def rescale(self, factor: float) -> None:
+        """Makes every distance `factor` times as long."""
+        self.nearness = self.nearness / factor
+        self.variance = self.variance / factor**2

@@ -1,0 +1,136 @@
+"""Hazards in the world's frame: confirmed by repeated sightings, and kept after they leave the view."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from footwise.cues import Reason
+from footwise.motion.corners import Corners
+from footwise.motion.likeness import is_seen_through, looks_the_same
+from footwise.motion.sighting import Outlook, Sighting
+from footwise.records import Hazard
+
+_CANDIDATE_S = 0.45  # an unconfirmed sighting is forgotten after this long
+_MOVER_S = 0.6
+_TRUST_M = 1.0  # walked without a sighting, for each unit of weight gathered
+_MAX_WEIGHT = 7.0
+_BEHIND_M = 0.8
+_SIDE_M = 3.5
+_MAX_MARKS = 64
+_BLIND_M = 2.0  # nearer than this, a low thing has left the view and cannot be sighted again
+_WATCHED_M = 0.6  # to either side of the walk
+_CHECK_S = 0.15
+_CHECKS = 3  # a survey
+_STRIKES = 2
+
+
+@dataclass(slots=True)
+class _Mark:
+    hazard: Hazard
+    weight: float
+    ids: frozenset[int]
+    outlook: Outlook  # of the last sighting
+    bottom_m: float
+    checked_s: float
+    strikes: int = 0
+
+
+class HazardMemory:
+    def __init__(self) -> None:
+        self._marks: list[_Mark] = []
+
+    def confirmed(self) -> tuple[Hazard, ...]:
+        return tuple(mark.hazard for mark in self._marks if mark.weight >= 1)
+
+    def add(self, sightings: Sequence[Sighting], outlook: Outlook) -> None:
+        placed = []
+        for mark in self._marks:
+            right_m, ahead_m = outlook.relative_m(mark.hazard.x_m, mark.hazard.z_m)
+            if _still_matters(mark, outlook, right_m, ahead_m):
+                placed.append((mark, right_m, ahead_m))
+        fresh, replaced = [], set()
+        for seen in sightings:
+            weight = 0.0
+            across_m = seen.radius_m + (0.1 if seen.kind is Reason.OBSTACLE else 0.05)
+            along_m = 0.2 + 0.07 * seen.ahead_m
+            for place, (mark, right_m, ahead_m) in enumerate(placed):
+                if mark.hazard.kind is not seen.kind:
+                    continue
+                further_m = seen.ahead_m - ahead_m
+                if (
+                    abs(right_m - seen.right_m) < across_m and abs(further_m) < along_m
+                ) or not mark.ids.isdisjoint(seen.ids):
+                    replaced.add(place)
+                    if further_m < along_m:  # what is drawing away must be confirmed afresh
+                        weight = max(weight, mark.weight)
+            x_m, z_m = outlook.place_m(seen.right_m, seen.ahead_m)
+            later_x_m, later_z_m = outlook.place_m(
+                seen.right_m + seen.right_mps, seen.ahead_m + seen.ahead_mps
+            )
+            hazard = Hazard(
+                seen.kind, outlook.t_s, x_m, z_m, seen.radius_m, seen.top_m, later_x_m - x_m, later_z_m - z_m
+            )
+            fresh.append(
+                _Mark(
+                    hazard,
+                    min(weight + seen.weight, _MAX_WEIGHT),
+                    seen.ids,
+                    outlook,
+                    seen.bottom_m,
+                    outlook.t_s,
+                )
+            )
+        kept = [entry for place, entry in enumerate(placed) if place not in replaced]
+        if len(kept) > _MAX_MARKS:
+            kept = sorted(kept, key=lambda entry: math.hypot(2 * entry[1], entry[2]))[:_MAX_MARKS]
+        self._marks = fresh + [mark for mark, _, _ in kept]
+
+    def doubt_steps(self, is_level_across: Callable[[float, float], bool], t_s: float) -> None:
+        for mark in self._marks:
+            hazard = mark.hazard
+            if (
+                hazard.kind is not Reason.OBSTACLE
+                and hazard.t_s < t_s
+                and is_level_across(hazard.x_m, hazard.z_m)
+            ):
+                mark.weight = min(mark.weight - 0.5, mark.weight / 2)
+
+    def forget_departed(self, corners: Corners, outlook: Outlook) -> None:
+        """Drops obstacles ahead that have moved off, such as the next person in a queue.
+
+        Either their corners are now far away, or their place no longer looks as it did.
+        """
+        due = []
+        for mark in self._marks:
+            if (
+                mark.hazard.kind is Reason.OBSTACLE
+                and mark.weight >= 1
+                and outlook.t_s - mark.checked_s > _CHECK_S
+            ):
+                right_m, ahead_m = outlook.relative_m(mark.hazard.x_m, mark.hazard.z_m)
+                if abs(right_m) < _WATCHED_M + mark.hazard.radius_m and ahead_m > _WATCHED_M:
+                    due.append((mark.checked_s, ahead_m, mark))
+        for _, _, mark in sorted(due, key=lambda entry: entry[:2])[:_CHECKS]:
+            receded = outlook.walking and is_seen_through(
+                mark.hazard, mark.bottom_m, mark.ids, corners, outlook
+            )
+            changed = not looks_the_same(mark.hazard, mark.bottom_m, mark.outlook, outlook)
+            mark.checked_s, mark.strikes = (
+                outlook.t_s,
+                mark.strikes + receded + changed if receded or changed else 0,
+            )
+            if mark.strikes >= _STRIKES:
+                mark.weight = 0.0
+
+
+def _still_matters(mark: _Mark, outlook: Outlook, right_m: float, ahead_m: float) -> bool:
+    hazard, age_s = mark.hazard, outlook.t_s - mark.hazard.t_s
+    if mark.weight < 1:
+        return mark.weight > 0 and age_s < _CANDIDATE_S
+    if hazard.x_mps or hazard.z_mps:
+        return age_s < _MOVER_S
+    walked_m = math.hypot(outlook.x_m - mark.outlook.x_m, outlook.z_m - mark.outlook.z_m)
+    if abs(right_m) > ahead_m:
+        passed = outlook.walking and ahead_m < -_BEHIND_M
+        return not passed and (math.hypot(right_m, ahead_m) < _SIDE_M or walked_m < _TRUST_M)
+    return walked_m < _TRUST_M * mark.weight or (ahead_m < _BLIND_M and mark.weight >= 2)

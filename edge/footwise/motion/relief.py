@@ -1,0 +1,112 @@
+"""The level of the ground ahead, patch by patch.
+
+Two views are projected onto the ground plane and seen from above, with the travel between them running up
+the picture. Level ground then coincides, and a surface at depth d is displaced along the travel by
+baseline * d / (height + d). Correlating narrow lanes at each displacement gives the level of every patch.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
+
+from footwise.motion.geometry import Floats, cross, length
+from footwise.motion.twoview import Move
+from footwise.records import Picture
+
+Grid = NDArray[np.float32]
+
+LANE_M = 0.24
+_LANES = 10
+_LANE_COLUMNS = 12
+_ROW_M = 0.03
+_ROWS = 144
+_NEAREST_M = 1.2
+_PATCH_ROWS = 3  # between patches
+_WINDOW_PATCHES = 5
+_SHIFTS_DOWN, _SHIFTS_UP = 16, 11  # rows
+_MIN_BASELINE_M = 0.35
+_SLOPE_ROWS = 2
+_STRONG_EDGE = 8.0  # grey levels a row; clipped so that one painted line cannot outvote a patch's texture
+
+_SHIFTS = _SHIFTS_DOWN + _SHIFTS_UP + 1
+_PATCHES = _ROWS // _PATCH_ROWS
+RANGES_M = _NEAREST_M + (np.arange(_PATCHES) + 0.5) * _PATCH_ROWS * _ROW_M
+OFFSETS_M = (np.arange(_LANES) - (_LANES - 1) / 2) * LANE_M
+
+
+@dataclass(frozen=True, slots=True)
+class Relief:
+    """Patches of ground by range and lane."""
+
+    ahead: Floats  # the lanes' direction and the one to its right, in the camera's axes
+    right: Floats
+    level_m: Grid  # above the plane
+    match: Grid  # the correlation at that level
+    matches: Grid  # the correlation at each of `levels_m`
+    levels_m: Floats
+
+
+def _slopes(picture: Picture, to_pixels: Floats, first_row: int, rows: int) -> Grid:
+    """Brightness slopes along each lane, as lane x row x column."""
+    from_row = to_pixels @ np.array([[1, 0, 0], [0, 1, first_row - _SLOPE_ROWS / 2], [0, 0, 1]])
+    size, flags = (_LANES * _LANE_COLUMNS, rows + _SLOPE_ROWS), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    above = cv2.warpPerspective(picture, from_row, size, flags=flags, borderValue=(0,)).astype(np.float32)
+    slopes = above[_SLOPE_ROWS:] - above[:-_SLOPE_ROWS]
+    np.clip(slopes, -_STRONG_EDGE, _STRONG_EDGE, out=slopes)
+    slopes *= above[_SLOPE_ROWS:] * above[:-_SLOPE_ROWS] > 0
+    return slopes.reshape(rows, _LANES, _LANE_COLUMNS).transpose(1, 0, 2)
+
+
+def measure_relief(
+    before: Picture, after: Picture, move: Move, ground: Floats, matrix: Floats
+) -> Relief | None:
+    height_m = 1 / length(ground)
+    down, travel_m = ground * height_m, move.travel_m()
+    ahead = travel_m - down * (travel_m @ down)
+    baseline_m = length(ahead)
+    if baseline_m < _MIN_BASELINE_M:
+        return None
+    ahead /= baseline_m
+    right = cross(down, ahead)
+    if ahead[2] < 0.3:
+        return None
+    column_m = LANE_M / _LANE_COLUMNS
+    corner_m = down * height_m + ahead * _NEAREST_M - right * (_LANES * LANE_M - column_m) / 2
+    to_camera = np.array([right * column_m, ahead * _ROW_M, corner_m]).T
+    now = _slopes(after, matrix @ to_camera, 0, _ROWS)
+    to_camera[:, 2] -= move.shift_m
+    then = _slopes(before, matrix @ move.rotation.T @ to_camera, -_SHIFTS_DOWN, _ROWS + _SHIFTS - 1)
+
+    # A patch is a few rows, and flattening them makes each displacement one dot product.
+    span = _PATCH_ROWS * _LANE_COLUMNS
+    patches = np.ascontiguousarray(now).reshape(_LANES, _PATCHES, span, 1)
+    then = np.ascontiguousarray(then)
+    lane, row, column = then.strides
+    shifted = as_strided(then, (_LANES, _PATCHES, _SHIFTS, span), (lane, row * _PATCH_ROWS, row, column))
+    products = np.einsum("lpsc,lpc->pls", shifted, patches[..., 0])
+    energy_now = np.einsum("lpc,lpc->pl", patches[..., 0], patches[..., 0])
+    energy_then = cv2.boxFilter(np.einsum("lrc,lrc->lr", then, then), -1, (_PATCH_ROWS * _WINDOW_PATCHES, 1))
+    energy_then = energy_then[:, _ROW_OF].transpose(1, 0, 2) * _PATCH_ROWS
+    window = (1, _WINDOW_PATCHES)
+    products = cv2.blur(products.reshape(_PATCHES, -1), window).reshape(products.shape)
+    energy_now = cv2.blur(np.ascontiguousarray(energy_now), window)
+    matches = products / np.sqrt((energy_now[:, :, None] + span * 0.1) * (energy_then + span * 0.1))
+    matches = cv2.sepFilter2D(matches, -1, np.array([0.25, 0.5, 0.25]), np.ones(1))
+
+    flat = matches.reshape(-1, _SHIFTS)
+    best = flat[:, 1:-1].argmax(axis=1) + 1
+    peak = np.arange(len(flat)) * _SHIFTS + best
+    below, match, above = flat.take(peak - 1), flat.take(peak), flat.take(peak + 1)
+    fraction = np.clip(0.5 * (above - below) / np.maximum(2 * match - above - below, 1e-3), -0.5, 0.5)
+    shifts = np.arange(_SHIFTS)
+    share = np.minimum((_SHIFTS_DOWN - shifts) * (_ROW_M / baseline_m), 0.8)
+    levels_m = -height_m * share / (1 - share)
+    level_m = np.interp(best + fraction, shifts, levels_m).astype(np.float32)
+    shape = (_PATCHES, _LANES)
+    return Relief(ahead, right, level_m.reshape(shape), match.reshape(shape), matches, levels_m)
+
+
+_ROW_OF = np.arange(_PATCHES)[:, None] * _PATCH_ROWS + np.arange(_SHIFTS) + 1
