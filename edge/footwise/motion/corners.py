@@ -89,6 +89,10 @@ class Corners:
         self._next_id += len(new)
         self._planted = len(self)
 
+    def forget_depths(self, ground: Floats) -> None:
+        self.nearness = np.maximum(ground @ rays_of(self.spots), _FAR_NEARNESS)
+        self.variance = np.full(len(self), NEW_SD**2)
+
     def rescale(self, factor: float) -> None:
         """Makes every distance `factor` times as long."""
         self.nearness = self.nearness / factor

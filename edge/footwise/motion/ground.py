@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from footwise.motion.geometry import Flags, Floats, cross, length, solve
+from footwise.motion.geometry import Flags, Floats, cross, length, median, solve
 from footwise.motion.views import Cloud
 
 _MIN_SUPPORT = 7
@@ -27,6 +27,7 @@ _FIRST_SLACK = 8.0  # a plane newly found may be this many times further out tha
 _SLACK_PER_S = 1.5  # while the ground is unseen
 _NEAR_RAD = math.radians(7)
 _TRAVEL_LEVELS_AFTER_S = 1.5
+_BRISK_MPS = 1.5
 _PAIRS = np.random.default_rng(0).random((2, 64))
 
 
@@ -64,7 +65,8 @@ def refine_ground(cloud: Cloud, ground: Floats, travel_m: Floats, slack: float) 
         weighted = cloud.rays * (weights / (1 + squared / widening) ** 2)
         ground = solve(stiffness + weighted @ cloud.rays.T, target + weighted @ cloud.nearness)
     above = (cloud.nearness - ground @ cloud.rays) / tolerance
-    return ground if _is_supported(cloud, usable & (np.abs(above) < 2.5), usable & (above < -4)) else None
+    beyond = usable & (above < -4) & (np.abs(off_course) < 2 * _COURSE_WIDTH)
+    return ground if _is_supported(cloud, usable & (np.abs(above) < 2.5), beyond) else None
 
 
 def search_ground(cloud: Cloud, travel_m: Floats) -> Floats | None:
@@ -94,6 +96,11 @@ def search_ground(cloud: Cloud, travel_m: Floats) -> Floats | None:
     return refine_ground(cloud, planes[(scores / (1 + lean * lean)).argmax()], travel_m, slack=6.0)
 
 
+def _is_onward(travel_m: Floats) -> bool:
+    """Sideways and backward travel is too often a turn misread, and never fixes the pitch."""
+    return bool(travel_m[2] > 0.2 * length(travel_m))
+
+
 class GroundFinder:
     """Follows the ground from survey to survey, and is the harder to mislead the longer it has done so."""
 
@@ -105,7 +112,7 @@ class GroundFinder:
         unseen_s = t_s - self._seen_s
         slack = min(self._slack + _SLACK_PER_S * unseen_s, _FIRST_SLACK)
         ground = refine_ground(cloud, believed, travel_m, slack) if unseen_s < math.inf else None
-        if ground is None and (found := search_ground(cloud, travel_m)) is not None:
+        if ground is None and _is_onward(travel_m) and (found := search_ground(cloud, travel_m)) is not None:
             scale = length(found) / length(believed)
             tilt_rad = length(found / scale - believed) / length(believed)
             if slack == _FIRST_SLACK:
@@ -122,9 +129,19 @@ class GroundFinder:
             self._seen_s, self._slack = t_s, max(0.65 * slack, 1.0)
         return ground
 
-    def by_travel(self, believed: Floats, travel_m: Floats, t_s: float) -> Floats:
-        """With no ground in view, the travel itself is the best sign of what is level."""
-        distance_m = length(travel_m)
-        if t_s - self._seen_s < _TRAVEL_LEVELS_AFTER_S or distance_m < 0.5:
-            return believed
-        return believed - 0.15 * travel_m * float(believed @ travel_m) / distance_m**2
+    def is_following(self, t_s: float) -> bool:
+        return self._slack < 2 and t_s - self._seen_s < 0.25
+
+    def guess(self, cloud: Cloud, believed: Floats, travel_m: Floats, speed_mps: float, t_s: float) -> Floats:
+        """With no ground in view: people travel on the level, and at a walking pace."""
+        size, distance_m = length(believed), length(travel_m)
+        if t_s - self._seen_s > _TRAVEL_LEVELS_AFTER_S and distance_m > 0.5 and _is_onward(travel_m):
+            believed = believed - 0.15 * travel_m * float(believed @ travel_m) / distance_m**2
+            believed *= size / length(believed)
+        expected = believed @ cloud.rays
+        low = cloud.static & (expected > 2 * _HORIZON * size)
+        if speed_mps > _BRISK_MPS and np.count_nonzero(low) >= _MIN_SUPPORT:
+            # Corners far beneath the ground, seen at a run, mean that the scale has drifted.
+            share = median(cloud.nearness[low] / expected[low])
+            return believed * max(min(share, 1.0), _BRISK_MPS / speed_mps, 0.5)
+        return believed

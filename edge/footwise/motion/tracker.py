@@ -135,6 +135,10 @@ class MotionTracker:
         corners = odometry.corners
         view = View(motion.t_s, self._rotation, self._place_m, corners.ids, corners.spots, picture)
         self._views.add(view)
+        if walking and not self._ground_finder.is_following(motion.t_s) and self._views.has_only_turned():
+            self._views.halt()
+            corners.forget_depths(self._ground())
+            self._velocity_mps, walking = np.zeros(3), False
         self.cloud = cloud = self._views.triangulate(corners.nearness) if walking else None
         if cloud is not None:
             self._measure_ground(cloud, motion.t_s)
@@ -161,7 +165,7 @@ class MotionTracker:
         return self._memory.confirmed()
 
     def _sight_in_passing(self, cloud: Cloud, outlook: Outlook) -> list[Sighting]:
-        sightings = sight_obstacles(cloud, self._odometry.corners, outlook)
+        sightings = sight_obstacles(cloud, self._odometry.corners, outlook, self._since_ground_m)
         # Steps and poles take turns, which halves their cost and evens the load.
         relief = None
         if outlook.t_s - self._relief_s >= _RELIEF_EVERY_S and self._since_ground_m < _GROUND_MEASURED_M:
@@ -217,9 +221,9 @@ class MotionTracker:
         travel_m = self._views.ago(STRIDE_S).move_to(self._views.recent[-1]).travel_m()
         ground = self._ground_finder.find(cloud, believed, travel_m, t_s)
         if ground is None:
-            self._tilt_to(self._ground_finder.by_travel(believed, travel_m, t_s))
-            return
-        self._since_ground_m = 0.0
+            ground = self._ground_finder.guess(cloud, believed, travel_m, length(self._velocity_mps), t_s)
+        else:
+            self._since_ground_m = 0.0
         self._tilt_to(ground)
         factor = length(ground) * self._height_m
         self._velocity_mps = self._velocity_mps * factor

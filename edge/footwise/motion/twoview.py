@@ -20,6 +20,7 @@ from footwise.motion.geometry import (
     project,
     rays_of,
     rotation_about,
+    rotation_vector_rad,
     solve,
 )
 
@@ -29,6 +30,9 @@ _BELIEF_WEIGHT = 0.1
 _BELIEF_MARGIN = 1.1  # a rival must fit this much better to overturn the depths learned so far
 _CLIMB_COST = 0.4  # a point; walking over a plane looks just like sinking past a wall, but is likelier
 _BOB_M = 0.02
+_LENS_ERROR = 0.025  # share of a turn that distortion and a rolling shutter may leave unexplained
+_MIN_TURN_RAD = math.radians(2)
+_MAX_BEND = 0.85  # at 1 the flow is that of stepping sideways along a wall
 _SEARCH_DIRECTIONS = 48
 _STIFF_SHIFT = np.diag([0.0, 0.0, 0.0, 1.0, 1.0, 1.0])
 _STIFF_TURN = np.diag([1e-6, 1e-6, 1e-6, 0.0, 0.0, 0.0])
@@ -106,6 +110,31 @@ def fit_rotation(before: Spots, after: Spots, rotation: Floats, noise: float, ro
         weighted = flows.conj() / (squared + max(0.5 * median(squared), noise * noise))
         rotation = rotation_about(solve((weighted @ flows.T).real, (weighted @ error).real)) @ rotation
     return rotation
+
+
+def is_only_a_turn(matches: Matches, rotation: Floats) -> bool:
+    """Whether a turn explains the matches, given that the field of view may be a guess.
+
+    A wrong focal length bends a turn's flow in a way that would otherwise pass for travel.
+    """
+    after = matches.after
+    flows = np.empty((5, len(after)), np.complex128)
+    _turn_flow(after, flows)
+    rotation = fit_rotation(matches.before, after, rotation, matches.noise, 2)
+    about_x, about_y, _ = rotation_vector_rad(rotation).tolist()
+    turn_rad = math.hypot(about_x, about_y)
+    if turn_rad < _MIN_TURN_RAD:
+        return False
+    flows[3] = after * (about_y * after.real - about_x * after.imag)
+    flows[4] = after - project(rotation @ rays_of(matches.before))
+    trust = np.ones(len(after))
+    for _ in range(2):
+        normal = (flows[:4] * trust).view(np.float64) @ flows.view(np.float64).T
+        step = solve(normal[:, :4] + 1e-9 * np.eye(4), normal[:, 4])
+        error = np.abs(flows[4] - step @ flows[:4])
+        trust = 1 / (1 + (error / (2 * median(error) + 1e-9)) ** 2)
+    allowed = 2 * matches.noise + _LENS_ERROR * turn_rad
+    return bool(abs(step[3]) < _MAX_BEND and np.count_nonzero(error < allowed) > 0.75 * len(error))
 
 
 def nudge_move(

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from footwise.motion.geometry import Flags, Floats, Indices, Spots, length, rays_of
-from footwise.motion.twoview import Matches, Move, fit_move
+from footwise.motion.twoview import Matches, Move, fit_move, is_only_a_turn
 from footwise.records import Picture
 
 _KEPT_S = 2.0
 _BASELINE_M = 0.65  # longer sees further; shorter reacts sooner and keeps more corners
+_BASELINE_FOCAL_PX = 280.0  # a wider lens needs a longer one
 _MIN_BASELINE_M = 0.15
 _MIN_SHARED = 14
 _NOISE_PX = 0.35  # corners creep as the view changes
+_TURN_OVER_S = 0.5
 _VAGUE_SD = 0.3  # 1/m
 
 
@@ -61,6 +63,7 @@ class Cloud:
 class Views:
     def __init__(self, focal_px: float) -> None:
         self._focal_px = focal_px
+        self._baseline_m = _BASELINE_M * max(_BASELINE_FOCAL_PX / focal_px, 1.0) ** 0.5
         self.recent: deque[View] = deque()
 
     def add(self, view: View) -> None:
@@ -97,6 +100,19 @@ class Views:
             earlier, fit.move, index, rays, fit.nearness, np.sqrt(fit.variance), fit.stray * _NOISE_PX, static
         )
 
+    def has_only_turned(self) -> bool:
+        """Whether the last half second was a turn on the spot."""
+        now, earlier = self.recent[-1], self.ago(_TURN_OVER_S)
+        then, index = earlier.shared_with(now)
+        unknown = np.zeros(len(index))
+        matches = Matches(earlier.spots[then], now.spots[index], unknown, unknown, _NOISE_PX / self._focal_px)
+        return len(index) >= _MIN_SHARED and is_only_a_turn(matches, earlier.move_to(now).rotation)
+
+    def halt(self) -> None:
+        """Takes back the travel between the views."""
+        for view in self.recent:
+            view.place_m = self.recent[-1].place_m
+
     def _far_enough_back(self) -> View | None:
         now, chosen, baseline_m = self.recent[-1], None, 0.0
         for view in list(self.recent)[-2::-1]:
@@ -107,6 +123,6 @@ class Views:
             apart_m = length(view.place_m - now.place_m)
             if apart_m > baseline_m:
                 chosen, baseline_m = view, apart_m
-            if baseline_m >= _BASELINE_M:
+            if baseline_m >= self._baseline_m:
                 break
         return chosen if baseline_m >= _MIN_BASELINE_M else None
