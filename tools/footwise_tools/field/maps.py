@@ -11,7 +11,7 @@ _GREY = 70
 
 def draw_logged_maps(maps: Maps, picture: Picture) -> Picture:
     priority, path = (
-        np.frombuffer(cells, np.uint8).reshape(maps.height, maps.width).astype(np.float32) / 255
+        np.divide(np.frombuffer(cells, np.uint8), 255, dtype=np.float32).reshape(maps.height, maps.width)
         for cells in (maps.priority, maps.path)
     )
     return draw_maps(picture, priority, path)
