@@ -14,6 +14,13 @@ _RENDERED_S = 20
 @click.option("--config", type=_FILE, metavar="FILE", help="Settings, such as a board's profile.")
 @click.option("--model", type=_FILE, metavar="FILE", help="A model other than the shipped one.")
 @click.option("--fps", type=float, metavar="N", help="Frames a second of a folder of images.")
+@click.option("--commands", is_flag=True, help="Time the commands instead, on rendered inputs.")
+@click.option("--large", is_flag=True, help="With --commands: up to an hour and ten thousand photos.")
+@click.option(
+    "--only",
+    type=click.Choice(["run", "logs", "photos", "train", "simulate"]),
+    help="With --commands: one group of them.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each result.")
 def command(
     sources: tuple[Path, ...],
@@ -21,6 +28,9 @@ def command(
     config: Path | None,
     model: Path | None,
     fps: float | None,
+    commands: bool,
+    large: bool,
+    only: str | None,
     as_json: bool,
 ) -> None:
     """Measure the CPU that the aid takes from frame to cue.
@@ -41,6 +51,15 @@ def command(
 
     def show(timing: object) -> None:
         click.echo(msgspec.json.encode(timing) if as_json else timing)
+
+    if commands:
+        from footwise_tools.bench.launches import time_commands
+
+        for timing in time_commands(large, only):
+            show(timing)
+        return
+    if large or only:
+        raise click.UsageError("--large and --only go with --commands.")
 
     settings, loaded = load_settings(config), load_model(model)
     interval_s = 1 / settings.device.scene_rate_hz
