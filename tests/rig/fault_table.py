@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import psutil
-
 from footwise.output.signals import Signal
 from tests.rig.sound_server import wait_for
 
@@ -47,7 +45,7 @@ def _camera(state, words):
 
 def _signal(name, number):
     def send(aid):
-        process = psutil.Process(aid.process.pid) if name == "supervisor" else aid.child(name)
+        process = aid.supervisor() if name == "supervisor" else aid.child(name)
         wait_for(lambda: not aid.motors_on())
         wait_for(aid.motors_on)  # the worst moment
         process.send_signal(number)

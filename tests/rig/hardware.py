@@ -60,9 +60,10 @@ def fit_camera():
     from footwise.errors import SourceError
 
     class Camera:
-        """Loops a file of raw frames at 30 a second, or as fast as the core takes them."""
+        """Loops a file of raw frames."""
 
         name = "fake camera"
+        fps = 30
 
         def __init__(self, device, settings):
             if switch("camera") == "unplugged":
@@ -73,7 +74,7 @@ def fit_camera():
             self._index, self._due_s, self._jumps = 0, time.monotonic(), switch("camera") != "stamps jump"
 
         def read(self, timeout_s):
-            self._due_s = max(self._due_s + 1 / 30, time.monotonic())
+            self._due_s = max(self._due_s + 1 / self.fps, time.monotonic())
             time.sleep(max(self._due_s - time.monotonic(), 0))
             state = switch("camera")
             if state == "hung":

@@ -73,7 +73,8 @@ class Wearable:
             self.environment |= {
                 "LD_PRELOAD": str(FAKETIME),
                 "FAKETIME_TIMESTAMP_FILE": str(folder / "clock"),
-                "FAKETIME_NO_CACHE": "1",
+                "FAKETIME_CACHE_DURATION": "1",
+                "FAKETIME_FORCE_MONOTONIC_FIX": "0",
                 "FAKETIME_DONT_FAKE_MONOTONIC": "1",
             }
 
@@ -97,9 +98,12 @@ class Wearable:
             self.child("audio")
         return self
 
+    def supervisor(self):
+        return psutil.Process(self.process.pid)
+
     def child(self, name):
         def running():
-            for child in psutil.Process(self.process.pid).children():
+            for child in self.supervisor().children():
                 with suppress(psutil.Error):
                     if f"footwise.device.{name}_process" in child.cmdline():
                         return child
@@ -113,7 +117,7 @@ class Wearable:
         """The unit's control group."""
         if self.process and self.process.poll() is None:
             with suppress(psutil.Error):
-                supervisor = psutil.Process(self.process.pid)
+                supervisor = self.supervisor()
                 self._children |= {supervisor, *supervisor.children(recursive=True)}
         self._children = {process for process in self._children if _is_alive(process)}
         return list(self._children)

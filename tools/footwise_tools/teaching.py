@@ -24,6 +24,7 @@ def play_tutorial(settings: Settings, show: Callable[[str], None]) -> None:
     orders = Orders(volume=volume, teaching=True)
     with stop_signal() as stop, closing(Outputs(settings, lambda event: None)) as outputs:
         tutorial = Tutorial(settings, outputs)
+        outputs.alerts.prints = False
         try:
             while not (stop.is_set() or tutorial.is_over):
                 now_s = time.monotonic()

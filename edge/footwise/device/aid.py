@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from footwise.capture.names import is_camera
-from footwise.device.folders import state_folder
+from footwise.device.folders import log_folder, state_folder
 from footwise.device.messages import Job
 from footwise.device.model_store import ModelStore
 from footwise.device.supervisor import Supervisor
@@ -31,7 +31,7 @@ def run_wearable(settings: Settings) -> None:
         logger.warning("%s", error)
         model, notices = None, ["The installed model is damaged, so the standard one is in use."]
     job = _job(settings, None, None, model, None, settings.log.enabled)
-    with stop_signal() as stop, _supervising(job, None) as supervisor:
+    with stop_signal() as stop, _supervising(job, log_folder(settings) if job.logs else None) as supervisor:
         supervisor.start_notices = notices
         supervisor.run(lambda: not stop.is_set())
         supervisor.say_goodbye("Shutting down." if supervisor.controls.shuts_down else "Footwise is off.")
@@ -58,22 +58,33 @@ def run_aid(
             log.mkdir(0o700, parents=True, exist_ok=True)
         job = _job(settings, source, fps, model, lines, log is not None)
         supervisor = opened.enter_context(_supervising(job, log))
-        sight, outputs = supervisor.sight, supervisor.outputs
-
-        def start_problem() -> str:
-            if sight.ended and not sight.report:
-                return sight.ended.detail or f"{source} holds no frames."
-            return outputs.touch.problem or (outputs.hearing.problem if sight.report else "")
-
-        supervisor.run(lambda: not (stop.is_set() or start_problem() or supervisor.is_ready))
-        if problem := start_problem():
-            supervisor.say_goodbye(None)
-            raise FootwiseError(problem)
+        sight = supervisor.sight
+        _start(supervisor, stop, needs_sound=not (is_file and (jsonl or log)))
         supervisor.run(lambda: not (stop.is_set() or (is_file and sight.source_has_ended)))
         supervisor.say_goodbye("" if is_file else "Footwise is off.")
     if is_file and sight.ended and sight.source_has_ended and sight.ended.fault:
         raise FootwiseError(sight.ended.detail)  # outside the block, so that the lines so far are kept
     _power_off_if_asked(supervisor, settings)
+
+
+def _start(supervisor: Supervisor, stop: threading.Event, needs_sound: bool) -> None:
+    """Run until the aid is ready, or raise what prevents that."""
+    sight, outputs = supervisor.sight, supervisor.outputs
+
+    def problem() -> str:
+        if sight.report is None:
+            return (sight.ended.detail or "The source holds no frames.") if sight.ended else ""
+        return outputs.touch.problem or (outputs.hearing.problem if needs_sound else "")
+
+    outputs.alerts.prints = False
+    supervisor.run(lambda: not (stop.is_set() or problem() or supervisor.is_ready))
+    outputs.alerts.prints = True
+    if problem():
+        error = FootwiseError(problem())
+        supervisor.say_goodbye(None)
+        raise error
+    if outputs.hearing.problem:
+        logger.warning("Going on without sound. %s", outputs.hearing.problem)
 
 
 @contextmanager
@@ -108,9 +119,9 @@ def _job(
 
 
 @contextmanager
-def _supervising(job: Job, log_folder: Path | None) -> Iterator[Supervisor]:
+def _supervising(job: Job, log: Path | None) -> Iterator[Supervisor]:
     with ExitStack() as opened:
-        recorder = opened.enter_context(closing(Recorder(job.settings, log_folder))) if job.logs else None
+        recorder = opened.enter_context(closing(Recorder(job.settings, log))) if log else None
         yield Supervisor(job, is_camera(job.source, job.settings.camera), recorder, opened)
 
 

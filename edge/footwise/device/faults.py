@@ -68,6 +68,10 @@ ALERTS = {
 }
 
 
+def _back(part: Part) -> str:
+    return f"{part.value}: working again."
+
+
 @dataclass(slots=True)
 class _Failure:
     fault: Fault | None  # None while the part settles
@@ -81,6 +85,8 @@ class Alerts:
     def __init__(
         self, tell: Callable[[str, Signal | None], None], log: Callable[[schema.Fault], None]
     ) -> None:
+        self.prints = True
+        """False while the caller turns any problem into an error of its own."""
         self._tell, self._log = tell, log
         self._failures: dict[Part, _Failure] = {}
 
@@ -100,19 +106,19 @@ class Alerts:
         if fault is None:
             del self._failures[part]
             if failure.told:
-                self._tell(f"{part.value}: working again.", Signal.READY)
+                self._tell(_back(part), Signal.READY)
         else:
             failure.told, failure.due_s = True, now_s + ALERTS[fault].repeat_s
             self._tell(ALERTS[fault].words, ALERTS[fault].signal)
 
     def _change(self, part: Part, failure: _Failure, fault: Fault | None, now_s: float, detail: str) -> None:
+        if self.prints:
+            logger.warning("%s", f"{ALERTS[fault].words} {detail}".strip() if fault else _back(part))
         if failure.fault:
             self._log(schema.Fault(now_s, failure.fault.value, active=False))
         if fault is None:
-            logger.warning("%s: working again.", part.value)
             failure.due_s = now_s + SETTLE_S
         else:
-            logger.warning("%s %s", ALERTS[fault].words, detail)
             self._log(schema.Fault(now_s, fault.value, detail=detail))
             if failure.fault is None:
                 alert = ALERTS[fault]

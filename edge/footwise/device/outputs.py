@@ -17,7 +17,7 @@ from footwise.fieldlog.schema import Event, Said
 from footwise.output.signals import Pulse, Signal
 from footwise.settings import Settings
 
-SILENT_S = 0.35
+SILENT_S = 0.3
 """Headphones that have taken no sound for this long are lost. It includes a heartbeat's delay."""
 SOUND_START_S = 15.0
 LONGEST_WAIT_S = 0.04
@@ -57,10 +57,10 @@ class Outputs:
         firm: bool = False,
         interrupts: bool = False,
     ) -> None:
-        """The signal sounds and vibrates at once, and the words wait their turn. Mute stops neither."""
+        """The signal sounds and vibrates, and then the words are spoken. Mute stops neither."""
         pulse = Pulse(signal, direction_deg) if signal else None
         if pulse and self.touch.fitted:
-            self.touch.vibrator.announce(pulse)
+            self.touch.vibrator.announce(pulse, interrupts)
         self._serial += 1
         self.audio.send(Say(self._serial, words, pulse, firm, interrupts, direction_deg))
         if words and not firm:  # the recorder logs its own notices, which are the firm ones
@@ -124,4 +124,4 @@ class Outputs:
         self.is_up |= self.sound_works or bool(hearing.problem) or now_s - self._began_s > SOUND_START_S
 
     def _tell_of_fault(self, words: str, signal: Signal | None) -> None:
-        self.tell(words, signal, interrupts=signal in (None, Signal.READY))
+        self.tell(words, signal, interrupts=signal is not Signal.ATTENTION)

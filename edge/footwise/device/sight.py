@@ -52,6 +52,8 @@ class Sight:
         return reports
 
     def fault(self, is_late: bool) -> tuple[Fault | None, str]:
+        if self.source_has_ended and not self._is_camera:
+            return None, ""  # the run ends too
         if self.ended:
             return self.ended.fault, self.ended.detail
         if is_late:

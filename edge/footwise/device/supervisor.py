@@ -144,7 +144,8 @@ class Supervisor:
     def _keep_log(self, now_s: float) -> None:
         if self._recorder is None:
             return
-        can_be_heard = self.outputs.sound_works or not self.outputs.has_sound
+        outputs = self.outputs
+        can_be_heard = (outputs.sound_works or not outputs.has_sound) and not outputs.is_telling(now_s)
         for notice in self._recorder.poll(now_s, can_be_heard) if self.is_ready else ():
             begins_trial = notice is Notice.TRIAL_STARTED
             self.outputs.tell(notice.value, Signal.SYNC if begins_trial else Signal.ATTENTION, firm=True)

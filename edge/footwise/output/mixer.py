@@ -8,8 +8,8 @@ import numpy as np
 
 from footwise.output.pulses import Pulser
 from footwise.output.signals import STOPS, Pulse, Signal
-from footwise.output.spatial import sound_of, sounding_s
-from footwise.output.tones import FADE_OUT, RATE_HZ, Samples, samples_in
+from footwise.output.spatial import place, sound_of, sounding_s
+from footwise.output.tones import FADE_OUT, RATE_HZ, Samples, rest, samples_in
 from footwise.settings.sound import SoundSettings
 
 ALARM_VOLUME = 0.3
@@ -17,6 +17,7 @@ ALARM_VOLUME = 0.3
 QUIETEST_SPEECH = 0.1
 SAME_ALARM_S = 1.5
 """An alarm this soon after the last is a repeat of it."""
+CHIME_GAP_S = 0.3
 KNEE = 0.7
 """The share of the ceiling below which the limiter changes nothing."""
 UNDER_A_STOP = 0.2
@@ -60,7 +61,7 @@ class _Lane:
 
 
 class Mixer:
-    """Three lanes: cues and chimes, where the new replaces the old, and speech, which waits its turn."""
+    """Three lanes: cues, where the new replaces the old, and chimes and speech, which wait their turn."""
 
     def __init__(self, settings: SoundSettings) -> None:
         self.volume = settings.volume
@@ -78,14 +79,16 @@ class Mixer:
         return bool(self._chime or self._speech or self._phrases)
 
     def chime(self, pulse: Pulse) -> None:
-        """Play a pulse now, beside the cues. Speech waits for it."""
-        self._chime.replace(self._at_volume(pulse))
+        """Play a pulse beside the cues, after any other chime. Speech waits for it."""
+        gap = place(rest(CHIME_GAP_S), None) if len(self._chime.left) > len(FADE_OUT) else _SILENCE
+        self._chime.left = np.concatenate([self._chime.left, gap, self._at_volume(pulse)])
 
     def say(self, phrase: Samples, firm: bool = False) -> None:
         """Queue N x 2 samples of speech. A firm phrase is one that `hush` spares."""
         self._phrases.append((phrase, firm))
 
     def hush(self) -> None:
+        self._chime.replace(_SILENCE)
         self._phrases = deque(phrase for phrase in self._phrases if phrase[1])
         if not self._speech_is_firm:
             self._speech.replace(_SILENCE)

@@ -53,6 +53,7 @@ class RouteWatch:
 
     def __init__(self, wanted: str | None) -> None:
         self.wanted, self.lost = wanted, False
+        self._removal = b""
         self._before: set[str] | None = None
         self._events: subprocess.Popen[bytes] | None = None
 
@@ -84,6 +85,8 @@ class RouteWatch:
     def _follow(self, events: "subprocess.Popen[bytes]") -> None:
         with events:
             for event in events.stdout or ():
+                if event.rstrip() == self._removal:
+                    self.lost = True  # at once, since looking takes a good part of the time allowed
                 if b" on sink" in event or b" on card" in event:
                     self._look()
 
@@ -94,6 +97,7 @@ class RouteWatch:
             sinks = msgspec.json.decode(_pactl("list", "sinks"), type=list[_Sink])
             ours = next(s for s in streams if s.properties.get("application.process.id") == str(os.getpid()))
             current = next(sink for sink in sinks if sink.index == ours.sink)
+            self._removal = b"Event 'remove' on sink #%d" % current.index
             self.judge(current.route(), {route for sink in sinks for route in sink.routes()})
             for sink in sinks:
                 if self.lost and sink is not current and self.wanted in sink.routes():

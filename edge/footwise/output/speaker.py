@@ -72,9 +72,11 @@ class Speaker:
             )
             self._stream.start()
         except (portaudio.PortAudioError, ValueError) as error:
+            if not (names := output_names()):
+                raise DeviceError("No sound output was found; plug in headphones or a sound card.") from error
             raise DeviceError(
-                f"No sound output could be opened ({str(error).splitlines()[0]}); plug in headphones, or set "
-                f"`output` under [sound] to one of: {', '.join(output_names()) or 'none were found'}."
+                f"The sound output cannot be opened ({str(error).splitlines()[0]}); plug it in, or set "
+                f"`output` under [sound] to one of: {', '.join(names)}."
             ) from error
 
     @property

@@ -7,9 +7,10 @@ from footwise.output.patterns import Levels, pattern_of, vibrating_s
 from footwise.output.pulses import TICK_REST_S, Pulser
 from footwise.output.signals import STOPS, TICKS, Pulse, Signal
 
-NOTICE_REST_S = 0.15
+NOTICE_REST_S = 0.1
 """Stillness before a notice, so that its rhythm does not run on from a cue's."""
 SPIN_DOWN_S = 0.03
+_MOST_WAITING = 3
 _PATIENT = TICKS | {Signal.STEER}  # they come again, so they can wait for a notice
 _URGENT = STOPS | {Signal.FAULT}  # a notice waits for these
 
@@ -23,21 +24,25 @@ class Vibrator:
         self._still: Levels = (0.0,) * motor_count
         self._steps: deque[tuple[float, Levels]] = deque()  # each with the time that it ends
         self._signal: Signal | None = None
-        self._notice: Pulse | None = None
+        self._notices: deque[Pulse] = deque(maxlen=_MOST_WAITING)
         self._notice_ends_s = -math.inf
 
     def announcing(self, now_s: float) -> bool:
-        return self._notice is not None or now_s < self._notice_ends_s
+        return bool(self._notices) or now_s < self._notice_ends_s
 
-    def announce(self, pulse: Pulse) -> None:
-        self._notice = pulse
+    def announce(self, pulse: Pulse, interrupts: bool = False) -> None:
+        """Play it after the notices before it, or in their place."""
+        if interrupts:
+            self._notices.clear()
+            self._notice_ends_s = -math.inf
+        self._notices.append(pulse)
 
     def levels(self, now_s: float) -> Levels:
         while self._steps and self._steps[0][0] <= now_s:
             self._steps.popleft()
-        if self._notice and not (self._steps and self._signal in _URGENT):
-            self._start(self._notice, now_s, NOTICE_REST_S if self._steps else 0.0)
-            self._notice, self._notice_ends_s = None, self._steps[-1][0] + TICK_REST_S
+        if self._notices and now_s >= self._notice_ends_s and not (self._steps and self._signal in _URGENT):
+            self._start(self._notices.popleft(), now_s, NOTICE_REST_S if self._steps else 0.0)
+            self._notice_ends_s = self._steps[-1][0] + TICK_REST_S
         waits = self.announcing(now_s) and self.pulser.signal in _PATIENT
         if not waits and (pulse := self.pulser.take(now_s)):
             self._start(pulse, now_s)

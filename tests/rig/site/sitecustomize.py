@@ -1,10 +1,25 @@
 """Fits fake hardware to each process of the aid as it starts. Files in $RIG say how the hardware behaves."""
 
+import os
+import select
 import sys
+import time
 
-from tests.rig import hardware
+from tests.rig import hardware, probes
 
+if "FAKETIME_TIMESTAMP_FILE" in os.environ:  # libfaketime 0.9.10 rejects the call that time.sleep makes
+    time.sleep = lambda for_s: select.select([], [], [], for_s) and None
+
+wanted = os.environ.get("RIG_PROBES")
 if "footwise.device.vision_process" in sys.orig_argv:
     hardware.fit_camera()
+    if wanted == "latency":
+        probes.fit_scene_probe()
+    if wanted == "cpu":
+        probes.fit_core_timer()
+    if wanted == "fast":
+        probes.fit_fast_camera()
 else:
     hardware.fit_header()
+    if wanted == "latency" and "footwise.device.audio_process" in sys.orig_argv:
+        probes.fit_listening_probes()

@@ -1,0 +1,54 @@
+"""The whole live aid's share of one core: python -m tests.measure.cpu [--seconds N] [VIDEO...]"""
+
+import argparse
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from tests.measure import pictures
+from tests.rig.wearable import Wearable
+
+SETTLE_S = 6.0  # for the start-up speech to end
+
+
+def cpu_s(process):
+    return sum(process.cpu_times()[:4])  # with that of ended children, such as espeak-ng
+
+
+def measure(name, frames, seconds):
+    with tempfile.TemporaryDirectory() as folder, Wearable(Path(folder), cue=None, pictures=frames) as aid:
+        aid.environment["RIG_PROBES"] = "cpu"
+        aid.start().sound.stop_recording()
+        time.sleep(SETTLE_S)
+        parts = {"vision": aid.child("vision"), "audio": aid.child("audio"), "supervisor": aid.supervisor()}
+        before_s = {part: cpu_s(process) for part, process in parts.items()}
+        time.sleep(seconds)
+        shares = {part: (cpu_s(process) - before_s[part]) / seconds for part, process in parts.items()}
+        (from_s, core_from_s), *_, (to_s, core_to_s) = np.loadtxt(Path(folder, "core seconds"))[
+            -int(seconds) :
+        ]
+    shares["core"] = (core_to_s - core_from_s) / (to_s - from_s)
+    shares["capture and packing"] = shares.pop("vision") - shares["core"]
+    each = ", ".join(f"{part} {share:.1%}" for part, share in shares.items())
+    print(
+        f"{name}: {sum(shares.values()):.1%} of one core ({each}); load {os.getloadavg()[0]:.1f}", flush=True
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description="With sound, three motors, five buttons and the log.")
+    parser.add_argument("videos", nargs="*", type=Path, help="real walks, in place of the simulated pictures")
+    parser.add_argument("--seconds", type=float, default=30)
+    arguments = parser.parse_args()
+    for video in arguments.videos:
+        measure(video.name, pictures.walking(video), arguments.seconds)
+    if not arguments.videos:
+        measure("walking", pictures.walking(), arguments.seconds)
+        measure("standing", pictures.standing(), arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()

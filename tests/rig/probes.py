@@ -1,0 +1,108 @@
+"""Instruments for the measurements, fitted inside the aid's processes when $RIG_PROBES names them."""
+
+import dataclasses
+import os
+import time
+from pathlib import Path
+
+PILOT_HZ, PILOT_LEVEL = 100, 0.05
+FAST_FPS = 240
+
+
+def _noting(name):
+    file = Path(os.environ["RIG"], name).open("a", buffering=1)  # noqa: SIM115
+    return lambda *numbers: print(*numbers, file=file)
+
+
+def fit_listening_probes():
+    """Notes each cue's age in the callback and each pulse's start, and hums steadily in the right ear."""
+    import numpy as np
+
+    from footwise.device.gate import Gate
+    from footwise.output.mixer import Mixer
+    from footwise.output.speaker import Speaker
+    from footwise.output.tones import RATE_HZ
+
+    note_age, note_pulse, note_block = _noting("ages"), _noting("pulses"), _noting("underflows")
+    admit, take, render, fill = Gate.admit, Mixer._take, Mixer.render, Speaker._fill
+    pilot = PILOT_LEVEL * np.sin(2 * np.pi * PILOT_HZ * np.arange(2 * RATE_HZ) / RATE_HZ)
+    played = 0
+
+    def noting_admit(gate, cue, orders):
+        now_s = time.monotonic()
+        note_age(now_s, now_s - cue.t_s)
+        admit(gate, cue, orders)
+
+    def noting_take(mixer, start_s):
+        if pulse := take(mixer, start_s):
+            note_pulse(start_s)
+        return pulse
+
+    def render_with_pilot(mixer, count, now_s):
+        nonlocal played
+        block = render(mixer, count, now_s)
+        block = np.zeros((count, 2), np.float32) if block is None else block
+        block[:, 1] = pilot[played : played + count]
+        played = (played + count) % RATE_HZ
+        return block
+
+    def noting_fill(speaker, out, count, times, status):
+        if status.output_underflow:
+            note_block(time.monotonic())
+        fill(speaker, out, count, times, status)
+
+    Gate.admit, Mixer._take = noting_admit, noting_take
+    Mixer.render, Speaker._fill = render_with_pilot, noting_fill
+
+
+def fit_scene_probe():
+    """Notes the age, as each cue leaves, of the picture from which the path was last read."""
+    from footwise.core import Core
+
+    step, note = Core.step, _noting("scene ages")
+
+    def noting_step(core, frame):
+        result = step(core, frame)
+        if result.scene:
+            note(frame.t_s, time.monotonic() - result.scene.t_s)
+        return result
+
+    Core.step = noting_step
+
+
+def fit_core_timer():
+    """Notes, each second, the CPU time spent so far inside the core."""
+    from footwise.core import Core
+
+    step, note, spent_s, count = Core.step, _noting("core seconds"), 0.0, 0
+
+    def timed_step(core, frame):
+        nonlocal spent_s, count
+        began_s = time.thread_time()
+        result = step(core, frame)
+        spent_s, count = spent_s + time.thread_time() - began_s, count + 1
+        if count % 30 == 0:
+            note(time.monotonic(), spent_s)
+        return result
+
+    Core.step = timed_step
+
+
+def fit_fast_camera():
+    """Frames come eight times as fast, and the core takes them for 30 a second. Notes each hundredth."""
+    from footwise.capture import live, usb
+    from footwise.core import Core
+
+    step, start, note, count = Core.step, live.LiveSource.__init__, _noting("frame count"), 0
+
+    def fast_step(core, frame):
+        nonlocal count
+        count += 1
+        if count % 100 == 0:
+            note(count)
+        result = step(core, dataclasses.replace(frame, t_s=count / 30, scene_interval_s=0.1))
+        return dataclasses.replace(result, cue=dataclasses.replace(result.cue, t_s=frame.t_s))
+
+    usb.UsbCamera.fps = FAST_FPS
+    live.LiveSource.__init__ = lambda source, driver, settings, fps: start(source, driver, settings, FAST_FPS)
+    Core.step = fast_step
