@@ -1,6 +1,7 @@
 """Between the world, the picture, and the picture after the head has turned."""
 
 import math
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -32,9 +33,16 @@ def carried(layer: Map, camera: Camera, then: Pose, now: Pose) -> Map:
     if now is then:
         return layer
     size = (layer.shape[1], layer.shape[0])
+    to_cells, to_rays = _grid_matrices(camera, size)
+    turn_back = to_cells.dot(then.camera_to_world().T.dot(now.camera_to_world())).dot(to_rays)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpPerspective(layer, turn_back, size, flags=flags), np.float32)
+
+
+@lru_cache(maxsize=8)
+def _grid_matrices(camera: Camera, size: tuple[int, int]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     matrix = camera.resized(*size).matrix()
-    turn = matrix @ now.camera_to_world().T @ then.camera_to_world() @ np.linalg.inv(matrix)
-    return np.asarray(cv2.warpPerspective(layer, turn, size), np.float32)
+    return matrix, np.linalg.inv(matrix)
 
 
 def position_of(x_m: float, z_m: float, camera: Camera, pose: Pose) -> tuple[float, float]:
