@@ -30,6 +30,7 @@ class Cells:
         self._channels = Channels(to_size(picture, *size_px), recipe.cell_px, recipe.wavelet, recipe.levels)
         self._levels = recipe.levels
         self._stacks: dict[tuple[str, ...], Grid] = {}
+        self._blocks: dict[tuple[str, tuple[str, ...]], Grid] = {}
         self.shape = self._channels.shape
 
     @cached_property
@@ -50,7 +51,9 @@ class Cells:
         """One row for each cell, in reading order, and one column for each name."""
         table = np.empty((len(names), self.shape[0] * self.shape[1]), np.float32)
         for context, channels, columns in _by_context(names):
-            table[columns] = self._in_context(self._stack(channels), context).reshape(len(channels), -1)
+            if (context, channels) not in self._blocks:
+                self._blocks[context, channels] = self._in_context(self._stack(channels), context)
+            table[columns] = self._blocks[context, channels].reshape(len(channels), -1)
         return np.ascontiguousarray(table.T)
 
     def _stack(self, channels: tuple[str, ...]) -> Grid:

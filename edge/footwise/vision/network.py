@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 
-from footwise.capture.resize import to_size
 from footwise.records import Picture
 from footwise.vision.channels import Grid
 
@@ -22,9 +21,9 @@ _ACROSS, _DOWN = ((np.arange(cells, dtype=np.float32) + 0.5) / cells for cells i
 
 
 def network_inputs(picture: Picture, seed: Seed | None) -> dict[str, Grid]:
-    """One sample, channels last."""
+    """From a picture of about the working size: one sample, channels last."""
     # In logarithms a shadow only adds a constant, and exposure drops out with the mean.
-    levels = np.asarray(cv2.LUT(to_size(picture, *INPUT_PX), _LOG_LEVELS), np.float32)
+    levels = np.asarray(cv2.LUT(cv2.resize(picture, INPUT_PX), _LOG_LEVELS), np.float32)
     levels -= levels[::8].mean()
     x, y = seed or _ASSUMED_FEET
     spot = np.exp(-((_DOWN[:, None] - y) ** 2 + (_ACROSS - x) ** 2) / (2 * _SEED_SIGMA**2))

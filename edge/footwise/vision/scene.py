@@ -29,13 +29,15 @@ class SceneReader:
         if pose is None:
             return read_still(self._model, picture, t_s)
         underfoot = self._underfoot
-        maps = self._model.maps(picture, underfoot.look(t_s, pose))
+        maps = self._model.maps(picture, underfoot.look(pose))
         if maps is None:
             return _unreadable(t_s)
         walkable = maps.walkable * self._below_horizon(pose)
         stretch = reachable_stretch(walkable, underfoot.known_cells(walkable.shape))
-        if underfoot.is_turned_away(t_s, pose) or (stretch and underfoot.disputes(stretch, t_s)):
+        if underfoot.is_turned_away(t_s, pose):
             return _scene(t_s, maps, walkable, None, Reason.LOOKING_AWAY)
+        if stretch and underfoot.disputes(stretch, t_s, pose):
+            stretch = None
         if stretch:
             underfoot.mark(stretch, t_s, pose)
         return _scene(t_s, maps, walkable, stretch, Reason.NO_PATH)

@@ -16,10 +16,13 @@ from footwise_tools.progress import progress
 
 Item = TypeVar("Item")
 
-SHARES = {"photos": 0.28, "repaved": 0.15, "streets": 0.41, "simulated": 0.1, "pathless": 0.06}
+SHARES = {"photos": 0.27, "repaved": 0.14, "streets": 0.38, "simulated": 0.15, "pathless": 0.06}
 VIEWS_OF_EACH = 12  # of a drawn picture; drawing one takes as long as learning from four
 MAX_DRAWN = 8000
-PHOTO_ZOOM, DRAWN_ZOOM = 1.8, 1.25
+WALLS = 500
+_PATHLESS_SOURCES = ("photos", "photos", "streets", "walls")
+PHOTO_ZOOM, DRAWN_ZOOM = 1.7, 1.25
+MASTERED_ODDS = 0.25  # of showing a drawn picture that the network gets right, against one that it gets wrong
 
 
 def balanced(sets: Sequence[Sequence[Item]], count: int, rng: np.random.Generator) -> list[Item]:
@@ -40,20 +43,37 @@ class Curriculum:
             "streets": iter(lambda: random_street(materials, rng), None),
             "simulated": simulated_frames(rng),
         }
-        self._pools = {"photos": photos}
+        walls = [materials.upright() for _ in range(WALLS)]
+        bare = np.zeros(walls[0].shape[:2], np.uint8)
+        self._pools = {"photos": photos, "walls": [Outlined(wall, bare) for wall in walls]}
         for kind, pictures in endless.items():
             count = min(int(examples * SHARES[kind] / VIEWS_OF_EACH) + 1, MAX_DRAWN)
             self._pools[kind] = list(progress(islice(pictures, count), f"Drawing ({kind})", count))
 
+        # Only drawn pictures are chosen by difficulty: a photo may be hard because its outline is wrong.
+        self._odds = {kind: np.ones(len(self._pools[kind])) for kind in ("streets", "simulated")}
+        self._shown: list[tuple[str, int]] = []
+
     def batch(self, size: int) -> list[Example]:
+        self._shown.clear()
         kinds = self._rng.choice(list(SHARES), size, p=list(SHARES.values()))
         return [self._example(str(kind)) for kind in kinds]
 
-    def _example(self, kind: str) -> Example:
-        if kind == "pathless":
-            return self._augmenter.pathless(self._pick("photos" if self._rng.random() < 0.6 else "streets"))
-        zoom = PHOTO_ZOOM if kind in ("photos", "repaved") else DRAWN_ZOOM
-        return self._augmenter.example(self._pick(kind), zoom)
+    def mark(self, overlaps: Sequence[float]) -> None:
+        """Take note of how well the network did on each example of the last batch."""
+        for (kind, at), overlap in zip(self._shown, overlaps, strict=True):
+            if kind in self._odds:
+                self._odds[kind][at] = MASTERED_ODDS + 2 * (1 - overlap)
 
-    def _pick(self, kind: str) -> Outlined:
-        return self._pools[kind][self._rng.integers(len(self._pools[kind]))]
+    def _example(self, kind: str) -> Example:
+        rng = self._rng
+        pool = self._pools[
+            _PATHLESS_SOURCES[rng.integers(len(_PATHLESS_SOURCES))] if kind == "pathless" else kind
+        ]
+        at = int(rng.integers(len(pool)))
+        while kind in self._odds and rng.random() > self._odds[kind][at]:
+            at = int(rng.integers(len(pool)))
+        self._shown.append((kind, at))
+        if kind == "pathless":
+            return self._augmenter.pathless(pool[at])
+        return self._augmenter.example(pool[at], DRAWN_ZOOM if kind in self._odds else PHOTO_ZOOM)

@@ -1,6 +1,7 @@
 """The three linear SVMs, learned from outlines for want of gaze."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import cv2
 import numpy as np
@@ -13,12 +14,14 @@ from footwise_tools.outlines.dataset import Outlined
 
 _CHANNELS = (
     *("intensity", "red_green", "blue_yellow", "contrast", "lbp_edge", "lbp_mixed"),
-    *wavelet_channels(3, ("h", "v")),
+    *wavelet_channels(2, ("h", "v")),
 )
+# Twice this width costs three times as much, and gains 0.02 of AUC on boundaries and nothing elsewhere.
+_recipe = partial(Recipe, width_px=80, cell_px=4, levels=2)
 RECIPES = {
-    "foothold": Recipe(features=feature_names(_CHANNELS, ("region", "neighbours"))),
-    "boundary": Recipe(features=feature_names(_CHANNELS, ("", "surround2", "surround6"))),
-    "ground": Recipe(features=feature_names(_CHANNELS, ("", "underfoot")) + POSITION_CHANNELS),
+    "foothold": _recipe(features=feature_names(_CHANNELS, ("region", "neighbours", "underfoot"))),
+    "boundary": _recipe(features=feature_names(_CHANNELS, ("", "surround2", "surround6"))),
+    "ground": _recipe(features=feature_names(_CHANNELS, ("", "underfoot")) + POSITION_CHANNELS),
 }
 MAX_ROWS = 60_000
 

@@ -27,7 +27,7 @@ MAX_PHOTOS = 6000  # held in memory, 1.1 GB; larger sets are thinned evenly
 SVM_PHOTOS = 600
 _STORED_PX = (240, 192)
 _WARM_UP_STEPS = 30
-_COOLING_SHARE = 0.7
+_COOLING_SHARE = 0.85
 
 
 def train_outlines(
@@ -54,16 +54,16 @@ def train_on_sets(
 ) -> Model:
     base = base if base and base.has_network else None
     steps = steps or (TUNING_STEPS if base else SCRATCH_STEPS)
-    rng = np.random.default_rng(seed)
+    heads_rng, network_rng = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(2))
     stride = -(-sum(len(one.pairs) for one in sets) // MAX_PHOTOS)
     pairs = [one.pairs[::stride] for one in sets]
     stored = [[_read(pair, _STORED_PX) for pair in progress(some, "Reading", len(some))] for some in pairs]
     if not any(photo.mask.any() for photos in stored for photo in photos):
         raise DataError(f"No mask in {sets[0].folder} marks any path; paint the path 255 and the rest 0.")
 
-    chosen = dict.fromkeys(balanced(pairs, SVM_PHOTOS, rng))
-    heads, difficulty = fit_heads([_read(pair) for pair in chosen], rng)
-    network = _train_network(stored, steps, base, rng)
+    chosen = dict.fromkeys(balanced(pairs, SVM_PHOTOS, heads_rng))
+    heads, difficulty = fit_heads([_read(pair) for pair in chosen], heads_rng)
+    network = _train_network(stored, steps, base, network_rng)
     counts = {one.name: len(some) for one, some in zip(sets, pairs, strict=True)}
     card = outline_card(name, counts, seed, steps, base, notes)
     info = ModelInfo(
@@ -92,5 +92,5 @@ def _train_network(
         import_network(learner, base)
     for step in progress(range(steps), "Learning the path", steps):
         pace = min((step + 1) / _WARM_UP_STEPS, 1, (steps - step) / (_COOLING_SHARE * steps))
-        learner.learn(curriculum.batch(BATCH), pace * (TUNING_PACE if base else 1))
+        curriculum.mark(learner.learn(curriculum.batch(BATCH), pace * (TUNING_PACE if base else 1)))
     return export_network(learner, curriculum.batch(4))

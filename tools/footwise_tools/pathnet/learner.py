@@ -10,8 +10,8 @@ from footwise.vision.network import Seed, network_inputs
 from footwise_tools.pathnet.layout import PATCH_PX, STEM_CHANNELS, path_logits
 from footwise_tools.pathnet.tape import Array, Node, Tape
 
-MATRIX_RATE = 0.012
-BIAS_RATE = 0.004
+MATRIX_RATE = 0.01
+BIAS_RATE = 0.003
 MOMENTUM = 0.9
 WEIGHT_DECAY = 0.03
 OVERLAP_WEIGHT = (
@@ -45,9 +45,10 @@ class Learner:
         quarters = _sigmoid(logits).reshape(samples, rows, columns, 2, 2)
         return quarters.swapaxes(2, 3).reshape(samples, 2 * rows, 2 * columns)
 
-    def learn(self, examples: Sequence[Example], pace: float) -> float:
-        """One step at `pace` times the full learning rate. Returns the mean soft IoU before it."""
-        overlap = sum(self._accumulate(examples[at : at + _CHUNK]) for at in range(0, len(examples), _CHUNK))
+    def learn(self, examples: Sequence[Example], pace: float) -> list[float]:
+        """One step at `pace` times the full learning rate. Returns each example's soft IoU before it."""
+        chunks = [examples[at : at + _CHUNK] for at in range(0, len(examples), _CHUNK)]
+        overlaps = [float(overlap) for chunk in chunks for overlap in self._accumulate(chunk)]
         for name, weight in self.weights.items():
             assert weight.gradient is not None
             gradient, weight.gradient = weight.gradient, None
@@ -59,7 +60,7 @@ class Learner:
                 direction = _orthogonal((gradient + MOMENTUM * momentum).reshape(-1, gradient.shape[-1]))
                 weight.value *= 1 - pace * MATRIX_RATE * WEIGHT_DECAY
                 weight.value -= pace * MATRIX_RATE * direction.reshape(gradient.shape)
-        return overlap / len(examples)
+        return overlaps
 
     def _forward(self, tape: Tape, examples: Sequence[Example]) -> Node:
         inputs = _inputs(examples)
@@ -70,7 +71,7 @@ class Learner:
             tape, stem, Node(inputs["path/underfoot"]), Node(inputs["path/hint"], learns=False)
         )
 
-    def _accumulate(self, examples: Sequence[Example]) -> float:
+    def _accumulate(self, examples: Sequence[Example]) -> Array:
         tape = Tape(self.weights, self._rng)
         logits = self._forward(tape, examples)
         found = _sigmoid(logits.value)
@@ -81,7 +82,7 @@ class Learner:
         union = (found + truth - found * truth).sum(axis=(1, 2, 3), keepdims=True) + slack
         overlap_slope = (truth * union - shared * (1 - truth)) / union**2
         tape.backward(logits, (found - truth) / cells - OVERLAP_WEIGHT * overlap_slope * found * (1 - found))
-        return float((shared / union).sum())
+        return np.ravel(shared / union)
 
 
 def _inputs(examples: Sequence[Example]) -> dict[str, Array]:

@@ -24,6 +24,13 @@ from footwise_tools.outlines.synthetic.materials import Materials
 
 _DRAWN_PX = (240, 192)
 _BEHIND_M, _FAR_M, _WIDE_M = -6.0, 45.0, 30.0
+_SIDES = {
+    ("road", "wall"): 0.41,
+    ("road", "verge"): 0.24,
+    ("verge", "verge"): 0.12,
+    ("wall", "wall"): 0.16,
+    ("wall", "verge"): 0.07,
+}
 
 
 def random_street(materials: Materials, rng: np.random.Generator) -> Outlined:
@@ -45,10 +52,12 @@ class _Street:
 
     def __init__(self, materials: Materials, rng: np.random.Generator) -> None:
         self._materials, self._rng = materials, rng
+        self._sides = list(_SIDES)[rng.choice(len(_SIDES), p=list(_SIDES.values()))]
+        self._signs = rng.permutation([-1, 1])
         self._half_m = rng.uniform(2, 8) if self._chance(0.1) else rng.uniform(0.55, 1.9)
         self._bend = rng.normal(0, 0.025) if self._chance(0.25) else 0.0
         self._bend_from_m = rng.uniform(0, 7)
-        self._end_m = rng.uniform(1, 12) if self._chance(0.22) else _FAR_M
+        self._end_m = rng.uniform(1.3, 12) if self._chance(0.17) else _FAR_M
         self._standing: list[tuple[float, Callable[[], None]]] = []
         turn_rad = rng.choice([0, 0, np.pi / 2, np.pi / 4])
         self._footway = Surface(materials.footway(), rng.uniform(1.2, 3.2), True, turn_rad)
@@ -59,6 +68,10 @@ class _Street:
             rng.uniform(0.5, 0.9) if self._chance(0.12) else rng.uniform(-0.08, 0.52)
         )
         x_m = rng.uniform(-1, 1) * (self._half_m - 0.05)
+        if self._sides[0] == "road" and self._chance(
+            0.3
+        ):  # along the kerb, where the road fills half the view
+            x_m = self._signs[0] * (self._half_m - rng.uniform(-0.05, 0.3))
         self._pose = Pose(
             x_m, 0, rng.triangular(0.8, 1.55, 1.9), yaw_deg, max(pitch_deg, -55), rng.normal(0, 2.5)
         )
@@ -69,25 +82,15 @@ class _Street:
         self._canvas = Canvas(camera, self._pose, np.asarray(background, np.uint8))
 
     def draw(self) -> Canvas:
-        rng = self._rng
-        layouts = [
-            ("road", "wall"),
-            ("road", "verge"),
-            ("verge", "verge"),
-            ("wall", "wall"),
-            ("wall", "verge"),
-        ]
-        sides = layouts[rng.choice(len(layouts), p=[0.4, 0.22, 0.13, 0.17, 0.08])]
-        signs = rng.permutation([-1, 1])
-        for side, sign in zip(sides, signs, strict=True):
+        for side, sign in zip(self._sides, self._signs, strict=True):
             {"road": self._road, "verge": self._verge, "wall": self._wall_side}[side](sign)
         self._pave()
-        for side, sign in zip(sides, signs, strict=True):
+        for side, sign in zip(self._sides, self._signs, strict=True):
             if side == "verge" and self._chance(0.3):
                 self._branch(sign)
         if self._end_m < _FAR_M:
             self._end()
-        props.weather(self._canvas, rng)
+        props.weather(self._canvas, self._rng)
         self._furnish()
         for _, draw in sorted(self._standing, key=lambda item: -item[0]):
             draw()
@@ -112,7 +115,7 @@ class _Street:
 
     def _tarmac(self) -> Surface:
         """Often the very colour of the footway, so that only the kerb tells them apart."""
-        road = self._surface(asphalt=6, plain=1.5, photo_path=1.5, paving=0.3)
+        road = self._surface(asphalt=6, plain=2.5, photo_path=1, paving=0.15)
         if self._chance(0.3):
             ratio = np.divide(cv2.mean(self._footway.texture)[:3], np.maximum(cv2.mean(road.texture)[:3], 1))
             matched = cv2.transform(road.texture, np.diag(ratio * self._rng.uniform(0.75, 1.1)))
@@ -265,9 +268,12 @@ class _Street:
         self._strip(everywhere, beyond, (end_m, _FAR_M))
         span = (-self._half_m, self._half_m)
         if kind == "road":
-            self._strip(span, replace(beyond, light=rng.uniform(0.4, 0.9)), (end_m, end_m + 0.28))
-            self._strip(span, replace(self._surface(plain=1), light=1.25), (end_m, end_m + 0.18))
-            paint = self._line_paint()
+            self._strip(everywhere, replace(beyond, light=rng.uniform(0.4, 0.9)), (end_m, end_m + 0.28))
+            self._strip(everywhere, replace(self._surface(plain=1), light=1.25), (end_m, end_m + 0.18))
+            paint, middle_m = self._line_paint(), end_m + rng.uniform(2.5, 4.5)
+            for across_m in rng.uniform(0, 4) + np.arange(-12, 12, 4) if self._chance(0.5) else ():
+                self._strip((across_m, across_m + 1.8), paint, (middle_m, middle_m + 0.12))
+            self._strip(everywhere, self._surface(paving=1, soil=1), (2 * middle_m - end_m, _FAR_M))
             for stripe in range(5 * self._chance(0.35)):
                 self._strip(span, paint, (end_m + 0.8 + stripe, end_m + 1.3 + stripe))
         elif kind == "wall":
@@ -291,6 +297,9 @@ class _Street:
 
     def _furnish(self) -> None:
         rng = self._rng
+        if self._chance(0.1):  # close enough to split the footway in two
+            across_m = self._pose.x_m + rng.normal(0, 0.4)
+            self._prop(props.pole, across_m, rng.uniform(0.7, 3.5), self._materials.upright())
         for _ in range(rng.poisson(rng.choice([0.3, 2, 6]))):
             along_m = 0.9 + rng.exponential(5)
             share = rng.uniform(-1, 1) if self._chance(0.4) else rng.choice([-1, 1]) * rng.uniform(0.7, 1.2)
