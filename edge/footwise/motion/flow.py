@@ -13,6 +13,7 @@ _DETAIL_GAIN = 2.0
 _CORNER_OVER_GRAIN = 2.5e-5  # smaller eigenvalue over squared grain; sensor noise alone reaches 1e-5
 _MARGIN_PX = 4
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
+_WINDOW_PX = 8
 _ROUND_TRIP_PX = 0.8
 
 
@@ -51,14 +52,14 @@ def best_corners(strength: NDArray[np.float32]) -> tuple[Pixels, NDArray[np.floa
 
 
 def _klt(
-    before: Picture, after: Picture, pixels: Pixels, guess: Pixels, window_px: int, levels: int
+    before: Picture, after: Picture, pixels: Pixels, guess: Pixels, levels: int
 ) -> tuple[Pixels, Flags, NDArray[np.float32]]:
     found, status, difference = cv2.calcOpticalFlowPyrLK(
         before,
         after,
         pixels,
         guess.copy(),
-        winSize=(window_px, window_px),
+        winSize=(_WINDOW_PX, _WINDOW_PX),
         maxLevel=levels,
         criteria=_STOP,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
@@ -79,15 +80,25 @@ def follow(
     before: Picture, after: Picture, pixels: Pixels, guess: Pixels
 ) -> tuple[Pixels, Flags, NDArray[np.float32]]:
     """Where each pixel went, given a guess within about 5 px; whether it was found; how its patch changed."""
-    return _klt(before, after, pixels, guess, 8, 1)
+    return _klt(before, after, pixels, guess, 1)
+
+
+def follow_roughly(before: Picture, after: Picture, pixels: Pixels, guess: Pixels) -> tuple[Pixels, Flags]:
+    """The same in a quarter of the time, between pictures from `halved`."""
+    found, there, _ = _klt(before, after, pixels * 0.5, guess * 0.5, 0)
+    return found * 2, there
+
+
+def halved(grey: Picture) -> Picture:
+    return np.asarray(cv2.pyrDown(grey), np.uint8)
 
 
 def follow_far(before: Picture, after: Picture, pixels: Pixels, guess: Pixels) -> tuple[Pixels, Flags]:
-    """The same for a guess within about 25 px. Only a match that leads back to its start is found."""
-    found, there, _ = _klt(before, after, pixels, guess, 16, 2)
+    """The same for a guess within about 30 px. Only a match that leads back to its start is found."""
+    found, there, _ = _klt(before, after, pixels, guess, 3)
     kept = np.flatnonzero(there)
     if len(kept):
-        back, returned, _ = _klt(after, before, found[kept], pixels[kept], 8, 1)
+        back, returned, _ = _klt(after, before, found[kept], pixels[kept], 0)
         there[kept] = returned & (np.abs(back - pixels[kept]).max(axis=1) < _ROUND_TRIP_PX)
     return found, there
 

@@ -43,8 +43,8 @@ def looks_the_same(hazard: Hazard, bottom_m: float, sighted: Outlook, outlook: O
     facing_rad = math.atan2(hazard.x_m - sighted.x_m, hazard.z_m - sighted.z_m)
     then = _patch(hazard, bottom_m, facing_rad, sighted, 0)
     now = _patch(hazard, bottom_m, facing_rad, outlook, _SEARCH)
-    in_view = now.all(axis=1)
-    rows = (then.all(axis=1) & in_view[: -2 * _SEARCH] & in_view[2 * _SEARCH :]).nonzero()[0]
+    in_view = now.min(axis=1) > 0
+    rows = ((then.min(axis=1) > 0) & in_view[: -2 * _SEARCH] & in_view[2 * _SEARCH :]).nonzero()[0]
     if len(rows) < _ROWS // 2:
         return True
     then, now = then[rows[0] : rows[-1] + 1], now[rows[0] : rows[-1] + 1 + 2 * _SEARCH]

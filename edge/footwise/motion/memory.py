@@ -42,6 +42,14 @@ class HazardMemory:
     def confirmed(self) -> tuple[Hazard, ...]:
         return tuple(mark.hazard for mark in self._marks if mark.weight >= 1)
 
+    def has_news_within(self, side_m: float, outlook: Outlook) -> bool:
+        """Whether something that is unconfirmed, moving or in doubt lies this near the walk."""
+        return any(
+            abs(outlook.relative_m(mark.hazard.x_m, mark.hazard.z_m)[0]) < side_m or mark.hazard.z_mps
+            for mark in self._marks
+            if mark.weight < 1 or mark.strikes or mark.hazard.z_mps
+        )
+
     def add(self, sightings: Sequence[Sighting], outlook: Outlook) -> None:
         placed = []
         for mark in self._marks:
@@ -58,10 +66,18 @@ class HazardMemory:
                     continue
                 further_m = seen.ahead_m - ahead_m
                 if (
-                    abs(right_m - seen.right_m) < across_m and abs(further_m) < along_m
-                ) or not mark.ids.isdisjoint(seen.ids):
+                    (abs(right_m - seen.right_m) < across_m and abs(further_m) < along_m)
+                    or not mark.ids.isdisjoint(seen.ids)
+                    or (
+                        seen.kind is Reason.OBSTACLE
+                        and not mark.ids
+                        and seen.is_in_line_with(right_m, ahead_m)
+                    )
+                ):
                     replaced.add(place)
-                    if further_m < along_m:  # what is drawing away must be confirmed afresh
+                    if further_m < along_m * (
+                        1 if mark.ids else 2
+                    ):  # what is drawing away must be confirmed afresh
                         weight = max(weight, mark.weight)
             x_m, z_m = outlook.place_m(seen.right_m, seen.ahead_m)
             later_x_m, later_z_m = outlook.place_m(

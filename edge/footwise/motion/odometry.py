@@ -26,6 +26,7 @@ from footwise.records import Picture
 MIN_MATCHES = 10
 _GLANCE_CORNERS = 36
 _GLANCE_TURN_COS = 0.9975  # 4 degrees from the key, patches begin to change shape
+_GLANCE_NOISE_PX = 0.25
 _NEAR_NOISE_PX = 0.2
 _FAR_NOISE_PX = 0.3
 _NEAR_SHARE = 0.55  # of the corners must fit, or the frame gets more work
@@ -48,7 +49,7 @@ class Odometry:
         self._grain = 3.0
         self._since_key = STILL
         self._grey = self._key_grey = np.empty((0, 0), np.uint8)
-        self._landmarks: tuple[Pixels, Floats, Floats] | None = None
+        self._landmarks: tuple[Picture, Pixels, Floats, Floats] | None = None
         self.corners = Corners(camera)
         self.detail: Picture | None = None
 
@@ -95,14 +96,22 @@ class Odometry:
             worth = np.minimum(corners.strength, 8) / (corners.variance + 0.002)
             good = np.sort(worth.argsort(kind="stable")[-2 * _GLANCE_CORNERS :])
             chosen = good[:: 2 if len(good) > 1.5 * _GLANCE_CORNERS else 1]
-            self._landmarks = corners.pixels[chosen], rays_of(corners.spots[chosen]), corners.nearness[chosen]
-        pixels, rays, nearness = self._landmarks
+            rays = rays_of(corners.spots[chosen])
+            self._landmarks = (
+                flow.halved(self._key_grey),
+                corners.pixels[chosen],
+                rays,
+                corners.nearness[chosen],
+            )
+        key, pixels, rays, nearness = self._landmarks
         expected = guess.carry(rays, nearness)
-        pixels, there, _ = flow.follow(self._key_grey, self._grey, pixels, pixels_of(self._camera, expected))
+        pixels, there = flow.follow_roughly(
+            key, flow.halved(self._grey), pixels, pixels_of(self._camera, expected)
+        )
         found = there.nonzero()[0]
         if len(found) < max(MIN_MATCHES, _NEAR_SHARE * len(there)):
             return None
-        seen, noise = spots_of(self._camera, pixels)[found], _NEAR_NOISE_PX / self._camera.fx_px
+        seen, noise = spots_of(self._camera, pixels)[found], _GLANCE_NOISE_PX / self._camera.fx_px
         shift_sd_m = 0.001 + 0.2 * length(guess.shift_m)
         move, agree = nudge_move(guess, expected[found], seen, nearness[found], noise, shift_sd_m)
         return move if np.count_nonzero(agree) > _NEAR_SHARE * len(found) else None

@@ -94,7 +94,7 @@ def measure_relief(
     products = cv2.blur(products.reshape(_PATCHES, -1), window).reshape(products.shape)
     energy_now = cv2.blur(np.ascontiguousarray(energy_now), window)
     matches = products / np.sqrt((energy_now[:, :, None] + span * 0.1) * (energy_then + span * 0.1))
-    matches = cv2.sepFilter2D(matches, -1, np.array([0.25, 0.5, 0.25]), np.ones(1))
+    matches = np.asarray(cv2.sepFilter2D(matches, -1, np.array([0.25, 0.5, 0.25]), np.ones(1)), np.float32)
 
     flat = matches.reshape(-1, _SHIFTS)
     best = flat[:, 1:-1].argmax(axis=1) + 1

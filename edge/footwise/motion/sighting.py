@@ -10,6 +10,7 @@ from footwise.motion.geometry import Floats
 from footwise.records import Picture
 
 REACH_M = 6.0  # further off, a stride's parallax places things too poorly
+_MISJUDGED = 1.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,7 @@ class Outlook:
     def to_walk(self) -> Floats:
         """Takes the camera's axes to right, down and ahead of the walk."""
         sine, cosine = math.sin(self.bearing_rad), math.cos(self.bearing_rad)
-        return np.array([[cosine, 0, -sine], [0, 1, 0], [sine, 0, cosine]]) @ self.to_world
+        return np.asarray(np.array([[cosine, 0, -sine], [0, 1, 0], [sine, 0, cosine]]) @ self.to_world)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,3 +58,9 @@ class Sighting:
     ids: frozenset[int] = frozenset()  # of the corners on it
     right_mps: float = 0.0
     ahead_mps: float = 0.0
+
+    def is_in_line_with(self, right_m: float, ahead_m: float) -> bool:
+        """Whether that spot could be this thing at a misjudged distance."""
+        if not self.ahead_m / _MISJUDGED < ahead_m < self.ahead_m * _MISJUDGED:
+            return False
+        return abs(right_m * self.ahead_m / ahead_m - self.right_m) < self.radius_m + 0.05

@@ -96,6 +96,6 @@ def _is_wall(right_m: float, ahead_m: float, obstacles: Sequence[Sighting]) -> b
     return any(
         seen.top_m > _WALL_M + 0.7 * max(seen.ahead_m - seen.radius_m - ahead_m, 0)
         and abs(seen.right_m - right_m) < seen.radius_m + _WALL_M
-        and -_WALL_M < seen.ahead_m - ahead_m < 2 * _WALL_M
+        and -3 * _WALL_M < seen.ahead_m - ahead_m < 2 * _WALL_M
         for seen in obstacles
     )

@@ -33,6 +33,9 @@ _BOB_M = 0.02
 _LENS_ERROR = 0.025  # share of a turn that distortion and a rolling shutter may leave unexplained
 _MIN_TURN_RAD = math.radians(2)
 _MAX_BEND = 0.85  # at 1 the flow is that of stepping sideways along a wall
+_CONVINCING_COST = 0.4  # a point; the believed depths then need no rival
+_ONWARD = 0.85  # cosine; travel this near the axis has no twin
+_SEARCH_POINTS = 80
 _SEARCH_DIRECTIONS = 48
 _STIFF_SHIFT = np.diag([0.0, 0.0, 0.0, 1.0, 1.0, 1.0])
 _STIFF_TURN = np.diag([1e-6, 1e-6, 1e-6, 0.0, 0.0, 0.0])
@@ -231,10 +234,11 @@ def search_move(matches: Matches, rotation: Floats) -> Move:
 
     For a given direction the rotation is linear in the flow across the epipolar lines (Bruss and Horn).
     """
-    after = matches.after
+    sample = slice(None, None, 1 + len(matches.after) // _SEARCH_POINTS)
+    after = matches.after[sample]
     flows = np.empty((4, len(after)), np.complex128)
     _turn_flow(after, flows)
-    flows[3] = after - project(rotation @ rays_of(matches.before))
+    flows[3] = after - project(rotation @ rays_of(matches.before[sample]))
     epipolar = (_DIRECTIONS[:, :1] + 1j * _DIRECTIONS[:, 1:2] - _DIRECTIONS[:, 2:] * after).astype(
         np.complex64
     )
@@ -277,7 +281,11 @@ def fit_unknown_move(matches: Matches, guess: Move, down: Floats) -> Fit:
         return fit.cost() + _CLIMB_COST * len(ones) * climb * climb, fit
 
     believed = refined(doubted, guess)
+    if believed[0] < _CONVINCING_COST * len(ones):
+        return believed[1]
     fresh = refined(vague, search_move(vague, guess.rotation))
-    twin = refined(vague, mirror_twin(min(believed, fresh, key=itemgetter(0))[1]))
-    rival_cost, rival = min(fresh, twin, key=itemgetter(0))
+    best = min(believed, fresh, key=itemgetter(0))[1]
+    if abs(best.move.shift_m[2]) < _ONWARD * length(best.move.shift_m):
+        fresh = min(fresh, refined(vague, mirror_twin(best)), key=itemgetter(0))
+    rival_cost, rival = fresh
     return believed[1] if believed[0] < _BELIEF_MARGIN * rival_cost + 0.05 * len(ones) else rival

@@ -5,6 +5,8 @@ texture. The profile across it is then compared with an earlier view's at every 
 only its widening tells the distance; further to the side, its drift does too.
 """
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +32,7 @@ _MAX_MISFIT = 0.15  # one minus the correlation
 _CLEARLY = 2.0  # times the misfit, for it to be far off or on the ground
 _CLEARLY_BY = 0.012
 _REACH_M = 5.0
+_MARGIN_M = 0.02
 
 
 def _slopes(picture: Picture, to_camera: Floats, outlook: Outlook) -> NDArray[np.float32]:
@@ -74,7 +77,8 @@ def _edge_groups(slopes: NDArray[np.float32], group_px: float) -> list[tuple[int
     return [(band, first, last) for band, first, last, _ in groups[:_MAX_GROUPS]]
 
 
-def sight_uprights(cloud: Cloud, outlook: Outlook) -> list[Sighting]:
+def sight_uprights(cloud: Cloud, outlook: Outlook, known: Sequence[Sighting]) -> list[Sighting]:
+    """Leaves out what is `known` from several corners, which place it better."""
     to_walk, focal_px = outlook.to_walk(), float(outlook.matrix[0, 0])
     now = _slopes(outlook.picture, to_walk.T, outlook)
     groups = _edge_groups(now, _GROUP * focal_px)
@@ -100,13 +104,17 @@ def sight_uprights(cloud: Cloud, outlook: Outlook) -> list[Sighting]:
             continue
         range_m = 1 / nearness
         left_m, rightmost_m = (float(columns_px[column]) / focal_px * range_m for column in (first, last))
+        if any(
+            len(seen.ids) > 1 and seen.is_in_line_with((left_m + rightmost_m) / 2, range_m) for seen in known
+        ):
+            continue
         top_m = outlook.height_m - dip * range_m
         sightings.append(
             Sighting(
                 Reason.OBSTACLE,
                 (left_m + rightmost_m) / 2,
                 range_m,
-                (rightmost_m - left_m) / 2 + 0.03,
+                (rightmost_m - left_m) / 2 + _MARGIN_M,
                 top_m,
                 top_m - _BAND_DIP * range_m,
                 0.4,

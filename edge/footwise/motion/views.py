@@ -10,7 +10,7 @@ from footwise.motion.twoview import Matches, Move, fit_move, is_only_a_turn
 from footwise.records import Picture
 
 _KEPT_S = 2.0
-_BASELINE_M = 0.65  # longer sees further; shorter reacts sooner and keeps more corners
+_BASELINE_M = 0.6  # longer sees further; shorter reacts sooner and keeps more corners
 _BASELINE_FOCAL_PX = 280.0  # a wider lens needs a longer one
 _MIN_BASELINE_M = 0.15
 _MIN_SHARED = 14
@@ -73,8 +73,9 @@ class Views:
 
     def rescale(self, factor: float) -> None:
         here_m = self.recent[-1].place_m
-        for view in self.recent:
-            view.place_m = here_m + (view.place_m - here_m) * factor
+        places_m = here_m + (np.array([view.place_m for view in self.recent]) - here_m) * factor
+        for view, place_m in zip(self.recent, places_m, strict=True):
+            view.place_m = place_m
 
     def ago(self, age_s: float) -> View:
         """The latest view at least this old, or else the oldest."""

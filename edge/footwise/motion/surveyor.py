@@ -1,0 +1,106 @@
+"""The closer look at key frames: the ground's plane and scale, and the hazards on it."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from footwise.motion.geometry import Floats, length
+from footwise.motion.ground import GroundFinder
+from footwise.motion.memory import HazardMemory
+from footwise.motion.movers import sight_movers
+from footwise.motion.obstacles import sight_obstacles
+from footwise.motion.odometry import Odometry
+from footwise.motion.reckoning import Reckoning
+from footwise.motion.relief import measure_relief
+from footwise.motion.sighting import Outlook, Sighting
+from footwise.motion.steps import is_level_across, sight_steps
+from footwise.motion.trail import STRIDE_S
+from footwise.motion.uprights import sight_uprights
+from footwise.motion.views import Cloud, View, Views
+from footwise.records import Hazard, Picture
+
+GROUND_HOLDS_M = 8.0  # walked without seeing the ground, after which its tilt counts as unmeasured
+_CALM_EVERY_S = 0.18  # between surveys while nothing is in the way
+_IN_THE_WAY_M = 0.6  # either side of the walk
+_LOOMING_OVER_S = 0.4
+
+
+class Surveyor:
+    """Lasts for one epoch, and corrects the tilt and scale of the odometry and reckoning that it is given."""
+
+    def __init__(self, odometry: Odometry, reckoning: Reckoning, matrix: Floats) -> None:
+        self._odometry, self._reckoning, self._matrix = odometry, reckoning, matrix
+        self._views = Views(float(matrix[0, 0]))
+        self._finder = GroundFinder()
+        self._memory = HazardMemory()
+        self._surveyed_s = self._relief_s = self._uprights_s = -math.inf
+        self.is_alert = False  # something was in the way at the last survey
+        self.hazards: tuple[Hazard, ...] = ()
+
+    def is_due(self, t_s: float, walking: bool) -> bool:
+        eager = self.is_alert or (walking and not self._finder.is_following(t_s))
+        return t_s - self._surveyed_s > (0 if eager else _CALM_EVERY_S)
+
+    def survey(self, t_s: float, picture: Picture, bearing_deg: float, walking: bool) -> None:
+        reckoning, corners = self._reckoning, self._odometry.corners
+        self._surveyed_s = t_s
+        view = View(t_s, reckoning.rotation, reckoning.place_m, corners.ids, corners.spots, picture)
+        self._views.add(view)
+        if walking and not self._finder.is_following(t_s) and self._views.has_only_turned():
+            self._views.halt()
+            corners.forget_depths(reckoning.ground())
+            reckoning.velocity_mps, walking = np.zeros(3), False
+        cloud = self._views.triangulate(corners.nearness) if walking else None
+        if cloud is not None:
+            self._measure_ground(cloud, view)
+        outlook = Outlook(
+            t_s,
+            reckoning.x_m,
+            reckoning.z_m,
+            reckoning.height_m,
+            reckoning.to_world(),
+            math.radians(bearing_deg),
+            walking,
+            picture,
+            self._matrix,
+        )
+        sightings: Sequence[Sighting] = ()
+        if cloud is not None:
+            sightings = self._sight_in_passing(cloud, outlook)
+        elif not walking:
+            sightings = sight_movers(self._views.ago(_LOOMING_OVER_S), view, outlook)
+        self._memory.add(sightings, outlook)
+        self._memory.forget_departed(corners, outlook)
+        self.is_alert = self._memory.has_news_within(_IN_THE_WAY_M, outlook)
+        self.hazards = self._memory.confirmed()
+
+    def _measure_ground(self, cloud: Cloud, view: View) -> None:
+        reckoning = self._reckoning
+        believed, travel_m = reckoning.ground(), self._views.ago(STRIDE_S).move_to(view).travel_m()
+        ground = self._finder.find(cloud, believed, travel_m, view.t_s)
+        if ground is None:
+            ground = self._finder.guess(cloud, believed, travel_m, length(reckoning.velocity_mps), view.t_s)
+        else:
+            reckoning.since_ground_m = 0.0
+        reckoning.level_by(ground)
+        factor = length(ground) * reckoning.height_m
+        reckoning.velocity_mps = reckoning.velocity_mps * factor
+        for scaled in (self._odometry, self._views, cloud):
+            scaled.rescale(factor)
+
+    def _sight_in_passing(self, cloud: Cloud, outlook: Outlook) -> list[Sighting]:
+        since_ground_m, ground = self._reckoning.since_ground_m, self._reckoning.ground()
+        sightings = sight_obstacles(cloud, self._odometry.corners, outlook, since_ground_m)
+        relief = None
+        if outlook.t_s - self._relief_s > _CALM_EVERY_S and since_ground_m < GROUND_HOLDS_M:
+            relief = measure_relief(cloud.earlier.picture, outlook.picture, cloud.move, ground, self._matrix)
+        if relief is not None:
+            self._relief_s = outlook.t_s
+            self._memory.doubt_steps(partial(is_level_across, relief, outlook), outlook.t_s)
+            sightings += sight_steps(relief, outlook, sightings)
+        if relief is None or outlook.t_s - self._uprights_s > _CALM_EVERY_S:
+            self._uprights_s = outlook.t_s
+            sightings += sight_uprights(cloud, outlook, sightings)
+        return sightings
