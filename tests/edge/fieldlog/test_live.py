@@ -30,7 +30,7 @@ from tests.edge.fieldlog.made_up import read_walk
 
 pytestmark = pytest.mark.realtime
 
-FPS, SECONDS = 15, 9
+FPS, SECONDS = 15, 8
 MARK_PIN = 5
 
 
@@ -95,7 +95,8 @@ def test_a_trial_a_mark_and_a_restart_are_logged_and_replay_exactly(
     monkeypatch.setattr(recorder, "TRIAL_LEAD_IN_S", 0.2)
 
     def meanwhile():
-        wait_for(lambda: len(offered) > 5 * FPS)
+        wait_for(lambda: any(cue.serial < 0 for _, cue in offered))  # the trial's own tick
+        time.sleep(1.2)
         press_mark()  # ends the trial
         press_mark()
         kill_vision()

@@ -14,7 +14,7 @@ from footwise_tools.field.upkeep import repair
 from tests.edge.fieldlog.made_up import Vision, settings_with
 from tests.edge.fieldlog.test_damage import stock_messages
 
-KILLS, AT_ONCE = 100, 34
+KILLS, AT_ONCE = 100, 50
 FPS = 15
 
 

@@ -76,10 +76,13 @@ class Comparison:
             yield f"The same cues in all {self.rerun_count} frames."
             return
         changed_count = self.rerun_count - self.same_count - self._nudged_count
-        yield f"The cues differ in {changed_count} of {self.rerun_count} frames."
+        if changed_count:
+            yield f"The cues differ in {changed_count} of {self.rerun_count} frames."
+        else:
+            yield f"The same kind of cue in all {self.rerun_count} frames."
         if self._nudged_count:
             yield (
-                f"In {self._nudged_count} more, only the angle or the urgency differs: "
+                f"In {counted(self._nudged_count, 'frame')}, only the angle or the urgency differs: "
                 f"the way to walk by up to {self._largest_nudge_deg:.1f} degrees."
             )
         for change in self.differences:
