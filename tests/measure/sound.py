@@ -15,6 +15,7 @@ from tests.rig.probes import PILOT_HZ, PILOT_LEVEL
 from tests.rig.wearable import Wearable, rendered_walk
 
 SETTLE_S = 5.0
+SPEECH_EVERY_S = 19.7
 
 
 def count_breaks(pilot):
@@ -39,7 +40,9 @@ def measure(buffer_ms, seconds):
         aid.start()
         time.sleep(SETTLE_S)
         began_s = time.monotonic()
-        time.sleep(seconds)
+        while time.monotonic() < began_s + seconds:
+            aid.press("status")  # so that speech is being made too
+            time.sleep(SPEECH_EVERY_S)
         aid.sound.stop_recording()
         ended_s = time.monotonic()
         aid.kill_all()

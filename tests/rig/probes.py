@@ -74,14 +74,15 @@ def fit_core_timer():
     """Notes, each second, the CPU time spent so far inside the core."""
     from footwise.core import Core
 
-    step, note, spent_s, count = Core.step, _noting("core seconds"), 0.0, 0
+    step, note, spent_s, noted_s = Core.step, _noting("core seconds"), 0.0, 0.0
 
     def timed_step(core, frame):
-        nonlocal spent_s, count
+        nonlocal spent_s, noted_s
         began_s = time.thread_time()
         result = step(core, frame)
-        spent_s, count = spent_s + time.thread_time() - began_s, count + 1
-        if count % 30 == 0:
+        spent_s += time.thread_time() - began_s
+        if frame.t_s > noted_s + 1:
+            noted_s = frame.t_s
             note(time.monotonic(), spent_s)
         return result
 
@@ -92,6 +93,7 @@ def fit_fast_camera():
     """Frames come eight times as fast, and the core takes them for 30 a second. Notes each hundredth."""
     from footwise.capture import live, usb
     from footwise.core import Core
+    from footwise.device import pace
 
     step, start, note, count = Core.step, live.LiveSource.__init__, _noting("frame count"), 0
 
@@ -103,6 +105,6 @@ def fit_fast_camera():
         result = step(core, dataclasses.replace(frame, t_s=count / 30, scene_interval_s=0.1))
         return dataclasses.replace(result, cue=dataclasses.replace(result.cue, t_s=frame.t_s))
 
-    usb.UsbCamera.fps = FAST_FPS
+    usb.UsbCamera.fps, pace.RESTING_FPS = FAST_FPS, FAST_FPS
     live.LiveSource.__init__ = lambda source, driver, settings, fps: start(source, driver, settings, FAST_FPS)
     Core.step = fast_step

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from footwise.capture.names import is_camera
+from footwise.device.child import TERMINAL_SIGNALS
 from footwise.device.folders import log_folder, state_folder
 from footwise.device.messages import Job
 from footwise.device.model_store import ModelStore
@@ -89,8 +90,8 @@ def _start(supervisor: Supervisor, stop: threading.Event, needs_sound: bool) -> 
 
 @contextmanager
 def stop_signal() -> Iterator[threading.Event]:
-    """Set by SIGTERM, Ctrl-C or a closed terminal, so that the motors are switched off in good order."""
-    stop, numbers = threading.Event(), (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+    """Set by SIGTERM or from the terminal, so that the motors are switched off in good order."""
+    stop, numbers = threading.Event(), (signal.SIGTERM, *TERMINAL_SIGNALS)
     before = [signal.signal(number, lambda *_: stop.set()) for number in numbers]
     try:
         yield stop

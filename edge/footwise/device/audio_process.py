@@ -3,6 +3,7 @@
 If the supervisor dies, this process also switches the motors off and raises the alarm on them.
 """
 
+import logging
 import math
 import os
 import select
@@ -24,7 +25,7 @@ from footwise.output.motors import load_library, open_motors
 from footwise.output.patterns import pattern_of
 from footwise.output.route import SERVER_OUTPUTS, RouteWatch
 from footwise.output.signals import Pulse, Signal
-from footwise.output.tones import Samples
+from footwise.output.tones import Samples, make_every_tone
 from footwise.output.voice import Voice
 
 REOPEN_S = 1.0
@@ -33,6 +34,9 @@ LAST_WORDS_S = 3.5
 TERM_GRACE_S = 0.15
 """systemd signals every process at once, so a SIGTERM waits this long to hear that the aid is closing."""
 _SOUND_THREAD_PRIORITY = 10
+_SWITCH_S = 0.001  # the longest that another thread keeps the sound thread waiting
+
+logger = logging.getLogger(__name__)
 
 
 class Audio:
@@ -48,16 +52,18 @@ class Audio:
         self._opened_s = -math.inf
         self._ordered_s = time.monotonic()
         self._gate = Gate(self._mixer.pulser, self._ordered_s)
-        self._serial = self._dropouts = 0
+        self._serial = 0
+        self._dropouts_to_tell = 4
         self._latency_s: float | None = None
         self._quit_s = math.inf
         self._is_first_block = True
 
     def run(self) -> None:
         signal.signal(signal.SIGTERM, self._on_term)
+        sys.setswitchinterval(_SWITCH_S)
+        make_every_tone()
         self._keep_stream_open()
-        with suppress(DeviceError):  # the supervisor tells of it
-            load_library(self._haptics)
+        threading.Thread(target=self._load_motor_library, daemon=True).start()
         beat_s = -math.inf
         while time.monotonic() < self._quit_s or self._orders.closing:
             readable, _, _ = select.select([self._supervisor.end, sys.stdin], [], [], HEARTBEAT_S)
@@ -67,6 +73,7 @@ class Audio:
                     self._raise_the_last_alarm()
                 break
             self._keep_stream_open()
+            self._warn_of_dropouts()
             if time.monotonic() - beat_s > HEARTBEAT_S / 2:
                 beat_s = time.monotonic()
                 self._supervisor.send(self._hearing())
@@ -75,7 +82,8 @@ class Audio:
     def _render(self, count: int, now_s: float) -> Samples | None:
         """On the sound thread, which takes cues straight from the socket so that none waits for a thread."""
         if self._is_first_block:
-            self._is_first_block = False
+            # Cues piled up while the stream was shut, and their age is no fault of vision's.
+            self._is_first_block, self._gate = False, Gate(self._mixer.pulser, now_s)
             with suppress(AttributeError, OSError):  # only on Linux, and only where the unit allows it
                 os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(_SOUND_THREAD_PRIORITY))
         orders = self._orders
@@ -102,7 +110,6 @@ class Audio:
         now_s, stream = time.monotonic(), self._speaker
         if stream and not (stream.active and now_s - max(stream.played_s, self._opened_s) < 2 * REOPEN_S):
             self._speaker, self._problem = None, "The sound stream has stopped."
-            self._dropouts += stream.dropouts
             self._supervisor.send(self._hearing())
             self._route.stop()
             stream.close()
@@ -129,10 +136,17 @@ class Audio:
             speech_problem=self._voice.problem,
             route=self._route.wanted,
             said=0 if stream and self._voice.busy else self._serial,
-            dropouts=self._dropouts + (stream.dropouts if stream else 0),
-            buffer_s=stream.buffer_s if stream else 0.0,
             latency_s=self._latency_s,
         )
+
+    def _warn_of_dropouts(self) -> None:
+        if self._speaker and self._speaker.dropouts >= self._dropouts_to_tell:
+            count, self._dropouts_to_tell = self._speaker.dropouts, self._speaker.dropouts * 4
+            logger.warning("The sound has dropped out %d times; raise buffer_ms under [sound].", count)
+
+    def _load_motor_library(self) -> None:
+        with suppress(DeviceError):  # the supervisor tells of it
+            load_library(self._haptics)
 
     def _on_term(self, *_: object) -> None:
         self._quit_s = time.monotonic() + TERM_GRACE_S

@@ -20,6 +20,8 @@ RETRY_S = (0.0, 0.5, 1.0, 2.0)
 """The waits before each further start in a row, so that a missing part does not drain the battery."""
 STEADY_S = 10.0
 KILL_AFTER_S = 1.5
+TERMINAL_SIGNALS = (signal.SIGINT, signal.SIGHUP, signal.SIGTSTP)
+"""Each ends the aid. Ctrl-Z does too, since a suspended aid could leave a motor running."""
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
 
 
@@ -79,8 +81,8 @@ class Child(Generic[Message]):
         self.link.send(self._job())
         self.link.send(orders)
         ends = theirs.fileno(), self._cues.fileno()
-        # The child inherits the block, so a terminal's Ctrl-C or hang-up reaches only the supervisor.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+        # The child inherits the block, so that these reach only the supervisor.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, TERMINAL_SIGNALS)
         try:
             command = [sys.executable, "-m", self._module, *map(str, ends)]
             self._process = subprocess.Popen(

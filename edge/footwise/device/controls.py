@@ -16,6 +16,7 @@ from footwise.settings import Settings
 VOLUMES = (0.06, 0.09, 0.125, 0.18, 0.25, 0.35, 0.5, 0.7, 1.0)
 """Steps of 3 dB. There is no silent one: mute is, and it reminds the wearer."""
 MUTE_REMINDER_S = 20.0
+WALKS_ON_S = 3.0
 MODE_WORDS = {
     Mode.WALK: "Walk mode.",
     Mode.LOOK: "Look mode.",
@@ -37,7 +38,7 @@ class Controls:
         self.muted = self.shuts_down = False
         self.tutorial: Tutorial | None = None
         self._mounting = mounting.MountingWatch(self.pitch_deg)
-        self._remind_s = math.inf
+        self._remind_s = self._stood_s = math.inf
         self._logged: dict[str, str] = {}
 
     @property
@@ -77,6 +78,7 @@ class Controls:
                 self._answer("Marked." if self._can_mark else "No log is being kept.", self._can_mark)
             case Action.TUTORIAL:
                 self.tutorial = Tutorial(self._settings, self._outputs)
+                self._stood_s = now_s
                 self._answer("The status button ends the tutorial.")
             case Action.STATUS:
                 self._outputs.tell(*self._status(), interrupts=True)
@@ -92,6 +94,13 @@ class Controls:
         elif now_s >= self._remind_s:
             self._remind_s = now_s + MUTE_REMINDER_S
             self._outputs.tell("", Signal.MUTED)
+
+    def watch_walking(self, walking: bool, now_s: float) -> None:
+        """Someone who walks on would take the tutorial's examples for real cues."""
+        if not (walking and self.tutorial):
+            self._stood_s = now_s
+        elif now_s - self._stood_s > WALKS_ON_S:
+            self._end_tutorial(now_s, "The tutorial has stopped, because you are walking.")
 
     def watch_mounting(self, walking_pitch_deg: float | None, vfov_deg: float, now_s: float) -> None:
         if verdict := self._mounting.add(walking_pitch_deg, vfov_deg, now_s):
@@ -131,7 +140,7 @@ class Controls:
             self._store.change(volume=min(beyond) if up else max(beyond))
         self._answer("" if beyond else "Loudest." if up else "Quietest.", up)
 
-    def _end_tutorial(self, now_s: float) -> None:
+    def _end_tutorial(self, now_s: float, words: str = "The tutorial is over.") -> None:
         self.tutorial = None
-        self._outputs.tell(f"The tutorial is over. {self._status()[0]}", Signal.READY, interrupts=True)
+        self._outputs.tell(f"{words} {self._status()[0]}", Signal.READY, interrupts=True)
         self.log_choices(now_s)

@@ -1,6 +1,7 @@
 """Everything that can fail, and what the wearer is told."""
 
 import logging
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
@@ -75,7 +76,8 @@ def _back(part: Part) -> str:
 @dataclass(slots=True)
 class _Failure:
     fault: Fault | None  # None while the part settles
-    due_s: float  # to be told of, or to be called back
+    tell_s: float
+    back_s: float = math.inf
     told: bool = False
 
 
@@ -98,17 +100,15 @@ class Alerts:
         if failure is None:
             if fault is None:
                 return
-            failure = self._failures[part] = _Failure(None, now_s)
+            failure = self._failures[part] = _Failure(None, now_s + ALERTS[fault].delay_s)
         if fault is not failure.fault:
             self._change(part, failure, fault, now_s, detail)
-        if now_s < failure.due_s:
-            return
-        if fault is None:
+        if now_s >= failure.back_s:
             del self._failures[part]
             if failure.told:
                 self._tell(_back(part), Signal.READY)
-        else:
-            failure.told, failure.due_s = True, now_s + ALERTS[fault].repeat_s
+        elif fault and now_s >= failure.tell_s:
+            failure.told, failure.tell_s = True, now_s + ALERTS[fault].repeat_s
             self._tell(ALERTS[fault].words, ALERTS[fault].signal)
 
     def _change(self, part: Part, failure: _Failure, fault: Fault | None, now_s: float, detail: str) -> None:
@@ -116,11 +116,6 @@ class Alerts:
             logger.warning("%s", f"{ALERTS[fault].words} {detail}".strip() if fault else _back(part))
         if failure.fault:
             self._log(schema.Fault(now_s, failure.fault.value, active=False))
-        if fault is None:
-            failure.due_s = now_s + SETTLE_S
-        else:
+        if fault:
             self._log(schema.Fault(now_s, fault.value, detail=detail))
-            if failure.fault is None:
-                alert = ALERTS[fault]
-                failure.due_s = now_s + (alert.repeat_s if failure.told else alert.delay_s)
-        failure.fault = fault
+        failure.fault, failure.back_s = fault, math.inf if fault else now_s + SETTLE_S

@@ -60,7 +60,8 @@ class Report(Struct, frozen=True, array_like=True, tag=True):
     cue: Cue
     state: State
     source_s: float
-    walking_pitch_deg: float | None  # only while motion measures it
+    walking: bool
+    pitch_deg: float | None  # only while motion measures it
     vfov_deg: float
     slowed: bool
     gyro_failed: bool
@@ -82,8 +83,6 @@ class Hearing(Struct, frozen=True, kw_only=True):
     speech_problem: str = ""
     route: str | None = None
     said: int = 0  # the last Say that has been played to its end
-    dropouts: int = 0
-    buffer_s: float = 0.0
     latency_s: float | None = None  # of the last cue, from its frame to the callback
 
 

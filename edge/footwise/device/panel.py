@@ -17,6 +17,7 @@ class Panel:
         self._buttons: Buttons | None = None
         self._gestures = Gestures()
         self._due_s = -math.inf if settings.pins else math.inf
+        self.actions(0.0)  # does the slow import before any loop
 
     def actions(self, now_s: float) -> list[Action]:
         if now_s < self._due_s:

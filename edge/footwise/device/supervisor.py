@@ -111,7 +111,8 @@ class Supervisor:
         self.outputs.admit(report.cue, orders)
         if self._recorder and report.entry:
             self._recorder.add_entry(report.entry)
-        self.controls.watch_mounting(report.walking_pitch_deg, report.vfov_deg, now_s)
+        self.controls.watch_walking(report.walking, now_s)
+        self.controls.watch_mounting(report.pitch_deg if report.walking else None, report.vfov_deg, now_s)
         if (words := self._doubt.words_to_say(report.cue)) and not (orders.muted or orders.teaching):
             self.outputs.tell(words)
 

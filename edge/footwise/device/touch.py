@@ -1,6 +1,7 @@
 """The motors, as the supervisor keeps them: driven, checked, and opened again after a failure."""
 
 import math
+import time
 from contextlib import suppress
 
 from footwise.errors import DeviceError
@@ -23,6 +24,7 @@ class Touch:
         self._motors: Motors | None = None
         self._levels: Levels | None = None
         self._check_s = -math.inf
+        self.drive(time.monotonic())  # stops a motor left running, and does the slow import before any loop
 
     def drive(self, now_s: float) -> None:
         if not self.fitted:

@@ -23,7 +23,7 @@ from footwise.device.pace import Pace
 from footwise.errors import FootwiseError, ModelError
 from footwise.fieldlog.packer import Packer
 from footwise.lines import encode_line
-from footwise.records import Frame, Result
+from footwise.records import Frame
 from footwise.vision.model import load_model
 
 WALKING_MPS = 0.4
@@ -70,14 +70,25 @@ class Vision:
             self._audio.send(cue)
 
             entry = packer.pack(result, time.monotonic() - captured_s) if packer else b""
-            pitch_deg, gyro_failed = _walking_pitch_deg(result), uses_gyro and not gyro.working
+            motion = result.motion
             self._report = Report(
-                cue, result.state, source_s, pitch_deg, vfov_deg, pace.slowed, gyro_failed, entry
+                cue=cue,
+                state=result.state,
+                source_s=source_s,
+                walking=(motion.speed_mps or 0) > WALKING_MPS,
+                pitch_deg=motion.pose.pitch_deg if motion.ground_measured else None,
+                vfov_deg=vfov_deg,
+                slowed=pace.slowed,
+                gyro_failed=uses_gyro and not gyro.working,
+                entry=entry,
             )
             self._supervisor.send(self._report)
             if lines:
                 lines.write(encode_line(replace(result, t_s=source_s)))
             pace.worked(time.monotonic() - began_s)
+            if source.live:
+                pace.rest_if_standing(result)
+                source.fps = pace.fps
 
     def _live(self, source: Source) -> Iterator[tuple[Frame, float, float]]:
         """Frames, each with the source's own time and its capture time.
@@ -107,11 +118,6 @@ class Vision:
             self._audio.send(cue)
             self._supervisor.send(msgspec.structs.replace(self._report, cue=cue, entry=b""))
         time.sleep(max(wait_s, 0))
-
-
-def _walking_pitch_deg(result: Result) -> float | None:
-    motion = result.motion
-    return motion.pose.pitch_deg if motion.ground_measured and (motion.speed_mps or 0) > WALKING_MPS else None
 
 
 def _end_with_the_supervisor() -> None:

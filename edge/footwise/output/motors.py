@@ -1,6 +1,8 @@
 """Vibration motors, whatever drives them. Opening them switches them off."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from importlib import import_module
 from typing import Protocol
 
@@ -40,45 +42,35 @@ def load_library(settings: HapticsSettings) -> None:
             import_module(_LIBRARIES[settings.driver])
 
 
-class _JetsonPwm:
-    """As much of gpiozero's PWMOutputDevice as is used here."""
+def _pi_output(pin: int, opened: ExitStack) -> Callable[[float], None]:
+    from gpiozero import PWMOutputDevice
 
-    def __init__(self, pin: int) -> None:
-        self._gpio, self._pin = jetson_gpio(), pin
-        self._gpio.setup(pin, self._gpio.OUT, initial=self._gpio.LOW)
-        self._pwm = self._gpio.PWM(pin, PWM_HZ)
-        self._pwm.start(0)
+    output = opened.enter_context(PWMOutputDevice(pin, frequency=PWM_HZ, pin_factory=pi_pin_factory()))
+    return partial(setattr, output, "value")
 
-    def _set_value(self, value: float) -> None:
-        self._pwm.ChangeDutyCycle(100 * value)
 
-    value = property(fset=_set_value)
-
-    def close(self) -> None:
-        self._pwm.stop()
-        self._gpio.cleanup(self._pin)
+def _jetson_output(pin: int, opened: ExitStack) -> Callable[[float], None]:
+    gpio = jetson_gpio()
+    gpio.setup(pin, gpio.OUT, initial=gpio.LOW)
+    opened.callback(gpio.cleanup, pin)
+    pwm = gpio.PWM(pin, PWM_HZ)
+    pwm.start(0)
+    opened.callback(pwm.stop)
+    return lambda duty: pwm.ChangeDutyCycle(100 * duty)
 
 
 class _PwmMotors:
     def __init__(self, settings: HapticsSettings, strengths: Levels) -> None:
         self._strengths = strengths
-        self._outputs = []
+        output = _jetson_output if settings.driver == "jetson" else _pi_output
         with ExitStack() as opened:
-            for pin in settings.motors:
-                if settings.driver == "jetson":
-                    output = _JetsonPwm(pin)
-                else:
-                    from gpiozero import PWMOutputDevice
-
-                    output = PWMOutputDevice(pin, frequency=PWM_HZ, pin_factory=pi_pin_factory())
-                opened.callback(output.close)
-                self._outputs.append(output)
+            self._outputs = [output(pin, opened) for pin in settings.motors]
             self._opened = opened.pop_all()
 
     def set(self, levels: Levels) -> None:
         with pin_errors("The motors"), ExitStack() as each_despite_the_others:
             for output, level, strength in zip(self._outputs, levels, self._strengths, strict=True):
-                each_despite_the_others.callback(setattr, output, "value", level * strength)
+                each_despite_the_others.callback(output, level * strength)
 
     def check(self) -> None:
         """A bare pin cannot tell whether a motor hangs on it."""

@@ -61,7 +61,7 @@ class RouteWatch:
         """Call it once the stream is open."""
         with suppress(FileNotFoundError):
             self._events = subprocess.Popen(
-                ["pactl", "subscribe"],
+                ["setpriv", "--pdeathsig=KILL", "pactl", "subscribe"],  # it would outlive a killed owner
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

@@ -9,8 +9,8 @@ from footwise.errors import DeviceError
 from footwise.output.tones import RATE_HZ, Samples, samples_in
 from footwise.settings.sound import SoundSettings
 
-BLOCK_S = 0.01
-"""A new cue waits half of this, on average, to be rendered. Shorter costs more CPU."""
+LONGEST_BLOCK_S = 0.02
+"""A new cue waits half a block, on average, to be rendered. Shorter blocks cost more CPU."""
 
 Render = Callable[[int, float], Samples | None]
 
@@ -63,7 +63,7 @@ class Speaker:
                 raise DeviceError(f"{self.name} has one channel; set mono = true under [sound].")
             self._stream = portaudio.RawOutputStream(
                 RATE_HZ,
-                min(samples_in(BLOCK_S), samples_in(settings.buffer_ms / 2000)),
+                samples_in(min(LONGEST_BLOCK_S, settings.buffer_ms / 1000 / 2)),
                 settings.output,
                 self._channels,
                 "float32",
@@ -78,10 +78,6 @@ class Speaker:
                 f"The sound output cannot be opened ({str(error).splitlines()[0]}); plug it in, or set "
                 f"`output` under [sound] to one of: {', '.join(names)}."
             ) from error
-
-    @property
-    def buffer_s(self) -> float:
-        return float(self._stream.latency)
 
     @property
     def active(self) -> bool:

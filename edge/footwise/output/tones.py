@@ -101,3 +101,11 @@ def side_tone(side: int) -> Samples:
     if side > 0:
         return np.concatenate([high := _note(1250, 0.035, 0.6, _HARSH), rest(0.03), high])
     return _note(260 if side < 0 else 600, 0.08, 0.6, _HARSH)
+
+
+def make_every_tone() -> None:
+    """Ahead of need, since making one on the sound thread would break the stream."""
+    for signal in Signal:
+        tone(signal)
+    for side in -1, 0, 1:
+        side_tone(side)

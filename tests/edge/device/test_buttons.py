@@ -1,0 +1,58 @@
+import pytest
+
+from footwise.device.buttons import PRESS_AND_HOLD, Action, Buttons, Gestures
+from footwise.device.panel import Panel
+from footwise.settings.device import ButtonSettings
+
+
+def actions_of(button, down_s, from_s=0.1):
+    gestures = Gestures()
+    times_s = [step / 50 for step in range(300)]
+    return [
+        a for t_s in times_s for a in gestures.actions({button} if 0 <= t_s - from_s < down_s else set(), t_s)
+    ]
+
+
+def test_every_action_has_a_button():
+    assert {action for pair in PRESS_AND_HOLD.values() for action in pair} == set(Action)
+    assert set(PRESS_AND_HOLD) == set(ButtonSettings.__struct_fields__) - {"driver"}
+
+
+@pytest.mark.parametrize(
+    ("button", "down_s", "action"),
+    [
+        ("crossing", 0.1, Action.CROSSING),
+        ("crossing", 4, Action.LOOK),
+        ("status", 2, Action.STATUS),
+        ("status", 3.2, Action.SHUTDOWN),
+    ],
+)
+def test_a_press_or_a_hold_acts_once(button, down_s, action):
+    assert actions_of(button, down_s) == [action]
+
+
+def test_a_button_stuck_from_the_start_does_not_shut_the_aid_down():
+    assert actions_of("status", 5, from_s=0) == []
+
+
+def test_a_bouncing_contact_is_one_press(pi):
+    panel, actions = Panel(ButtonSettings(driver="gpio", mark=25)), []
+    for ms in range(400):
+        actions += panel.actions(ms / 1000)
+        bounces = 95 <= ms < 110 or 195 <= ms < 210
+        (pi.pin(25).drive_low if (ms % 2 if bounces else 100 < ms < 200) else pi.pin(25).drive_high)()
+    assert actions == [Action.MARK]
+
+
+def test_buttons_that_cannot_be_opened_are_a_problem_and_not_a_crash(pi):
+    panel = Panel(ButtonSettings(driver="gpio", mark=39))
+    assert panel.actions(0) == []
+    assert "check their pins" in panel.problem
+
+
+def test_a_jetson_button_is_down_when_grounded(jetson):
+    buttons = Buttons(ButtonSettings(driver="jetson", mark=7, status=29))
+    jetson.grounded.add(29)
+    assert buttons.down() == {"status"}
+    buttons.close()
+    assert not jetson.claimed

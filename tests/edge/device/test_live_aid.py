@@ -1,0 +1,136 @@
+"""The three real processes on a real sound server. tests/measure/faults.py runs and times every fault.
+
+The limits here are loose, so that a busy machine passes and an alarm that never comes does not.
+"""
+
+import json
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from scipy.signal import correlate
+
+from footwise.fieldlog import schema
+from footwise.output.signals import Signal
+from footwise.output.tones import tone
+from footwise_tools.movie import MovieWriter
+from tests.rig.fault_table import ROWS, inject
+from tests.rig.sound_server import IS_INSTALLED, find, wait_for
+from tests.rig.wearable import Wearable, rendered_walk
+
+pytestmark = [
+    pytest.mark.realtime,
+    pytest.mark.skipif(not IS_INSTALLED, reason="needs PulseAudio and espeak-ng"),
+]
+
+LOOSELY_S = 1.2
+COMMAND = "from footwise_tools.cli import main; main()"
+
+
+@pytest.fixture(scope="module")
+def steering(tmp_path_factory):
+    with Wearable(tmp_path_factory.mktemp("aid"), sound={"buffer_ms": 60}) as aid:
+        yield aid.start()
+
+
+@pytest.mark.parametrize("name", ["camera is unplugged", "SIGKILL to audio", "headphones vanish"])
+def test_a_fault_is_told_and_the_aid_recovers(steering, name):
+    row = ROWS[name]
+    outcome = inject(steering, row)
+    assert outcome.felt_s < LOOSELY_S
+    assert outcome.longest_motor_run_s < LOOSELY_S
+    if not row.cues_stay_fresh:
+        assert outcome.heard_s < LOOSELY_S
+        assert (outcome.last_steer_s or 0) < LOOSELY_S / 2
+
+
+def test_a_cue_to_the_left_is_recorded_earlier_and_louder_on_the_left(steering):
+    def quiet_pulses():
+        ears = steering.sound.heard(time.monotonic() - 0.5)[0]
+        return [ears[start:][:2880] for start in find(tone(Signal.STEER), ears[:, 0], 0.999)]
+
+    left, right = wait_for(quiet_pulses)[0].T
+    assert correlate(right, left).argmax() - len(left) + 1 == pytest.approx(16, abs=1)  # 0.34 ms
+    assert 20 * np.log10(left.std() / right.std()) == pytest.approx(12.9, abs=0.5)
+
+
+def test_when_the_supervisor_is_killed_the_audio_process_alarms_and_stops_the_motors(steering):
+    wait_for(steering.motors_on)
+    steering.processes()
+    steering.process.kill()
+    killed_s = time.monotonic()
+    wait_for(lambda: not steering.processes())
+    assert steering.sound.onsets_s(Signal.FAULT, killed_s)[0] < killed_s + LOOSELY_S
+    assert "Footwise has stopped" in steering.said(killed_s)
+    assert {motor for _, _, motor, _ in steering.vibrations(killed_s)} == {0, 1, 2}
+    assert not steering.motors_on()
+
+
+def test_the_stop_command_switches_off_a_motor_left_running(tmp_path):
+    with Wearable(tmp_path) as aid:
+        aid.set("motors", "0 17 1.0 inf\n")
+        assert aid.motors_on() == {0}
+        aid.run_stop_command()
+        assert not aid.motors_on()
+
+
+def test_buttons_the_log_and_systemd_from_boot_to_shutdown(tmp_path):
+    with Wearable(tmp_path, cue=None, log={"pictures": "marks"}) as aid:
+        aid.start().wait_to_hear("Recording pictures around marked moments")
+        for button, words in ("crossing", "Crossing mode"), ("mark", "Marked"):
+            aid.press(button)
+            aid.wait_to_hear(words)
+        notifications = aid.notifications()
+        aid.press("status", 3.5)
+        assert aid.process.wait(20) == 0
+        assert "Shutting down" in aid.said()
+        assert (tmp_path / "powered off").exists()
+        assert not aid.motors_on()
+        assert notifications[:2] == ["READY=1", "WATCHDOG=1"]
+        assert "STOPPING=1" in aid.notifications()
+        assert len(aid.records(schema.Mark)) == len(aid.records(schema.End)) == 1
+        assert {step.mode for step in aid.records(schema.Step)} == {"walk", "crossing"}
+
+        (tmp_path / "aid.toml").write_text("[sound]\nvolum = 1")
+        began_s = time.monotonic()
+        aid.start(ready=False).wait_to_hear("The settings file has an error")
+        wait_for(lambda: aid.vibrations(began_s))
+
+
+def test_a_paced_file_is_played_in_its_own_time(tmp_path):
+    with MovieWriter(tmp_path / "walk.mp4", 30) as movie:
+        for index, picture in enumerate(rendered_walk()):
+            movie.add(picture, index / 30)
+    with Wearable(tmp_path, motors="none") as aid:
+        command = [sys.executable, "-c", COMMAND, "run", "walk.mp4", "--realtime", "--jsonl", "walk.jsonl"]
+        subprocess.run(command, env=aid.environment, cwd=tmp_path, check=True, timeout=60)
+        steers_s = aid.sound.onsets_s(Signal.STEER, 0, likeness=0.5)
+    assert steers_s[-1] - steers_s[0] > 0.3
+    times_s = [json.loads(line)["t"] for line in (tmp_path / "walk.jsonl").read_text().splitlines()]
+    assert times_s == pytest.approx(np.arange(len(rendered_walk())) / 30, abs=1e-3)
+
+
+def test_a_live_run_that_cannot_start_is_one_line_and_leaves_no_file(tmp_path):
+    with Wearable(tmp_path, motors="none") as aid:
+        command = [
+            sys.executable,
+            "-c",
+            COMMAND,
+            "run",
+            "gone.mp4",
+            "--realtime",
+            "--jsonl",
+            "out/walk.jsonl",
+        ]
+        done = subprocess.run(command, env=aid.environment, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "does not exist" in done.stderr
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_the_supervisor_and_audio_never_load_vision_libraries():
+    code = "import sys, footwise.device.{}; assert not {{*sys.modules}} & {}"
+    subprocess.run([sys.executable, "-c", code.format("aid", {"numpy", "cv2", "onnxruntime"})], check=True)
+    subprocess.run([sys.executable, "-c", code.format("audio_process", {"cv2", "onnxruntime"})], check=True)
