@@ -96,6 +96,9 @@ ROWS = {
     "SIGTERM to audio": _sound(_signal("audio", signal.SIGTERM)),
     "SIGSTOP to audio": _sound(_signal("audio", signal.SIGSTOP)),
     "sound server dies": _sound(lambda aid: aid.sound.kill(), lambda aid: aid.sound.start()),
+    "sound server hangs": _sound(
+        lambda aid: aid.sound.signal(signal.SIGSTOP), lambda aid: aid.sound.signal(signal.SIGCONT)
+    ),
     "headphones vanish": _sound(lambda aid: aid.sound.unplug(), lambda aid: aid.sound.plug_in()),
     "I2C write fails": Row(
         lambda aid: aid.set("loose", "0"),

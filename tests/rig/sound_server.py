@@ -50,6 +50,9 @@ class SoundServer:
             process.kill()
             process.wait()
 
+    def signal(self, number):
+        self._server.send_signal(number)
+
     def close(self):
         self.kill()
         shutil.rmtree(self._home)

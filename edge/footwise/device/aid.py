@@ -9,13 +9,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+import msgspec
+
 from footwise.capture.names import is_camera
 from footwise.device.child import TERMINAL_SIGNALS
 from footwise.device.folders import log_folder, state_folder
 from footwise.device.messages import Job
-from footwise.device.model_store import ModelStore
+from footwise.device.model_choice import ModelChoice, installed_model
 from footwise.device.supervisor import Supervisor
-from footwise.errors import DeviceError, FootwiseError, ModelError
+from footwise.errors import DeviceError, FootwiseError
 from footwise.fieldlog.recorder import Recorder
 from footwise.files import replacing
 from footwise.settings import Settings
@@ -25,15 +27,9 @@ logger = logging.getLogger(__name__)
 
 def run_wearable(settings: Settings) -> None:
     """Until a signal or the shutdown button. A part that is missing is announced, and waited for."""
-    notices = []
-    try:
-        model = ModelStore(state_folder(settings.device)).active_path()
-    except ModelError as error:
-        logger.warning("%s", error)
-        model, notices = None, ["The installed model is damaged, so the standard one is in use."]
-    job = _job(settings, None, None, model, None, settings.log.enabled)
-    with stop_signal() as stop, _supervising(job, log_folder(settings) if job.logs else None) as supervisor:
-        supervisor.start_notices = notices
+    model = installed_model(state_folder(settings.device))
+    log = log_folder(settings) if settings.log.enabled else None
+    with stop_signal() as stop, _supervising(Job(settings=settings), model, log) as supervisor:
         supervisor.run(lambda: not stop.is_set())
         supervisor.say_goodbye("Shutting down." if supervisor.controls.shuts_down else "Footwise is off.")
     _power_off_if_asked(supervisor, settings)
@@ -57,13 +53,13 @@ def run_aid(
             lines.touch()
         if log:
             log.mkdir(0o700, parents=True, exist_ok=True)
-        job = _job(settings, source, fps, model, lines, log is not None)
-        supervisor = opened.enter_context(_supervising(job, log))
+        job = Job(settings=settings, source=source, fps=fps, jsonl=str(lines) if lines else None)
+        supervisor = opened.enter_context(_supervising(job, ModelChoice(model), log))
         sight = supervisor.sight
         _start(supervisor, stop, needs_sound=not (is_file and (jsonl or log)))
-        supervisor.run(lambda: not (stop.is_set() or (is_file and sight.source_has_ended)))
+        supervisor.run(lambda: not (stop.is_set() or sight.is_over))
         supervisor.say_goodbye("" if is_file else "Footwise is off.")
-    if is_file and sight.ended and sight.source_has_ended and sight.ended.fault:
+    if sight.ended and sight.is_over and sight.ended.fault:
         raise FootwiseError(sight.ended.detail)  # outside the block, so that the lines so far are kept
     _power_off_if_asked(supervisor, settings)
 
@@ -84,8 +80,8 @@ def _start(supervisor: Supervisor, stop: threading.Event, needs_sound: bool) -> 
         error = FootwiseError(problem())
         supervisor.say_goodbye(None)
         raise error
-    if outputs.hearing.problem:
-        logger.warning("Going on without sound. %s", outputs.hearing.problem)
+    if lack := outputs.hearing.problem or outputs.hearing.speech_problem:
+        logger.warning("%s Going on without it.", lack.rstrip(".") + ".")
 
 
 @contextmanager
@@ -100,30 +96,12 @@ def stop_signal() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-def _job(
-    settings: Settings,
-    source: str | None,
-    fps: float | None,
-    model: Path | None,
-    jsonl: Path | None,
-    logs: bool,
-) -> Job:
-    return Job(
-        settings=settings,
-        source=source,
-        fps=fps,
-        model=str(model) if model else None,
-        jsonl=str(jsonl) if jsonl else None,
-        logs=logs,
-        began_s=time.monotonic(),
-    )
-
-
 @contextmanager
-def _supervising(job: Job, log: Path | None) -> Iterator[Supervisor]:
+def _supervising(job: Job, model: ModelChoice, log: Path | None) -> Iterator[Supervisor]:
+    job = msgspec.structs.replace(job, logs=log is not None, began_s=time.monotonic())
     with ExitStack() as opened:
         recorder = opened.enter_context(closing(Recorder(job.settings, log))) if log else None
-        yield Supervisor(job, is_camera(job.source, job.settings.camera), recorder, opened)
+        yield Supervisor(job, model, recorder, opened)
 
 
 def _power_off_if_asked(supervisor: Supervisor, settings: Settings) -> None:

@@ -73,6 +73,7 @@ class Ended(Struct, frozen=True, array_like=True, tag=True):
 
     fault: Fault | None = None
     detail: str = ""
+    is_final: bool = False  # a file has ended or broken off, or the lines cannot be written
 
 
 class Hearing(Struct, frozen=True, kw_only=True):

@@ -27,9 +27,9 @@ class Sight:
         return self.report is not None or self.ended is not None
 
     @property
-    def source_has_ended(self) -> bool:
-        """At its end or at a break in it, as opposed to the process having died."""
-        return self.ended is not None and self.ended.fault in (None, Fault.CAMERA)
+    def is_over(self) -> bool:
+        """Whether another process could do no better."""
+        return self.ended is not None and self.ended.is_final
 
     def step(self, orders: Orders, now_s: float) -> list[Report]:
         exited, failures, reports = self.child.has_exited(), self.child.failures, []
@@ -52,7 +52,7 @@ class Sight:
         return reports
 
     def fault(self, is_late: bool) -> tuple[Fault | None, str]:
-        if self.source_has_ended and not self._is_camera:
+        if self.is_over:
             return None, ""  # the run ends too
         if self.ended:
             return self.ended.fault, self.ended.detail

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 
 import msgspec
 
+from footwise.capture.names import is_camera
 from footwise.cues import Mode
 from footwise.device.buttons import Action
 from footwise.device.choices import ChoiceStore
@@ -16,6 +17,7 @@ from footwise.device.faults import ALERTS, Fault, Part
 from footwise.device.folders import state_folder
 from footwise.device.health import Health, PowerReader
 from footwise.device.messages import Job, Orders, Report
+from footwise.device.model_choice import FALLBACK, ModelChoice
 from footwise.device.outputs import Outputs
 from footwise.device.panel import Panel
 from footwise.device.sight import Sight
@@ -31,7 +33,7 @@ TIMING_S = 1.0
 class Supervisor:
     """`opened` closes every part, the motors first."""
 
-    def __init__(self, job: Job, is_camera: bool, recorder: Recorder | None, opened: ExitStack) -> None:
+    def __init__(self, job: Job, model: ModelChoice, recorder: Recorder | None, opened: ExitStack) -> None:
         settings, self._job, self._recorder = job.settings, job, recorder
         self._log: Callable[[schema.Event], None] = recorder.add if recorder else lambda event: None
         self._systemd, self._health, self._doubt = Systemd(), Health(), Doubt()
@@ -39,12 +41,12 @@ class Supervisor:
         self._power = opened.enter_context(closing(PowerReader(settings.device.power)))
         self._panel = opened.enter_context(closing(Panel(settings.device.buttons)))
         self.outputs = Outputs(settings, self._log)
-        self.sight = Sight(self._vision_job, self.outputs.cue_sender, is_camera)
+        self.sight = Sight(self._vision_job, self.outputs.cue_sender, is_camera(job.source, settings.camera))
         opened.callback(self.sight.child.close)
         opened.callback(self.outputs.close)
         self.controls = Controls(settings, store, self.outputs, self._log if recorder else None, self._status)
         self._orders = Orders(volume=self.controls.volume)
-        self.start_notices: list[str] = []
+        self._model = model
         self.is_ready = self._was_up = self._could_be_heard = False
         self._timing_s = -math.inf
 
@@ -100,7 +102,10 @@ class Supervisor:
     def _vision_job(self) -> Job:
         replace, settings = msgspec.structs.replace, self._job.settings
         wearer = replace(settings.wearer, camera_pitch_deg=self.controls.pitch_deg)
-        return replace(self._job, settings=replace(settings, wearer=wearer))
+        if self._model.is_installed and self.sight.ended and self.sight.ended.fault is Fault.MODEL:
+            self._model = FALLBACK
+        model = str(self._model.path) if self._model.path else None
+        return replace(self._job, settings=replace(settings, wearer=wearer), model=model)
 
     def _press(self, action: Action, now_s: float) -> None:
         if self._recorder and self._recorder.end_trial(now_s) and action is not Action.SHUTDOWN:
@@ -121,7 +126,9 @@ class Supervisor:
         if not self.is_ready and self.sight.report:
             self.is_ready = True
             mode_words = [MODE_WORDS[mode]] * (mode is not Mode.WALK)
-            outputs.tell(" ".join(["Footwise is ready.", *mode_words, *self.start_notices]), Signal.READY)
+            outputs.tell(
+                " ".join(["Footwise is ready.", *mode_words, self._model.words]).strip(), Signal.READY
+            )
         elif not self._was_up and not self.sight.has_started:
             outputs.tell("Starting.", Signal.ON)
         if outputs.sound_works and not self._could_be_heard and self._was_up and self._recorder:
@@ -169,5 +176,5 @@ class Supervisor:
             problems.insert(0, f"Unsure. {self._doubt.words}")
         facts = [MODE_WORDS[self.controls.mode], *self._health.battery_words()]
         facts += [notice.value for notice in self._log_notices()]
-        words = " ".join([*(problems or ["All is working."]), *facts])
+        words = " ".join([*(problems or ["All is working."]), *facts, self._model.words]).strip()
         return words, Signal.ATTENTION if problems else Signal.ON

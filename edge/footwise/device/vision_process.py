@@ -12,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 
+from footwise.capture.names import is_camera
 from footwise.capture.sources import Source, open_source
 from footwise.core import Core
 from footwise.cues import CUE_LIFETIME_S
@@ -40,11 +41,12 @@ class Vision:
         with ExitStack() as opened:
             try:
                 self._guide(opened)
-                ended = Ended()
+                ended = Ended(is_final=True)
             except FootwiseError as error:
-                ended = Ended(Fault.MODEL if isinstance(error, ModelError) else Fault.CAMERA, str(error))
+                fault = Fault.MODEL if isinstance(error, ModelError) else Fault.CAMERA
+                ended = Ended(fault, str(error), not is_camera(self._job.source, self._job.settings.camera))
             except OSError as error:
-                ended = Ended(Fault.VISION, f"{error}.")
+                ended = Ended(Fault.VISION, f"{error.strerror or error}.", self._job.jsonl is not None)
             self._supervisor.send(ended)  # before the camera is closed, which may hang
 
     def _guide(self, opened: ExitStack) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from scipy.signal import correlate
 
+from footwise.device.model_store import ModelStore
 from footwise.fieldlog import schema
 from footwise.output.signals import Signal
 from footwise.output.tones import tone
@@ -78,7 +79,9 @@ def test_the_stop_command_switches_off_a_motor_left_running(tmp_path):
 
 def test_buttons_the_log_and_systemd_from_boot_to_shutdown(tmp_path):
     with Wearable(tmp_path, cue=None, log={"pictures": "marks"}) as aid:
+        ModelStore(tmp_path / "state").install(b"from some later version", "newer")
         aid.start().wait_to_hear("Recording pictures around marked moments")
+        assert "the standard one is running" in aid.said()
         for button, words in ("crossing", "Crossing mode"), ("mark", "Marked"):
             aid.press(button)
             aid.wait_to_hear(words)
