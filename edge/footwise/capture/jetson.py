@@ -1,5 +1,6 @@
 """A Jetson's ribbon-cable camera, through GStreamer. OpenCV's wheels are built without it."""
 
+import ctypes
 import time
 from pathlib import Path
 from typing import Any
@@ -78,12 +79,15 @@ def argus_source(mode_px: tuple[int, int], settings: CameraSettings) -> str:
 
 def _gstreamer() -> tuple[Any, Any, Any]:
     try:
+        # GStreamer brings libunwind. If that comes before GCC's unwinder, the next C++ exception in
+        # onnxruntime is a segmentation fault.
+        ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
         import gi
 
         gi.require_version("Gst", "1.0")
         gi.require_version("GstVideo", "1.0")
         from gi.repository import GLib, Gst, GstVideo
-    except (ImportError, ValueError) as error:
+    except (ImportError, OSError, ValueError) as error:
         raise SourceError(
             f"GStreamer cannot be imported ({error}); run firmware_config/install.sh, which installs it."
         ) from error

@@ -42,6 +42,8 @@ class Driver(Protocol):
 
 
 class LiveSource(Source):
+    """`fps` may be changed while it runs."""
+
     live = True
 
     def __init__(

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 import threading
 import time
@@ -82,8 +83,10 @@ def test_a_slow_reader_gets_the_newest_frame_and_no_backlog():
 
 
 @pytest.mark.parametrize("fps", [10, 15, 20])
-def test_a_lower_rate_drops_frames_evenly(fps):
-    with LiveSource(ScriptedDriver().open, CameraSettings(fps=fps)) as source:
+def test_lowering_the_rate_while_running_drops_frames_evenly(fps):
+    with LiveSource(ScriptedDriver().open, CameraSettings()) as source:
+        source.fps = fps  # as the aid does while the wearer stands
+        next(iter(source))
         gaps_s = np.diff([frame.t_s for frame in islice(source, 11)])
     assert gaps_s.mean() == pytest.approx(1 / fps, rel=0.12)
 
@@ -219,3 +222,12 @@ def test_an_error_inside_gstreamer_is_passed_on(gstreamer, monkeypatch):
 def test_gstreamer_without_the_jetson_plugins_names_the_package(gstreamer):
     with pytest.raises(SourceError, match="nvidia-l4t-gstreamer"):
         open_source("jetson")
+
+
+def test_a_bad_model_is_still_an_error_and_no_crash_once_gstreamer_is_loaded(gstreamer, tmp_path):
+    script = (
+        "from footwise.capture import jetson; jetson._gstreamer()\n"
+        "from footwise.vision.model import Model; Model(b'not a model')"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and "ModelError" in done.stderr
