@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import click
-from threadpoolctl import threadpool_limits
 
 from footwise_tools.export.model_file import save_model
 from footwise_tools.outlines.dataset import find_sets
@@ -17,7 +16,6 @@ from footwise_tools.outlines.training import train_on_sets
 @click.option("--place", "places", multiple=True, help="Leave out only this place.")
 @click.option("--keep", type=click.Path(path_type=Path), help="A folder to keep the models in.")
 def main(data: Path, steps: int, places: tuple[str, ...], keep: Path | None) -> None:
-    threadpool_limits(1)
     sets = find_sets([data / "paths" / "train"])
     for place in places or dict.fromkeys(one.place for one in sets):
         others = [one for one in sets if one.place != place]

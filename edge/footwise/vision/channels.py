@@ -52,11 +52,11 @@ class Channels:
 
     @cached_property
     def _salience(self) -> Salience:
-        return Salience(self._picture, self.shape)
+        return Salience(self._picture, self._cell_means)
 
     def _cell_means(self, planes: Grid) -> Grid:
         down, across = (_averager(planes.shape[axis], self.shape[axis]) for axis in (-2, -1))
-        return down @ planes @ across.T
+        return np.asarray(down @ planes @ across.T)
 
     def _add_wavelets(self, wavelet: str, levels: int) -> Grid:
         approximation = self._level
@@ -95,8 +95,10 @@ class Channels:
         deviation = self._level - np.asarray(mean, np.float32)
         squared = deviation * deviation
         variance = self._cell_means(squared) + _ENERGY_FLOOR
-        self._known["skewness"] = self._cell_means(squared * deviation) / variance**1.5
-        self._known["kurtosis"] = self._cell_means(squared * squared) / variance**2
+        self._known["skewness"] = np.asarray(
+            self._cell_means(squared * deviation) / variance**1.5, np.float32
+        )
+        self._known["kurtosis"] = np.asarray(self._cell_means(squared * squared) / variance**2, np.float32)
 
     def _add_entropy(self) -> None:
         cells = self.shape[0] * self.shape[1]
@@ -140,7 +142,7 @@ def _analyser(wavelet: str, samples: int) -> Grid:
     bands = pywt.dwt(np.eye(samples), wavelet, mode="symmetric", axis=0)
     kept = (samples + 1) // 2
     first = (len(bands[0]) - kept) // 2
-    return (np.vstack([band[first : first + kept] for band in bands]) / np.sqrt(2)).astype(np.float32)
+    return np.asarray(np.vstack([band[first : first + kept] for band in bands]) / np.sqrt(2), np.float32)
 
 
 @cache

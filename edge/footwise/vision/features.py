@@ -79,7 +79,7 @@ class Cells:
         if kind == "centre":
             return _blurred(stack, sigma_cells)
         if kind == "standard":
-            centre = _blurred(stack, sigma_cells)
+            centre = _blurred(stack, sigma_cells / 4)
             centre -= centre.mean(axis=(1, 2), keepdims=True)
             return np.asarray(centre / np.sqrt((centre * centre).mean(axis=(1, 2), keepdims=True) + 1e-6))
         if kind == "ratio":
@@ -128,7 +128,8 @@ def _by_context(names: tuple[str, ...]) -> list[tuple[str, tuple[str, ...], NDAr
 
 
 def _blurred(stack: Grid, sigma_cells: float) -> Grid:
-    return _gaussian(stack.shape[1], sigma_cells) @ stack @ _gaussian(stack.shape[2], sigma_cells).T
+    across = stack.reshape(-1, stack.shape[2]) @ _gaussian(stack.shape[2], sigma_cells).T
+    return _gaussian(stack.shape[1], sigma_cells) @ across.reshape(stack.shape)
 
 
 @cache

@@ -24,7 +24,7 @@ def network_inputs(picture: Picture, seed: Seed | None) -> dict[str, Grid]:
     """From a picture of about the working size: one sample, channels last."""
     # In logarithms a shadow only adds a constant, and exposure drops out with the mean.
     levels = np.asarray(cv2.LUT(cv2.resize(picture, INPUT_PX), _LOG_LEVELS), np.float32)
-    levels -= levels[::8].mean()
+    levels -= np.float32(levels[::8].sum() / levels[::8].size)
     x, y = seed or _ASSUMED_FEET
     spot = np.exp(-((_DOWN[:, None] - y) ** 2 + (_ACROSS - x) ** 2) / (2 * _SEED_SIGMA**2))
     spot[spot < 1e-4] = 0  # denormal numbers are slow

@@ -41,7 +41,7 @@ def reachable_stretch(walkable: Map, known: NDArray[np.intp] | None = None) -> S
 
 def path_map(walkable: Map, stretch: Stretch | None) -> Map:
     """0.5 and over on the stretch alone. It passes smoothly through 0.5, so edges fall between cells."""
-    path = np.minimum(walkable * np.float32(0.5 / SURE), np.float32(_UNREACHABLE))
+    path: Map = np.minimum(walkable * np.float32(0.5 / SURE), np.float32(_UNREACHABLE))
     if stretch:
         np.copyto(path, (walkable - SURE) * np.float32(0.499 / (1 - SURE)) + 0.5, where=stretch.cells)
     return path

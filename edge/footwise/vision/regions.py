@@ -35,14 +35,17 @@ def watershed(gradient: NDArray[np.float32], flood_quantile: float = FLOOD_QUANT
     for _ in range((height + width).bit_length() + 1):  # each round doubles the distance followed
         drain = drain[drain]
     _, numbered = cv2.connectedComponents(basins.view(np.uint8), connectivity=4)
-    return np.maximum(numbered.ravel()[drain] - 1, 0).astype(np.intp).reshape(height, width)
+    return np.asarray(np.maximum(numbered.ravel()[drain] - 1, 0), np.intp).reshape(height, width)
 
 
 def boundaries(labels: Labels, radius: int = 0) -> NDArray[np.bool_]:
     """The cells that touch another region, widened by `radius` cells."""
-    numbered = labels.astype(np.float32)
-    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-    lines = cv2.morphologyEx(numbered, cv2.MORPH_GRADIENT, cross) > 0
+    lines = np.zeros(labels.shape, np.bool_)
+    sideways, downwards = labels[:, 1:] != labels[:, :-1], labels[1:] != labels[:-1]
+    lines[:, 1:] = sideways
+    lines[:, :-1] |= sideways
+    lines[1:] |= downwards
+    lines[:-1] |= downwards
     if radius:
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
         lines = cv2.dilate(lines.view(np.uint8), disc) > 0

@@ -29,7 +29,7 @@ def balanced(sets: Sequence[Sequence[Item]], count: int, rng: np.random.Generato
     """A sample in which a set counts by the square root of its size, since its frames are much alike."""
     odds = np.sqrt([len(items) for items in sets])
     chosen = rng.choice(len(sets), count, p=odds / odds.sum())
-    return [sets[at][rng.integers(len(sets[at]))] for at in chosen]
+    return [sets[at][int(rng.integers(len(sets[at])))] for at in chosen]
 
 
 class Curriculum:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from footwise.records import Map, Picture
 from footwise.vision.network import Seed, network_inputs
@@ -100,7 +102,7 @@ def _sigmoid(logits: Array) -> Array:
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
 
 
-def _orthogonal(matrix: Array) -> Array:
+def _orthogonal(matrix: NDArray[np.floating[Any]]) -> Array:
     """The matrix with every singular value near 1: the update of the Muon optimiser."""
     precise = matrix.astype(np.float64)
     squares, axes = np.linalg.eigh(precise.T @ precise)

@@ -112,7 +112,7 @@ class Augmenter:
             picture = cv2.addWeighted(picture, 1, grain, rng.exponential(0.14), 0, dtype=cv2.CV_8U)
         if rng.random() < BLINDED_SHARE:
             picture, mask = self._blinded(picture, mask)
-        path = to_size(mask, *OUTPUT_CELLS).astype(np.float32) / 255
+        path = np.divide(to_size(mask, *OUTPUT_CELLS), 255, dtype=np.float32)
         return Example(picture, self._seed(path), path)
 
     def _blinded(self, picture: Any, mask: Picture) -> tuple[Picture, Picture]:

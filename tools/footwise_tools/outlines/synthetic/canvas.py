@@ -39,17 +39,18 @@ class Canvas:
         cos, sin = np.cos(surface.turn_rad), np.sin(surface.turn_rad)
         self._paint(corners, np.array([[cos, -sin, 0], [0, 0, -rise_m], [sin, cos, 0]]), surface)
 
-    def upright(self, start_m: Any, end_m: Any, heights_m: tuple[float, float], surface: Surface) -> None:
+    def upright(self, ends_m: NDArray[np.float64], heights_m: tuple[float, float], surface: Surface) -> None:
         """A wall between two (x, z) points."""
-        (x0, z0), (x1, z1), (low, high) = start_m, end_m, heights_m
+        ((x0, z0), (x1, z1)), (low, high) = ends_m, heights_m
         length = np.hypot(x1 - x0, z1 - z0) + 1e-9
         corners = np.array([[x0, -low, z0], [x1, -low, z1], [x1, -high, z1], [x0, -high, z0]])
         self._paint(
             corners, np.array([[(x1 - x0) / length, 0, x0], [0, 1, 0], [(z1 - z0) / length, 0, z0]]), surface
         )
 
-    def cutout(self, x_m: float, z_m: float, outline_m: NDArray[np.float64], surface: Surface) -> None:
+    def cutout(self, spot_m: NDArray[np.float64], outline_m: NDArray[np.float64], surface: Surface) -> None:
         """A shape of (sideways, height) corners that stands at a spot and faces the camera."""
+        x_m, z_m = spot_m
         away = np.array([x_m - self._eye_m[0], z_m - self._eye_m[2]])
         right = np.array([away[1], 0, -away[0]]) / (np.hypot(*away) + 1e-9)
         plane = np.column_stack([right, (0, 1, 0), (x_m, 0, z_m)])

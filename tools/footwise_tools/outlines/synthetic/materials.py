@@ -57,7 +57,7 @@ class Materials:
 
     def backdrop(self) -> Picture:
         """The part of a photo that lies above its path."""
-        photo = self._photos[self._rng.integers(len(self._photos))]
+        photo = self._photos[int(self._rng.integers(len(self._photos)))]
         wide_rows = np.flatnonzero(photo.mask.mean(axis=1) > 12)
         rows = wide_rows[0] if len(wide_rows) else len(photo.mask)
         return photo.picture[:rows] if rows > len(photo.mask) // 5 else self.upright()
@@ -124,7 +124,7 @@ class Materials:
     ) -> list[Picture]:
         rng, patches = self._rng, []
         for _ in range(_STOCK * 20):
-            photo = self._photos[rng.integers(len(self._photos))]
+            photo = self._photos[int(rng.integers(len(self._photos)))]
             height, width = photo.mask.shape
             share = rng.uniform(0.4, 1) * largest
             # The ground is foreshortened, so a square of it is a low, wide box.

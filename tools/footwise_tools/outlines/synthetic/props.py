@@ -16,7 +16,9 @@ Shape = Callable[[np.random.Generator], list[Outline]]
 
 
 def bar(half_width_m: float, height_m: float) -> Outline:
-    return np.array([[-1, 0], [1, 0], [1, 1], [-1, 1]]) * (half_width_m, height_m)
+    return np.array(
+        [[-half_width_m, 0], [half_width_m, 0], [half_width_m, height_m], [-half_width_m, height_m]]
+    )
 
 
 def pole(rng: np.random.Generator) -> list[Outline]:

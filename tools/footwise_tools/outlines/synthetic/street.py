@@ -198,10 +198,10 @@ class _Street:
             length_m = rng.uniform(1, 3) + abs(along_m) * 0.35 if varied or self._bend else _FAR_M - _BEHIND_M
             ends = self._at(across_m, np.array([along_m, along_m + length_m]))
             distance_m = 100 + abs(across_m) * 100 + along_m  # walls go behind everything that stands
-            self._standing.append((distance_m, partial(self._canvas.upright, *ends, (0, height_m), surface)))
+            self._standing.append((distance_m, partial(self._canvas.upright, ends, (0, height_m), surface)))
             if plinth_m and along_m < 15:
                 self._standing.append(
-                    (distance_m, partial(self._canvas.upright, *ends, (0, plinth_m), plinth))
+                    (distance_m, partial(self._canvas.upright, ends, (0, plinth_m), plinth))
                 )
             along_m += length_m
             if varied and self._chance(0.7):
@@ -217,14 +217,12 @@ class _Street:
             self._standing.append(
                 (
                     along_m,
-                    partial(self._canvas.cutout, *self._at(across_m, along_m), props.bar(0.025, 1), bar),
+                    partial(self._canvas.cutout, self._at(across_m, along_m), props.bar(0.025, 1), bar),
                 )
             )
         for height_m in (0.5, 0.95) * (not self._bend):
             ends = self._at(across_m, np.array([0, _FAR_M]))
-            self._standing.append(
-                (50, partial(self._canvas.upright, *ends, (height_m, height_m + 0.05), bar))
-            )
+            self._standing.append((50, partial(self._canvas.upright, ends, (height_m, height_m + 0.05), bar)))
 
     def _pave(self) -> None:
         """The footway, with the changes of surface that are not edges."""
@@ -280,7 +278,7 @@ class _Street:
             reach_m = self._half_m + 0.1 if any(distance >= 100 for distance, _ in self._standing) else 12
             ends = self._at(np.array([-reach_m, reach_m]), np.full(2, end_m))
             self._standing.append(
-                (end_m, partial(self._canvas.upright, *ends, (0, rng.uniform(1.5, 5)), self._wall_surface()))
+                (end_m, partial(self._canvas.upright, ends, (0, rng.uniform(1.5, 5)), self._wall_surface()))
             )
         elif kind == "steps":
             tread = replace(self._footway if self._chance(0.5) else self._surface(plain=1), is_path=False)
@@ -292,7 +290,7 @@ class _Street:
                     (along_m, partial(self._strip, span, tread, (along_m, along_m + 0.3), top_m))
                 )
                 self._standing.append(
-                    (along_m, partial(self._canvas.upright, *ends, (top_m - 0.17, top_m), riser))
+                    (along_m, partial(self._canvas.upright, ends, (top_m - 0.17, top_m), riser))
                 )
 
     def _furnish(self) -> None:
@@ -315,7 +313,7 @@ class _Street:
         for outline in shape(rng):
             surface = Surface(texture, rng.uniform(0.5, 2), light=rng.uniform(0.35, 1.15))
             self._standing.append(
-                (along_m, partial(self._canvas.cutout, *self._at(across_m, along_m), outline, surface))
+                (along_m, partial(self._canvas.cutout, self._at(across_m, along_m), outline, surface))
             )
             texture = self._materials.upright()
 
@@ -328,8 +326,8 @@ class _Street:
         front = self._wall_surface()
         side = corners[:2] if corners[0, 0] > self._pose.x_m else corners[2:]
         faces = [
-            partial(self._canvas.upright, *side, (0, height_m), replace(front, light=front.light * 0.7)),
-            partial(self._canvas.upright, *corners[1:3], (0, height_m), front),
+            partial(self._canvas.upright, side, (0, height_m), replace(front, light=front.light * 0.7)),
+            partial(self._canvas.upright, corners[1:3], (0, height_m), front),
         ]
         if height_m < self._pose.height_m:
             faces.append(

@@ -1,0 +1,142 @@
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from footwise.errors import DataError
+from footwise.vision.model import load_model
+from footwise_tools.outlines.dataset import find_sets
+from footwise_tools.outlines.scores import best_fixed_mask, score
+from footwise_tools.outlines.training import train_outlines
+from footwise_tools.pathnet.learner import Learner
+from footwise_tools.simulator import gait
+from footwise_tools.simulator.courses import Course
+from footwise_tools.simulator.renderer import CAMERAS, Renderer
+
+
+@pytest.fixture(scope="module")
+def rendered(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("outlines") / "park"
+    for part in ("images", "masks"):
+        (folder / part).mkdir(parents=True)
+    course = Course("straight", 0)
+    renderer = Renderer(course, CAMERAS[66])
+    for (t_s, pose), at in zip(gait.open_loop(course, fps=1.7, swinging=True), range(4), strict=False):
+        cv2.imwrite(str(folder / "images" / f"{at}.jpg"), renderer.render(pose, t_s))
+        cv2.imwrite(str(folder / "masks" / f"{at}.png"), renderer.walkable(pose, t_s) * np.uint8(255))
+    return folder
+
+
+@pytest.fixture
+def park(rendered, tmp_path):
+    return shutil.copytree(rendered, tmp_path / "park")
+
+
+def masks_of(folder):
+    return np.array([pair.read().mask for pair in find_sets([folder])[0].pairs])
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda mask: mask.convert("RGB"),
+        lambda mask: mask.convert("1"),
+        lambda mask: mask.convert("P"),
+        lambda mask: mask.point(lambda level: level // 255),
+        lambda mask: mask.point(lambda level: max(level, 128)),
+        lambda mask: mask.resize((2 * mask.width, 2 * mask.height), Image.Resampling.NEAREST),
+    ],
+)
+def test_masks_as_people_save_them_read_the_same(park, rendered, resave):
+    for path in list((park / "masks").iterdir()):
+        resave(Image.open(path)).save(path)
+        path.rename(path.with_suffix(".PNG"))
+    (park / "masks").rename(park / "Masks")
+    (park / "images" / "._0.jpg").write_bytes(b"resource fork")
+    assert np.array_equal(masks_of(park), masks_of(rendered))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda mask: mask.unlink(), "has no mask"),
+        (lambda mask: Image.open(mask).rotate(90, expand=True).save(mask), "not the shape"),
+        (lambda mask: Image.open(mask).point(lambda level: level // 6).save(mask), "no white"),
+        (lambda mask: shutil.copy(mask, mask.with_suffix(".bmp")), "same photo"),
+        (lambda mask: shutil.rmtree(mask.parents[1] / "images"), "no images folder"),
+    ],
+)
+def test_an_unusable_mask_is_named(park, spoil, cause):
+    spoil(park / "masks" / "2.png")
+    with pytest.raises(DataError, match=cause):
+        masks_of(park)
+
+
+def test_scores_match_a_count_by_eye():
+    truth = np.array([[[1, 1, 0, 0]], [[1, 1, 0, 0]], [[0, 0, 0, 0]]], bool)
+    found = np.array([[[0, 1, 1, 1]], [[0, 0, 0, 0]], [[0, 0, 0, 0]]], bool)
+    result = score(found, truth)
+    assert (result.iou, result.precision, result.recall) == pytest.approx((1.25 / 3, 1 / 3, 0.25))
+    assert best_fixed_mask(truth).tolist() == [[True, True, False, False]]
+
+
+def test_evaluate_reports_the_model_beside_the_fixed_mask(footwise, park, tmp_path):
+    result = footwise("evaluate", park, "--sheet", tmp_path / "worst.png", "--json", tmp_path / "scores.json")
+    assert result.exit_code == 0 and "fixed mask" in result.output
+    whole = json.loads((tmp_path / "scores.json").read_text())["sets"][0]["whole"]
+    assert whole["model"]["iou"] > 0.85 > whole["fixed_mask"]["iou"]
+    assert cv2.imread(str(tmp_path / "worst.png")).shape[1] == 1280
+
+
+def test_one_seed_gives_one_model(park):
+    first, again = (train_outlines([park], name="park", seed=3, steps=1) for _ in range(2))
+    assert first.sha256 == again.sha256
+
+
+def test_train_tunes_the_shipped_network_and_keeps_its_credits(footwise, park, tmp_path):
+    assert footwise("train", park, "--steps", 3, "--out", tmp_path / "park.onnx").exit_code == 0
+    tuned, shipped = load_model(tmp_path / "park.onnx"), load_model()
+    picture = cv2.imread(str(park / "images" / "0.jpg"))
+    assert 0 < np.abs(tuned.maps(picture).walkable - shipped.maps(picture).walkable).mean() < 0.05
+    assert "| park | 4 |" in tuned.card and "Yamaha-CMU" in tuned.card
+
+
+def test_masks_with_no_path_are_refused_before_any_training(footwise, park, tmp_path, monkeypatch):
+    monkeypatch.delattr(Learner, "learn")
+    for path in (park / "masks").iterdir():
+        Image.open(path).point(lambda level: 0).save(path)
+    result = footwise("train", park, "--out", tmp_path / "park.onnx")
+    assert result.exit_code == 1 and "marks any path" in result.output
+    assert not (tmp_path / "park.onnx").exists()
+
+
+def test_predict_writes_maps_that_span_the_photo(footwise, park, tmp_path):
+    assert footwise("predict", park / "images", "--out", tmp_path / "out").exit_code == 0
+    maps, truth = np.load(tmp_path / "out" / "1.npz"), cv2.imread(str(park / "masks" / "1.png"), 0) > 0
+    assert set(maps) == {"priority", "foothold", "boundary", "path"}
+    assert all(0 <= layer.min() <= layer.max() <= 1 for layer in maps.values())
+    assert score(cv2.resize(maps["path"], truth.shape[::-1])[None] >= 0.5, truth[None]).iou > 0.85
+    assert cv2.imread(str(tmp_path / "out" / "1.png")).shape[:2] == truth.shape
+
+
+@pytest.mark.parametrize("size_px", [(16, 16), (2000, 250), (16, 128), (90, 160)])
+def test_predict_takes_any_shape(footwise, tmp_path, size_px):
+    Image.new("L", size_px, 99).save(tmp_path / "odd.png")
+    assert footwise("predict", tmp_path / "odd.png", "--out", tmp_path / "out").exit_code == 0
+    assert np.load(tmp_path / "out" / "odd.npz")["path"].max() < 0.5
+
+
+def test_predict_loses_nothing_to_a_bad_photo_or_a_shared_name(footwise, park, tmp_path):
+    (park / "images" / "torn.jpg").write_bytes(b"not a photo")
+    result = footwise("predict", park / "images", park / "masks", "--out", tmp_path / "out")
+    assert result.exit_code == 1 and "torn.jpg" in result.stderr
+    assert len(list((tmp_path / "out").glob("*.npz"))) == 8
+
+
+def test_predict_never_writes_over_its_photos(footwise, park, rendered):
+    result = footwise("predict", park / "masks", "--out", park / "masks")
+    assert result.exit_code == 1 and "would replace" in result.output
+    assert np.array_equal(masks_of(park), masks_of(rendered))

@@ -1,0 +1,97 @@
+"""Crops of real frames that hold only a wall: is any taken for a path, or ever called "on course"?"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import cv2
+import numpy as np
+
+from footwise.capture.lens import camera_for
+from footwise.capture.video import VideoFile
+from footwise.core import Core
+from footwise.cues import CueKind, State
+from footwise.records import Frame, Picture
+from footwise.vision.model import load_model
+from footwise.vision.scene import read_still
+
+SIZE_PX = (320, 240)
+APPROACH_FRAMES = 60
+FPS = 30
+
+# Model-labelled boxes, by clip and frame: left, top, right and bottom, as shares of the picture.
+WALLS = {
+    "doorstep": {
+        0: (0.0, 0.05, 0.28, 0.6),
+        30: (0.15, 0.0, 0.5, 0.6),
+        440: (0.0, 0.0, 0.7, 0.55),
+        460: (0.0, 0.0, 0.58, 0.5),
+        480: (0.3, 0.0, 1.0, 0.4),
+        500: (0.5, 0.0, 1.0, 0.4),
+        570: (0.68, 0.0, 1.0, 0.45),
+        600: (0.0, 0.1, 0.5, 0.6),
+    },
+    "office": {
+        0: (0.76, 0.4, 1.0, 0.85),
+        14: (0.0, 0.1, 0.22, 0.65),
+        70: (0.05, 0.1, 0.3, 0.6),
+        100: (0.8, 0.1, 1.0, 0.65),
+        130: (0.8, 0.3, 1.0, 0.75),
+        182: (0.78, 0.2, 1.0, 0.6),
+        196: (0.3, 0.05, 0.7, 0.5),
+        210: (0.75, 0.2, 1.0, 0.7),
+        224: (0.45, 0.0, 0.8, 0.42),
+        236: (0.0, 0.1, 0.28, 0.62),
+    },
+    "snowy-campus": {
+        250: (0.25, 0.0, 0.9, 0.28),
+        270: (0.6, 0.2, 1.0, 0.7),
+        285: (0.68, 0.1, 1.0, 0.7),
+        300: (0.68, 0.2, 1.0, 0.8),
+    },
+}
+
+
+def wall_crops(data: Path) -> Iterator[Picture]:
+    """Each wall and its mirror image."""
+    for clip, boxes in WALLS.items():
+        with VideoFile(data / "walks" / f"{clip}.mp4") as video:
+            for index, _, picture in video.select(lambda index, _: index in boxes):  # noqa: B023
+                left, top, right, bottom = (np.array(boxes[index]) * (picture.shape[1::-1] * 2)).astype(int)
+                crop = cv2.resize(picture[top:bottom, left:right], SIZE_PX)
+                yield np.asarray(crop, np.uint8)
+                yield np.asarray(cv2.flip(crop, 1), np.uint8)
+
+
+def approach(wall: Picture, rng: np.random.Generator) -> Iterator[Frame]:
+    """Walking up to the wall, with head bob and sensor noise."""
+    for step in range(APPROACH_FRAMES):
+        matrix = cv2.getRotationMatrix2D((SIZE_PX[0] / 2, SIZE_PX[1] / 2), 0, 1.05 / (1 - step / 150))
+        matrix[1, 2] += 3 * np.sin(step / 2.6)
+        grain = rng.standard_normal(wall.shape, np.float32) * 2
+        picture = (cv2.warpAffine(wall, matrix, SIZE_PX) + grain).clip(0, 255).astype(np.uint8)
+        yield Frame(picture, step / FPS)
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("--model", "model_path", type=click.Path(path_type=Path))
+def main(data: Path, model_path: Path | None) -> None:
+    model, rng, walls = load_model(model_path), np.random.default_rng(0), list(wall_crops(data))
+    taken = sum(read_still(model, wall).problem is None for wall in walls)
+    taken_by_svm = sum(bool(maps and (maps.ground >= 0.5).mean() > 0.05) for maps in map(model.maps, walls))
+    click.echo(
+        f"Of {len(walls)} walls, {taken} have a path as stills; by the ground SVM alone, {taken_by_svm}."
+    )
+    on_course = guiding = 0
+    for wall in walls:
+        core = Core(camera_for(*SIZE_PX), model=model)
+        results = [core.step(frame) for frame in approach(wall, rng)]
+        on_course += sum(result.cue.kind is CueKind.NONE for result in results)
+        guiding += sum(result.state is State.GUIDING for result in results)
+    frames = len(walls) * APPROACH_FRAMES
+    click.echo(f"Of {frames} frames approaching them, {on_course} are on course and {guiding} are guiding.")
+
+
+if __name__ == "__main__":
+    main()
