@@ -5,6 +5,7 @@ import re
 import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -32,17 +33,17 @@ def read_table(
     path: Path,
     required: Sequence[Column],
     optional: Sequence[Column] = (),
-    others: Sequence[str] | None = None,
+    typed: bool = False,
 ) -> "Table":
     """The named columns, from under the first row that holds every required heading.
 
-    With `others`, any heading beyond those is an error, so that a misspelt optional column is not lost.
+    If people `typed` the headings, one that is nearly an optional column's is an error, so it is not lost.
     """
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise DataError(f"{path} is over {MAX_BYTES // 10**9} GB; split it into shorter tables.")
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return _read(path, file, required, optional, others)
+            return _read(path, file, required, optional, typed)
     except UnicodeDecodeError as error:
         raise DataError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'.") from error
     except csv.Error as error:
@@ -183,7 +184,7 @@ def _read(
     file: TextIO,
     required: Sequence[Column],
     optional: Sequence[Column],
-    others: Sequence[str] | None,
+    typed: bool,
 ) -> Table:
     line, separator, header = _find_header(path, file, required)
     places: dict[str, int] = {}
@@ -195,11 +196,12 @@ def _read(
             )
         if found:
             places[_spellings(column)[0]] = found[0]
-    if others is not None:
-        known = [*(_spellings(column)[0] for column in (*required, *optional)), *others]
-        for place, heading in enumerate(header):
-            if place not in places.values() and plain(heading) not in ("", *map(plain, others)):
-                raise DataError(f"{path} has an unknown column '{heading}'; use only: {', '.join(known)}.")
+    absent = {plain(name): name for column in optional if (name := _spellings(column)[0]) not in places}
+    for place, heading in enumerate(header) if typed else ():
+        if place not in places.values() and (near := get_close_matches(plain(heading), absent, 1, 0.75)):
+            raise DataError(
+                f"{path} has a column '{heading}'; call it '{absent[near[0]]}', or something unlike."
+            )
     chunks: dict[str, list[str]] = {name: [] for name in places}
     lines = array("L")
     rows = _rows(path, file, line, separator, header)

@@ -28,7 +28,11 @@ def command(recording: Path, out: Path | None, start: float, seconds: float, **s
         raise DataError(f"{recording} holds {len(others) + 1} recordings; give one, such as {source.path}.")
     if source.is_stills:
         raise DataError(f"{recording} holds stills; 'footwise evaluate --html' draws their fixations.")
-    if out and out.exists() and (out.resolve() == source.path or out.resolve().is_relative_to(source.path)):
+    if (
+        out
+        and out.exists()
+        and (out.samefile(source.path) or out.parent.resolve().is_relative_to(source.path))
+    ):
         raise DataError(f"{out} may be part of the recording; write the video somewhere else.")
     click.echo("\n".join(describe(source)))
     if out:

@@ -19,16 +19,17 @@ from footwise_tools.gaze.method import SMOOTHING, Fitted
 _COLOURS = ("intensity", "red_green", "blue_yellow")
 _STRENGTHS = (
     *("patch_rarity", "colour_rarity", "enclosure", "wavelet_all1", "wavelet_all3"),
-    *("luma_across1", "luma_upright1", "luma_corner1", "luma_across3", "luma_corner3"),
-    *("chroma_across2", "chroma_corner2"),
+    *("luma_across1", "luma_upright1", "luma_oblique1", "luma_corner1"),
+    *("luma_across3", "luma_upright3", "luma_corner3"),
+    *("chroma_across2", "chroma_upright2", "chroma_corner2"),
 )
 _OWN = feature_names(_COLOURS + _STRENGTHS, ("centre1",))
 _DIFFERENCES = (
-    *feature_names(_COLOURS + _STRENGTHS, ("standard1",)),
-    *feature_names(_STRENGTHS, ("ratio6",)),
-    *feature_names(_COLOURS, ("excess4", "surround4")),
+    *feature_names(_COLOURS + _STRENGTHS, ("standard2",)),
+    *feature_names(_STRENGTHS, ("ratio3",)),
+    *feature_names(_COLOURS, ("excess2",)),
 )
-GAZE_RECIPE = Recipe(features=_OWN + _DIFFERENCES, width_px=160, cell_px=4)
+GAZE_RECIPE = Recipe(features=_OWN + _DIFFERENCES)  # on the ground head's grid, so that they share work
 
 
 @dataclass(frozen=True)

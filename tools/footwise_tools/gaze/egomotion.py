@@ -10,7 +10,7 @@ from footwise.records import Map
 from footwise_tools.gaze.looks import Floats, Look, angles_deg, grid_on_plane
 
 MIN_LOOKS = 30
-_MAX_GAIN_DEG = 40.0
+_MAX_GAIN_DEG = 60.0
 _MIN_WIDTH_DEG = 2.0
 _DEFAULT_WORTH = 0.5  # the defaults count as much as this many looks in a saturating turn
 _DEFAULT_FOCUS_WIDTH_DEG = 10.0

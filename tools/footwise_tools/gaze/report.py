@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from footwise.files import replacing
-from footwise_tools.gaze.findings import Findings, Group
+from footwise_tools.gaze.findings import Estimate, Findings, Group
 from footwise_tools.gaze.scoring import METRICS, PRIOR, WITH_PRIOR
 from footwise_tools.report.page import figure_uri, image_uri, render
 
@@ -80,7 +80,7 @@ def _section(findings: Findings, name: str, group: Group) -> dict[str, object]:
     def table(predictors: list[str], metrics: list[str]) -> tuple[list[str], list[list[str]]]:
         specs = {metric: ".1f" if metric.endswith("_deg") else ".3f" for metric in metrics}
         rows = [
-            [name, *(format(group.scores[name][metric], specs[metric]) for metric in metrics)]
+            [name, *(_unbroken(group.scores[name][metric], specs[metric]) for metric in metrics)]
             for name in predictors
         ]
         return ["Predictor", *(METRICS[metric] for metric in metrics)], rows
@@ -103,6 +103,11 @@ def _section(findings: Findings, name: str, group: Group) -> dict[str, object]:
             ],
         ),
     }
+
+
+def _unbroken(estimate: Estimate, spec: str) -> str:
+    """A narrow cell wraps before the interval, and not within it."""
+    return format(estimate, spec).replace(" to ", "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}")
 
 
 def _plain(group: Group) -> list[str]:

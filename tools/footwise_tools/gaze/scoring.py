@@ -111,9 +111,9 @@ def _priority(model: Model, picture: Picture) -> Map:
 def _with_prior(name: str, values: Map, prior: Map) -> Map:
     """Bayes' rule: a head learned against the prior's own fixations, so its odds are what multiplies it.
 
-    A baseline is no probability, and its zeros would erase the prior, so it is raised instead.
+    A baseline is no probability, and multiplies the prior as it is.
     """
-    factor = values + values.mean() if name in BASELINES else values / np.maximum(1 - values, 0.01)
+    factor = values if name in BASELINES else values / np.maximum(1 - values, 0.01)
     return np.asarray(prior * factor, np.float32)
 
 

@@ -15,12 +15,12 @@ from typing import Any, TypeVar
 import cv2
 import joblib
 import numpy as np
-from tqdm import tqdm
 
 import footwise
 import footwise_tools
 from footwise.errors import DataError, FootwiseError
 from footwise.files import replacing
+from footwise_tools.progress import progress
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -71,17 +71,7 @@ class Workshop:
             max(min(self.jobs, len(missing) // 2), 1), return_as="generator", batch_size=1
         )
         outcomes = parallel(joblib.delayed(_do)(work, task, folder) for folder, task in missing.items())
-        done = len(folders) - len(missing)
-        shown = tqdm(
-            outcomes,
-            title,
-            len(folders),
-            leave=False,
-            initial=done,
-            disable=None,
-            bar_format="{desc}: {n} of {total}, {remaining} left",
-        )
-        errors = dict(zip(missing, list(shown), strict=True))
+        errors = dict(zip(missing, list(progress(outcomes, title, len(missing))), strict=True))
         for folder in folders:
             yield errors.get(folder) or pickle.loads((folder / _RESULT).read_bytes())
 

@@ -12,7 +12,7 @@ from footwise.camera import Camera
 from footwise.capture.lens import camera_for
 from footwise.errors import DataError
 from footwise_tools.recordings import mapped, neon, pupil_cloud, pupil_core, stills, tobii
-from footwise_tools.recordings.manifest import Entry, manifest_in, read_manifest
+from footwise_tools.recordings.manifest import Entry, located, manifest_in, read_manifest
 from footwise_tools.recordings.recording import Floats, Gaze, Recording
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, Video, videos_in
 from footwise_tools.recordings.view import to_plane
@@ -49,7 +49,7 @@ def find_sources(
             raise DataError(f"{path} does not exist; check the name.")
         under = list(recordings_under(path)) if path.is_dir() else []
         if under or path.name.casefold() != "manifest.csv":  # a shell's * brings the manifest along
-            found += [recording.resolve() for recording in under or [path]]
+            found += [located(recording) for recording in under or [path]]
     if not found:
         raise DataError(f"{paths[0]} is a manifest; give the folder that holds it.")
     found = list(dict.fromkeys(found))

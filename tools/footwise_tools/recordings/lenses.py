@@ -12,7 +12,10 @@ _FISHEYE_FIT_DEG = 55.0  # past the corner of any picture that the device sees
 
 
 def calibrated(size_px: tuple[int, int], matrix: ArrayLike, distortion: ArrayLike) -> Camera:
-    numbers, coefficients = (np.asarray(values, np.float64).ravel() for values in (matrix, distortion))
+    try:
+        numbers, coefficients = (np.asarray(values, np.float64).ravel() for values in (matrix, distortion))
+    except (TypeError, ValueError):
+        numbers = coefficients = np.empty(0)
     if len(numbers) != 9 or len(coefficients) not in (0, 4, 5, 8, 12, 14):
         raise DataError("its camera calibration is not in OpenCV's form; copy the recording again.")
     fx, _, cx, _, fy, cy = numbers[:6].tolist()

@@ -1,6 +1,7 @@
 """The optional table that says who walked where, and how to read each recording."""
 
 import math
+import unicodedata
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,12 +11,13 @@ from footwise_tools.tables import Table, read_table
 _GAITS = {"": "walk", "walk": "walk", "walking": "walk", "run": "run", "running": "run"}
 _UNITS = {unit: unit for unit in ("", *TICKS_PER_S)}
 _ORIGINS = {"": False, "top left": False, "bottom left": True}
+_DAY_S = 86400
 _LIMITS = {
-    "start_s": (0, math.inf),
-    "end_s": (0, math.inf),
+    "start_s": (0, _DAY_S),
+    "end_s": (0, _DAY_S),
     "gaze_right_deg": (-20, 20),
     "gaze_up_deg": (-20, 20),
-    "gaze_delay_s": (-math.inf, math.inf),
+    "gaze_delay_s": (-_DAY_S, _DAY_S),
     "hfov_deg": (20, 160),
 }
 _NAMES = ("time_column", "x_column", "y_column")
@@ -39,13 +41,18 @@ class Entry:
     layout: Layout = field(default_factory=Layout)
 
 
+def located(path: Path) -> Path:
+    """One spelling for each place. A link to a video stays where it is, beside its table."""
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
 def manifest_in(folder: Path) -> Path | None:
     return next((path for path in folder.iterdir() if path.name.casefold() == "manifest.csv"), None)
 
 
 def read_manifest(path: Path, defaults: Entry) -> dict[Path, list[Entry]]:
-    """Each recording's stretches, by its resolved path. A blank cell keeps the default."""
-    table = read_table(path, ["recording"], [*_WORDS, *_LIMITS], others=("notes", "comment"))
+    """Each recording's stretches, by its `located` path. A blank cell keeps the default."""
+    table = read_table(path, ["recording"], [("participant", "subject"), *_WORDS[1:], *_LIMITS], typed=True)
     words = {name: table.text(name) for name in ("recording", *_WORDS)}
     numbers = {name: table.numbers(name).tolist() for name in _LIMITS}
     entries: dict[Path, list[Entry]] = {}
@@ -68,7 +75,7 @@ def read_manifest(path: Path, defaults: Entry) -> dict[Path, list[Entry]]:
 def _entry(table: Table, row: int, cells: dict[str, str], given: dict[str, float], defaults: Entry) -> Entry:
     for name, value in given.items():
         low, high = _LIMITS[name]
-        if not (low <= value <= high and math.isfinite(value)):
+        if not low <= value <= high:
             raise table.error(row, f"{name} is {value:g}; give a number from {low:g} to {high:g}.")
     chosen = {name: cells[name].casefold().replace("-", " ") for name in ("gait", "time_unit", "origin")}
     for name, choices in (("gait", _GAITS), ("time_unit", _UNITS), ("origin", _ORIGINS)):
@@ -83,15 +90,19 @@ def _entry(table: Table, row: int, cells: dict[str, str], given: dict[str, float
         chosen["time_unit"] or defaults.layout.time_unit,
         _ORIGINS[chosen["origin"]],
     )
-    participant, terrain = (" ".join(cells[name].casefold().split()) for name in ("participant", "terrain"))
+    participant, terrain = (_label(cells[name]) for name in ("participant", "terrain"))
     labelled = replace(
         defaults, participant=participant, terrain=terrain, gait=_GAITS[chosen["gait"]], layout=layout
     )
     return replace(labelled, **given)  # type: ignore[arg-type]
 
 
+def _label(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().rstrip(".").split())
+
+
 def _beside(table: Table, row: int, column: str, cell: str) -> Path:
     path = table.path.parent / cell.replace("\\", "/")
     if not cell or not path.exists():
         raise table.error(row, f"there is no {column} '{cell}'; give its path from the manifest's folder.")
-    return path.resolve()
+    return located(path)

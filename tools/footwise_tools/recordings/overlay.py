@@ -5,12 +5,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from tqdm import tqdm
 
 from footwise.capture.resize import to_size
 from footwise.errors import DataError
 from footwise.records import Picture
 from footwise_tools.movie import MovieWriter
+from footwise_tools.progress import progress
 from footwise_tools.recordings.discovery import Source, gaze_on_plane, open_recording
 from footwise_tools.recordings.manifest import Entry
 from footwise_tools.recordings.recording import Floats
@@ -47,9 +47,7 @@ def _draw_entry(movie: MovieWriter, source: Source, entry: Entry, start_s: float
         if frames.stop <= frames.start:
             continue
         pixels, part = shown.to_pixels(gaze_on_plane(recording, video, camera, entry)[frames]), video[frames]
-        for index, picture in tqdm(
-            part.pictures(), "Drawing", len(part.t_s), leave=False, disable=None, ascii=True
-        ):
+        for index, picture in progress(part.pictures(), "Drawing", len(part.t_s)):
             canvas = to_size(picture, shown.width_px, shown.height_px).copy()
             _draw(canvas, pixels[index], round(shown.fx_px * np.radians(_RING_DEG)), part.t_s[index])
             movie.add(canvas, part.t_s[index])

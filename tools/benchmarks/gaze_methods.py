@@ -1,0 +1,170 @@
+"""Figures for the two papers' methods that no footwise command gives. The argument is the data folder."""
+
+import tempfile
+import time
+import timeit
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+import cv2
+import numpy as np
+import onnx.utils
+from scipy.stats import norm
+
+from footwise.camera import Camera
+from footwise.capture.resize import to_working_size
+from footwise.motion.gaze import SATURATION_DPS, GazeGains
+from footwise.vision.features import PictureFeatures
+from footwise.vision.model import load_model, open_session, priority_map
+from footwise.vision.recipe import Recipe
+from footwise_tools.export.model_file import replace_priority_heads
+from footwise_tools.gaze.corpus import Reading, read_corpus
+from footwise_tools.gaze.device_method import DeviceMethod
+from footwise_tools.gaze.egomotion import fit_axis
+from footwise_tools.gaze.evaluation import cross_validate
+from footwise_tools.gaze.extraction import extract
+from footwise_tools.gaze.fitting import Lesson, fit
+from footwise_tools.gaze.folds import make_folds
+from footwise_tools.gaze.gbvs import gbvs
+from footwise_tools.gaze.method import KINDS
+from footwise_tools.gaze.report import summary_lines
+from footwise_tools.gaze.workshop import Workshop
+from footwise_tools.recordings.discovery import find_sources, open_recording
+from footwise_tools.recordings.manifest import Entry
+from footwise_tools.reference.method import ReferenceMethod
+from footwise_tools.tables import read_table
+
+_GAZE_IN_WILD_WIDTH_DEG = 58.0
+_MAX_OFFSET = 0.75  # of the picture's width; more is a tracking error
+
+
+def cpu_ms(work: Callable[[], object], repeats: int) -> float:
+    return 1000 * float(np.median(timeit.repeat(work, timer=time.process_time, repeat=repeats, number=1)))
+
+
+def priority_only(content: bytes) -> Any:
+    """A session of the two priority heads, since the reference finds no path."""
+    names = ([f"{kind}/{part}" for kind in KINDS] for part in ("features", "probabilities"))
+    heads = onnx.utils.Extractor(onnx.load_from_string(content)).extract_model(*names)
+    return open_session(heads.SerializeToString(), "The priority heads")
+
+
+def speed(data: Path, workshop: Workshop) -> None:
+    """From a real 1280x960 frame to its priority map, on one core."""
+    clip = data / "eye-trackers" / "neon-native"
+    looks = read_corpus(find_sources([clip]), Reading(full_size=True), workshop).looks[:4]
+    device, reference, base = DeviceMethod(), ReferenceMethod(), load_model()
+    small, large = (
+        fit(method, next(extract(method, looks, [looks], "off", 0, workshop)), Lesson())
+        for method in (device, reference)
+    )
+    model = replace_priority_heads(
+        base, small.foothold.head, small.boundary.head, device.model_info(base.info, small)
+    )
+    frame, camera = looks[0].picture(), Camera.from_hfov(320, 240, 60)
+    assert frame.shape == (960, 1280, 3)
+    reference_ms = cpu_ms(lambda: reference.describe(frame, camera).priority(large), 3)
+    print(f"reference: {reference_ms:.0f} ms")
+    for name, timed in (("trained on gaze", model), ("shipped", base)):
+        device_ms = cpu_ms(partial(lambda timed: timed.maps(to_working_size(frame)), timed), 50)
+        print(
+            f"device, {name}, with the path: {device_ms:.2f} ms, {reference_ms / device_ms:.0f} times faster"
+        )
+    alone = priority_only(model.content)
+    info = model.info
+
+    def priority_alone() -> object:
+        features = PictureFeatures(to_working_size(frame))
+        cells, feeds = (
+            features.cells(info.boundary),
+            {f"{kind}/features": features.table(getattr(info, kind)) for kind in KINDS},
+        )
+        foothold, boundary = (answer[:, 1].reshape(cells.shape) for answer in alone.run(None, feeds))
+        return priority_map(foothold, boundary, cells, info)
+
+    device_ms = cpu_ms(priority_alone, 50)
+    print(f"device, priority alone: {device_ms:.2f} ms, {reference_ms / device_ms:.0f} times faster")
+    print(f"GBVS: {cpu_ms(lambda: gbvs(frame), 20):.1f} ms")
+
+
+def marker(data: Path, workshop: Workshop) -> None:
+    """How far imported gaze lies from the red dots that Pupil Player drew."""
+    recording, camera = open_recording(data / "eye-trackers" / "pupil-player", Entry())
+    (video,) = recording.videos
+    gaze, misses_px, centre_misses_px = recording.gaze.at(video.t_s), [], []
+    for index, picture in video.pictures():
+        blue, green, red = np.moveaxis(picture[300:700, 300:800].astype(int), 2, 0)  # on the screen in view
+        dots = np.argwhere((red > 190) & (green < 70) & (blue < 130))[:, ::-1] + 300
+        if len(dots):
+            misses_px.append(np.linalg.norm(np.median(dots, axis=0) - gaze[index]))
+            centre_misses_px.append(np.linalg.norm(np.median(dots, axis=0) - (camera.cx_px, camera.cy_px)))
+    print(f"marker found in {len(misses_px)} of {len(gaze)} frames; median, 90th percentile and worst miss:")
+    print(
+        f"  gaze {np.percentile(misses_px, (50, 90, 100)).round(1)} px,",
+        f"centre {np.percentile(centre_misses_px, (50, 90, 100)).round(1)} px",
+    )
+
+
+def rotation(data: Path, workshop: Workshop) -> None:
+    """The sideways rotation model, fitted on one half of each table and tested on the other."""
+    for path in sorted((data / "head-and-gaze").glob("*.csv")):
+        table = read_table(path, ["gaze_dx_norm", "wy_dps"])
+        kept = np.abs(table.numbers("gaze_dx_norm")) <= _MAX_OFFSET
+        gaze_deg, rate_dps = (
+            table.numbers("gaze_dx_norm")[kept] * _GAZE_IN_WILD_WIDTH_DEG,
+            table.numbers("wy_dps")[kept],
+        )
+        halves = np.array_split(np.arange(len(gaze_deg)), 2)
+        for name, (train, test) in (("first", halves), ("second", halves[::-1])):
+            gain, width = fit_axis(rate_dps[train], gaze_deg[train], GazeGains().yaw_deg)
+            lead_deg = gain * np.clip(rate_dps[test] / SATURATION_DPS, -1, 1)
+            models = {
+                "rotation": (lead_deg, width),
+                "centre": (0 * lead_deg, np.sqrt(np.mean(gaze_deg[train] ** 2))),
+            }
+            print(
+                f"{path.stem}, fitted on the {name} {len(train)}: gain {gain:.1f}, width {width:.1f} degrees"
+            )
+            for model, (centre_deg, spread_deg) in models.items():
+                errors_deg = gaze_deg[test] - centre_deg
+                bits = norm.logpdf(errors_deg, 0, spread_deg).mean() / np.log(2)
+                print(f"  {model}: RMS error {np.sqrt(np.mean(errors_deg**2)):.2f} degrees, {bits:.3f} bits")
+
+
+def shipped_features(data: Path, workshop: Workshop) -> None:
+    """The features of the shipped priority heads, trained on fixations in place of outlines."""
+    looks, info = (
+        read_corpus(find_sources([data / "fixations" / "scenes"]), Reading(), workshop).looks,
+        load_model().info,
+    )
+    names = tuple(dict.fromkeys(info.foothold.features + info.boundary.features))
+    method = DeviceMethod(
+        Recipe(features=names, width_px=info.foothold.width_px, cell_px=info.foothold.cell_px)
+    )
+    print(
+        *summary_lines(
+            cross_validate(
+                looks, make_folds(looks, "fifth"), "the test split", [method], Lesson(), workshop
+            ).findings
+        ),
+        sep="\n",
+    )
+
+
+FIGURES = {"speed": speed, "marker": marker, "rotation": rotation, "shipped-features": shipped_features}
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.argument("figure", type=click.Choice(list(FIGURES)))
+def main(data: Path, figure: str) -> None:
+    cv2.setNumThreads(1)
+    with tempfile.TemporaryDirectory() as cache:
+        FIGURES[figure](data, Workshop.open(Path(cache), 1))
+
+
+if __name__ == "__main__":
+    main()
