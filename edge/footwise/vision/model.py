@@ -39,6 +39,8 @@ class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
     difficulty: Difficulty = Difficulty()
     smoothing: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.03
     """The sigma of the priority map's closing filter, as a share of the picture's longer side."""
+    as_odds: bool = False
+    """For heads that learned from gaze, whose probabilities depend on how many negatives were drawn."""
     centre_prior: CentrePrior | None = None
     gaze: dict[str, float] = {}
     """Fitted gains and widths of the gaze model, by name; empty leaves its defaults."""
@@ -104,6 +106,8 @@ def priority_map(foothold: Map, boundary: Map, cells: Cells, info: ModelInfo) ->
     boundary = boundary * cells.on_boundary
     merged = priority.merge(foothold, boundary, info.difficulty.boundary_weight(cells.roughness))
     merged = priority.smooth(merged, info.smoothing)
+    if info.as_odds:
+        merged = priority.relative_odds(merged)
     if info.centre_prior:
         merged = merged * info.centre_prior.weights(merged.shape)
     return merged, boundary

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from footwise.records import Map
 
 _LOGIT_OF_NINE_TENTHS = math.log(9)
+_ODDS_CEILING = 1.05  # in place of 1, so that one certain cell cannot flatten the rest of the map
 
 
 class Difficulty(msgspec.Struct, frozen=True):
@@ -50,6 +51,12 @@ def smooth(values: Map, sigma_share: float) -> Map:
         return values
     blurred = cv2.GaussianBlur(values, (0, 0), sigma_share * max(values.shape))
     return np.minimum(blurred, 1, dtype=np.float32)
+
+
+def relative_odds(probabilities: Map) -> Map:
+    """The same ranking with a peak of 1. Times a prior over position, this is the density of gaze."""
+    odds = probabilities / (np.float32(_ODDS_CEILING) - probabilities)
+    return np.asarray(odds / (odds.max() + np.float32(1e-9)), np.float32)
 
 
 class CentrePrior(msgspec.Struct, frozen=True):

@@ -58,7 +58,12 @@ class DeviceMethod:
             for scorer in (fitted.foothold, fitted.boundary)
         )
         return replace(
-            base, foothold=foothold, boundary=boundary, difficulty=fitted.difficulty, smoothing=SMOOTHING
+            base,
+            foothold=foothold,
+            boundary=boundary,
+            difficulty=fitted.difficulty,
+            smoothing=SMOOTHING,
+            as_odds=True,
         )
 
 
@@ -67,7 +72,13 @@ class _Description:
         self._cells = PictureFeatures(picture).cells(recipe)
         self._table = self._cells.features(recipe.features)
         self._info = ModelInfo(
-            name="", card="", foothold=recipe, boundary=recipe, ground=recipe, smoothing=SMOOTHING
+            name="",
+            card="",
+            foothold=recipe,
+            boundary=recipe,
+            ground=recipe,
+            smoothing=SMOOTHING,
+            as_odds=True,
         )
         self.roughness = self._cells.roughness
 

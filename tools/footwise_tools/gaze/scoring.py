@@ -93,7 +93,7 @@ def score(task: Task, folder: Path) -> tuple[list[Scores], Pooled]:
                     look, maps["GBVS"], next(iter(maps.values()))
                 ).items():
                     pooled[name] = pooled.get(name, 0) + truth.levels(values)
-            weighted = {name + WITH_PRIOR: _with_prior(name, values, prior) for name, values in maps.items()}
+            weighted = {name + WITH_PRIOR: values * prior for name, values in maps.items()}
             for name, values in (maps | {PRIOR: prior} | weighted).items():
                 row.metrics[name], row.true_rates[name] = truth.measure(values), truth.true_rates(values)
             rows.append(row)
@@ -106,15 +106,6 @@ def _priority(model: Model, picture: Picture) -> Map:
             f"The model {model.name} gives no proper answer on one of the pictures; train it again."
         )
     return maps.priority
-
-
-def _with_prior(name: str, values: Map, prior: Map) -> Map:
-    """Bayes' rule: a head learned against the prior's own fixations, so its odds are what multiplies it.
-
-    A baseline is no probability, and multiplies the prior as it is.
-    """
-    factor = values if name in BASELINES else values / np.maximum(1 - values, 0.01)
-    return np.asarray(prior * factor, np.float32)
 
 
 def _accuracy(description: Description, fitted: Fitted, examples: Examples, look: Look) -> float:

@@ -78,7 +78,7 @@ class _Description:
             features, nearest, weights = self._boundary_points
             boundary[band] = (fitted.boundary.score(features)[nearest] * weights).sum(axis=1)
         merged = priority.merge(foothold, boundary, fitted.difficulty.boundary_weight(self.roughness))
-        return priority.smooth(merged, SMOOTHING)
+        return priority.relative_odds(priority.smooth(merged, SMOOTHING))
 
     @cached_property
     def _region_features(self) -> Planes:
