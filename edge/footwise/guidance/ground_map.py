@@ -22,6 +22,8 @@ _FARTHEST_M = 8.0  # beyond this, a degree of pitch error moves the ground by mo
 _IN_VIEW_MEMORY_S = 0.45  # longer steadies the edges; shorter follows drift and corrects mistakes sooner
 _OUT_OF_VIEW_MEMORY_S = 8.0
 _KNOWN_WEIGHT = 0.02  # one look from 7 m, or what is left of a near one after half a minute
+_LINED_BEFORE_M = (0.6, 1.2)
+_LINED_OUT_M = 0.15  # more forgives a ragged edge, but takes a post near the edge for a wall
 
 Mask = NDArray[np.bool_]
 
@@ -37,7 +39,7 @@ class GroundMap:
         self._corner_cells = (0, 0)
         self._t_s = -math.inf
 
-    def add(self, scene: Scene, pose: Pose, hazards: Sequence[Hazard]) -> None:
+    def add(self, scene: Scene, pose: Pose, hazards: Sequence[Hazard], course_deg: float) -> None:
         """Take in one scene pass, made with the camera at `pose`."""
         if self._view is None:
             self._view = _PinholeView(self._camera, scene.path.shape)
@@ -45,7 +47,7 @@ class GroundMap:
         seen = self._view.from_above(scene, pose, self._corner_cells)
         self.hidden.fill(0)
         for hazard in hazards:
-            if hazard.kind is Reason.OBSTACLE:
+            if hazard.kind is Reason.OBSTACLE and not self.lines_the_path(hazard, pose, course_deg):
                 wedge = self._hidden_by(hazard, pose)
                 cv2.fillConvexPoly(seen, wedge, (0, 0, 0, 0))
                 cv2.fillConvexPoly(self.hidden, wedge, (1,))
@@ -61,6 +63,25 @@ class GroundMap:
         known = weight > _KNOWN_WEIGHT
         is_path = path + path >= weight
         return known & is_path, known & ~is_path, np.asarray(priority / (weight + 1e-6), np.float32)
+
+    def lines_the_path(self, hazard: Hazard, pose: Pose, bearing_deg: float) -> bool:
+        """Whether a hazard is part of a wall, hedge or kerb alongside: the ground before it is not path."""
+        sine, cosine = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
+        side = (hazard.x_m - pose.x_m) * cosine - (hazard.z_m - pose.z_m) * sine
+        out_m = math.copysign(_LINED_OUT_M, side)
+        return any(
+            self._is_off_path(
+                hazard.x_m - back_m * sine + out_m * cosine, hazard.z_m - back_m * cosine - out_m * sine
+            )
+            for back_m in (hazard.radius_m + before_m for before_m in _LINED_BEFORE_M)
+        )
+
+    def _is_off_path(self, x_m: float, z_m: float) -> bool:
+        column, row = self.cell_of(x_m, z_m)
+        if not 0 <= min(column, row) <= max(column, row) <= SIDE_CELLS - 1:
+            return False
+        weight, path, *_ = self._sums[round(row), round(column)].tolist()
+        return bool(weight > _KNOWN_WEIGHT and path + path < weight)
 
     def cell_of(self, x_m: float, z_m: float) -> tuple[float, float]:
         """The column and row of a place."""

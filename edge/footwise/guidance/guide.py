@@ -26,7 +26,7 @@ _FACING_S = 0.4  # standing, the body is taken to follow the head with this lag
 _STANDING_DEAD_ZONE_DEG = 25.0  # only the head's direction is known, and it turns to listen
 _SETTING_OFF_S = 0.8  # the first steps show which way is straight on
 _FULL_URGENCY_DEG = 25.0
-_LEAVING_S = 1.6  # this near to leaving the path, even a small error is steered
+_LEAVING_S = 2.2  # this near to leaving the path or brushing a hazard, even a small error is steered
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +92,7 @@ class Guide:
         if scene.problem is None:
             self._path_seen_at_s = scene.t_s
         if scene.problem in (None, Reason.NO_PATH):
-            self._ground.add(scene, pose, hazards)
+            self._ground.add(scene, pose, hazards, self._course.bearing_deg)
 
     def plan(self, t_s: float, hazards: Sequence[Hazard], mode: Mode) -> None:
         elapsed_s, self._planned_at_s = min(t_s - self._planned_at_s, 1.0), t_s
@@ -108,13 +108,12 @@ class Guide:
         # At a crossing the wearer leaves the path on purpose, so only what stands in the way is announced.
         if mode is Mode.CROSSING:
             obstacles = [hazard for hazard in hazards if hazard.kind is Reason.OBSTACLE]
-            self._warnings.update(t_s, walk, obstacles, None, math.inf)
+            self._warnings.update(t_s, walk, obstacles, None, math.inf, self._ground)
             return
         followed = ways if t_s - self._path_seen_at_s < _PATH_LOST_S else None
         aim = self._aim if followed else None
-        events = [
-            self._warnings.update(t_s, walk, hazards, aim, self._path_end.distance_m(t_s, walk, ways, aim))
-        ]
+        end_m = self._path_end.distance_m(t_s, walk, ways, aim)
+        events = [self._warnings.update(t_s, walk, hazards, aim, end_m, self._ground)]
         if mode is Mode.LOOK:
             events.append(self._lookout.missed(t_s, walk, hazards, followed))
         self._events = [event for event in events if event]
@@ -176,5 +175,5 @@ class Guide:
     def _is_leaving_the_path(self) -> bool:
         ways, walk = self._ways, self._walk
         return bool(
-            ways is not None and ways.reach_m[ways.index_of(walk.bearing_deg)] < _LEAVING_S * walk.speed_mps
+            ways is not None and ways.reach_m[ways.index_of(walk.bearing_deg)] < _LEAVING_S * walk.pace_mps
         )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from footwise.cues import CUE_RULES, CueKind, Reason
 from footwise.guidance.arbiter import Call
 from footwise.guidance.course import Aim
+from footwise.guidance.ground_map import GroundMap
 from footwise.guidance.walk import Walk, contact_s
 from footwise.pose import wrap_deg
 from footwise.records import Hazard
@@ -14,7 +15,7 @@ from footwise.records import Hazard
 _HOLD_MARGIN = 1.2  # a stop lasts until the way is this much clearer than what began it
 _CLEAR_AFTER_S = 0.3
 _TURNED_AWAY_DEG = 50.0  # standing, a smaller turn may be the head's alone
-_GLANCING_DEG = 30.0  # a kerb met at less than this is steered away from
+_GLANCING_DEG = 40.0  # a wall or kerb met at less than this is steered away from
 _GLANCING_S = 0.8
 _FREE_BEYOND_M = 1.2  # a free side leads at least this far past what is in the way
 _EDGE_AHEAD_S = 3.2
@@ -33,10 +34,16 @@ class Warnings:
         self._end_told_s = math.inf
 
     def update(
-        self, t_s: float, walk: Walk, hazards: Sequence[Hazard], aim: Aim | None, end_m: float
+        self,
+        t_s: float,
+        walk: Walk,
+        hazards: Sequence[Hazard],
+        aim: Aim | None,
+        end_m: float,
+        ground: GroundMap,
     ) -> Call | None:
         """Renew `stop`, and return a once-only cue if one is due. The path ends `end_m` ahead."""
-        threat = self._nearest_hazard(walk, hazards, aim) or self._end(t_s, walk, end_m)
+        threat = self._nearest_hazard(walk, hazards, aim, ground) or self._end(t_s, walk, end_m)
         if threat is not None:
             left_s, reason = threat
             if self._stopped is None or walk.is_walking:
@@ -58,7 +65,7 @@ class Warnings:
         return None
 
     def _nearest_hazard(
-        self, walk: Walk, hazards: Sequence[Hazard], aim: Aim | None
+        self, walk: Walk, hazards: Sequence[Hazard], aim: Aim | None, ground: GroundMap
     ) -> tuple[float, Reason] | None:
         walks, margin = [walk], 1.0
         if stopped := self._stopped:
@@ -69,19 +76,17 @@ class Warnings:
                 and abs(wrap_deg(walk.bearing_deg - stopped.bearing_deg)) < _TURNED_AWAY_DEG
             ):
                 walks.append(replace(stopped, pose=walk.pose))
-        can_steer_away = (
-            aim is not None
-            and aim.reach_m > self._warning_s * walk.pace_mps + _FREE_BEYOND_M
-            and abs(wrap_deg(aim.bearing_deg - walk.bearing_deg)) < _GLANCING_DEG
-        )
-        step_warning_s = _GLANCING_S if can_steer_away else self._warning_s
-        threats = [
-            (left_s, hazard.kind)
-            for hazard in hazards
-            for going in walks
-            if (left_s := contact_s(hazard, going, self._half_width_m * margin))
-            < margin * (self._warning_s if hazard.kind is Reason.OBSTACLE else step_warning_s)
-        ]
+        threats = []
+        for hazard in hazards:
+            for going in walks:
+                left_s = contact_s(hazard, going, self._half_width_m * margin)
+                if left_s >= self._warning_s * margin:
+                    continue
+                if aim and _is_glancing(hazard, walk, aim, ground):
+                    left_s = contact_s(hazard, going, self._half_width_m / 2)
+                    if left_s >= _GLANCING_S:
+                        continue
+                threats.append((left_s, hazard.kind))
         return min(threats, default=None)
 
     def _end(self, t_s: float, walk: Walk, end_m: float) -> tuple[float, Reason] | None:
@@ -90,3 +95,13 @@ class Warnings:
             return None
         self._end_told_s = min(self._end_told_s, t_s)
         return (left_s, Reason.PATH_ENDS) if t_s - self._end_told_s < _END_TOLD_S else None
+
+
+def _is_glancing(hazard: Hazard, walk: Walk, aim: Aim, ground: GroundMap) -> bool:
+    """Whether the wearer is only drifting towards the side of the path, which steering puts right."""
+    pose = walk.pose
+    return (
+        abs(wrap_deg(aim.bearing_deg - walk.bearing_deg)) < _GLANCING_DEG
+        and aim.reach_m > math.hypot(hazard.x_m - pose.x_m, hazard.z_m - pose.z_m) + _FREE_BEYOND_M / 2
+        and (hazard.kind is not Reason.OBSTACLE or ground.lines_the_path(hazard, pose, aim.bearing_deg))
+    )

@@ -22,7 +22,9 @@ _COMFORT_M = 0.9  # more room than this is no better, so that a wide path has no
 _UNSEEN_WORTH = 0.9  # nearly as good as seen path, or the aim would follow the head
 _PRIORITY_WORTH = 0.1  # people also look at hazards: priority only ranks ways that are otherwise alike
 _MOVING_MPS = 0.5
-_BERTH_M = 0.2  # a cue is followed only roughly, so the aim passes hazards wider than the shoulders need
+_BERTH_M = 0.3  # a cue is followed only roughly, so the aim passes hazards wider than the shoulders need
+_MARGINS_M = np.array([0, _BERTH_M], np.float32)[:, None, None]
+_CLOSE_PASS_WORTH = 0.6
 # The next three metres decide whether the wearer stays on the path; the rest shows bends and branches.
 _RANGE_WEIGHTS = 1 / (1 + np.exp((RANGES_M - 3.6) / 0.6))
 _RANGE_WEIGHTS /= _RANGE_WEIGHTS.sum()
@@ -36,7 +38,7 @@ class Ways:
     z_m: float
     bearings_deg: NDArray[np.float64]
     worth: NDArray[np.float32]  # 0 to about 1
-    reach_m: NDArray[np.float32]  # to the first hazard or ground that is not path; infinite if there is none
+    reach_m: NDArray[np.float32]  # to a hazard's berth or ground that is not path; infinite if neither
     edge_m: NDArray[np.float32]  # the same, leaving out hazards
     on_path: NDArray[np.bool_]  # for each way and range: seen to be path, with nothing in between
 
@@ -80,16 +82,17 @@ def find_ways(
     seen_path = along_ways(is_path.view(np.uint8)).view(np.bool_)
     seen_off = along_ways(off_path.view(np.uint8)).view(np.bool_)
     edge_m = np.where(seen_off, RANGES_M, np.float32(np.inf)).min(axis=1)
-    reach_m = np.minimum(edge_m, _first_hazard_m(fixed, pose, sines, cosines, half_width_m + _BERTH_M))
-    open_way = reach_m[:, None] > RANGES_M
+    touch_m, brush_m = np.minimum(edge_m, _first_hazard_m(fixed, pose, sines, cosines, half_width_m))
+    open_way = touch_m[:, None] > RANGES_M
+    roomy = np.where(brush_m[:, None] > RANGES_M, np.float32(1), open_way * np.float32(_CLOSE_PASS_WORTH))
 
     comfort = np.minimum(along_ways(clearance_cells, cv2.INTER_LINEAR) * (CELL_M / _COMFORT_M), 1)
     seen_worth = 1 + _PRIORITY_WORTH * (along_ways(priority) - 0.5) if use_priority else 1
     # Ground behind someone is no worse for being hidden, or the wearer could never follow them.
     unseen_worth = np.where(along_ways(ground.hidden), np.float32(1), np.float32(_UNSEEN_WORTH))
     # The square root makes the last few centimetres of room count the most.
-    worth = (np.sqrt(comfort) * np.where(seen_path, seen_worth, unseen_worth) * open_way) @ _RANGE_WEIGHTS
-    return Ways(pose.x_m, pose.z_m, bearings_deg, worth, reach_m, edge_m, seen_path & open_way)
+    worth = (np.sqrt(comfort) * np.where(seen_path, seen_worth, unseen_worth) * roomy) @ _RANGE_WEIGHTS
+    return Ways(pose.x_m, pose.z_m, bearings_deg, worth, brush_m, edge_m, seen_path & open_way)
 
 
 def _first_hazard_m(
@@ -99,13 +102,14 @@ def _first_hazard_m(
     cosines: NDArray[np.float32],
     half_width_m: float,
 ) -> NDArray[np.float32]:
+    """For each way, how far to the first hazard that the shoulders touch, and that comes within the berth."""
     if not hazards:
-        return np.full(len(sines), np.inf, np.float32)
+        return np.full((2, len(sines)), np.inf, np.float32)
     x_m, z_m, radius_m = np.array(
         [(h.x_m - pose.x_m, h.z_m - pose.z_m, keep_off_m(h, half_width_m)) for h in hazards], np.float32
     ).T[:, :, None]
     along_m, across_m = x_m * sines + z_m * cosines, x_m * cosines - z_m * sines
-    radius_m = np.minimum(radius_m, INSIDE_MARGIN_SHARE * np.hypot(x_m, z_m))
+    radius_m = np.minimum(radius_m + _MARGINS_M, INSIDE_MARGIN_SHARE * np.hypot(x_m, z_m))
     hits = (along_m > 0) & (np.abs(across_m) < radius_m)
-    first_m: NDArray[np.float32] = np.where(hits, along_m - radius_m, np.float32(np.inf)).min(axis=0)
+    first_m: NDArray[np.float32] = np.where(hits, along_m - radius_m, np.float32(np.inf)).min(axis=1)
     return first_m

@@ -162,3 +162,12 @@ def test_a_side_that_has_not_been_seen_is_never_called_free():
 
     given = IdealWalk(lambda x, z: z < 3.5, hazards=wall).go(2)
     assert {g.cue.direction_deg for g in given if g.cue.kind is CueKind.STOP} == {None}
+
+
+def test_drifting_towards_a_wall_alongside_is_steered_and_not_stopped():
+    def wall(t_s):
+        return tuple(Hazard(Reason.OBSTACLE, t_s, 0.65, z_m, 0.05, 2) for z_m in np.arange(4, 4 + t_s, 0.7))
+
+    walk = IdealWalk(straight(1.3), hazards=wall)
+    walk.go(2.5)
+    assert kinds(walk.go(1, bearing_deg=10)) == {CueKind.STEER}
