@@ -3,6 +3,7 @@
 import logging
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -69,9 +70,11 @@ def _start(supervisor: Supervisor, stop: threading.Event, needs_sound: bool) -> 
     sight, outputs = supervisor.sight, supervisor.outputs
 
     def problem() -> str:
-        if sight.report is None:
-            return (sight.ended.detail or "The source holds no frames.") if sight.ended else ""
-        return outputs.touch.problem or (outputs.hearing.problem if needs_sound else "")
+        if sight.report:
+            return outputs.touch.problem or (outputs.hearing.problem if needs_sound else "")
+        if sight.ended:
+            return sight.ended.detail or "The source holds no frames."
+        return "Stopped before the first frame." if stop.is_set() else ""
 
     outputs.alerts.prints = False
     supervisor.run(lambda: not (stop.is_set() or problem() or supervisor.is_ready))
@@ -82,6 +85,8 @@ def _start(supervisor: Supervisor, stop: threading.Event, needs_sound: bool) -> 
         raise error
     if lack := outputs.hearing.problem or outputs.hearing.speech_problem:
         logger.warning("%s Going on without it.", lack.rstrip(".") + ".")
+    if sys.stderr.isatty():
+        print("Footwise is running. Ctrl-C ends it.", file=sys.stderr)
 
 
 @contextmanager
