@@ -4,11 +4,12 @@ import numpy as np
 
 from footwise.camera import Camera
 from footwise.motion import flow
-from footwise.motion.geometry import Flags, Floats, Indices, Pixels, Spots, rays_of, spots_of
+from footwise.motion.geometry import Flags, Floats, Indices, Pixels, Spots, median, rays_of, spots_of
 from footwise.records import Picture
 
 NEW_SD = 0.4  # 1/m
 _FAR_NEARNESS = 0.1  # 1/m; assumed of a new corner above the horizon
+_USUAL_NEARNESS = 0.3  # 1/m
 _FADED = 0.4  # strength at which a corner has become an edge or a blank, and would only slide
 
 
@@ -36,6 +37,10 @@ class Corners:
 
     def is_thinning(self) -> bool:
         return len(self) <= 0.7 * self._planted
+
+    def closeness(self) -> float:
+        """How many times nearer than usual the corners seem, and at least 1. A shrunken scale raises it."""
+        return max(median(self.nearness) / _USUAL_NEARNESS, 1.0) if len(self) else 1.0
 
     def keep(self, kept: Indices) -> None:
         self.ids, self.pixels, self.spots = self.ids[kept], self.pixels.take(kept, axis=0), self.spots[kept]

@@ -19,6 +19,9 @@ _SIDE_M = 3.5
 _MAX_MARKS = 64
 _BLIND_M = 2.0  # nearer than this, a low thing has left the view and cannot be sighted again
 _WATCHED_M = 0.6  # to either side of the walk
+_OUTLINE_M = 0.6
+_SURE_WEIGHT = 2.0
+_UNSURE_S = 2.0  # a barely confirmed obstacle is kept this long; walking on finds a real one again
 _CHECK_S = 0.15
 _CHECKS = 3  # a survey
 _STRIKES = 2
@@ -136,6 +139,15 @@ class HazardMemory:
                 mark.strikes + receded + changed if receded or changed else 0,
             )
             if mark.strikes >= _STRIKES:
+                self._forget(mark, outlook)
+
+    def _forget(self, gone: _Mark, outlook: Outlook) -> None:
+        """Takes along the stray marks on its outline, whose patches show mostly background."""
+        gone.weight = 0.0
+        for mark in self._marks:
+            apart_m = math.hypot(mark.hazard.x_m - gone.hazard.x_m, mark.hazard.z_m - gone.hazard.z_m)
+            stray = mark.hazard.kind is Reason.OBSTACLE and len(mark.ids) <= 1 < len(gone.ids)
+            if stray and apart_m < _OUTLINE_M and outlook.t_s - mark.hazard.t_s > _CANDIDATE_S:
                 mark.weight = 0.0
 
 
@@ -149,4 +161,7 @@ def _still_matters(mark: _Mark, outlook: Outlook, right_m: float, ahead_m: float
     if abs(right_m) > ahead_m:
         passed = outlook.walking and ahead_m < -_BEHIND_M
         return not passed and (math.hypot(right_m, ahead_m) < _SIDE_M or walked_m < _TRUST_M)
-    return walked_m < _TRUST_M * mark.weight or (ahead_m < _BLIND_M and mark.weight >= 2)
+    if mark.weight < _SURE_WEIGHT:
+        lapsed = hazard.kind is Reason.OBSTACLE and age_s > _UNSURE_S and ahead_m > _BLIND_M
+        return walked_m < _TRUST_M * mark.weight and not lapsed
+    return walked_m < _TRUST_M * mark.weight or ahead_m < _BLIND_M

@@ -22,8 +22,10 @@ _CLEAR_OF_GROUND_SD = 3.5
 _PLACED_SD = 0.19  # of the range
 _AGREEMENT = 0.3  # between the two-view depth and the running one; a corner that slipped breaks it
 _STRONG = 12.0  # corner strength that earns full weight
+_NEAR_HORIZON = 0.8  # of the height
+_BODY = 0.07  # half a distant body, as a tangent
 _SPAN_M = 0.4
-_MARGIN_M = 0.06
+_MARGIN_M = 0.03
 _SIDE_REACH_M = 2.5
 _CHECKED_M = 0.8  # either side of the walk, where a false obstacle would stop the wearer
 _KERB_M = 0.18
@@ -109,6 +111,11 @@ def sight_obstacles(
         aheads_m, _, ups_m, group_weights, ids = zip(*group, strict=True)
         if len(group) == 1 and ups_m[0] < _SURELY_UP_M:
             continue
+        if len(group) == 1 and min(ups_m) > _NEAR_HORIZON * outlook.height_m:
+            # Near the horizon a corner of someone who walks at an angle drifts just like a nearer, fixed one.
+            astray = ~cloud.static & (np.abs(rays[0] * near_m - left_m * rays[2]) < _BODY * near_m)
+            if np.count_nonzero(astray & (rays[1] > _BODY * rays[2])) >= 2:
+                continue
         radius_m = (rightmost_m - left_m) / 2 + _MARGIN_M
         weight = min(sum(group_weights) / 4, 0.5)
         middle_m = aheads_m[(len(group) - 1) // 2] + radius_m - _MARGIN_M

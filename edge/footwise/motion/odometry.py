@@ -146,7 +146,7 @@ class Odometry:
         if len(found) < _NEAR_SHARE * len(there):
             return None
         matches = self._matches(pixels, found, _NEAR_NOISE_PX)
-        fit = fit_move(matches, guess, 0.004 + 0.5 * length(guess.shift_m), 4)
+        fit = fit_move(matches, guess, 0.04 + 0.5 * length(guess.shift_m), 4)
         if np.count_nonzero(fit.inliers()) < _NEAR_SHARE * len(found):
             return None
         grain = float(np.sort(change[found])[len(found) // 6])

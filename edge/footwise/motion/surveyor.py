@@ -52,7 +52,7 @@ class Surveyor:
             self._views.halt()
             corners.forget_depths(reckoning.ground())
             reckoning.velocity_mps, walking = np.zeros(3), False
-        cloud = self._views.triangulate(corners.nearness) if walking else None
+        cloud = self._views.triangulate(corners) if walking else None
         if cloud is not None:
             self._measure_ground(cloud, view)
         outlook = Outlook(

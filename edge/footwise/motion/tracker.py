@@ -104,7 +104,10 @@ class MotionTracker:
         return self._surveyor.hazards
 
     def _is_walking(self) -> bool:
-        return self._trail.speed_mps != 0 or length(self._reckoning.velocity_mps) > _STIRRING_MPS
+        """Judged by parallax as well as by speed, so that a wrong scale cannot pass for standing."""
+        if self._trail.speed_mps != 0:
+            return True
+        return length(self._reckoning.velocity_mps) * self._odometry.corners.closeness() > _STIRRING_MPS
 
     def _plant(self, motion: Motion) -> None:
         camera, heading_deg = self._camera, motion.heading_deg or 0.0

@@ -5,6 +5,7 @@ texture. The profile across it is then compared with an earlier view's at every 
 only its widening tells the distance; further to the side, its drift does too.
 """
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -33,22 +34,49 @@ _CLEARLY = 2.0  # times the misfit, for it to be far off or on the ground
 _CLEARLY_BY = 0.012
 _REACH_M = 5.0
 _MARGIN_M = 0.02
+_SIDE_FITS = 0.8  # correlation
+_THIN_M = 0.18
+_LEAN_PX = 2
+_SAME_EDGES = 0.55  # correlation
+_STARK = 2.5  # times the faintest edge
 
 
-def _slopes(picture: Picture, to_camera: Floats, outlook: Outlook) -> NDArray[np.float32]:
-    """Sideways brightness slopes in the level view, as band x slice x column."""
-    focal_px, rows = outlook.matrix[0, 0], _BANDS * _SLICES * _SLICE_ROWS
-    half_px = int(_HALF_FIELD * focal_px)
+def _slopes(
+    picture: Picture,
+    to_pixels: Floats,
+    focal_px: float,
+    columns_px: Floats,
+    dips: tuple[float, float],
+    slices: int,
+) -> NDArray[np.float32]:
+    """Sideways brightness slopes in the level view, as slice x column. They are 0 out of view."""
+    size = (len(columns_px) + 2, slices * _SLICE_ROWS)
     level = np.array(
-        [[1 / focal_px, 0, -(half_px + 1) / focal_px], [0, _BANDS * _BAND_DIP / rows, _TOP_DIP], [0, 0, 1]]
+        [
+            [1 / focal_px, 0, (columns_px[0] - 1) / focal_px],
+            [0, (dips[1] - dips[0]) / size[1], dips[0]],
+            [0, 0, 1],
+        ]
     )
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    size = (2 * half_px + 3, rows)
     view = cv2.warpPerspective(
-        picture, outlook.matrix @ to_camera @ level, size, flags=flags, borderMode=cv2.BORDER_REPLICATE
-    )
-    slices = cv2.resize(view.astype(np.float32), (size[0], _BANDS * _SLICES), interpolation=cv2.INTER_AREA)
-    return np.asarray(0.5 * (slices[:, 2:] - slices[:, :-2]), np.float32).reshape(_BANDS, _SLICES, -1)
+        picture, to_pixels @ level, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    ).astype(np.float32)
+    whole = view.reshape(slices, _SLICE_ROWS, -1).min(axis=1) > 0
+    means = cv2.resize(view, (size[0], slices), interpolation=cv2.INTER_AREA)
+    return np.asarray(0.5 * (means[:, 2:] - means[:, :-2]) * (whole[:, 2:] & whole[:, :-2]), np.float32)
+
+
+def _reaches_the_ground(profile: Floats, columns_px: Floats, range_m: float, outlook: Outlook) -> bool:
+    """Someone who walks at an angle drifts like a nearer post, but their edges end well above its foot."""
+    to_pixels, focal_px = outlook.matrix @ outlook.to_walk().T, float(outlook.matrix[0, 0])
+    foot = outlook.height_m / range_m
+    wider_px = np.arange(columns_px[0] - _LEAN_PX, columns_px[-1] + _LEAN_PX + 0.5)
+    slopes = _slopes(outlook.picture, to_pixels, focal_px, wider_px, (0.4 * foot, 0.85 * foot), 6)
+    lowest = slopes[slopes.any(axis=1)][-2:].sum(axis=0)
+    likeness = np.correlate(lowest, profile).max() / (np.linalg.norm(lowest) * np.linalg.norm(profile) + 1e-6)
+    # Lower down, the ground behind may be lighter than the post where the sky line was darker.
+    opposite = np.correlate(np.abs(lowest), np.abs(profile)).max() / np.abs(profile).sum()
+    return bool(likeness > _SAME_EDGES or opposite > 2 * _STARK * _MIN_SLOPE)
 
 
 def _edge_groups(slopes: NDArray[np.float32], group_px: float) -> list[tuple[int, int, int]]:
@@ -77,16 +105,30 @@ def _edge_groups(slopes: NDArray[np.float32], group_px: float) -> list[tuple[int
     return [(band, first, last) for band, first, last, _ in groups[:_MAX_GROUPS]]
 
 
+def _both_sides_fit(profile: Floats, earlier: Floats) -> bool:
+    """The two sides of a door in a side wall are at different distances, and one would be misplaced."""
+    sides = (
+        (profile[side], earlier[side]) for side in (slice(2 * _PAD_PX + 1), slice(-2 * _PAD_PX - 1, None))
+    )
+    return all(now @ then > _SIDE_FITS * math.sqrt((now @ now) * (then @ then)) for now, then in sides)
+
+
 def sight_uprights(cloud: Cloud, outlook: Outlook, known: Sequence[Sighting]) -> list[Sighting]:
     """Leaves out what is `known` from several corners, which place it better."""
     to_walk, focal_px = outlook.to_walk(), float(outlook.matrix[0, 0])
-    now = _slopes(outlook.picture, to_walk.T, outlook)
+    half_px, dips = int(_HALF_FIELD * focal_px), (_TOP_DIP, _TOP_DIP + _BANDS * _BAND_DIP)
+    columns_px = np.arange(-half_px, half_px + 1.0)
+
+    def slopes_in(picture: Picture, to_camera: Floats) -> NDArray[np.float32]:
+        slopes = _slopes(picture, outlook.matrix @ to_camera, focal_px, columns_px, dips, _BANDS * _SLICES)
+        return slopes.reshape(_BANDS, _SLICES, -1)
+
+    now = slopes_in(outlook.picture, to_walk.T)
     groups = _edge_groups(now, _GROUP * focal_px)
     right_m, _, ahead_m = (to_walk @ cloud.move.travel_m()).tolist()
     if not groups or ahead_m <= 0:
         return []
-    then = _slopes(cloud.earlier.picture, cloud.move.rotation.T @ to_walk.T, outlook).sum(axis=1)
-    columns_px = np.arange(now.shape[2]) - (now.shape[2] - 1) / 2
+    then = slopes_in(cloud.earlier.picture, cloud.move.rotation.T @ to_walk.T).sum(axis=1)
     sightings = []
     for band, first, last in groups:
         window = slice(first - _PAD_PX, last + _PAD_PX + 1)
@@ -94,7 +136,8 @@ def sight_uprights(cloud: Cloud, outlook: Outlook, known: Sequence[Sighting]) ->
         earlier_px = (columns_px[window] + _NEARNESS * (right_m * focal_px)) / (1 + _NEARNESS * ahead_m)
         profiles = np.interp(earlier_px + _SLIPS_PX, columns_px, then[band])
         sizes = np.sqrt(np.einsum("nsc,nsc->ns", profiles, profiles) * float(profile @ profile)) + 1e-6
-        misfits = (1 - profiles @ profile / sizes + _SLIP_COST).min(axis=1)
+        by_slip = 1 - profiles @ profile / sizes + _SLIP_COST
+        misfits = by_slip.min(axis=1)
         best = int(misfits.argmin())
         nearness, dip = float(_NEARNESS[best, 0, 0]), _TOP_DIP + band * _BAND_DIP
         harmless = max(1.15 * (dip + _BAND_DIP / 2) / outlook.height_m, 0.45 * nearness)
@@ -102,11 +145,17 @@ def sight_uprights(cloud: Cloud, outlook: Outlook, known: Sequence[Sighting]) ->
             continue
         if misfits[_NEARNESS.ravel() <= harmless].min() < _CLEARLY * misfits[best] + _CLEARLY_BY:
             continue
+        if last > first and not _both_sides_fit(profile, profiles[best, by_slip[best].argmin()]):
+            continue
         range_m = 1 / nearness
         left_m, rightmost_m = (float(columns_px[column]) / focal_px * range_m for column in (first, last))
         if any(
             len(seen.ids) > 1 and seen.is_in_line_with((left_m + rightmost_m) / 2, range_m) for seen in known
         ):
+            continue
+        if rightmost_m - left_m > _THIN_M and max(left_m, -rightmost_m) > _THIN_M:
+            continue  # off to one side, two edges far apart are more often a doorway's, at two distances
+        if not _reaches_the_ground(profile, columns_px[window], range_m, outlook):
             continue
         top_m = outlook.height_m - dip * range_m
         sightings.append(
@@ -117,7 +166,7 @@ def sight_uprights(cloud: Cloud, outlook: Outlook, known: Sequence[Sighting]) ->
                 (rightmost_m - left_m) / 2 + _MARGIN_M,
                 top_m,
                 top_m - _BAND_DIP * range_m,
-                0.4,
+                0.5 if last > first else 0.25,
             )
         )
     return sightings

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from footwise.motion.corners import Corners
 from footwise.motion.geometry import Flags, Floats, Indices, Spots, length, rays_of
 from footwise.motion.twoview import Matches, Move, fit_move, is_only_a_turn
 from footwise.records import Picture
@@ -82,13 +83,13 @@ class Views:
         then_s = self.recent[-1].t_s - age_s + 1e-3
         return next((view for view in reversed(self.recent) if view.t_s <= then_s), self.recent[0])
 
-    def triangulate(self, nearness: Floats) -> Cloud | None:
-        """`nearness` is the running estimate for the latest view's corners, and sets the scale."""
-        now, earlier = self.recent[-1], self._far_enough_back()
+    def triangulate(self, corners: Corners) -> Cloud | None:
+        """`corners` are the latest view's. Their running depths set the scale."""
+        now, earlier = self.recent[-1], self._far_enough_back(_MIN_BASELINE_M / corners.closeness())
         if earlier is None:
             return None
         then, index = earlier.shared_with(now)
-        guess, rays, belief = earlier.move_to(now), rays_of(now.spots[index]), nearness[index]
+        guess, rays, belief = earlier.move_to(now), rays_of(now.spots[index]), corners.nearness[index]
         forward = guess.rotation[:, 2]
         belief = belief / np.maximum(forward @ rays - belief * (forward @ guess.shift_m), 0.3)
         vague = np.full(len(index), _VAGUE_SD**2)
@@ -114,7 +115,7 @@ class Views:
         for view in self.recent:
             view.place_m = self.recent[-1].place_m
 
-    def _far_enough_back(self) -> View | None:
+    def _far_enough_back(self, least_m: float) -> View | None:
         now, chosen, baseline_m = self.recent[-1], None, 0.0
         for view in list(self.recent)[-2::-1]:
             # Ids ascend and a lost corner never returns, so the shared corners are the oldest.
@@ -126,4 +127,4 @@ class Views:
                 chosen, baseline_m = view, apart_m
             if baseline_m >= self._baseline_m:
                 break
-        return chosen if baseline_m >= _MIN_BASELINE_M else None
+        return chosen if baseline_m >= least_m else None
