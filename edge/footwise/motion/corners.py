@@ -10,7 +10,8 @@ from footwise.records import Picture
 NEW_SD = 0.4  # 1/m
 _FAR_NEARNESS = 0.1  # 1/m; assumed of a new corner above the horizon
 _USUAL_NEARNESS = 0.3  # 1/m
-_FADED = 0.4  # strength at which a corner has become an edge or a blank, and would only slide
+_HALF_WEIGHT = 4.0  # strength
+_FADED = 0.2  # strength at which a corner has become an edge or a blank, and would only slide
 
 
 class Corners:
@@ -41,6 +42,11 @@ class Corners:
     def closeness(self) -> float:
         """How many times nearer than usual the corners seem, and at least 1. A shrunken scale raises it."""
         return max(median(self.nearness) / _USUAL_NEARNESS, 1.0) if len(self) else 1.0
+
+    def weights(self, index: Indices) -> Floats:
+        """Noise moves a faint corner further than a strong one."""
+        strength = np.maximum(self.strength[index], 0.1)
+        return strength / (strength + _HALF_WEIGHT)
 
     def keep(self, kept: Indices) -> None:
         self.ids, self.pixels, self.spots = self.ids[kept], self.pixels.take(kept, axis=0), self.spots[kept]

@@ -10,7 +10,8 @@ from footwise.records import Picture
 CELL_PX = 16
 _DETAIL_PX = 15  # brightness that varies more slowly than this is taken to be lighting
 _DETAIL_GAIN = 2.0
-_CORNER_OVER_GRAIN = 2.5e-5  # smaller eigenvalue over squared grain; sensor noise alone reaches 1e-5
+_CORNER_OVER_GRAIN = 24.0  # smaller eigenvalue over squared grain; sensor noise alone reaches about 10
+_EDGE_SHARE = 0.06
 _MARGIN_PX = 4
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 _WINDOW_PX = 8
@@ -32,8 +33,14 @@ def corner_strength(detail: Picture, grain: float) -> NDArray[np.float32]:
     half = cv2.resize(
         detail[:height_px, :width_px], (width_px // 2, height_px // 2), interpolation=cv2.INTER_AREA
     )
-    strength = np.asarray(cv2.cornerMinEigenVal(half, 3), np.float32)
-    strength *= 1 / (_CORNER_OVER_GRAIN * grain * grain)
+    across, down = (cv2.Sobel(half, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
+    xx, xy, yy = (cv2.blur(product, (3, 3)) for product in (across * across, across * down, down * down))
+    # The smaller eigenvalue less a share of the larger: a stark straight edge has some of both.
+    gain = 1 / (2 * _CORNER_OVER_GRAIN * grain * grain)
+    gap = cv2.magnitude(xx - yy, xy + xy)
+    strength = np.asarray(
+        cv2.addWeighted(xx + yy, gain * (1 - _EDGE_SHARE), gap, -gain * (1 + _EDGE_SHARE), 0), np.float32
+    )
     edge = _MARGIN_PX // 2 + 1
     strength[:edge] = strength[-edge:] = strength[:, :edge] = strength[:, -edge:] = 0
     return strength

@@ -18,21 +18,31 @@ _TILT_SD_RAD = math.radians(0.4)  # how far the tilt and the scale may have drif
 _SCALE_SD = 0.05
 _COURSE_WIDTH = 0.5  # of the height; further to the side may be a road or a verge at another level
 _IDENTITY = np.eye(3)
-_ROLL_SD_RAD = math.radians(4.0)  # heads stay upright, which decides when the corners do not
+_ROLL_SD_RAD = math.radians(3.0)  # heads stay upright, which decides when the corners do not
+_RICH_CORNERS = 80  # with fewer, a roll and a sideways drift look alike, so uprightness counts for more
 _BOB_M = 0.03
 _MIN_DEPTH_SPREAD = 1.25  # nearest over farthest; a row of corners along a wall fits any tilt
 _MAX_ROLL_RAD = math.radians(25)
 _LIKELY_ROLL_RAD = math.radians(10)
 _FIRST_SLACK = 8.0  # a plane newly found may be this many times further out than one long followed
-_SLACK_PER_S = 1.5  # while the ground is unseen
+_SETTLED_SLACK = 2.0
+_SLACK_PER_SURVEY = 0.2
 _NEAR_RAD = math.radians(7)
-_TRAVEL_LEVELS_AFTER_S = 1.5
+_LOST_SLACK = 4.0
 _BRISK_MPS = 1.5
 _PAIRS = np.random.default_rng(0).random((2, 64))
 
 
 def _tolerance(cloud: Cloud) -> Floats:
     return np.hypot(cloud.sd, _ROUGHNESS * cloud.nearness)
+
+
+def _on_course(cloud: Cloud, down: Floats, travel_m: Floats) -> Floats:
+    """1 for a ray that meets the ground on the line of travel, falling to 0 on either side."""
+    sideways = cross(down, travel_m)
+    sideways /= _COURSE_WIDTH * length(sideways) + 1e-9
+    squared = ((sideways @ cloud.rays) / np.maximum(down @ cloud.rays, _HORIZON)) ** 2
+    return np.asarray(1 / (1 + squared * squared))
 
 
 def _is_supported(cloud: Cloud, on_it: Flags, beyond: Flags) -> bool:
@@ -52,20 +62,17 @@ def refine_ground(cloud: Cloud, ground: Floats, travel_m: Floats, slack: float) 
     stiffness = ((_IDENTITY - vertical) / _TILT_SD_RAD**2 + vertical / _SCALE_SD**2) / (size * slack) ** 2
     target = stiffness @ ground
     stiffness += travel_m[:, None] * travel_m / (_BOB_M * size) ** 2
-    stiffness[0, 0] += 1 / (_ROLL_SD_RAD * size) ** 2
+    stiffness[0, 0] += (_RICH_CORNERS / min(len(usable), _RICH_CORNERS)) ** 4 / (_ROLL_SD_RAD * size) ** 2
     # The ground near the feet matters most, and is the likeliest to be one plane.
     weights = usable * np.minimum(2.5 * (down @ cloud.rays), 1) / (2 * tolerance) ** 2
-    sideways = cross(down, travel_m)
-    off_course = (sideways @ cloud.rays) / (
-        np.maximum(down @ cloud.rays, _HORIZON) * (length(sideways) + 1e-9)
-    )
-    weights /= 1 + (off_course / _COURSE_WIDTH) ** 4
+    on_course = _on_course(cloud, down, travel_m)
+    weights *= on_course
     for widening in (16.0, 6.0, 3.0):
         squared = ((cloud.nearness - ground @ cloud.rays) / tolerance) ** 2
         weighted = cloud.rays * (weights / (1 + squared / widening) ** 2)
         ground = solve(stiffness + weighted @ cloud.rays.T, target + weighted @ cloud.nearness)
     above = (cloud.nearness - ground @ cloud.rays) / tolerance
-    beyond = usable & (above < -4) & (np.abs(off_course) < 2 * _COURSE_WIDTH)
+    beyond = usable & (above < -4) & (on_course > 0.1)
     return ground if _is_supported(cloud, usable & (np.abs(above) < 2.5), beyond) else None
 
 
@@ -88,12 +95,26 @@ def search_ground(cloud: Cloud, travel_m: Floats) -> Floats | None:
     ]
     if not len(planes):
         return None
-    expected = planes @ cloud.rays
+    return refine_ground(cloud, planes[_scores(cloud, planes, travel_m).argmax()], travel_m, slack=6.0)
+
+
+def _down_from(travel_m: Floats) -> Floats:
+    """Down, for an upright camera that travels on the level."""
+    down = np.array([0.0, travel_m[2], -travel_m[1]])
+    return down / (length(down) + 1e-9)
+
+
+def _scores(cloud: Cloud, planes: Floats, travel_m: Floats) -> Floats:
+    """Corners on each plane less those beyond it. What the wearer is about to tread on counts the most."""
+    expected, sizes = planes @ cloud.rays, np.linalg.norm(planes, axis=1)
     above = (cloud.nearness - expected) / _tolerance(cloud)
-    usable = cloud.static & (expected > _HORIZON * np.linalg.norm(planes, axis=1, keepdims=True))
-    scores = (usable & (np.abs(above) < 2.5)).sum(axis=1) - (usable & (above < -5)).sum(axis=1)
-    lean = planes[:, 0] / (np.linalg.norm(planes, axis=1) * _LIKELY_ROLL_RAD)
-    return refine_ground(cloud, planes[(scores / (1 + lean * lean)).argmax()], travel_m, slack=6.0)
+    dips = expected / sizes[:, None]
+    votes = (np.abs(above) < 2.5) - 0.5 * (above < -5)
+    underfoot = dips * _on_course(cloud, _down_from(travel_m), travel_m) + 0.02
+    lean = planes[:, 0] / (sizes * _LIKELY_ROLL_RAD)
+    return np.asarray(
+        (votes * underfoot * (cloud.static & (dips > _HORIZON))).sum(axis=1) / (1 + lean * lean)
+    )
 
 
 def _is_onward(travel_m: Floats) -> bool:
@@ -107,11 +128,18 @@ class GroundFinder:
     def __init__(self) -> None:
         self._seen_s = -math.inf
         self._slack = _FIRST_SLACK
+        self.has_settled = False
 
     def find(self, cloud: Cloud, believed: Floats, travel_m: Floats, t_s: float) -> Floats | None:
-        unseen_s = t_s - self._seen_s
-        slack = min(self._slack + _SLACK_PER_S * unseen_s, _FIRST_SLACK)
-        ground = refine_ground(cloud, believed, travel_m, slack) if unseen_s < math.inf else None
+        self._slack = slack = min(self._slack + _SLACK_PER_SURVEY, _FIRST_SLACK)
+        ground = refine_ground(cloud, believed, travel_m, slack) if self._seen_s > -math.inf else None
+        if ground is not None and not self.has_settled and _is_onward(travel_m):
+            # The first choice was made on little parallax, and may be the road or the tracks alongside.
+            rival = search_ground(cloud, travel_m)
+            if rival is not None:
+                held, rivalling = _scores(cloud, np.array([ground, rival]), travel_m)
+                if rivalling > max(1.3 * held, 0):
+                    ground, slack = rival, _FIRST_SLACK
         if ground is None and _is_onward(travel_m) and (found := search_ground(cloud, travel_m)) is not None:
             scale = length(found) / length(believed)
             tilt_rad = length(found / scale - believed) / length(believed)
@@ -127,15 +155,16 @@ class GroundFinder:
                 ground = found  # anything further out is a table, a landing or a wall
         if ground is not None:
             self._seen_s, self._slack = t_s, max(0.65 * slack, 1.0)
+            self.has_settled |= self._slack < _SETTLED_SLACK
         return ground
 
     def is_following(self, t_s: float) -> bool:
-        return self._slack < 2 and t_s - self._seen_s < 0.25
+        return self._slack < _SETTLED_SLACK and t_s - self._seen_s < 0.25
 
-    def guess(self, cloud: Cloud, believed: Floats, travel_m: Floats, speed_mps: float, t_s: float) -> Floats:
+    def guess(self, cloud: Cloud, believed: Floats, travel_m: Floats, speed_mps: float) -> Floats:
         """With no ground in view: people travel on the level, and at a walking pace."""
         size, distance_m = length(believed), length(travel_m)
-        if t_s - self._seen_s > _TRAVEL_LEVELS_AFTER_S and distance_m > 0.5 and _is_onward(travel_m):
+        if self._slack > _LOST_SLACK and distance_m > 0.5 and _is_onward(travel_m):
             believed = believed - 0.15 * travel_m * float(believed @ travel_m) / distance_m**2
             believed *= size / length(believed)
         expected = believed @ cloud.rays

@@ -137,7 +137,14 @@ class Odometry:
         nearness = self.corners.nearness[found]
         variance = self.corners.variance[found] + (_DEPTH_DRIFT * nearness + _DEPTH_DRIFT_FLOOR) ** 2
         after = spots_of(self._camera, pixels.take(found, axis=0))
-        return Matches(self.corners.spots[found], after, nearness, variance, noise_px / self._camera.fx_px)
+        return Matches(
+            self.corners.spots[found],
+            after,
+            nearness,
+            variance,
+            noise_px / self._camera.fx_px,
+            self.corners.weights(found),
+        )
 
     def _follow_near(self, before: Picture, after: Picture) -> Move | None:
         guess = self._since_key

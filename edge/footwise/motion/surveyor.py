@@ -81,7 +81,7 @@ class Surveyor:
         believed, travel_m = reckoning.ground(), self._views.ago(STRIDE_S).move_to(view).travel_m()
         ground = self._finder.find(cloud, believed, travel_m, view.t_s)
         if ground is None:
-            ground = self._finder.guess(cloud, believed, travel_m, length(reckoning.velocity_mps), view.t_s)
+            ground = self._finder.guess(cloud, believed, travel_m, length(reckoning.velocity_mps))
         else:
             reckoning.since_ground_m = 0.0
         reckoning.level_by(ground)
@@ -94,7 +94,11 @@ class Surveyor:
         since_ground_m, ground = self._reckoning.since_ground_m, self._reckoning.ground()
         sightings = sight_obstacles(cloud, self._odometry.corners, outlook, since_ground_m)
         relief = None
-        if outlook.t_s - self._relief_s > _CALM_EVERY_S and since_ground_m < GROUND_HOLDS_M:
+        if (
+            outlook.t_s - self._relief_s > _CALM_EVERY_S
+            and since_ground_m < GROUND_HOLDS_M
+            and self._finder.has_settled
+        ):
             relief = measure_relief(cloud.earlier.picture, outlook.picture, cloud.move, ground, self._matrix)
         if relief is not None:
             self._relief_s = outlook.t_s

@@ -48,6 +48,7 @@ class Matches:
     nearness: Floats  # believed inverse depth in the first view, 1/m
     variance: Floats  # of that belief
     noise: float  # of a match, on the plane z = 1
+    weight: Floats | float = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,7 +188,7 @@ def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> F
         # Starting wide and narrowing lets a poor guess find the consensus.
         scale = max(_CAUCHY_SCALE, median(misfit))
         trust = 1 / (1 + misfit / scale)
-        trust *= trust
+        trust *= trust * matches.weight
         weights[:, 0], weights[:, 1] = trust / spread, trust / noise2
         rows = flows * onto_epipolar
         rows[3:6].real *= belief

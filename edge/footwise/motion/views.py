@@ -93,7 +93,14 @@ class Views:
         forward = guess.rotation[:, 2]
         belief = belief / np.maximum(forward @ rays - belief * (forward @ guess.shift_m), 0.3)
         vague = np.full(len(index), _VAGUE_SD**2)
-        matches = Matches(earlier.spots[then], now.spots[index], belief, vague, _NOISE_PX / self._focal_px)
+        matches = Matches(
+            earlier.spots[then],
+            now.spots[index],
+            belief,
+            vague,
+            _NOISE_PX / self._focal_px,
+            corners.weights(index),
+        )
         fit = fit_move(matches, guess, 0.1 * length(guess.shift_m), 3)
         static = fit.inliers()
         if np.count_nonzero(static) < max(_MIN_SHARED, len(static) // 2):
