@@ -46,6 +46,8 @@ def main():
         if any(word in name for word in arguments.words or [""]):
             outcomes = measure(row, arguments.repeats)
             cells = [worst([getattr(outcome, field) for outcome in outcomes]) for field in COLUMNS.values()]
+            if row.cues_stay_fresh:
+                cells[list(COLUMNS).index("Last steer")] = "fresh"
             print(f"| {name} |", " | ".join(cells), f"| {os.getloadavg()[0]:.1f} |", flush=True)
 
 

@@ -71,7 +71,7 @@ def fit_camera():
             self._shape = json.loads(switch("shape"))
             self._frames = (RIG / "frames").open("rb", buffering=0)
             self._count = (RIG / "frames").stat().st_size // math.prod(self._shape)
-            self._index, self._due_s, self._jumps = 0, time.monotonic(), switch("camera") != "stamps jump"
+            self._index, self._due_s, self._jumps = 0, time.monotonic(), False
 
         def read(self, timeout_s):
             self._due_s = max(self._due_s + 1 / self.fps, time.monotonic())
@@ -81,6 +81,7 @@ def fit_camera():
                 time.sleep(3600)
             if state in ("unplugged", "hangs on close"):
                 raise OSError("No such device")
+            self._jumps |= state != "stamps jump"  # opening it afresh mends its clock
             self._index += state != "frozen"
             picture = np.empty(self._shape, np.uint8)
             os.preadv(self._frames.fileno(), [picture], self._index % self._count * picture.size)
