@@ -11,6 +11,7 @@ NEW_SD = 0.4  # 1/m
 _FAR_NEARNESS = 0.1  # 1/m; assumed of a new corner above the horizon
 _USUAL_NEARNESS = 0.3  # 1/m
 _HALF_WEIGHT = 4.0  # strength
+_BLOCK_PX = 42
 _FADED = 0.2  # strength at which a corner has become an edge or a blank, and would only slide
 
 
@@ -42,6 +43,15 @@ class Corners:
     def closeness(self) -> float:
         """How many times nearer than usual the corners seem, and at least 1. A shrunken scale raises it."""
         return max(median(self.nearness) / _USUAL_NEARNESS, 1.0) if len(self) else 1.0
+
+    def landmarks(self) -> Indices:
+        """The best corner of each block, so that no one passer-by holds most of them."""
+        ranked = (np.minimum(self.strength, 4 * _HALF_WEIGHT) / (self.variance + 0.01)).argsort(kind="stable")
+        block_px = _BLOCK_PX if len(self) > 3 * self._columns else _BLOCK_PX / 2
+        column, row = (self.pixels[ranked] / block_px).astype(np.intp).T
+        best = np.full(self._rows * self._columns, -1)
+        best[row * self._columns + column] = ranked
+        return np.asarray(best[best >= 0])
 
     def weights(self, index: Indices) -> Floats:
         """Noise moves a faint corner further than a strong one."""

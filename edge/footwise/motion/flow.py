@@ -15,6 +15,7 @@ _EDGE_SHARE = 0.06
 _MARGIN_PX = 4
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 _WINDOW_PX = 8
+_DISTINCT_PEAK = 0.2
 _ROUND_TRIP_PX = 0.8
 
 
@@ -110,12 +111,12 @@ def follow_far(before: Picture, after: Picture, pixels: Pixels, guess: Pixels) -
     return found, there
 
 
-def picture_shift_px(before: Picture, after: Picture) -> tuple[float, float]:
-    """How far the picture moved as a whole, by phase correlation of thumbnails."""
+def picture_shift_px(before: Picture, after: Picture) -> tuple[Pixels, bool]:
+    """How far the picture moved as a whole, by phase correlation, and whether the peak was distinct."""
     size = (before.shape[1] // 4, before.shape[0] // 4)
     first, second = (
         cv2.resize(picture, size, interpolation=cv2.INTER_AREA).astype(np.float32) - 128
         for picture in (before, after)
     )
-    (right, down), _ = cv2.phaseCorrelate(first, second)
-    return 4 * right, 4 * down
+    shift, response = cv2.phaseCorrelate(first, second)
+    return 4 * np.array(shift, np.float32), response > _DISTINCT_PEAK

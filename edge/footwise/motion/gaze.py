@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,20 +26,24 @@ def _lead_deg(rate_dps: float, gain_deg: float) -> float:
     return gain_deg * max(-1.0, min(1.0, rate_dps / SATURATION_DPS))
 
 
-def _bell(cells: int, size_px: int, centre_px: float, focal_px: float, mean_deg: float, sd_deg: float) -> Map:
-    offsets_px = (np.arange(cells, dtype=np.float32) + 0.5) * (size_px / cells) - (centre_px + 0.5)
-    deviations = (np.arctan(offsets_px / focal_px) - math.radians(mean_deg)) / math.radians(sd_deg)
-    return np.asarray(np.exp(-0.5 * deviations * deviations), np.float32)
+@lru_cache(maxsize=8)
+def _grid(shape: tuple[int, ...], camera: Camera) -> tuple[Map, Map, Map]:
+    """Each column's and row's angle from the axis in degrees, and each cell's 1, x and y."""
+    x, y = ((np.arange(cells, dtype=np.float32) + 0.5) / cells for cells in (shape[1], shape[0]))
+    right_deg = np.degrees(np.arctan((x * camera.width_px - camera.cx_px - 0.5) / camera.fx_px))
+    up_deg = np.degrees(np.arctan((camera.cy_px + 0.5 - y * camera.height_px) / camera.fy_px))
+    moments = np.array([np.ones(shape), *np.meshgrid(x, y)], np.float32).reshape(3, -1)
+    return right_deg, up_deg[:, None], moments
 
 
 def rotation_map(
     shape: tuple[int, ...], yaw_dps: float, pitch_dps: float, camera: Camera, gains: GazeGains
 ) -> Map:
     """A Gaussian of height 1, displaced towards the turn, on a grid of `shape` that spans the picture."""
-    right_deg, up_deg = _lead_deg(yaw_dps, gains.yaw_deg), _lead_deg(pitch_dps, gains.pitch_deg)
-    across = _bell(shape[1], camera.width_px, camera.cx_px, camera.fx_px, right_deg, gains.width_deg)
-    down = _bell(shape[0], camera.height_px, camera.cy_px, camera.fy_px, -up_deg, gains.height_deg)
-    return down[:, None] * across
+    right_deg, up_deg, _ = _grid(shape, camera)
+    across, up = right_deg - _lead_deg(yaw_dps, gains.yaw_deg), up_deg - _lead_deg(pitch_dps, gains.pitch_deg)
+    exponent = across * across * (-0.5 / gains.width_deg**2) - up * up * (0.5 / gains.height_deg**2)
+    return np.asarray(np.exp(exponent), np.float32)
 
 
 def attention_map(priority: Map, yaw_dps: float, pitch_dps: float, camera: Camera, gains: GazeGains) -> Map:
@@ -62,13 +67,7 @@ def predict_gaze(
         x = (camera.cx_px + 0.5 + camera.fx_px * right) / camera.width_px
         y = (camera.cy_px + 0.5 - camera.fy_px * up) / camera.height_px
         return min(max(x, 0.0), 1.0), min(max(y, 0.0), 1.0)
-    attention = attention_map(priority, yaw_dps, pitch_dps, camera, gains)
-    cells = np.flatnonzero(attention >= _PEAK_SHARE * attention.max())
-    weights = attention.ravel()[cells]
-    weights = weights - weights.min() + 1e-6
-    weights /= weights.sum()
-    rows, columns = np.divmod(cells, attention.shape[1])
-    return (
-        (float(weights @ columns) + 0.5) / attention.shape[1],
-        (float(weights @ rows) + 0.5) / attention.shape[0],
-    )
+    attention = attention_map(priority, yaw_dps, pitch_dps, camera, gains).ravel()
+    weights = np.maximum(attention - _PEAK_SHARE * attention[attention.argmax()], 0)
+    total, x, y = (_grid(priority.shape, camera)[2] @ weights).tolist()
+    return (x / total, y / total) if total > 0 else None

@@ -15,6 +15,7 @@ _MIN_SPREAD_PX = 8.0
 _GROUP_WIDTH = 0.2  # either side of the middle, on the plane z = 1
 _SLOWEST_S = 8.0  # time to contact
 _MISFIT = 0.5  # of the growth that the fitted looming explains
+_AGREEING = 0.25  # of the pairs; corners on its outline are dragged along and fit nothing
 _RADIUS_M = 0.25
 _FASTEST_MPS = 6.0
 
@@ -43,7 +44,7 @@ def sight_movers(earlier: View, now: View, outlook: Outlook) -> list[Sighting]:
         return []
     growths = spans_after[wide] / spans_before[wide] - 1
     growth = float(np.median(growths.real))
-    if growth < interval_s / _SLOWEST_S or np.median(np.abs(growths - growth)) > _MISFIT * growth:
+    if growth < interval_s / _SLOWEST_S or np.mean(np.abs(growths - growth) < _MISFIT * growth) < _AGREEING:
         return []
     # It stands on the ground, so it is no further off than the ground behind its lowest corner.
     ahead_m = outlook.height_m / max(float(after.imag.max()), outlook.height_m / REACH_M)

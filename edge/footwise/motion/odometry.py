@@ -4,6 +4,8 @@ Every corner is followed from one key frame to the next. A frame in between gets
 corners of known depth, and a frame that moved further than expected gets a search.
 """
 
+import math
+
 import numpy as np
 
 from footwise.camera import Camera
@@ -20,11 +22,11 @@ from footwise.motion.geometry import (
     rotation_about,
     spots_of,
 )
-from footwise.motion.twoview import STILL, Fit, Matches, Move, fit_move, fit_unknown_move, nudge_move
+from footwise.motion.search import fit_unknown_move, is_too_steep
+from footwise.motion.twoview import STILL, Fit, Matches, Move, fit_move, nudge_move
 from footwise.records import Picture
 
 MIN_MATCHES = 10
-_GLANCE_CORNERS = 36
 _GLANCE_TURN_COS = 0.9975  # 4 degrees from the key, patches begin to change shape
 _GLANCE_NOISE_PX = 0.25
 _NEAR_NOISE_PX = 0.2
@@ -32,6 +34,7 @@ _FAR_NOISE_PX = 0.3
 _NEAR_SHARE = 0.55  # of the corners must fit, or the frame gets more work
 _FAR_SHARE = 0.5
 _SURPRISE_PX = 4.0  # after a guess this wrong, the next frame goes straight to the search
+_SHIFTED_PX = 6.0
 _LOST_PX = 2.5  # from its epipolar line between two keys: the corner has slipped
 _AT_REST_M = 0.015
 _GRAIN_RANGE = (2.0, 7.0)  # grey levels between a patch and its match, which sets what counts as a corner
@@ -45,7 +48,7 @@ class Odometry:
 
     def __init__(self, camera: Camera) -> None:
         self._camera = camera
-        self._surprised = False
+        self._surprised = True  # the wearer may already be walking
         self._grain = 3.0
         self._since_key = STILL
         self._grey = self._key_grey = np.empty((0, 0), np.uint8)
@@ -93,9 +96,7 @@ class Odometry:
         if len(corners) < 2 * MIN_MATCHES or guess.rotation[2, 2] < _GLANCE_TURN_COS:
             return None
         if self._landmarks is None:
-            worth = np.minimum(corners.strength, 8) / (corners.variance + 0.002)
-            good = np.sort(worth.argsort(kind="stable")[-2 * _GLANCE_CORNERS :])
-            chosen = good[:: 2 if len(good) > 1.5 * _GLANCE_CORNERS else 1]
+            chosen = corners.landmarks()
             rays = rays_of(corners.spots[chosen])
             self._landmarks = (
                 flow.halved(self._key_grey),
@@ -114,19 +115,20 @@ class Odometry:
         seen, noise = spots_of(self._camera, pixels)[found], _GLANCE_NOISE_PX / self._camera.fx_px
         shift_sd_m = 0.001 + 0.2 * length(guess.shift_m)
         move, agree = nudge_move(guess, expected[found], seen, nearness[found], noise, shift_sd_m)
-        return move if np.count_nonzero(agree) > _NEAR_SHARE * len(found) else None
+        return move if np.count_nonzero(agree) > _NEAR_SHARE * len(there) else None
 
     def _new_key(self, ground: Floats) -> Move | None:
         detail, move = flow.detail_of(self._grey), None
         if self.detail is not None:
             if not self._surprised and len(self.corners) >= 2 * MIN_MATCHES:
-                move = self._follow_near(self.detail, detail)
+                move = self._follow_near(self.detail, detail, ground)
             if move is None:
                 if self.corners.is_thinning():
                     self.plant(ground, None)
                 move = self._follow_far(self.detail, detail, ground)
             if move is None:
                 self.corners.keep(np.empty(0, np.intp))
+                self._surprised = True
         self.detail, self._key_grey, self._since_key, self._landmarks = detail, self._grey, STILL, None
         return move
 
@@ -146,7 +148,7 @@ class Odometry:
             self.corners.weights(found),
         )
 
-    def _follow_near(self, before: Picture, after: Picture) -> Move | None:
+    def _follow_near(self, before: Picture, after: Picture, ground: Floats) -> Move | None:
         guess = self._since_key
         pixels, there, change = flow.follow(before, after, self.corners.pixels, self._expected_px(guess))
         found = there.nonzero()[0]
@@ -154,34 +156,37 @@ class Odometry:
             return None
         matches = self._matches(pixels, found, _NEAR_NOISE_PX)
         fit = fit_move(matches, guess, 0.04 + 0.5 * length(guess.shift_m), 4)
-        if np.count_nonzero(fit.inliers()) < _NEAR_SHARE * len(found):
+        if np.count_nonzero(fit.inliers()) < _NEAR_SHARE * len(found) or is_too_steep(fit.move, ground):
             return None
         grain = float(np.sort(change[found])[len(found) // 6])
         self._grain += 0.3 * (min(max(grain, _GRAIN_RANGE[0]), _GRAIN_RANGE[1]) - self._grain)
         return self._accept(pixels, found, matches, fit)
 
     def _follow_far(self, before: Picture, after: Picture, ground: Floats) -> Move | None:
-        guess, start_px = self._since_key, self.corners.pixels
-        if len(start_px) < MIN_MATCHES:
+        """Tries the expected move, and the same with its turn put right by the picture's overall shift."""
+        if len(self.corners) < MIN_MATCHES:
             return None
-        expected_px = self._expected_px(guess)
-        pixels, there = flow.follow_far(before, after, start_px, expected_px)
-        if np.count_nonzero(there) < 0.4 * len(there):
-            right_px, down_px = flow.picture_shift_px(before, after)
+        guesses, start_px = [self._since_key], self.corners.pixels
+        shift_px, is_distinct = flow.picture_shift_px(before, after)
+        expected_px = self._expected_px(self._since_key)
+        right_px, down_px = shift_px - (expected_px - start_px).mean(axis=0)
+        if math.hypot(right_px, down_px) > _SHIFTED_PX:
             turn_rad = np.arctan([-down_px / self._camera.fy_px, right_px / self._camera.fx_px, 0])
-            shifted_px = self._expected_px(Move(rotation_about(turn_rad), np.zeros(3)))
-            again, there_again = flow.follow_far(before, after, start_px, shifted_px)
-            if np.count_nonzero(there_again) > np.count_nonzero(there):
-                pixels, there = again, there_again
-        found = there.nonzero()[0]
-        if len(found) < MIN_MATCHES:
-            return None
-        self._surprised = median(np.abs(pixels - expected_px).max(axis=1)[found].astype(float)) > _SURPRISE_PX
-        matches = self._matches(pixels, found, _FAR_NOISE_PX)
-        fit = fit_unknown_move(matches, guess, ground / (length(ground) + 1e-9))
-        if np.count_nonzero(fit.inliers()) < max(MIN_MATCHES, _FAR_SHARE * len(found)):
-            return None
-        return self._accept(pixels, found, matches, fit)
+            guesses.insert(
+                0 if is_distinct else 1, self._since_key.then(Move(rotation_about(turn_rad), STILL.shift_m))
+            )
+        for guess in guesses:
+            pixels, there = flow.follow_far(before, after, start_px, self._expected_px(guess))
+            found = there.nonzero()[0]
+            if len(found) < MIN_MATCHES:
+                continue
+            matches = self._matches(pixels, found, _FAR_NOISE_PX)
+            fit = fit_unknown_move(matches, guess, ground)
+            if np.count_nonzero(fit.inliers()) >= max(MIN_MATCHES, _FAR_SHARE * len(found)):
+                missed_px = np.abs(pixels - expected_px).max(axis=1)[found]
+                self._surprised = median(missed_px.astype(np.float64)) > _SURPRISE_PX
+                return self._accept(pixels, found, matches, fit)
+        return None
 
     def _accept(self, pixels: Pixels, found: Indices, matches: Matches, fit: Fit) -> Move:
         corners = self.corners

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from footwise.cues import Reason
-from footwise.motion.geometry import Indices
-from footwise.motion.relief import LANE_M, OFFSETS_M, RANGES_M, Grid, Relief
+from footwise.motion.geometry import Flags, Indices
+from footwise.motion.relief import LANE_M, OFFSETS_M, RANGES_M, Relief
 from footwise.motion.sighting import Outlook, Sighting
 
 _MIN_MATCH = 0.36  # correlation; noise alone seldom reaches it in one patch
@@ -15,6 +15,7 @@ _POOLED_LEAD = 0.07  # over the correlation at the near side's level
 _UNDERFOOT_M = 0.14  # how far from the fitted plane the near side may be
 _SAME_LEVEL_M = 0.035
 _DROP_M = 0.065
+_DEEPEST_FAINT_M = 0.4
 _RISE_M = 0.09
 _BEYOND = np.arange(3, 12)  # patches past the edge that are examined
 _MIN_BEYOND = 4
@@ -33,39 +34,54 @@ def sight_steps(relief: Relief, outlook: Outlook, obstacles: Sequence[Sighting])
     underfoot[3:] &= np.abs(near_m[3:] - near_m[:-3]) < _SAME_LEVEL_M
     change_m = level_m[_AFTER] - near_m[:, None]
     ends = underfoot & ~(np.abs(change_m) < _SAME_LEVEL_M).any(axis=1)
-    # The first end is still inside the level ground, by the patches that are not examined.
-    patches = np.where(ends.any(axis=0), ends.argmax(axis=0), -1)
+    if np.count_nonzero(ends) < _MIN_LANES:
+        return []
+    steps: list[tuple[list[int], Indices, float]] = []
+    for beyond in (change_m < -_DROP_M, change_m > _RISE_M):
+        patches = _first(ends & (beyond.sum(axis=1) >= _MIN_BEYOND))
+        for lanes in _lanes_in_line(patches):
+            edge = patches[lanes], slice(None), lanes
+            steps.append((lanes, patches[lanes], float(change_m[edge][beyond[edge]].mean())))
+            ends[:, lanes] = False
+    patches = _first(ends)
+    for lanes in _lanes_in_line(patches):
+        if step_m := _faint_drop_m(
+            relief, patches[lanes], lanes, float(near_m[patches[lanes], lanes].mean())
+        ):
+            steps.append((lanes, patches[lanes], step_m))
+
     sightings = []
-    for lanes in _lanes_in_line(patches.tolist()):
-        edge = patches[lanes], slice(None), lanes
-        step_m = _step_m(
-            relief, patches[lanes], lanes, float(near_m[patches[lanes], lanes].mean()), change_m[edge]
-        )
-        if step_m is None:
-            continue
-        kind = Reason.DROP if step_m < 0 else Reason.RISE
-        ranges_m = RANGES_M[patches[lanes] + _BEYOND[0] - 1] - _OVERHANG_M + LANE_M / 2
+    for lanes, patches, step_m in steps:
+        kind, weight = (Reason.DROP, 0.5) if step_m < 0 else (Reason.RISE, 0.34)
+        # An end lies short of the edge by the patches that are not examined.
+        ranges_m = RANGES_M[patches + _BEYOND[0] - 1] - _OVERHANG_M + LANE_M / 2
         places_m = outlook.to_walk() @ np.array([relief.right, relief.ahead]).T @ [OFFSETS_M[lanes], ranges_m]
         sightings += [
-            Sighting(kind, right_m, ahead_m, LANE_M / 2, step_m, 0.0, 0.5 if kind is Reason.DROP else 0.34)
+            Sighting(kind, right_m, ahead_m, LANE_M / 2, step_m, 0.0, weight)
             for right_m, _, ahead_m in places_m.T.tolist()
             if kind is Reason.DROP or not _is_wall(right_m, ahead_m, obstacles)
         ]
     return sightings
 
 
-def _step_m(
-    relief: Relief, patches: Indices, lanes: list[int], near_m: float, change_m: Grid
-) -> float | None:
-    """How far the ground beyond an edge lies above the near side, or None if it does not clearly differ."""
-    for beyond in (change_m < -_DROP_M, change_m > _RISE_M):
-        if np.count_nonzero(beyond) >= _MIN_BEYOND * len(lanes):
-            return float(change_m[beyond].mean())
+def _first(flags: Flags) -> Indices:
+    """Each lane's nearest flagged patch, or -1."""
+    return np.where(flags.any(axis=0), flags.argmax(axis=0), -1)
+
+
+def _faint_drop_m(relief: Relief, patches: Indices, lanes: list[int], near_m: float) -> float | None:
+    """The drop to ground too plain to match patch by patch, from all of it at once."""
     pooled = relief.matches[_AFTER[patches, 2:], np.array(lanes)[:, None]].mean(axis=(0, 1))
     best, same = int(pooled.argmax()), int(np.abs(relief.levels_m - near_m).argmin())
     step_m = float(relief.levels_m[best]) - near_m
     clear = pooled[best] > max(_MIN_POOLED_MATCH, pooled[same] + _POOLED_LEAD)
-    return step_m if clear and -0.4 < step_m < -_DROP_M else None
+    return step_m if clear and -_DEEPEST_FAINT_M < step_m < -_DROP_M else None
+
+
+def is_level_far_ahead(relief: Relief) -> bool:
+    """Whether the far end of the middle lanes is seen to be level, so that no step is about to matter."""
+    far = slice(-_BEYOND[-1], None), slice(len(OFFSETS_M) // 2 - 1, len(OFFSETS_M) // 2 + 1)
+    return bool(relief.match[far].min() > _MIN_MATCH and np.abs(relief.level_m[far]).max() < _DROP_M)
 
 
 def is_level_across(relief: Relief, outlook: Outlook, x_m: float, z_m: float) -> bool:
@@ -79,8 +95,9 @@ def is_level_across(relief: Relief, outlook: Outlook, x_m: float, z_m: float) ->
     return bool(relief.match[through].min() > _MIN_MATCH and np.ptp(relief.level_m[through]) < _DROP_M)
 
 
-def _lanes_in_line(patches: list[int]) -> list[list[int]]:
+def _lanes_in_line(ends: Indices) -> list[list[int]]:
     """Runs of lanes whose edges join up."""
+    patches = ends.tolist()
     runs: list[list[int]] = []
     for lane, patch in enumerate(patches):
         if patch < 0:

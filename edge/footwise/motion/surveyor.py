@@ -15,7 +15,7 @@ from footwise.motion.odometry import Odometry
 from footwise.motion.reckoning import Reckoning
 from footwise.motion.relief import measure_relief
 from footwise.motion.sighting import Outlook, Sighting
-from footwise.motion.steps import is_level_across, sight_steps
+from footwise.motion.steps import is_level_across, is_level_far_ahead, sight_steps
 from footwise.motion.trail import STRIDE_S
 from footwise.motion.uprights import sight_uprights
 from footwise.motion.views import Cloud, View, Views
@@ -101,10 +101,10 @@ class Surveyor:
         ):
             relief = measure_relief(cloud.earlier.picture, outlook.picture, cloud.move, ground, self._matrix)
         if relief is not None:
-            self._relief_s = outlook.t_s
+            self._relief_s = outlook.t_s + _CALM_EVERY_S * is_level_far_ahead(relief)
             self._memory.doubt_steps(partial(is_level_across, relief, outlook), outlook.t_s)
             sightings += sight_steps(relief, outlook, sightings)
-        if relief is None or outlook.t_s - self._uprights_s > _CALM_EVERY_S:
+        if not self._finder.has_settled or outlook.t_s - self._uprights_s > _CALM_EVERY_S:
             self._uprights_s = outlook.t_s
             sightings += sight_uprights(cloud, outlook, sightings)
         return sightings
