@@ -50,6 +50,7 @@ class Core:
         self._guide = Guide(camera, settings, use_priority=not self._without.priority)
         self._schedule = Schedule()
         self._t_s = -math.inf
+        self._epoch = 0
         self._sharp: tuple[Picture, Motion] | None = None
         self._scene: Scene | None = None
         self._scene_pose: Pose | None = None
@@ -61,6 +62,8 @@ class Core:
         grey = np.asarray(cv2.cvtColor(frame.picture, cv2.COLOR_BGR2GRAY), np.uint8)
         quality = self._monitor.check(grey, t_s)
         motion = self._tracker.track(grey, t_s, frame.gyro_dps)
+        if motion.epoch != self._epoch:  # nothing placed in the old world means anything in the new
+            self._epoch, self._hazards, self._scene, self._scene_pose = motion.epoch, (), None, None
         gaze = self._gaze(motion)
         guide.follow(motion, gaze and bearing_of_deg(gaze, self._camera))
 
@@ -70,8 +73,7 @@ class Core:
         if reads_scene and quality.problem is None:
             self._read_scene(frame.picture, motion)
         if surveys:
-            hazards = self._tracker.survey()
-            self._hazards = () if self._without.parallax else tuple(hazard.at(t_s) for hazard in hazards)
+            self._survey(t_s, quality.problem is None)
             guide.plan(t_s, self._hazards, frame.mode)
 
         guidance = guide.cue(t_s, frame.mode, quality.problem)
@@ -98,6 +100,11 @@ class Core:
         scene = self._reader.read(picture, motion.t_s, pose)
         self._scene, self._scene_pose = without_obstacles(scene, self._camera, pose, self._hazards), pose
         self._guide.see(self._scene, pose, self._hazards)
+
+    def _survey(self, t_s: float, can_see: bool) -> None:
+        """A useless picture is no evidence that a hazard has gone."""
+        hazards = self._tracker.survey() if can_see else self._hazards
+        self._hazards = () if self._without.parallax else tuple(hazard.at(t_s) for hazard in hazards)
 
     def _gaze(self, motion: Motion) -> tuple[float, float] | None:
         if self._without.gaze:

@@ -40,6 +40,7 @@ class Motion:
     heading_deg: float | None  # the way the wearer is walking, from the head's axis, step sway removed
     speed_mps: float | None  # 0 is standing still
     ground_measured: bool  # whether pitch and roll come from motion, not from the mounting angle
+    tracked: bool = True  # False when the picture could not be followed, even if a gyro gave the rates
 
 
 @dataclass(frozen=True, slots=True)

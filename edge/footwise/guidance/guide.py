@@ -25,6 +25,9 @@ _STARTING_S = 1.5
 _FACING_S = 0.4  # standing, the body is taken to follow the head with this lag
 _STANDING_DEAD_ZONE_DEG = 25.0  # only the head's direction is known, and it turns to listen
 _SETTING_OFF_S = 0.8  # the first steps show which way is straight on
+_HIGHEST_KERB_M = 0.25
+_TURNING_MEMORY_S = 0.3
+_HEADING_LAG_S = 0.6  # the measured heading trails a turn, and steering on would overshoot
 _FULL_URGENCY_DEG = 25.0
 _LEAVING_S = 2.2  # this near to leaving the path or brushing a hazard, even a small error is steered
 
@@ -47,7 +50,7 @@ class Guide:
         self._half_width_m = settings.wearer.width_m / 2
         self._arbiter = Arbiter()
         self._began_s: float | None = None
-        self._has_guided = False
+        self._has_guided = self._had_ground = False
         self._epoch: int | None = None
         self._events: list[Call] = []
         self._scene_problem: Reason | None = None
@@ -61,6 +64,7 @@ class Guide:
         self._lookout = Lookout()
         self._walk = Walk(motion.pose, motion.pose.yaw_deg, 0.0, is_walking=False)
         self._stood_at_s = motion.t_s
+        self._turning_dps = 0.0
         self._path_end = PathEnd()
         self._ways: Ways | None = None
         self._aim: Aim | None = None
@@ -73,15 +77,20 @@ class Guide:
             self._forget_the_world(motion)
         pose, t_s = motion.pose, motion.t_s
         elapsed_s, self._cued_at_s = t_s - self._cued_at_s, t_s
-        if motion.yaw_dps is not None:
+        if motion.tracked and motion.yaw_dps is not None:
             self._tracked_at_s = t_s
-        self._ground_measured |= motion.ground_measured
+        self._ground_measured = motion.ground_measured
+        self._had_ground |= motion.ground_measured
         if motion.heading_deg is not None:
             bearing_deg = pose.yaw_deg + motion.heading_deg
         else:
             self._stood_at_s = t_s
             lag = -math.expm1(-max(elapsed_s, 0) / _FACING_S)
             bearing_deg = self._walk.bearing_deg + lag * wrap_deg(pose.yaw_deg - self._walk.bearing_deg)
+        turn_deg = wrap_deg(bearing_deg - self._walk.bearing_deg) if self._walk.is_walking else 0.0
+        self._turning_dps = (
+            self._turning_dps * math.exp(-elapsed_s / _TURNING_MEMORY_S) + turn_deg / _TURNING_MEMORY_S
+        )
         self._walk = Walk(pose, bearing_deg, motion.speed_mps or 0.0, motion.heading_deg is not None)
         self._gaze_deg = None if gaze_deg is None else pose.yaw_deg + gaze_deg
         if self._gaze_deg is not None:
@@ -105,10 +114,10 @@ class Guide:
         self._course.heed(ways, elapsed_s, walk.bearing_deg, self._gaze_deg)
         self._ways, self._aim = ways, self._course.aim(ways, elapsed_s, walk.speed_mps)
 
-        # At a crossing the wearer leaves the path on purpose, so only what stands in the way is announced.
+        # At a crossing the wearer leaves the path on purpose, so kerbs and path ends go unannounced.
         if mode is Mode.CROSSING:
-            obstacles = [hazard for hazard in hazards if hazard.kind is Reason.OBSTACLE]
-            self._warnings.update(t_s, walk, obstacles, None, math.inf, self._ground)
+            dangers = [h for h in hazards if h.kind is Reason.OBSTACLE or h.top_m < -_HIGHEST_KERB_M]
+            self._warnings.update(t_s, walk, dangers, None, math.inf, self._ground)
             return
         followed = ways if t_s - self._path_seen_at_s < _PATH_LOST_S else None
         aim = self._aim if followed else None
@@ -148,9 +157,13 @@ class Guide:
                 return State.FAULT, problem
         if picture_problem is not None:
             return State.UNSURE, picture_problem
-        if t_s - self._path_seen_at_s > _PATH_LOST_S or self._aim is None:
+        if (
+            t_s - self._path_seen_at_s > _PATH_LOST_S
+            or self._aim is None
+            or self._warnings.is_before_told_end
+        ):
             problem = self._scene_problem or Reason.NO_PATH
-        elif t_s - self._tracked_at_s > _MOTION_LOST_S:
+        elif t_s - self._tracked_at_s > _MOTION_LOST_S or (self._had_ground and not self._ground_measured):
             problem = Reason.NO_MOTION
         else:
             self._has_guided = True
@@ -160,17 +173,21 @@ class Guide:
         return State.UNSURE, problem
 
     def _steering(self, aim: Aim) -> Call:
+        if not self._ground_measured:  # a wall can look like paving, until parallax has shown level ground
+            return Call(CueKind.NEUTRAL)
         walk = self._walk
         bearing_deg = walk.pose.bearing_to_deg(aim.x_m, aim.z_m)
-        error_deg = abs(wrap_deg(bearing_deg - walk.bearing_deg))
+        turn_deg = wrap_deg(bearing_deg - walk.bearing_deg)
+        closing_dps = max(self._turning_dps * math.copysign(1, turn_deg), 0.0)
+        error_deg = abs(turn_deg) - closing_dps * _HEADING_LAG_S
         dead_zone_deg = self._settings.guidance.dead_zone_deg if walk.is_walking else _STANDING_DEAD_ZONE_DEG
         if self._is_steering or self._is_leaving_the_path():
             dead_zone_deg /= 2
         self._is_steering = error_deg > dead_zone_deg
         if self._is_steering:
             return Call(CueKind.STEER, bearing_deg, min(error_deg / _FULL_URGENCY_DEG, 1.0))
-        # A wall can look like paving. Until parallax has shown level ground, nothing says "on course".
-        return Call(CueKind.NONE if self._ground_measured else CueKind.NEUTRAL)
+        # Standing, the body may face another way than the head.
+        return Call(CueKind.NONE if walk.is_walking else CueKind.NEUTRAL)
 
     def _is_leaving_the_path(self) -> bool:
         ways, walk = self._ways, self._walk

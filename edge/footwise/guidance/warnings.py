@@ -21,6 +21,7 @@ _FREE_BEYOND_M = 1.2  # a free side leads at least this far past what is in the 
 _EDGE_AHEAD_S = 3.2
 _EDGE_AGAIN_S = 4.0
 _END_AHEAD_S = 2.2
+_END_GONE_S = 1.0
 _END_TOLD_S = 5.0  # then the aid is only unsure: the wearer may mean to go on over the new surface
 
 
@@ -30,8 +31,9 @@ class Warnings:
         self._half_width_m = half_width_m
         self.stop: Call | None = None
         self._stopped: Walk | None = None  # how they were walking when the stop came
-        self._clears_at_s = self._edge_at_s = -math.inf
+        self._clears_at_s = self._edge_at_s = self._end_seen_s = -math.inf
         self._end_told_s = math.inf
+        self.is_before_told_end = False  # its stop has lapsed, but nothing may say "go"
 
     def update(
         self,
@@ -43,6 +45,11 @@ class Warnings:
         ground: GroundMap,
     ) -> Call | None:
         """Renew `stop`, and return a once-only cue if one is due. The path ends `end_m` ahead."""
+        if end_m < math.inf:
+            self._end_seen_s = t_s
+        elif t_s - self._end_seen_s > _END_GONE_S:
+            self._end_told_s = math.inf
+        self.is_before_told_end = t_s - self._end_told_s >= _END_TOLD_S
         threat = self._nearest_hazard(walk, hazards, aim, ground) or self._end(t_s, walk, end_m)
         if threat is not None:
             left_s, reason = threat
@@ -55,12 +62,13 @@ class Warnings:
             self._clears_at_s = max(self._clears_at_s, t_s + hold_s)
             self.stop = Call(CueKind.STOP, free_deg, urgency, reason)
         elif self.stop and t_s > self._clears_at_s:
+            # Losing sight of a thing does not clear it, and nor does turning from it or tiring of it.
+            is_clear = aim is not None and not self.is_before_told_end and not self._has_turned_away(walk)
             self.stop = self._stopped = None
-            return Call(CueKind.CLEAR) if aim else None  # losing sight of a thing does not clear it
+            return Call(CueKind.CLEAR) if is_clear else None
         if end_m < _EDGE_AHEAD_S * walk.pace_mps:
             is_new, self._edge_at_s = t_s - self._edge_at_s > _EDGE_AGAIN_S, t_s
             if is_new:
-                self._end_told_s = math.inf
                 return Call(CueKind.EDGE, walk.bearing_deg, reason=Reason.PATH_EDGE)
         return None
 
@@ -71,10 +79,7 @@ class Warnings:
         if stopped := self._stopped:
             # Neither halting nor turning the head to listen makes the way clear.
             walks, margin = [replace(walk, speed_mps=max(walk.speed_mps, stopped.speed_mps))], _HOLD_MARGIN
-            if (
-                not walk.is_walking
-                and abs(wrap_deg(walk.bearing_deg - stopped.bearing_deg)) < _TURNED_AWAY_DEG
-            ):
+            if not walk.is_walking and not self._has_turned_away(walk):
                 walks.append(replace(stopped, pose=walk.pose))
         threats = []
         for hazard in hazards:
@@ -88,6 +93,11 @@ class Warnings:
                         continue
                 threats.append((left_s, hazard.kind))
         return min(threats, default=None)
+
+    def _has_turned_away(self, walk: Walk) -> bool:
+        if walk.is_walking or self._stopped is None:
+            return False
+        return abs(wrap_deg(walk.bearing_deg - self._stopped.bearing_deg)) > _TURNED_AWAY_DEG
 
     def _end(self, t_s: float, walk: Walk, end_m: float) -> tuple[float, Reason] | None:
         left_s = end_m / (self._stopped or walk).pace_mps

@@ -171,3 +171,39 @@ def test_drifting_towards_a_wall_alongside_is_steered_and_not_stopped():
     walk = IdealWalk(straight(1.3), hazards=wall)
     walk.go(2.5)
     assert kinds(walk.go(1, bearing_deg=10)) == {CueKind.STEER}
+
+
+GO = {CueKind.NONE, CueKind.STEER, CueKind.CLEAR}
+
+
+def test_waiting_at_a_dead_end_never_turns_into_go():
+    walk = IdealWalk(lambda x, z: (np.abs(x) < 1) & (z < 9))
+    assert walk.go(4.2, speed_mps=1.5)[-1].cue.kind is CueKind.STOP
+    given = walk.go(9, speed_mps=0) + walk.go(1)
+    assert not kinds(given) & GO
+    assert given[-1].state is State.UNSURE
+
+
+def test_losing_track_at_a_stop_gives_doubt_until_the_ground_is_measured_again():
+    walk = IdealWalk(straight(3), hazards=pole_at(0, 5))
+    walk.go(2)
+    walk.epoch, walk.hazards = 1, lambda t_s: ()
+    assert kinds(walk.go(3, speed_mps=0, level=False)) - {CueKind.STOP} == {CueKind.UNSURE}
+
+
+def test_turning_far_away_from_a_stop_never_says_clear_or_on_course():
+    walk = IdealWalk(everywhere, hazards=pole_at(0, 5))
+    walk.go(2)
+    assert not kinds(walk.go(4, speed_mps=0, head_deg=lambda t_s: 70)) & {CueKind.CLEAR, CueKind.NONE}
+
+
+def test_nothing_steers_until_motion_has_shown_level_ground():
+    assert kinds(IdealWalk(straight(2)).go(1, bearing_deg=15, level=False)) == {CueKind.NEUTRAL}
+
+
+@pytest.mark.parametrize(("depth_m", "stops"), [(0.12, False), (1.0, True)])
+def test_crossing_mode_ignores_a_kerb_but_not_a_fall(depth_m, stops):
+    def drop(t_s):
+        return (Hazard(Reason.DROP, t_s, 0, 4, 0.3, -depth_m),)
+
+    assert (CueKind.STOP in kinds(IdealWalk(everywhere, mode=Mode.CROSSING, hazards=drop).go(2))) is stops
