@@ -20,7 +20,7 @@ WALKS_ON_S = 3.0
 MODE_WORDS = {
     Mode.WALK: "Walk mode.",
     Mode.LOOK: "Look mode.",
-    Mode.CROSSING: "Crossing mode. No steering.",
+    Mode.CROSSING: "Crossing mode. No steering, and no kerb warnings.",
 }
 
 

@@ -13,6 +13,7 @@ RECHARGED_PERCENT = 5
 """A gauge wanders with the load, so a step is told again only after a rise of this much."""
 HOT_C, COOL_C = 78.0, 70.0
 """A Pi throttles itself from 80."""
+MISSED_READINGS = 5
 REMIND_S = 300.0
 EMPTY_REMIND_S = 60.0
 
@@ -39,8 +40,9 @@ class PowerReader:
 
 
 class Health:
-    def __init__(self) -> None:
+    def __init__(self, has_gauge: bool = False) -> None:
         self.power = Power()
+        self._has_gauge, self._unread = has_gauge, 0
         self.hot = False
         self._battery_step = math.inf
         self._told_s: dict[str, float] = {}
@@ -48,6 +50,8 @@ class Health:
     def warnings(self, power: Power, now_s: float) -> list[str]:
         """What to say now, given a new reading."""
         self.power = power
+        self._has_gauge |= power.battery_percent is not None
+        self._unread = self._unread + 1 if self._has_gauge and power.battery_percent is None else 0
         if power.temperature_c is not None:
             self.hot = power.temperature_c > (COOL_C if self.hot else HOT_C)
         reminders = [words for words in self.complaints() if self._is_due(words, REMIND_S, now_s)]
@@ -55,7 +59,8 @@ class Health:
 
     def complaints(self) -> list[str]:
         weak = ["The power supply is weak. Check the battery and its cable."] * bool(self.power.undervoltage)
-        return weak + ["The computer is hot, so it looks less often. Give it air."] * self.hot
+        unread = ["The battery level cannot be read."] * (self._unread >= MISSED_READINGS)
+        return weak + unread + ["The computer is hot, so it looks less often. Give it air."] * self.hot
 
     def battery_words(self) -> list[str]:
         percent, charging = self.power.battery_percent, ", charging" * bool(self.power.charging)

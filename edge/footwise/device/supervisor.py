@@ -36,7 +36,8 @@ class Supervisor:
     def __init__(self, job: Job, model: ModelChoice, recorder: Recorder | None, opened: ExitStack) -> None:
         settings, self._job, self._recorder = job.settings, job, recorder
         self._log: Callable[[schema.Event], None] = recorder.add if recorder else lambda event: None
-        self._systemd, self._health, self._doubt = Systemd(), Health(), Doubt()
+        self._systemd, self._doubt = Systemd(), Doubt()
+        self._health = Health(has_gauge=settings.device.power.gauge == "x120x")
         store = opened.enter_context(closing(ChoiceStore(state_folder(settings.device))))
         self._power = opened.enter_context(closing(PowerReader(settings.device.power)))
         self._panel = opened.enter_context(closing(Panel(settings.device.buttons)))

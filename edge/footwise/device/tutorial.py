@@ -44,7 +44,7 @@ def lessons(settings: Settings) -> list[Step]:
         *_lesson("This means that what stopped you has gone.", Signal.CLEAR),
         *_lesson("This means that the surface changes or ends, here on the right.", Signal.EDGE, RIGHT_DEG),
         *_lesson("In look mode, this points to what you have not looked at.", Signal.LOOK, LEFT_DEG),
-        *_lesson("This double tick says nothing about your course, as in crossing mode.", Signal.NEUTRAL),
+        *_lesson("This double tick says nothing about your course, as when you stand still.", Signal.NEUTRAL),
         *_lesson("This means unsure. There is no steering, and warnings may be missed.", Signal.UNSURE),
         *_lesson("While it stays unsure, it ticks like this.", Signal.STILL_UNSURE, times=3),
         *_lesson("This is the fault alarm. A part has failed. Rely on your cane or dog.", Signal.FAULT),

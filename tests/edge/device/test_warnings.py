@@ -88,6 +88,11 @@ def test_an_empty_battery_is_told_every_minute_unless_it_is_charging():
     assert warnings([Power(4, charging=True), Power()] * 10) == []
 
 
+def test_a_gauge_that_stops_answering_is_told_but_a_power_bank_is_not():
+    assert warnings([Power(80)] + [Power()] * 20) == ["The battery level cannot be read."]
+    assert warnings([Power(80), Power()] * 20) == warnings([Power()] * 20) == []
+
+
 def test_heat_and_a_weak_supply_are_told_without_chatter():
     readings = [Power(undervoltage=index % 2 == 0, temperature_c=76 + index % 5) for index in range(100)]
     weak, hot = warnings(readings)
