@@ -11,7 +11,10 @@ NEW_SD = 0.4  # 1/m
 _FAR_NEARNESS = 0.1  # 1/m; assumed of a new corner above the horizon
 _USUAL_NEARNESS = 0.3  # 1/m
 _HALF_WEIGHT = 4.0  # strength
+_SPARE = 30  # corners kept outside the wanted cells
 _BLOCK_PX = 42
+_WIDE_FOCAL_PX = 200.0
+_WIDE_CELL_PX = 12  # through a wide lens a whole person ahead would fit in a column of ordinary cells
 _FADED = 0.2  # strength at which a corner has become an edge or a blank, and would only slide
 
 
@@ -21,11 +24,13 @@ class Corners:
     def __init__(self, camera: Camera) -> None:
         self._camera = camera
         self._next_id = 0
-        self._rows, self._columns = camera.height_px // flow.CELL_PX, camera.width_px // flow.CELL_PX
+        is_wide = camera.fx_px < _WIDE_FOCAL_PX
+        self._cell_px = _WIDE_CELL_PX if is_wide else flow.CELL_PX
+        self._rows, self._columns = camera.height_px // self._cell_px, camera.width_px // self._cell_px
         row, column = np.divmod(np.arange(self._rows * self._columns), self._columns)
-        self._sparse_cells: Flags = (row % 2 == 1) & ((column + row // 2) % 2 == 0)
-        self._half_cells: Flags = (row + column) % 2 == 0
-        self._cell_x_px = (column + 0.5) * flow.CELL_PX
+        self._sparse_cells: Flags = (row % 2 == 1) & ((column + row // 2) % (4 if is_wide else 2) == 0)
+        self._half_cells: Flags = (row + column) % (3 if is_wide else 2) == 0
+        self._cell_x_px = (column + 0.5) * self._cell_px
         self._planted = 0
         self.ids: Indices = np.empty(0, np.intp)  # ascending
         self.pixels: Pixels = np.empty((0, 2), np.float32)
@@ -47,7 +52,7 @@ class Corners:
     def landmarks(self) -> Indices:
         """The best corner of each block, so that no one passer-by holds most of them."""
         ranked = (np.minimum(self.strength, 4 * _HALF_WEIGHT) / (self.variance + 0.01)).argsort(kind="stable")
-        block_px = _BLOCK_PX if len(self) > 3 * self._columns else _BLOCK_PX / 2
+        block_px = _BLOCK_PX if len(self) > 2 * _SPARE else _BLOCK_PX / 2
         column, row = (self.pixels[ranked] / block_px).astype(np.intp).T
         best = np.full(self._rows * self._columns, -1)
         best[row * self._columns + column] = ranked
@@ -77,8 +82,8 @@ class Corners:
             wanted = self._half_cells.copy()
         else:
             wanted = self._sparse_cells | ((self._cell_x_px > focus_px[0]) & (self._cell_x_px < focus_px[1]))
-        strengths = flow.corner_strength(detail, grain)
-        best_px, best = flow.best_corners(strengths)
+        strengths = flow.corner_strength(detail, grain, self._cell_px)
+        best_px, best = flow.best_corners(strengths, self._cell_px)
         if np.count_nonzero(best > 1) < len(best) // 2:
             wanted[:] = True  # a bare view needs every corner that it has
         x, y = (
@@ -87,13 +92,13 @@ class Corners:
             .T
         )
         self.strength = strengths[y, x].astype(np.float64)
-        cells = y // (flow.CELL_PX // 2) * self._columns + x // (flow.CELL_PX // 2)
+        cells = y // (self._cell_px // 2) * self._columns + x // (self._cell_px // 2)
         # A cell keeps its oldest sound corner, and a cell that is not wanted does so while there is room.
         sound = (self.strength > _FADED).nonzero()[0][::-1]
         oldest = np.full(len(wanted), -1)
         oldest[cells[sound]] = sound
         kept = oldest[cells] == np.arange(len(cells))
-        kept[(kept & ~wanted[cells]).nonzero()[0][len(wanted) // 10 :]] = False
+        kept[(kept & ~wanted[cells]).nonzero()[0][_SPARE:]] = False
         self.keep(kept.nonzero()[0])
         # A far stronger corner beside an old one is often the top of a post that has come into view.
         held = np.where(oldest >= 0, np.append(strengths[y, x], 0)[oldest], 0)

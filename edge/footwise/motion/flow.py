@@ -25,12 +25,12 @@ def detail_of(grey: Picture) -> Picture:
     return np.asarray(cv2.addWeighted(grey, _DETAIL_GAIN, shading, -_DETAIL_GAIN, 128), np.uint8)
 
 
-def corner_strength(detail: Picture, grain: float) -> NDArray[np.float32]:
+def corner_strength(detail: Picture, grain: float, cell_px: int = CELL_PX) -> NDArray[np.float32]:
     """At half size, over whole cells. Above 1 a corner stands out from the noise.
 
     `grain` is the mean difference in grey levels between a patch and its true match.
     """
-    height_px, width_px = (side // CELL_PX * CELL_PX for side in detail.shape)
+    height_px, width_px = (side // cell_px * cell_px for side in detail.shape)
     half = cv2.resize(
         detail[:height_px, :width_px], (width_px // 2, height_px // 2), interpolation=cv2.INTER_AREA
     )
@@ -47,15 +47,15 @@ def corner_strength(detail: Picture, grain: float) -> NDArray[np.float32]:
     return strength
 
 
-def best_corners(strength: NDArray[np.float32]) -> tuple[Pixels, NDArray[np.float32]]:
+def best_corners(strength: NDArray[np.float32], cell_px: int = CELL_PX) -> tuple[Pixels, NDArray[np.float32]]:
     """The best corner of every cell, row by row, and its strength."""
-    side = CELL_PX // 2
+    side = cell_px // 2
     rows, columns = strength.shape[0] // side, strength.shape[1] // side
     cells = strength.reshape(rows, side, columns, side).transpose(0, 2, 1, 3).reshape(rows * columns, -1)
     best, index = cells.argmax(axis=1), np.arange(rows * columns)
     pixels = np.empty((len(best), 2), np.float32)
-    pixels[:, 0] = index % columns * CELL_PX + best % side * 2 + 0.5
-    pixels[:, 1] = index // columns * CELL_PX + best // side * 2 + 0.5
+    pixels[:, 0] = index % columns * cell_px + best % side * 2 + 0.5
+    pixels[:, 1] = index // columns * cell_px + best // side * 2 + 0.5
     return pixels, cells[index, best]
 
 
@@ -85,10 +85,13 @@ def _klt(
 
 
 def follow(
-    before: Picture, after: Picture, pixels: Pixels, guess: Pixels
+    before: Picture, after: Picture, pixels: Pixels, guess: Pixels, levels: int
 ) -> tuple[Pixels, Flags, NDArray[np.float32]]:
-    """Where each pixel went, given a guess within about 5 px; whether it was found; how its patch changed."""
-    return _klt(before, after, pixels, guess, 1)
+    """Where each pixel went, whether it was found, and how its patch changed.
+
+    The guess must be within about 5 px, or twice that for each level past the first.
+    """
+    return _klt(before, after, pixels, guess, levels)
 
 
 def follow_roughly(before: Picture, after: Picture, pixels: Pixels, guess: Pixels) -> tuple[Pixels, Flags]:

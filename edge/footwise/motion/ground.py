@@ -26,10 +26,10 @@ _MAX_ROLL_RAD = math.radians(25)
 _LIKELY_ROLL_RAD = math.radians(10)
 _FIRST_SLACK = 8.0  # a plane newly found may be this many times further out than one long followed
 _SETTLED_SLACK = 2.0
-_SLACK_PER_SURVEY = 0.2
+_SLACK_PER_SURVEY = 0.3
 _NEAR_RAD = math.radians(7)
 _LOST_SLACK = 4.0
-_BRISK_MPS = 1.5
+_BRISK_MPS = 1.8
 _PAIRS = np.random.default_rng(0).random((2, 64))
 
 
@@ -162,10 +162,13 @@ class GroundFinder:
         return self._slack < _SETTLED_SLACK and t_s - self._seen_s < 0.25
 
     def guess(self, cloud: Cloud, believed: Floats, travel_m: Floats, speed_mps: float) -> Floats:
-        """With no ground in view: people travel on the level, and at a walking pace."""
+        """With no ground in view: people travel on the level, upright, and at a walking pace."""
         size, distance_m = length(believed), length(travel_m)
         if self._slack > _LOST_SLACK and distance_m > 0.5 and _is_onward(travel_m):
             believed = believed - 0.15 * travel_m * float(believed @ travel_m) / distance_m**2
+            believed *= size / length(believed)
+        if self._slack > _LOST_SLACK:
+            believed = believed * (0.9, 1.0, 1.0)
             believed *= size / length(believed)
         expected = believed @ cloud.rays
         low = cloud.static & (expected > 2 * _HORIZON * size)

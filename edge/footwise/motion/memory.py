@@ -11,7 +11,7 @@ from footwise.motion.sighting import Outlook, Sighting
 from footwise.records import Hazard
 
 _CANDIDATE_S = 0.45  # an unconfirmed sighting is forgotten after this long
-_MOVER_S = 0.6
+_MOVER_S = 1.0
 _TRUST_M = 1.0  # walked without a sighting, for each unit of weight gathered
 _MAX_WEIGHT = 7.0
 _BEHIND_M = 0.8

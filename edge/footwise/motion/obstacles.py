@@ -12,7 +12,8 @@ from footwise.motion.views import Cloud
 from footwise.records import Picture
 
 _LOWEST_M = 0.4  # just below the knee, and above a tall kerb
-_SURELY_UP_M = 0.6  # one corner alone must be this high
+_SURELY_UP_M = 0.62  # one corner alone must be this high
+_LOWER_EACH_M = 0.05  # for each further one
 _SLOPE = 0.12
 _ABOVE_ANY_SLOPE_M = 1.1
 _BESIDE_M = 1.0
@@ -23,6 +24,7 @@ _PLACED_SD = 0.19  # of the range
 _AGREEMENT = 0.3  # between the two-view depth and the running one; a corner that slipped breaks it
 _STRONG = 12.0  # corner strength that earns full weight
 _NEAR_HORIZON = 0.8  # of the height
+_EYE_LEVEL_M = 0.12  # here all parallax is sideways, like any passer-by's motion
 _BODY = 0.07  # half a distant body, as a tangent
 _SPAN_M = 0.4
 _MARGIN_M = 0.03
@@ -109,7 +111,7 @@ def sight_obstacles(
                 rest.append(point)
         points = rest
         aheads_m, _, ups_m, group_weights, ids = zip(*group, strict=True)
-        if len(group) == 1 and ups_m[0] < _SURELY_UP_M:
+        if max(ups_m) < _SURELY_UP_M - _LOWER_EACH_M * (len(group) - 1):
             continue
         if len(group) == 1 and min(ups_m) > _NEAR_HORIZON * outlook.height_m:
             # Near the horizon a corner of someone who walks at an angle drifts just like a nearer, fixed one.
@@ -118,6 +120,8 @@ def sight_obstacles(
                 continue
         radius_m = (rightmost_m - left_m) / 2 + _MARGIN_M
         weight = min(sum(group_weights) / 4, 0.5)
+        if len(group) == 1 and abs(ups_m[0] - outlook.height_m) < _EYE_LEVEL_M:
+            weight /= 2
         middle_m = aheads_m[(len(group) - 1) // 2] + radius_m - _MARGIN_M
         sightings.append(
             Sighting(

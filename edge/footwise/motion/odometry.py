@@ -150,7 +150,10 @@ class Odometry:
 
     def _follow_near(self, before: Picture, after: Picture, ground: Floats) -> Move | None:
         guess = self._since_key
-        pixels, there, change = flow.follow(before, after, self.corners.pixels, self._expected_px(guess))
+        levels = 1 if length(guess.shift_m) > _AT_REST_M else 2  # nothing predicts someone who approaches
+        pixels, there, change = flow.follow(
+            before, after, self.corners.pixels, self._expected_px(guess), levels
+        )
         found = there.nonzero()[0]
         if len(found) < _NEAR_SHARE * len(there):
             return None

@@ -74,7 +74,8 @@ def _faint_drop_m(relief: Relief, patches: Indices, lanes: list[int], near_m: fl
     pooled = relief.matches[_AFTER[patches, 2:], np.array(lanes)[:, None]].mean(axis=(0, 1))
     best, same = int(pooled.argmax()), int(np.abs(relief.levels_m - near_m).argmin())
     step_m = float(relief.levels_m[best]) - near_m
-    clear = pooled[best] > max(_MIN_POOLED_MATCH, pooled[same] + _POOLED_LEAD)
+    noisier = (len(OFFSETS_M) / len(lanes)) ** 0.5
+    clear = pooled[best] > max(_MIN_POOLED_MATCH * noisier, pooled[same] + _POOLED_LEAD * noisier)
     return step_m if clear and -_DEEPEST_FAINT_M < step_m < -_DROP_M else None
 
 

@@ -50,8 +50,9 @@ class Surveyor:
         self._views.add(view)
         if walking and not self._finder.is_following(t_s) and self._views.has_only_turned():
             self._views.halt()
-            corners.forget_depths(reckoning.ground())
             reckoning.velocity_mps, walking = np.zeros(3), False
+        if not walking:
+            corners.forget_depths(reckoning.ground())  # at rest they wander, and would set a wrong scale
         cloud = self._views.triangulate(corners) if walking else None
         if cloud is not None:
             self._measure_ground(cloud, view)
