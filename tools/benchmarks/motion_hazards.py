@@ -16,7 +16,7 @@ import cv2
 import numpy as np
 
 from footwise.cues import Reason
-from footwise.guidance.ways import keep_off_m
+from footwise.guidance.walk import keep_off_m
 from footwise.motion.tracker import MotionTracker
 from footwise.pose import Pose, wrap_deg
 from footwise.records import SCENE_INTERVAL_S, Hazard, Motion

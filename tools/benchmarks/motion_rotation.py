@@ -65,7 +65,8 @@ def turned_photos(folder: Path) -> None:
         for number, path in enumerate(list_images(folder)[::5]):
             photo, axis = read_image(path), AXES[number % len(AXES)]
             to_photo = Camera.from_hfov(photo.shape[1], photo.shape[0], PHOTO_HFOV_DEG).matrix()
-            steps_deg, angles_deg = [], [0.0]
+            steps_deg: list[float] = []
+            angles_deg = [0.0]
             for _ in range(45):
                 step_deg = steps_deg[-1] if steps_deg else rate_dps / 30
                 steps_deg.append(-step_deg if abs(angles_deg[-1] + step_deg) > SWING_DEG else step_deg)

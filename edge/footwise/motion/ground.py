@@ -101,7 +101,7 @@ def search_ground(cloud: Cloud, travel_m: Floats) -> Floats | None:
 def _down_from(travel_m: Floats) -> Floats:
     """Down, for an upright camera that travels on the level."""
     down = np.array([0.0, travel_m[2], -travel_m[1]])
-    return down / (length(down) + 1e-9)
+    return np.asarray(down / (length(down) + 1e-9))
 
 
 def _scores(cloud: Cloud, planes: Floats, travel_m: Floats) -> Floats:

@@ -25,6 +25,8 @@ _UNSURE_S = 2.0  # a barely confirmed obstacle is kept this long; walking on fin
 _CHECK_S = 0.15
 _CHECKS = 3  # a survey
 _STRIKES = 2
+_STRIKES_AT_REST = 4
+_MAY_RETURN_S = 4.0
 
 
 @dataclass(slots=True)
@@ -36,6 +38,7 @@ class _Mark:
     bottom_m: float
     checked_s: float
     strikes: int = 0
+    gone_s: float | None = None
 
 
 class HazardMemory:
@@ -43,61 +46,32 @@ class HazardMemory:
         self._marks: list[_Mark] = []
 
     def confirmed(self) -> tuple[Hazard, ...]:
-        return tuple(mark.hazard for mark in self._marks if mark.weight >= 1)
+        return tuple(mark.hazard for mark in self._marks if mark.weight >= 1 and mark.gone_s is None)
 
     def has_news_within(self, side_m: float, outlook: Outlook) -> bool:
         """Whether something that is unconfirmed, moving or in doubt lies this near the walk."""
         return any(
             abs(outlook.relative_m(mark.hazard.x_m, mark.hazard.z_m)[0]) < side_m or mark.hazard.z_mps
             for mark in self._marks
-            if mark.weight < 1 or mark.strikes or mark.hazard.z_mps
+            if mark.weight < 1 or (mark.strikes and mark.gone_s is None) or mark.hazard.z_mps
         )
 
     def add(self, sightings: Sequence[Sighting], outlook: Outlook) -> None:
-        placed = []
-        for mark in self._marks:
-            right_m, ahead_m = outlook.relative_m(mark.hazard.x_m, mark.hazard.z_m)
-            if _still_matters(mark, outlook, right_m, ahead_m):
-                placed.append((mark, right_m, ahead_m))
+        """Each sighting takes over the marks that it matches, and their weight."""
+        placed = [(mark, *outlook.relative_m(mark.hazard.x_m, mark.hazard.z_m)) for mark in self._marks]
+        placed = [entry for entry in placed if _still_matters(*entry, outlook)]
         fresh, replaced = [], set()
         for seen in sightings:
-            weight = 0.0
-            across_m = seen.radius_m + (0.1 if seen.kind is Reason.OBSTACLE else 0.05)
-            along_m = 0.2 + 0.07 * seen.ahead_m
+            weight, along_m = 0.0, 0.2 + 0.07 * seen.ahead_m
             for place, (mark, right_m, ahead_m) in enumerate(placed):
-                if mark.hazard.kind is not seen.kind:
-                    continue
-                further_m = seen.ahead_m - ahead_m
-                if (
-                    (abs(right_m - seen.right_m) < across_m and abs(further_m) < along_m)
-                    or not mark.ids.isdisjoint(seen.ids)
-                    or (
-                        seen.kind is Reason.OBSTACLE
-                        and not mark.ids
-                        and seen.is_in_line_with(right_m, ahead_m)
-                    )
-                ):
+                if mark.hazard.kind is seen.kind and _is_the_same(seen, mark, right_m, ahead_m, along_m):
                     replaced.add(place)
-                    if further_m < along_m * (
-                        1 if mark.ids else 2
-                    ):  # what is drawing away must be confirmed afresh
+                    # What is drawing away must be confirmed afresh.
+                    if seen.ahead_m - ahead_m < along_m * (1 if mark.ids else 2):
                         weight = max(weight, mark.weight)
-            x_m, z_m = outlook.place_m(seen.right_m, seen.ahead_m)
-            later_x_m, later_z_m = outlook.place_m(
-                seen.right_m + seen.right_mps, seen.ahead_m + seen.ahead_mps
-            )
-            hazard = Hazard(
-                seen.kind, outlook.t_s, x_m, z_m, seen.radius_m, seen.top_m, later_x_m - x_m, later_z_m - z_m
-            )
+            weight = min(weight + seen.weight, _MAX_WEIGHT)
             fresh.append(
-                _Mark(
-                    hazard,
-                    min(weight + seen.weight, _MAX_WEIGHT),
-                    seen.ids,
-                    outlook,
-                    seen.bottom_m,
-                    outlook.t_s,
-                )
+                _Mark(_hazard_of(seen, outlook), weight, seen.ids, outlook, seen.bottom_m, outlook.t_s)
             )
         kept = [entry for place, entry in enumerate(placed) if place not in replaced]
         if len(kept) > _MAX_MARKS:
@@ -117,33 +91,35 @@ class HazardMemory:
     def forget_departed(self, corners: Corners, outlook: Outlook) -> None:
         """Drops obstacles ahead that have moved off, such as the next person in a queue.
 
-        Either their corners are now far away, or their place no longer looks as it did.
+        Either their corners are now far away, or their place no longer looks as it did. At rest nothing
+        could be sighted again, so that takes longer, and is undone if a hand or a passer-by was to blame.
         """
         due = []
         for mark in self._marks:
+            hazard = mark.hazard
             if (
-                mark.hazard.kind is Reason.OBSTACLE
+                hazard.kind is Reason.OBSTACLE
                 and mark.weight >= 1
                 and outlook.t_s - mark.checked_s > _CHECK_S
             ):
-                right_m, ahead_m = outlook.relative_m(mark.hazard.x_m, mark.hazard.z_m)
-                if abs(right_m) < _WATCHED_M + mark.hazard.radius_m and ahead_m > _WATCHED_M:
+                right_m, ahead_m = outlook.relative_m(hazard.x_m, hazard.z_m)
+                if abs(right_m) < _WATCHED_M + hazard.radius_m and ahead_m > _WATCHED_M:
                     due.append((mark.checked_s, ahead_m, mark))
         for _, _, mark in sorted(due, key=lambda entry: entry[:2])[:_CHECKS]:
-            receded = outlook.walking and is_seen_through(
-                mark.hazard, mark.bottom_m, mark.ids, corners, outlook
-            )
-            changed = not looks_the_same(mark.hazard, mark.bottom_m, mark.outlook, outlook)
-            mark.checked_s, mark.strikes = (
-                outlook.t_s,
-                mark.strikes + receded + changed if receded or changed else 0,
-            )
-            if mark.strikes >= _STRIKES:
+            hazard, mark.checked_s = mark.hazard, outlook.t_s
+            receded = outlook.walking and is_seen_through(hazard, mark.bottom_m, mark.ids, corners, outlook)
+            strikes = receded + (not looks_the_same(hazard, mark.bottom_m, mark.outlook, outlook))
+            mark.strikes = mark.strikes + strikes if strikes else 0
+            if mark.strikes >= (_STRIKES if outlook.walking else _STRIKES_AT_REST):
                 self._forget(mark, outlook)
+            elif not strikes:
+                mark.gone_s = None
 
     def _forget(self, gone: _Mark, outlook: Outlook) -> None:
         """Takes along the stray marks on its outline, whose patches show mostly background."""
-        gone.weight = 0.0
+        if gone.gone_s is not None:
+            return
+        gone.gone_s = outlook.t_s
         for mark in self._marks:
             apart_m = math.hypot(mark.hazard.x_m - gone.hazard.x_m, mark.hazard.z_m - gone.hazard.z_m)
             stray = mark.hazard.kind is Reason.OBSTACLE and len(mark.ids) <= 1 < len(gone.ids)
@@ -151,8 +127,28 @@ class HazardMemory:
                 mark.weight = 0.0
 
 
-def _still_matters(mark: _Mark, outlook: Outlook, right_m: float, ahead_m: float) -> bool:
+def _hazard_of(seen: Sighting, outlook: Outlook) -> Hazard:
+    x_m, z_m = outlook.place_m(seen.right_m, seen.ahead_m)
+    later_x_m, later_z_m = outlook.place_m(seen.right_m + seen.right_mps, seen.ahead_m + seen.ahead_mps)
+    return Hazard(
+        seen.kind, outlook.t_s, x_m, z_m, seen.radius_m, seen.top_m, later_x_m - x_m, later_z_m - z_m
+    )
+
+
+def _is_the_same(seen: Sighting, mark: _Mark, right_m: float, ahead_m: float, along_m: float) -> bool:
+    is_obstacle = seen.kind is Reason.OBSTACLE
+    across_m = seen.radius_m + (0.1 if is_obstacle else 0.05)
+    if abs(right_m - seen.right_m) < across_m and abs(ahead_m - seen.ahead_m) < along_m:
+        return True
+    if mark.ids:
+        return not mark.ids.isdisjoint(seen.ids)
+    return is_obstacle and seen.is_in_line_with(right_m, ahead_m)
+
+
+def _still_matters(mark: _Mark, right_m: float, ahead_m: float, outlook: Outlook) -> bool:
     hazard, age_s = mark.hazard, outlook.t_s - mark.hazard.t_s
+    if mark.gone_s is not None:
+        return not outlook.walking and outlook.t_s - mark.gone_s < _MAY_RETURN_S
     if mark.weight < 1:
         return mark.weight > 0 and age_s < _CANDIDATE_S
     if hazard.x_mps or hazard.z_mps:

@@ -25,7 +25,8 @@ _AGREEMENT = 0.3  # between the two-view depth and the running one; a corner tha
 _STRONG = 12.0  # corner strength that earns full weight
 _NEAR_HORIZON = 0.8  # of the height
 _EYE_LEVEL_M = 0.12  # here all parallax is sideways, like any passer-by's motion
-_BODY = 0.07  # half a distant body, as a tangent
+_BODY_M = 0.25
+_SHOULDERS = 0.07  # tangent below the horizon
 _SPAN_M = 0.4
 _MARGIN_M = 0.03
 _SIDE_REACH_M = 2.5
@@ -59,6 +60,13 @@ def _sampled(picture: Picture, pixels: Floats) -> NDArray[np.float32]:
     patches -= patches.sum(axis=2, keepdims=True) / patches.shape[2]
     patches /= np.sqrt((patches * patches).sum(axis=2, keepdims=True) + 1)
     return patches
+
+
+def _is_walking_on(cloud: Cloud, rays: Floats, right_m: float, ahead_m: float, outlook: Outlook) -> bool:
+    """The head of someone who walks ahead passes for a fixed thing, but the body beneath it does not."""
+    beneath = (np.abs(rays[0] * ahead_m - right_m * rays[2]) < _BODY_M) & (rays[1] > _SHOULDERS * rays[2])
+    moving = ~cloud.static | (cloud.nearness * outlook.height_m < 0.5 * rays[1])
+    return bool(np.count_nonzero(beneath & moving) >= max(2, 0.3 * np.count_nonzero(beneath)))
 
 
 def sight_obstacles(
@@ -113,11 +121,12 @@ def sight_obstacles(
         aheads_m, _, ups_m, group_weights, ids = zip(*group, strict=True)
         if max(ups_m) < _SURELY_UP_M - _LOWER_EACH_M * (len(group) - 1):
             continue
-        if len(group) == 1 and min(ups_m) > _NEAR_HORIZON * outlook.height_m:
-            # Near the horizon a corner of someone who walks at an angle drifts just like a nearer, fixed one.
-            astray = ~cloud.static & (np.abs(rays[0] * near_m - left_m * rays[2]) < _BODY * near_m)
-            if np.count_nonzero(astray & (rays[1] > _BODY * rays[2])) >= 2:
-                continue
+        if (
+            len(group) <= 3
+            and min(ups_m) > _NEAR_HORIZON * outlook.height_m
+            and _is_walking_on(cloud, rays, left_m, near_m, outlook)
+        ):
+            continue
         radius_m = (rightmost_m - left_m) / 2 + _MARGIN_M
         weight = min(sum(group_weights) / 4, 0.5)
         if len(group) == 1 and abs(ups_m[0] - outlook.height_m) < _EYE_LEVEL_M:

@@ -23,7 +23,16 @@ from footwise.motion.geometry import (
     spots_of,
 )
 from footwise.motion.search import fit_unknown_move, is_too_steep
-from footwise.motion.twoview import STILL, Fit, Matches, Move, fit_move, nudge_move
+from footwise.motion.twoview import (
+    STILL,
+    Fit,
+    Matches,
+    Move,
+    fit_move,
+    fit_rotation,
+    is_only_a_turn,
+    nudge_move,
+)
 from footwise.records import Picture
 
 MIN_MATCHES = 10
@@ -36,6 +45,7 @@ _FAR_SHARE = 0.5
 _SURPRISE_PX = 4.0  # after a guess this wrong, the next frame goes straight to the search
 _SHIFTED_PX = 6.0
 _LOST_PX = 2.5  # from its epipolar line between two keys: the corner has slipped
+_SIDESTEP_M = 0.03  # this much straight to one side is more often a turn misread
 _AT_REST_M = 0.015
 _GRAIN_RANGE = (2.0, 7.0)  # grey levels between a patch and its match, which sets what counts as a corner
 _DEPTH_DRIFT = 0.08  # share of its nearness that a corner may change by between keys
@@ -161,6 +171,10 @@ class Odometry:
         fit = fit_move(matches, guess, 0.04 + 0.5 * length(guess.shift_m), 4)
         if np.count_nonzero(fit.inliers()) < _NEAR_SHARE * len(found) or is_too_steep(fit.move, ground):
             return None
+        if abs(fit.move.shift_m[0]) > max(0.7 * length(fit.move.shift_m), _SIDESTEP_M):
+            turn = fit_rotation(matches.before, matches.after, guess.rotation, matches.noise, 3)
+            if is_only_a_turn(matches, turn):
+                fit = fit_move(matches, Move(turn, STILL.shift_m), _SIDESTEP_M, 0)
         grain = float(np.sort(change[found])[len(found) // 6])
         self._grain += 0.3 * (min(max(grain, _GRAIN_RANGE[0]), _GRAIN_RANGE[1]) - self._grain)
         return self._accept(pixels, found, matches, fit)

@@ -78,6 +78,7 @@ class MotionTracker:
             heading_deg=None if bearing_deg is None else wrap_deg(bearing_deg - pose.yaw_deg),
             speed_mps=self._trail.speed_mps,
             ground_measured=self._reckoning.since_ground_m < GROUND_HOLDS_M,
+            tracked=move is not None,
         )
         if self._odometry.at_key:
             self._key_s = t_s
@@ -88,7 +89,7 @@ class MotionTracker:
     def survey(self) -> tuple[Hazard, ...]:
         """The confirmed hazards. Takes a closer look at the frame last tracked, if one is due."""
         motion, odometry, walking = self._motion, self._odometry, self._is_walking()
-        if motion is None or not self._surveyor.is_due(motion.t_s, walking):
+        if motion is None or not motion.tracked or not self._surveyor.is_due(motion.t_s, walking):
             return self._surveyor.hazards
         if not odometry.at_key:
             self._key_s = motion.t_s

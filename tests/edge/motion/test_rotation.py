@@ -60,7 +60,7 @@ def test_a_bare_floor_gives_unknown():
 def test_the_gyro_takes_over_when_the_picture_fails():
     pictures = [(index / 30, turned(CAMERA, index) if index < 6 else BLANK) for index in range(31)]
     motion, _ = run(pictures, gyro_dps=(30.0, 0.0, 0.0), camera_pitch_deg=0)[-1]
-    assert (motion.yaw_dps, motion.epoch) == (30.0, 0)
+    assert (motion.yaw_dps, motion.epoch, motion.tracked) == (30.0, 0, False)
     assert motion.pose.yaw_deg == pytest.approx(30, abs=0.5)
 
 

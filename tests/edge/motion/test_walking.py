@@ -68,7 +68,7 @@ def test_starting_at_full_pace_is_not_taken_for_standing():
         ("stairs_down", {Reason.DROP}),
         ("platform_edge", {Reason.DROP}),
         ("stairs_up", {Reason.RISE, Reason.OBSTACLE}),
-        ("dead_end", {Reason.OBSTACLE}),
+        ("dead_end", {Reason.RISE, Reason.OBSTACLE}),
     ],
 )
 def test_the_end_of_a_path_is_placed_in_time_and_remembered_out_of_view(ending, kinds):
@@ -129,6 +129,15 @@ def test_someone_in_a_queue_is_remembered_while_they_wait_and_forgotten_when_the
     assert results[100][0].speed_mps == 0
     assert in_the_way(*results[100])[0] == (pytest.approx(2.2, abs=0.4), Reason.OBSTACLE)
     assert not in_the_way(*results[-1])
+
+
+def test_an_obstacle_hidden_for_a_while_from_a_standing_wearer_comes_back():
+    frames = list(standing_behind(np.minimum(np.arange(90) * 0.08, 2.0), np.full(90, 4.2)))
+    for _, grey in frames[50:75]:
+        grey[:, 140:230] = grey[:, :90]
+    results = run(frames)
+    assert in_the_way(*results[55])
+    assert in_the_way(*results[-1])[0] == (pytest.approx(2.2, abs=0.4), Reason.OBSTACLE)
 
 
 def test_someone_who_approaches_a_standing_wearer_is_found_with_their_speed():
