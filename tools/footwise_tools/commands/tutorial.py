@@ -2,12 +2,17 @@ from pathlib import Path
 
 import click
 
-_FILE = click.Path(path_type=Path)
+from footwise_tools.device_settings import config_option
 
 
 @click.command("tutorial")
-@click.option("--config", type=_FILE, metavar="FILE", help="Settings, in TOML: the headphones and motors.")
-@click.option("--wav", type=_FILE, metavar="FILE", help="Write it to a sound file, and play nothing.")
+@config_option
+@click.option(
+    "--wav",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write it to a sound file, and play nothing.",
+)
 def command(config: Path | None, wav: Path | None) -> None:
     """Teach each cue, aloud and by touch.
 
