@@ -8,6 +8,7 @@ from footwise.camera import Camera
 from footwise.cues import Cue, CueKind, Mode, Reason, State
 from footwise.guidance.arbiter import Arbiter, Call
 from footwise.guidance.course import Aim, Course
+from footwise.guidance.footing import Footing
 from footwise.guidance.ground_map import GroundMap
 from footwise.guidance.look import Lookout
 from footwise.guidance.path_end import PathEnd
@@ -25,6 +26,7 @@ _STARTING_S = 1.5
 _FACING_S = 0.4  # standing, the body is taken to follow the head with this lag
 _STANDING_DEAD_ZONE_DEG = 25.0  # only the head's direction is known, and it turns to listen
 _SETTING_OFF_S = 0.8  # the first steps show which way is straight on
+_SIDESTEP_DEG = 60.0  # moving this far from where the head points says nothing of the way on
 _HIGHEST_KERB_M = 0.25
 _TURNING_MEMORY_S = 0.3
 _HEADING_LAG_S = 0.6  # the measured heading trails a turn, and steering on would overshoot
@@ -65,6 +67,7 @@ class Guide:
         self._walk = Walk(motion.pose, motion.pose.yaw_deg, 0.0, is_walking=False)
         self._stood_at_s = motion.t_s
         self._turning_dps = 0.0
+        self._footing = Footing()
         self._path_end = PathEnd()
         self._ways: Ways | None = None
         self._aim: Aim | None = None
@@ -81,8 +84,11 @@ class Guide:
             self._tracked_at_s = t_s
         self._ground_measured = motion.ground_measured
         self._had_ground |= motion.ground_measured
-        if motion.heading_deg is not None:
-            bearing_deg = pose.yaw_deg + motion.heading_deg
+        heading_deg = motion.heading_deg
+        if heading_deg is not None and abs(heading_deg) > _SIDESTEP_DEG:
+            heading_deg = None
+        if heading_deg is not None:
+            bearing_deg = pose.yaw_deg + heading_deg
         else:
             self._stood_at_s = t_s
             lag = -math.expm1(-max(elapsed_s, 0) / _FACING_S)
@@ -91,7 +97,7 @@ class Guide:
         self._turning_dps = (
             self._turning_dps * math.exp(-elapsed_s / _TURNING_MEMORY_S) + turn_deg / _TURNING_MEMORY_S
         )
-        self._walk = Walk(pose, bearing_deg, motion.speed_mps or 0.0, motion.heading_deg is not None)
+        self._walk = Walk(pose, bearing_deg, motion.speed_mps or 0.0, heading_deg is not None)
         self._gaze_deg = None if gaze_deg is None else pose.yaw_deg + gaze_deg
         if self._gaze_deg is not None:
             self._lookout.note_gaze(t_s, self._gaze_deg)
@@ -109,10 +115,18 @@ class Guide:
         if t_s - self._stood_at_s < _SETTING_OFF_S and self._warnings.stop is None:
             self._course.bearing_deg = walk.bearing_deg
         ways = find_ways(
-            self._ground, walk.pose, walk.bearing_deg, hazards, self._half_width_m, self._use_priority
+            self._ground,
+            walk.pose,
+            walk.bearing_deg,
+            hazards,
+            self._half_width_m,
+            self._footing.usual_room_m,
+            self._use_priority,
         )
+        self._footing.update(ways, walk.bearing_deg)
         self._course.heed(ways, elapsed_s, walk.bearing_deg, self._gaze_deg)
-        self._ways, self._aim = ways, self._course.aim(ways, elapsed_s, walk.speed_mps)
+        self._ways = ways
+        self._aim = self._course.aim(ways, elapsed_s, walk.speed_mps) if self._footing.is_on_path else None
 
         # At a crossing the wearer leaves the path on purpose, so kerbs and path ends go unannounced.
         if mode is Mode.CROSSING:
@@ -143,7 +157,8 @@ class Guide:
         cue = self._arbiter.choose(calls, t_s, pose.yaw_deg)
 
         if state is State.GUIDING and cue.kind in (CueKind.UNSURE, CueKind.FAULT):  # still being announced
-            state = State.UNSURE if cue.kind is CueKind.UNSURE else State.FAULT
+            state = State.FAULT if cue.kind is CueKind.FAULT else State.UNSURE
+            state = State.STARTING if cue.reason is Reason.STARTING else state
         no_way_on = cue.kind is CueKind.STOP and cue.direction_deg is None
         if aim is None or state is not State.GUIDING or no_way_on:
             return Guidance(state, cue, None, None)

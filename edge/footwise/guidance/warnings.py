@@ -13,7 +13,7 @@ from footwise.pose import wrap_deg
 from footwise.records import Hazard
 
 _HOLD_MARGIN = 1.2  # a stop lasts until the way is this much clearer than what began it
-_CLEAR_AFTER_S = 0.3
+_CLEAR_AFTER_S = 0.6
 _TURNED_AWAY_DEG = 50.0  # standing, a smaller turn may be the head's alone
 _GLANCING_DEG = 40.0  # a wall or kerb met at less than this is steered away from
 _GLANCING_S = 0.8

@@ -18,9 +18,11 @@ FAN_STEP_DEG = 2.0
 _FAN_DEG = np.arange(-70, 70.1, FAN_STEP_DEG)
 _RANGE_STEP_M = 0.15
 RANGES_M = np.arange(0.45, 6.0, _RANGE_STEP_M, dtype=np.float32)
-_COMFORT_M = 0.9  # more room than this is no better, so that a wide path has no favoured line
+COMFORT_M = 0.9  # more room than this is no better, so that a wide path has no favoured line
 _UNSEEN_WORTH = 0.9  # nearly as good as seen path, or the aim would follow the head
 _PRIORITY_WORTH = 0.1  # people also look at hazards: priority only ranks ways that are otherwise alike
+_ADRIFT_WORTH = 0.1
+_ADRIFT_M = 0.5
 _MOVING_MPS = 0.5
 _BERTH_M = 0.3  # a cue is followed only roughly, so the aim passes hazards wider than the shoulders need
 _MARGINS_M = np.array([0, _BERTH_M], np.float32)[:, None, None]
@@ -41,6 +43,7 @@ class Ways:
     reach_m: NDArray[np.float32]  # to a hazard's berth or ground that is not path; infinite if neither
     edge_m: NDArray[np.float32]  # the same, leaving out hazards
     on_path: NDArray[np.bool_]  # for each way and range: seen to be path, with nothing in between
+    room_m: NDArray[np.float32]  # for each way and range: to the nearest edge or hazard
 
     def index_of(self, bearing_deg: float) -> int:
         middle = len(self.bearings_deg) // 2
@@ -58,6 +61,7 @@ def find_ways(
     about_deg: float,
     hazards: Sequence[Hazard],
     half_width_m: float,
+    usual_room_m: float,
     use_priority: bool,
 ) -> Ways:
     is_path, off_path, priority = ground.layers()
@@ -86,13 +90,16 @@ def find_ways(
     open_way = touch_m[:, None] > RANGES_M
     roomy = np.where(brush_m[:, None] > RANGES_M, np.float32(1), open_way * np.float32(_CLOSE_PASS_WORTH))
 
-    comfort = np.minimum(along_ways(clearance_cells, cv2.INTER_LINEAR) * (CELL_M / _COMFORT_M), 1)
+    room_m = along_ways(clearance_cells, cv2.INTER_LINEAR) * CELL_M
+    # The square root makes the last few centimetres of room count the most.
+    comfort = np.sqrt(np.minimum(room_m / COMFORT_M, 1))
+    # A sudden wealth of room may be a road whose kerb was missed, so keep to the edge that can be seen.
+    comfort -= _ADRIFT_WORTH * np.clip((room_m - usual_room_m) / _ADRIFT_M, 0, 1)
     seen_worth = 1 + _PRIORITY_WORTH * (along_ways(priority) - 0.5) if use_priority else 1
     # Ground behind someone is no worse for being hidden, or the wearer could never follow them.
     unseen_worth = np.where(along_ways(ground.hidden), np.float32(1), np.float32(_UNSEEN_WORTH))
-    # The square root makes the last few centimetres of room count the most.
-    worth = (np.sqrt(comfort) * np.where(seen_path, seen_worth, unseen_worth) * roomy) @ _RANGE_WEIGHTS
-    return Ways(pose.x_m, pose.z_m, bearings_deg, worth, brush_m, edge_m, seen_path & open_way)
+    worth = (comfort * np.where(seen_path, seen_worth, unseen_worth) * roomy) @ _RANGE_WEIGHTS
+    return Ways(pose.x_m, pose.z_m, bearings_deg, worth, brush_m, edge_m, seen_path & open_way, room_m)
 
 
 def _first_hazard_m(

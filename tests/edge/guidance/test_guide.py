@@ -207,3 +207,16 @@ def test_crossing_mode_ignores_a_kerb_but_not_a_fall(depth_m, stops):
         return (Hazard(Reason.DROP, t_s, 0, 4, 0.3, -depth_m),)
 
     assert (CueKind.STOP in kinds(IdealWalk(everywhere, mode=Mode.CROSSING, hazards=drop).go(2))) is stops
+
+
+def test_a_surface_beside_the_one_walked_on_is_never_steered_to():
+    given = IdealWalk(lambda x, z: x < -0.5).go(4)
+    assert {guidance.steer_deg for guidance in given} == {None}
+    assert given[-1].state is State.UNSURE
+
+
+def test_when_one_edge_vanishes_the_wearer_is_kept_beside_the_other():
+    walk = IdealWalk(lambda x, z: (x > -0.8) & ((x < 0.8) | (z > 9)))
+    walk.go(8)
+    given = walk.go(5, bearing_deg=5)
+    assert first(given, CueKind.STEER).direction_deg < -8
