@@ -100,6 +100,16 @@ class Model:
         walkable = answers[3][0, 0] if self.has_network else cv2.resize(ground, OUTPUT_CELLS)
         return Maps(merged, foothold, boundary, ground, np.asarray(walkable, np.float32))
 
+    def walkable(self, picture: Picture, seed: Seed) -> Map:
+        """The path network's answer alone, for a picture whose `maps` were sound."""
+        feeds = {
+            f"{head}/features": np.zeros((1, len(getattr(self.info, head).features)), np.float32)
+            for head in HEADS
+        }
+        return np.asarray(
+            self._session.run(["path/walkable"], feeds | network_inputs(picture, seed))[0][0, 0]
+        )
+
 
 def priority_map(foothold: Map, boundary: Map, cells: Cells, info: ModelInfo) -> tuple[Map, Map]:
     """The priority map from the two heads' scores, and the boundary map, which is zero inside regions."""
