@@ -10,6 +10,7 @@ from footwise.settings.camera import CameraSettings
 from footwise.settings.device import DeviceSettings
 from footwise.settings.haptics import HapticsSettings
 from footwise.settings.log import LogSettings
+from footwise.settings.mistakes import explain
 from footwise.settings.section import Section
 from footwise.settings.sound import SoundSettings
 from footwise.settings.walking import GuidanceSettings, WearerSettings
@@ -30,15 +31,15 @@ def load_settings(path: Path | str | None = None) -> Settings:
     if path is None:
         return Settings()
     try:
-        return msgspec.toml.decode(Path(path).read_text(encoding="utf-8-sig"), type=Settings)
+        text = Path(path).read_text(encoding="utf-8-sig")
+        return msgspec.toml.decode(text, type=Settings)
     except OSError as error:
         raise SettingsError(f"Cannot read the settings file {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise SettingsError(f"{path} is not UTF-8 text; save it again as UTF-8.") from error
     except msgspec.DecodeError as error:
-        raise SettingsError(
-            f"{path}: {_cause(error)}. Correct it; docs/settings.md lists every setting."
-        ) from error
+        mistake = explain(error, Settings, text)
+        raise SettingsError(f"{path}: {mistake}. docs/settings.md lists every setting.") from error
 
 
 def with_hfov(settings: Settings, hfov_deg: float | None) -> Settings:
@@ -50,9 +51,7 @@ def with_hfov(settings: Settings, hfov_deg: float | None) -> Settings:
             msgspec.to_builtins(settings.camera) | {"hfov_deg": hfov_deg}, CameraSettings
         )
     except msgspec.ValidationError as error:
-        raise SettingsError(f"--hfov {hfov_deg:g} cannot be used: {_cause(error)}.") from error
+        raise SettingsError(
+            f"--hfov {hfov_deg:g} cannot be used: {explain(error, CameraSettings)}."
+        ) from error
     return msgspec.structs.replace(settings, camera=camera)
-
-
-def _cause(error: msgspec.DecodeError) -> str:
-    return str(error).replace("Object contains unknown field", "unknown setting").replace("`$.", "`")
