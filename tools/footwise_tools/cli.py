@@ -13,6 +13,13 @@ from footwise_tools import commands
 _DEVICE_PACKAGES = {"gpiozero", "smbus2", "sounddevice"}
 
 
+def _keep_summaries_whole(command: click.Command) -> None:
+    """click would cut a summary to the terminal's width, which reads aloud as half a sentence."""
+    command.short_help = (command.help or "").partition("\n\n")[0]
+    for subcommand in command.commands.values() if isinstance(command, click.Group) else ():
+        _keep_summaries_whole(subcommand)
+
+
 class _Subcommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [module.name for module in pkgutil.iter_modules(commands.__path__)]
@@ -21,6 +28,7 @@ class _Subcommands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        _keep_summaries_whole(command)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -2,18 +2,19 @@ from pathlib import Path
 
 import click
 
-_FILE = click.Path(path_type=Path)
+from footwise_tools.options import PATH, fps_option, model_option
+
 _RENDERED_S = 20
 
 
 @click.command("bench")
-@click.argument("sources", nargs=-1, type=_FILE, metavar="[SOURCE]...")
+@click.argument("sources", nargs=-1, type=PATH, metavar="[SOURCE]...")
 @click.option(
-    "--yardstick", type=_FILE, metavar="PYTHON", help="A Python with opencv-contrib, to compare with."
+    "--yardstick", type=PATH, metavar="PYTHON", help="A Python with opencv-contrib, to compare with."
 )
-@click.option("--config", type=_FILE, metavar="FILE", help="Settings, such as a board's profile.")
-@click.option("--model", type=_FILE, metavar="FILE", help="A model other than the shipped one.")
-@click.option("--fps", type=float, metavar="N", help="Frames a second of a folder of images.")
+@click.option("--config", type=PATH, metavar="FILE", help="Settings, such as a board's profile.")
+@model_option
+@fps_option
 @click.option("--commands", is_flag=True, help="Time the commands instead, on rendered inputs.")
 @click.option("--large", is_flag=True, help="With --commands: up to an hour and ten thousand photos.")
 @click.option(

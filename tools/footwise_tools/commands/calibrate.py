@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.device_settings import config_option
+from footwise_tools.options import device_config_option
 
 
 @click.command("calibrate")
@@ -16,7 +16,7 @@ from footwise_tools.device_settings import config_option
 @click.option(
     "--seconds", type=click.IntRange(5, 300), default=30, metavar="N", help="How long to watch a camera."
 )
-@config_option
+@device_config_option
 def command(source: str | None, out: Path | None, seconds: int, config: Path | None) -> None:
     """Measure a lens from views of a checkerboard.
 

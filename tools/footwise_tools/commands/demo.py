@@ -2,18 +2,20 @@ from pathlib import Path
 
 import click
 
+from footwise_tools.options import FOLDER
+
 
 @click.command("demo")
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="footwise-demo",
     show_default=True,
     metavar="DIR",
     help="Where to write the video.",
 )
 def command(out: Path) -> None:
-    """Make a video of one short simulated walk, unaided beside aided.
+    """Make a video of a simulated walk, unaided beside aided.
 
     It needs no camera, sound card or data. The aid sees only the rendered pictures.
     """

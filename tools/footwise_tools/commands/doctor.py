@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from footwise.errors import DeviceError
-from footwise_tools.device_settings import config_option
+from footwise_tools.options import PATH, device_config_option
 
 if TYPE_CHECKING:
     from footwise.device.doctor import Finding
@@ -18,12 +18,10 @@ if TYPE_CHECKING:
 @click.option(
     "--try", "hands_on", is_flag=True, help="Play each ear, run each motor, and ask for each button."
 )
-@click.option(
-    "--picture", type=click.Path(path_type=Path), metavar="FILE.png", help="Save the camera's view."
-)
-@config_option
+@click.option("--picture", type=PATH, metavar="FILE.png", help="Save the camera's view.")
+@device_config_option
 def command(parts: tuple[str, ...], hands_on: bool, picture: Path | None, config: Path | None) -> None:
-    """Check each part of the wearable, and name the remedy for any problem.
+    """Check each part of the wearable, and name any remedy.
 
     PART is libraries, model, camera, sound, speech, motors, buttons, gyro, power, storage, speed or service.
     Without one, all are checked.

@@ -52,9 +52,9 @@ def command(
     compare_features: bool,
     **shared: Any,
 ) -> None:
-    """Score the path against outlines, or the priority map against gaze, beside simple baselines.
+    """Score a model against outlines or gaze, beside baselines.
 
-    DATA is as for 'footwise train', but all outlines or all gaze.
+    Outlines score the path, and gaze the priority map. DATA is as for 'footwise train', but all of one kind.
     """
     check_output(json_path, ".json")
     check_output(html, ".html", ".htm")

@@ -20,7 +20,7 @@ from footwise_tools.gaze.options import PATH, FiniteRange, RecordingOptions, rec
 )
 @recording_options
 def command(recording: Path, out: Path | None, start: float, seconds: float, **shared: Any) -> None:
-    """Check that an eye tracker's recording is read correctly, before training on it."""
+    """Check that an eye tracker's recording is read correctly."""
     from footwise_tools.recordings.overlay import describe, write_overlay
 
     source, *others = RecordingOptions(**shared).sources([recording])

@@ -4,12 +4,10 @@ from typing import TYPE_CHECKING
 import click
 
 from footwise_tools.field.private import owner_only
+from footwise_tools.options import PATH, FiniteRange, log_argument
 
 if TYPE_CHECKING:
     from footwise.fieldlog.reader import WalkReader
-
-_FILE = click.Path(path_type=Path)
-_log_argument = click.argument("log", type=_FILE)
 
 
 @click.group("logs")
@@ -21,7 +19,7 @@ def command() -> None:
 
 
 @command.command("list")
-@_log_argument
+@log_argument
 def list_walks(log: Path) -> None:
     """Describe each walk in a line, oldest first."""
     from footwise.fieldlog.reader import find_walks
@@ -32,7 +30,7 @@ def list_walks(log: Path) -> None:
 
 
 @command.command()
-@_log_argument
+@log_argument
 def check(log: Path) -> None:
     """Say what each walk has lost. Exits with 1 if any has."""
     from footwise.fieldlog.reader import find_walks
@@ -45,7 +43,7 @@ def check(log: Path) -> None:
 
 
 @command.command()
-@_log_argument
+@log_argument
 @owner_only()
 def repair(log: Path) -> None:
     """Rewrite broken files so that any MCAP tool opens them."""
@@ -57,8 +55,8 @@ def repair(log: Path) -> None:
 
 
 @command.command()
-@_log_argument
-@click.option("--out", type=_FILE, required=True, metavar="DIR", help="Where the copies go.")
+@log_argument
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="Where the copies go.")
 @owner_only()
 def collect(log: Path, out: Path) -> None:
     """Copy walks, and let the disk cap drop their trials."""
@@ -70,12 +68,12 @@ def collect(log: Path, out: Path) -> None:
 
 
 @command.command()
-@_log_argument
-@click.option("--out", type=_FILE, required=True, metavar="DIR", help="Where the tables and pictures go.")
-@click.option("--observer", type=_FILE, metavar="CSV", help="Merge an observer's events into events.csv.")
+@log_argument
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="Where the tables and pictures go.")
+@click.option("--observer", type=PATH, metavar="CSV", help="Merge an observer's events into events.csv.")
 @click.option(
     "--every",
-    type=click.FloatRange(min=0),
+    type=FiniteRange(min=0),
     default=1.0,
     metavar="SECONDS",
     help="Between exported pictures. Default: 1.",
@@ -85,7 +83,8 @@ def export(log: Path, out: Path, observer: Path | None, every: float) -> None:
     """Write CSV tables, and any pictures, ready to outline."""
     from footwise.fieldlog.reader import find_walks
     from footwise_tools.field.export import export_pictures, export_tables
-    from footwise_tools.field.words import counted, loss_sentences
+    from footwise_tools.field.words import loss_sentences
+    from footwise_tools.wording import counted
 
     walks, observations = find_walks(log), {}
     if observer is not None:
@@ -111,7 +110,8 @@ def _checked(walk: "WalkReader") -> str:
     from collections import Counter
 
     from footwise.fieldlog.schema import Photo, Step
-    from footwise_tools.field.words import counted, length, loss_sentences
+    from footwise_tools.field.words import loss_sentences
+    from footwise_tools.wording import counted, length
 
     counts = Counter(map(type, walk.records(photos=True)))
     held = f"{counted(counts[Step], 'frame')} and {counted(counts[Photo], 'picture')}"
@@ -121,6 +121,6 @@ def _checked(walk: "WalkReader") -> str:
 
 
 def _say(walk: "WalkReader", text: str) -> None:
-    from footwise_tools.field.words import printable
+    from footwise_tools.wording import printable
 
     click.echo(printable(f"{walk.name}: {text}"))

@@ -3,12 +3,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from footwise_tools.device_settings import config_option
+from footwise_tools.options import PATH, device_config_option
 
 if TYPE_CHECKING:
     from footwise.device.model_store import ModelStore
 
-_FILE = click.Path(path_type=Path)
 _RESTART = "A running aid changes over when it restarts: sudo systemctl restart footwise"
 
 
@@ -18,8 +17,8 @@ def command() -> None:
 
 
 @command.command("inspect")
-@click.argument("file", type=_FILE, required=False)
-@config_option
+@click.argument("file", type=PATH, required=False)
+@device_config_option
 def inspect(file: Path | None, config: Path | None) -> None:
     """Check a model and print its card. Without FILE, the model in use."""
     from footwise.vision.model import load_model
@@ -31,8 +30,8 @@ def inspect(file: Path | None, config: Path | None) -> None:
 
 
 @command.command("install")
-@click.argument("file", type=_FILE)
-@config_option
+@click.argument("file", type=PATH)
+@device_config_option
 def install(file: Path, config: Path | None) -> None:
     """Check a model on this device, then put it in use."""
     from footwise.device.trial_walk import check_model
@@ -46,7 +45,7 @@ def install(file: Path, config: Path | None) -> None:
 
 
 @command.command("list")
-@config_option
+@device_config_option
 def list_models(config: Path | None) -> None:
     """List the model in use, then those that rollback would go to."""
     for place, name in enumerate(_names(_store(config))):
@@ -54,7 +53,7 @@ def list_models(config: Path | None) -> None:
 
 
 @command.command("rollback")
-@config_option
+@device_config_option
 def rollback(config: Path | None) -> None:
     """Go back to the model that was in use before."""
     store = _store(config)
@@ -63,7 +62,7 @@ def rollback(config: Path | None) -> None:
 
 
 @command.command("reset")
-@config_option
+@device_config_option
 def reset(config: Path | None) -> None:
     """Remove every installed model, and use the shipped one."""
     _store(config).reset()

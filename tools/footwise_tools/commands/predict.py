@@ -2,17 +2,13 @@ from pathlib import Path
 
 import click
 
+from footwise_tools.options import PATH, model_option
+
 
 @click.command("predict")
-@click.argument(
-    "sources", metavar="IMAGE_OR_FOLDER...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
-@click.option(
-    "--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The folder to write to."
-)
-@click.option(
-    "--model", type=click.Path(path_type=Path), metavar="FILE", help="A model other than the shipped one."
-)
+@click.argument("sources", metavar="IMAGE_OR_FOLDER...", nargs=-1, required=True, type=PATH)
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder to write to.")
+@model_option
 def command(sources: tuple[Path, ...], out: Path, model: Path | None) -> None:
     """Find the path and the priority map in still photos.
 
@@ -23,6 +19,7 @@ def command(sources: tuple[Path, ...], out: Path, model: Path | None) -> None:
     from footwise.vision.model import load_model
     from footwise_tools.predict import output_names, predict_photo
     from footwise_tools.progress import progress
+    from footwise_tools.wording import counted
 
     names = output_names(sources, out)
     loaded = load_model(model)
@@ -33,7 +30,7 @@ def command(sources: tuple[Path, ...], out: Path, model: Path | None) -> None:
         except SourceError as error:  # one bad photo must not cost the others
             failures.append(error)
     if done := len(names) - len(failures):
-        click.echo(f"Wrote the maps and overlay of {done} {'photo' if done == 1 else 'photos'} to {out}.")
+        click.echo(f"Wrote the maps and overlay of {counted(done, 'photo')} to {out}.")
     for failure in failures[:-1]:
         click.echo(f"Error: {failure}", err=True)
     if failures:

@@ -3,17 +3,16 @@ from pathlib import Path
 import click
 
 from footwise_tools.field.private import owner_only, refuse_segment_names
-
-_FILE = click.Path(path_type=Path)
+from footwise_tools.options import PATH, jsonl_option, log_argument, model_option, wav_option
 
 
 @click.command("replay")
-@click.argument("log", type=_FILE)
-@click.option("--model", type=_FILE, metavar="FILE", help="A model other than the shipped one.")
-@click.option("--config", type=_FILE, metavar="FILE", help="Settings to change. The rest stay as logged.")
-@click.option("--jsonl", type=_FILE, metavar="FILE", help="Write a line of JSON for each frame.")
-@click.option("--wav", type=_FILE, metavar="FILE", help="Write the cues as stereo sound.")
-@click.option("--video", type=_FILE, metavar="FILE", help="Write a video, with the logged cue below.")
+@log_argument
+@model_option
+@click.option("--config", type=PATH, metavar="FILE", help="Settings to change. The rest stay as logged.")
+@jsonl_option
+@wav_option
+@click.option("--video", type=PATH, metavar="FILE", help="Write a video, with the logged cue below.")
 @click.option("--play", is_flag=True, help="Play the cues aloud, at the walk's own pace.")
 @click.option("--check", is_flag=True, help="Exit with 1 unless every frame ran again and gave the same cue.")
 @owner_only()
@@ -38,8 +37,9 @@ def command(
     from footwise_tools.field.playback import playing_back
     from footwise_tools.field.replay import Replay
     from footwise_tools.field.stored import read_changes, restore_settings
-    from footwise_tools.field.words import loss_sentences, printable
+    from footwise_tools.field.words import loss_sentences
     from footwise_tools.outputs import Outputs
+    from footwise_tools.wording import printable
 
     walks, outputs = find_walks(log), Outputs(jsonl, wav, video)
     outputs.refuse_to_overwrite(config, model)

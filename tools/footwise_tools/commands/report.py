@@ -3,16 +3,13 @@ from pathlib import Path
 import click
 
 from footwise_tools.field.private import owner_only, refuse_segment_names
-
-_FILE = click.Path(path_type=Path)
+from footwise_tools.options import PATH, log_argument
 
 
 @click.command("report")
-@click.argument("log", type=_FILE)
-@click.option("--out", type=_FILE, required=True, metavar="FILE.html", help="The page to write.")
-@click.option(
-    "--observer", type=_FILE, metavar="CSV", help="An observer's events, to compare a trial's arms."
-)
+@log_argument
+@click.option("--out", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
+@click.option("--observer", type=PATH, metavar="CSV", help="An observer's events, to compare a trial's arms.")
 @owner_only()
 def command(log: Path, out: Path, observer: Path | None) -> None:
     """Explain logged walks in one accessible page.
@@ -22,9 +19,10 @@ def command(log: Path, out: Path, observer: Path | None) -> None:
     from footwise.fieldlog.reader import find_walks
     from footwise.files import replacing
     from footwise_tools.field.summary import Summary
-    from footwise_tools.field.words import loss_sentences, printable
+    from footwise_tools.field.words import loss_sentences
     from footwise_tools.outputs import Outputs
     from footwise_tools.report.walks import render_walks
+    from footwise_tools.wording import printable
 
     walks = find_walks(log)
     refuse_segment_names(out)

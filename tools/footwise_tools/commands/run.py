@@ -3,20 +3,19 @@ from pathlib import Path
 import click
 
 from footwise.cues import Mode
-
-_FILE = click.Path(path_type=Path)
+from footwise_tools.options import PATH, config_option, fps_option, jsonl_option, model_option, wav_option
 
 
 @click.command("run")
 @click.argument("source", required=False)
 @click.option("--hfov", type=float, metavar="DEG", help="Field of view across the picture.")
-@click.option("--fps", type=float, metavar="N", help="Frames a second of a folder of images.")
-@click.option("--config", type=_FILE, metavar="FILE", help="Settings, in TOML.")
-@click.option("--model", type=_FILE, metavar="FILE", help="A model other than the shipped one.")
-@click.option("--jsonl", type=_FILE, metavar="FILE", help="Write a line of JSON for each frame.")
-@click.option("--wav", type=_FILE, metavar="FILE", help="Write the cues as stereo sound.")
-@click.option("--video", type=_FILE, metavar="FILE", help="Write a video of what the aid saw and said.")
-@click.option("--log", type=_FILE, metavar="DIR", help="Write a field log.")
+@fps_option
+@config_option
+@model_option
+@jsonl_option
+@wav_option
+@click.option("--video", type=PATH, metavar="FILE", help="Write a video of what the aid saw and said.")
+@click.option("--log", type=PATH, metavar="DIR", help="Write a field log.")
 @click.option("--mode", type=click.Choice([mode.value for mode in Mode]), help="For a file. Default: walk.")
 @click.option("--realtime", is_flag=True, help="Pace a file, and play its cues.")
 def command(

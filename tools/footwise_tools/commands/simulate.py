@@ -1,13 +1,11 @@
-import math
 import os
 from pathlib import Path
 
 import click
 
+from footwise_tools.options import FOLDER, FiniteRange, config_option, model_option
 from footwise_tools.simulator.kinds import Family, Guide, Kind
 
-_FILE = click.Path(path_type=Path)
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 _MOST_SEEDS = 200
 _USUAL_GUIDES = (Guide.UNAIDED, Guide.PERFECT, Guide.AIDED)
 
@@ -15,7 +13,7 @@ _USUAL_GUIDES = (Guide.UNAIDED, Guide.PERFECT, Guide.AIDED)
 @click.command("simulate")
 @click.option(
     "--out",
-    type=_FOLDER,
+    type=FOLDER,
     default="footwise-simulation",
     show_default=True,
     metavar="DIR",
@@ -60,16 +58,11 @@ _USUAL_GUIDES = (Guide.UNAIDED, Guide.PERFECT, Guide.AIDED)
 )
 @click.option("--lens", type=click.Choice([66, 102]), help="Field of view. Default: each in turn.")
 @click.option(
-    "--fps",
-    type=click.FloatRange(10, 60),
-    default=30.0,
-    show_default=True,
-    metavar="N",
-    help="Frames a second.",
+    "--fps", type=FiniteRange(10, 60), default=30.0, show_default=True, metavar="N", help="Frames a second."
 )
-@click.option("--photos", type=_FOLDER, metavar="DIR", help="Photos of ground, to use as path and verge.")
-@click.option("--config", type=_FILE, metavar="FILE", help="Settings, in TOML.")
-@click.option("--model", type=_FILE, metavar="FILE", help="A model other than the shipped one.")
+@click.option("--photos", type=FOLDER, metavar="DIR", help="Photos of ground, to use as path and verge.")
+@config_option
+@model_option
 @click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: one a core.")
 @click.option("--resume", is_flag=True, help="Keep walks that are already saved with the same options.")
 @click.option("--trace", is_flag=True, help="Write a line of JSON for each frame, with the truth.")
@@ -92,14 +85,13 @@ def command(
     trace: bool,
     video: bool,
 ) -> None:
-    """Score the aid on simulated walks, beside no aid and perfect cues.
+    """Score the aid on simulated walks.
 
-    A simulated blind walker follows the cues through a rendered world. The aid sees only its pictures.
+    A simulated blind walker follows the cues through a rendered world. The aid sees only its pictures, and
+    is compared with no aid and with perfect cues.
     """
     if seeds and seed_count:
         raise click.UsageError("Give --seed or --seeds, not both.")
-    if math.isnan(fps):
-        raise click.UsageError("--fps must be a number from 10 to 60.")
     chosen = {*(guides or _USUAL_GUIDES), *(guide for guide in Guide if ablations and guide.uses_camera)}
     if video and not any(guide.uses_camera for guide in chosen):
         raise click.UsageError("--video needs a walker with a camera; add --guide aided.")

@@ -2,17 +2,12 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.device_settings import config_option
+from footwise_tools.options import PATH, device_config_option
 
 
 @click.command("tutorial")
-@config_option
-@click.option(
-    "--wav",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Write it to a sound file, and play nothing.",
-)
+@device_config_option
+@click.option("--wav", type=PATH, metavar="FILE", help="Write it to a sound file, and play nothing.")
 def command(config: Path | None, wav: Path | None) -> None:
     """Teach each cue, aloud and by touch.
 
@@ -24,7 +19,7 @@ def command(config: Path | None, wav: Path | None) -> None:
 
     settings = load_settings(config)
     if wav:
-        Outputs(None, wav, None, None).refuse_to_overwrite(config)
+        Outputs(wav=wav).refuse_to_overwrite(config)
         write_tutorial(settings, wav)
         click.echo(f"Wrote {wav}", err=True)
     else:

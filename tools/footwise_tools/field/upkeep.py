@@ -17,7 +17,7 @@ from footwise.fieldlog.segment import (
     write_chunk,
 )
 from footwise.files import replacing
-from footwise_tools.field.words import counted, length
+from footwise_tools.wording import counted, length
 
 _PICTURES = {"marks": "pictures around marks", "walk": "pictures of the whole walk"}
 
@@ -36,7 +36,7 @@ def describe(walk: WalkReader) -> str:
         return "no description survives; run 'footwise logs check' on it."
     size_mb = sum(path.stat().st_size for path in walk.segments) / 1e6
     pictures = _PICTURES.get(header.settings.get("log", {}).get("pictures"), "no pictures")
-    facts = [length(last.end_s - header.t_s), f"{size_mb:.1f} MB", pictures]
+    facts = [length(last.end_s - header.t_s), f"{max(size_mb, 0.1):.1f} MB", pictures]
     if header.source is not None:
         facts.append(f"from {header.source}")
     if any(path.with_suffix(MARKED_SUFFIX).exists() for path in walk.segments):

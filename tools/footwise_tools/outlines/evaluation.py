@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
-import msgspec
 import numpy as np
 
 from footwise.errors import FootwiseError
-from footwise.files import replacing
 from footwise.records import Picture
 from footwise.vision.model import Model
 from footwise_tools.outlines.dataset import OutlineSet, Pair, find_sets
 from footwise_tools.outlines.scores import Mask, Score, best_fixed_mask, found_path, ious, score, true_path
 from footwise_tools.progress import progress
+from footwise_tools.saving import save_json, save_picture
 
 SHEET_COLUMNS, SHEET_ROWS = 4, 3
 _TILE_PX = (320, 240)
@@ -59,8 +58,7 @@ def evaluate_outlines(
         lines.append(f"The worst cases are in {sheet}. {_LEGEND}")
     if json_path:
         record = {"format": 1, "model": model.name, "sha256": model.sha256, "sets": results}
-        with replacing(json_path) as scratch:
-            scratch.write_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+        save_json(record, json_path)
     return "\n".join(lines)
 
 
@@ -107,8 +105,7 @@ def _write_sheet(cases: list[Case], path: Path) -> None:
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % SHEET_COLUMNS)
     rows = [np.hstack(tiles[at : at + SHEET_COLUMNS]) for at in range(0, len(tiles), SHEET_COLUMNS)]
     sheet = np.vstack([_caption(_LEGEND, rows[0].shape[1]), *rows])
-    with replacing(path) as scratch:
-        scratch.write_bytes(cv2.imencode(path.suffix, sheet)[1].tobytes())
+    save_picture(sheet, path)
 
 
 def _tile(case: Case) -> Picture:

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from footwise.fieldlog.schema import SILENT, Step
 from footwise_tools.field.observer import Observation
 from footwise_tools.field.summary import Series, Summary
-from footwise_tools.field.words import clock, length
 from footwise_tools.report.page import figure_uri
 from footwise_tools.report.tables import CUE_NAMES, Table, number
+from footwise_tools.wording import clock, length
 
 _ROUND_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 _MOST_ROWS = 40

@@ -7,9 +7,10 @@ import numpy as np
 
 from footwise.fieldlog.schema import Maps
 from footwise_tools.field.summary import Moment, Summary
-from footwise_tools.field.words import clock, given_words, length
+from footwise_tools.field.words import given_words
 from footwise_tools.report.page import image_uri
 from footwise_tools.report.tables import Table
+from footwise_tools.wording import clock, length
 
 _PICTURE_OFFSETS_S = (-4, -2, 0)  # the wearer presses after whatever happened
 _PICTURE_TOLERANCE_S = 0.5

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from footwise.fieldlog.schema import Control, Health
 from footwise_tools.field.summary import NO_FRAMES, Summary
-from footwise_tools.field.words import counted, length
 from footwise_tools.report import tables
+from footwise_tools.wording import counted, length
 
 
 def overview(summaries: Sequence[Summary]) -> Iterator[str]:

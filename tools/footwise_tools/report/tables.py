@@ -11,7 +11,8 @@ from footwise.fieldlog.schema import CUED, SILENT
 from footwise_tools.field.arms import Arm, rate_ratio
 from footwise_tools.field.observer import EVENT_KINDS, Observation
 from footwise_tools.field.summary import Series, Span, Summary
-from footwise_tools.field.words import clock, length, reason_words
+from footwise_tools.field.words import reason_words
+from footwise_tools.wording import clock, length
 
 CUE_NAMES = {"steer": "Steering", "edge": "Edge", "look": "Look", "stop": "Stop"}
 UNKNOWN = "not logged"

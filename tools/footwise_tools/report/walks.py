@@ -8,13 +8,14 @@ from footwise.fieldlog.schema import CUED, SILENT
 from footwise_tools.field.arms import tally_arms
 from footwise_tools.field.observer import EVENT_KINDS, Observation
 from footwise_tools.field.summary import Summary
-from footwise_tools.field.words import length, loss_sentences
+from footwise_tools.field.words import loss_sentences
 from footwise_tools.report import tables
 from footwise_tools.report.charts import Chart, Charts
 from footwise_tools.report.moments import MomentView, view_moment
 from footwise_tools.report.overview import overview
 from footwise_tools.report.page import render
 from footwise_tools.report.tables import Table
+from footwise_tools.wording import length
 
 MOST_WALKS_DRAWN = 12
 MOST_MARKS_PICTURED = 60

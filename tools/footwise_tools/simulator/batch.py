@@ -20,6 +20,7 @@ from footwise.vision.model import load_model
 from footwise_tools.movie import MovieWriter
 from footwise_tools.overlay import draw_result
 from footwise_tools.progress import progress
+from footwise_tools.saving import save_bytes, save_json, save_picture
 from footwise_tools.simulator import plots
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.faces import Image
@@ -122,7 +123,7 @@ def _walk_course(batch: Batch, conditions: str, kind: Kind, seed: int) -> tuple[
         records.append(record)
     chart = plots.Chart(course.plan)
     strips = {record.guide: plots.strip(chart, record) for record in records}
-    plots.save_png(np.vstack([plots.legend(), *strips.values()]), batch.out / "plots" / f"{course.name}.png")
+    save_picture(np.vstack([plots.legend(), *strips.values()]), batch.out / "plots" / f"{course.name}.png")
     return records, cv2.imencode(".png", strips.get(Guide.AIDED, strips[batch.guides[-1]]))[1].tobytes()
 
 
@@ -137,12 +138,10 @@ def run_batch(batch: Batch, kinds: Sequence[Kind], seeds: Sequence[int], jobs: i
     courses.sort(key=lambda course: (kinds.index(course[0][0].kind), course[0][0].seed))
 
     summary = summarise([record for records, _ in courses for record in records], conditions)
-    with replacing(batch.out / "summary.json") as scratch:
-        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
-    with replacing(batch.out / "summary.txt") as scratch:
-        scratch.write_text(as_text(summary), encoding="utf-8")
+    save_json(summary, batch.out / "summary.json")
+    save_bytes(as_text(summary).encode(), batch.out / "summary.txt")
     for page, first in enumerate(range(0, len(courses), plots.SHEET_WALKS), 1):
         pngs = [np.frombuffer(png, np.uint8) for _, png in courses[first : first + plots.SHEET_WALKS]]
         sheet = plots.contact_sheet([np.asarray(cv2.imdecode(png, cv2.IMREAD_COLOR)) for png in pngs])
-        plots.save_png(sheet, batch.out / f"sheet-{page}.png")
+        save_picture(sheet, batch.out / f"sheet-{page}.png")
     return summary

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from tqdm import tqdm
 
 from footwise.output.track import SoundTrack
 from footwise_tools.movie import MovieWriter
 from footwise_tools.overlay import draw_result
+from footwise_tools.progress import progress
 from footwise_tools.simulator import plots
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.faces import Image
@@ -41,9 +41,7 @@ def make_demo(path: Path) -> tuple[WalkRecord, WalkRecord]:
     bystander, sound = Renderer(course, unaided.camera), SoundTrack()
     chart = plots.Chart(course.plan, _VIEW_PX[0])
     maps, views = [chart.image.copy() for _ in walks], [np.empty(0) for _ in walks]
-    frames = tqdm(
-        zip_longest(unaided, aided), "Walking", disable=None, leave=False, bar_format="{desc}: frame {n}"
-    )
+    frames = progress(zip_longest(unaided, aided), "Frames walked")
     with MovieWriter(path, _FPS) as movie:
         for frame, moments in enumerate(frames):
             t_s = frame / _FPS

@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-from footwise.files import replacing
 from footwise.output.signals import Signal
 from footwise_tools.simulator.faces import Image
 from footwise_tools.simulator.record import Event, WalkRecord
@@ -152,8 +150,3 @@ def contact_sheet(strips: Sequence[Image]) -> Image:
             for stack in stacks
         ]
     )
-
-
-def save_png(image: Image, path: Path) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(cv2.imencode(".png", image)[1].tobytes())

@@ -7,6 +7,7 @@ import msgspec
 from footwise_tools.simulator.kinds import Guide, Kind
 from footwise_tools.simulator.measures import DEPARTURE_SHARE, MEASURES, RATE_PERIOD_S, Form, Measure
 from footwise_tools.simulator.record import WalkRecord
+from footwise_tools.wording import counted
 
 _WORST_LISTED = 6
 
@@ -96,7 +97,7 @@ def _figure_words(figure: Figure, form: Form) -> str:
     return {
         Form.CASES: f"{count:.0f} of {out_of:.0f} ({figure.value:.1%})",
         Form.TIME: f"{figure.value:.1%}",
-        Form.COUNT: f"{count:.0f} in {out_of:.0f} walk{'s' * (out_of != 1)}",
+        Form.COUNT: f"{count:.0f} in {counted(round(out_of), 'walk')}",
         Form.RATE: f"{figure.value:.1f} ({count:.0f} in {out_of / 60:.1f} minutes)",
     }[form]
 
@@ -111,7 +112,7 @@ def as_text(summary: Summary) -> str:
     """Sentences, not columns, so that it reads well aloud."""
     conditions = summary.conditions
     rows = [
-        f"Simulated walks on {summary.courses} {conditions['family']} course{'s' * (summary.courses != 1)}, "
+        f"Simulated walks on {counted(summary.courses, conditions['family'] + ' course')}, "
         f"at {conditions['fps']:g} frames a second. No figure comes from a real walker.",
         "",
     ]

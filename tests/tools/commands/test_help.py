@@ -1,0 +1,12 @@
+import pytest
+from click.testing import CliRunner
+
+from footwise_tools.cli import main
+
+
+@pytest.mark.parametrize("group", [[], ["logs"], ["model"]])
+def test_no_summary_is_cut_short_on_a_braille_display(group):
+    result = CliRunner().invoke(main, [*group, "--help"], terminal_width=40)
+    summaries = result.output.partition("Commands:")[2]
+    assert summaries.strip()
+    assert "..." not in summaries

@@ -1,0 +1,38 @@
+"""The arguments and options that several commands share. Nothing heavy is imported here."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+INSTALLED_SETTINGS = Path("/etc/footwise/settings.toml")
+
+PATH = click.Path(path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+class FiniteRange(click.FloatRange):
+    """Refuses nan, which passes any range."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return number if math.isfinite(number) else self.fail(f"{value} is not a number.", param, ctx)
+
+
+config_option = click.option("--config", type=PATH, metavar="FILE", help="Settings, in TOML.")
+device_config_option = click.option(
+    "--config",
+    type=PATH,
+    metavar="FILE",
+    default=lambda: INSTALLED_SETTINGS if os.access(INSTALLED_SETTINGS, os.F_OK) else None,
+    help=f"Settings, in TOML. Default: {INSTALLED_SETTINGS}, if it exists.",
+)
+model_option = click.option("--model", type=PATH, metavar="FILE", help="A model other than the shipped one.")
+fps_option = click.option(
+    "--fps", type=float, metavar="N", help="Times a folder of images, or retimes a video."
+)
+jsonl_option = click.option("--jsonl", type=PATH, metavar="FILE", help="Write a line of JSON for each frame.")
+wav_option = click.option("--wav", type=PATH, metavar="FILE", help="Write the cues as stereo sound.")
+log_argument = click.argument("log", type=PATH)
