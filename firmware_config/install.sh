@@ -24,7 +24,7 @@ usage() {
     cat <<END
 Usage: sudo bash $0 [--board BOARD] [--from WHEEL] [--preview] [--undo]
 
-  --board BOARD  One of: $BOARDS. Unset, the board is asked.
+  --board BOARD  One of: $BOARDS. Unset, it is detected.
   --from WHEEL   Install this wheel, and not the project folder that holds this script.
   --preview      Print each step and change nothing. Needs no sudo.
   --undo         Remove the aid. Settings, logs, models and Debian packages are kept.
@@ -202,7 +202,7 @@ install_all() {
     run systemctl --quiet enable footwise.service
     tell_systemd daemon-reload
     tell_systemd try-restart footwise.service
-    notes+=("Footwise is installed for $board. Set the wearer's height in $SETTINGS, then restart the board.")
+    notes+=("Footwise is installed for $board. Set camera_height_m in $SETTINGS, then restart the board.")
 }
 
 undo_all() {

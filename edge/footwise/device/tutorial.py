@@ -9,7 +9,7 @@ from footwise.settings import Settings
 
 PAUSE_S = 0.6
 READING_S = 3.0
-"""Without speech, between lessons: time to read the text, or for a helper to."""
+"""Without speech, between lessons: time to read the text, or for a companion to."""
 LEFT_DEG, RIGHT_DEG = -45.0, 45.0
 
 
