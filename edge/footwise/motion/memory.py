@@ -18,6 +18,9 @@ _BEHIND_M = 0.8
 _SIDE_M = 3.5
 _MAX_MARKS = 64
 _BLIND_M = 2.0  # nearer than this, a low thing has left the view and cannot be sighted again
+_UNDER_THE_VIEW = 0.4  # tangent below the horizon
+_CLOSE_M = 2.6
+_COVERED_M = 0.05
 _WATCHED_M = 0.6  # to either side of the walk
 _OUTLINE_M = 0.6
 _SURE_WEIGHT = 2.0
@@ -65,10 +68,16 @@ class HazardMemory:
             weight, along_m = 0.0, 0.2 + 0.07 * seen.ahead_m
             for place, (mark, right_m, ahead_m) in enumerate(placed):
                 if mark.hazard.kind is seen.kind and _is_the_same(seen, mark, right_m, ahead_m, along_m):
-                    replaced.add(place)
-                    # What is drawing away must be confirmed afresh.
-                    if seen.ahead_m - ahead_m < along_m * (1 if mark.ids else 2):
+                    draws_away = seen.ahead_m - ahead_m > along_m * (1 if mark.ids else 2)
+                    if not draws_away:  # or else it must be confirmed afresh
                         weight = max(weight, mark.weight)
+                    # Close up, less and less of a thing is in view, and the rest of it is still there.
+                    covered = abs(right_m - seen.right_m) + mark.hazard.radius_m < seen.radius_m + _COVERED_M
+                    in_part = _is_under_the_view(mark, ahead_m) if draws_away else not covered
+                    if not (
+                        in_part and ahead_m < _CLOSE_M and mark.weight >= _SURE_WEIGHT and _is_fixed(mark)
+                    ):
+                        replaced.add(place)
             weight = min(weight + seen.weight, _MAX_WEIGHT)
             fresh.append(
                 _Mark(_hazard_of(seen, outlook), weight, seen.ids, outlook, seen.bottom_m, outlook.t_s)
@@ -103,7 +112,11 @@ class HazardMemory:
                 and outlook.t_s - mark.checked_s > _CHECK_S
             ):
                 right_m, ahead_m = outlook.relative_m(hazard.x_m, hazard.z_m)
-                if abs(right_m) < _WATCHED_M + hazard.radius_m and ahead_m > _WATCHED_M:
+                if (
+                    abs(right_m) < _WATCHED_M + hazard.radius_m
+                    and ahead_m > _WATCHED_M
+                    and not _is_under_the_view(mark, ahead_m)
+                ):
                     due.append((mark.checked_s, ahead_m, mark))
         for _, _, mark in sorted(due, key=lambda entry: entry[:2])[:_CHECKS]:
             hazard, mark.checked_s = mark.hazard, outlook.t_s
@@ -125,6 +138,15 @@ class HazardMemory:
             stray = mark.hazard.kind is Reason.OBSTACLE and len(mark.ids) <= 1 < len(gone.ids)
             if stray and apart_m < _OUTLINE_M and outlook.t_s - mark.hazard.t_s > _CANDIDATE_S:
                 mark.weight = 0.0
+
+
+def _is_fixed(mark: _Mark) -> bool:
+    return mark.hazard.kind is Reason.OBSTACLE and not mark.hazard.z_mps and mark.gone_s is None
+
+
+def _is_under_the_view(mark: _Mark, ahead_m: float) -> bool:
+    """Or so nearly that it could neither be checked nor found again."""
+    return mark.outlook.height_m - mark.hazard.top_m > _UNDER_THE_VIEW * ahead_m and ahead_m < _BLIND_M
 
 
 def _hazard_of(seen: Sighting, outlook: Outlook) -> Hazard:

@@ -153,8 +153,12 @@ def sight_uprights(cloud: Cloud, outlook: Outlook, known: Sequence[Sighting]) ->
             len(seen.ids) > 1 and seen.is_in_line_with((left_m + rightmost_m) / 2, range_m) for seen in known
         ):
             continue
-        if rightmost_m - left_m > _THIN_M and max(left_m, -rightmost_m) > _THIN_M:
-            continue  # off to one side, two edges far apart are more often a doorway's, at two distances
+        if rightmost_m - left_m > _THIN_M and left_m * rightmost_m > 0:
+            # Off to one side, two edges far apart are often a doorway's, and the inner one is further on.
+            if max(left_m, -rightmost_m) > _THIN_M:
+                continue
+            middle_m = (left_m + rightmost_m) / 2
+            left_m, rightmost_m = sorted((middle_m, max(left_m, rightmost_m, key=abs)))
         if not _reaches_the_ground(profile, columns_px[window], range_m, outlook):
             continue
         top_m = outlook.height_m - dip * range_m

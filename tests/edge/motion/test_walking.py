@@ -95,6 +95,14 @@ def test_an_obstacle_is_placed_two_seconds_ahead(name):
     assert in_the_way(*run(frames)[-1])[0] == (pytest.approx(left_m, abs=0.6), Reason.OBSTACLE)
 
 
+@pytest.mark.parametrize("aside_m", [0.0, 0.2])
+def test_a_bollard_stays_known_as_it_passes_under_the_view(aside_m):
+    course = Course("obstacles", 1)
+    bollard = next(obstacle for obstacle in course.plan.obstacles if obstacle.name == "bollard")
+    frames = walk(course, bollard.along_m - 6, bollard.along_m - 0.4, across_m=bollard.across_m + aside_m)
+    assert all(in_the_way(*result) for result in run(frames)[-28:])
+
+
 def test_a_plain_pole_is_found_within_a_step_of_setting_off():
     course = Course("pole_start", 2)
     pole, renderer = course.plan.obstacles[0], Renderer(course, CAMERA)
