@@ -17,6 +17,7 @@ from scipy.stats import norm
 from footwise.camera import Camera
 from footwise.capture.resize import to_working_size
 from footwise.motion.gaze import SATURATION_DPS, GazeGains
+from footwise.records import Picture
 from footwise.vision.features import PictureFeatures
 from footwise.vision.model import load_model, open_session, priority_map
 from footwise.vision.recipe import Recipe
@@ -64,30 +65,31 @@ def speed(data: Path, workshop: Workshop) -> None:
     model = replace_priority_heads(
         base, small.foothold.head, small.boundary.head, device.model_info(base.info, small)
     )
-    frame, camera = looks[0].picture(), Camera.from_hfov(320, 240, 60)
-    assert frame.shape == (960, 1280, 3)
-    reference_ms = cpu_ms(lambda: reference.describe(frame, camera).priority(large), 3)
-    print(f"reference: {reference_ms:.0f} ms")
-    for name, timed in (("trained on gaze", model), ("shipped", base)):
-        device_ms = cpu_ms(partial(lambda timed: timed.maps(to_working_size(frame)), timed), 50)
-        print(
-            f"device, {name}, with the path: {device_ms:.2f} ms, {reference_ms / device_ms:.0f} times faster"
-        )
-    alone = priority_only(model.content)
-    info = model.info
+    camera, alone, info = Camera.from_hfov(320, 240, 60), priority_only(model.content), model.info
 
-    def priority_alone() -> object:
+    def priority_alone(frame: Picture) -> object:
         features = PictureFeatures(to_working_size(frame))
-        cells, feeds = (
-            features.cells(info.boundary),
-            {f"{kind}/features": features.table(getattr(info, kind)) for kind in KINDS},
-        )
+        cells = features.cells(info.boundary)
+        feeds = {f"{kind}/features": features.table(getattr(info, kind)) for kind in KINDS}
         foothold, boundary = (answer[:, 1].reshape(cells.shape) for answer in alone.run(None, feeds))
         return priority_map(foothold, boundary, cells, info)
 
-    device_ms = cpu_ms(priority_alone, 50)
-    print(f"device, priority alone: {device_ms:.2f} ms, {reference_ms / device_ms:.0f} times faster")
-    print(f"GBVS: {cpu_ms(lambda: gbvs(frame), 20):.1f} ms")
+    timed: dict[str, tuple[Callable[[Picture], object], int]] = {
+        "reference": (lambda frame: reference.describe(frame, camera).priority(large), 1),
+        "gaze model, priority alone": (priority_alone, 30),
+        "gaze model, with the path": (lambda frame: model.maps(to_working_size(frame)), 30),
+        "shipped model, with the path": (lambda frame: base.maps(to_working_size(frame)), 30),
+        "GBVS": (gbvs, 5),
+    }
+    frames = [look.picture() for look in looks] * 2
+    assert frames[0].shape == (960, 1280, 3)
+    # Taking turns keeps the ratios fair on a machine whose speed drifts.
+    times_ms = np.array(
+        [[cpu_ms(partial(work, frame), repeats) for work, repeats in timed.values()] for frame in frames]
+    )
+    for name, column in zip(timed, times_ms.T, strict=True):
+        low, middle, high = np.percentile(times_ms[:, 0] / column, (0, 50, 100))
+        print(f"{name}: {np.median(column):.1f} ms, {middle:.0f} times faster ({low:.0f} to {high:.0f})")
 
 
 def marker(data: Path, workshop: Workshop) -> None:

@@ -69,6 +69,11 @@ def test_gaze_leaves_the_path_exactly_as_it_was(study, trained):
     assert not np.array_equal(new.priority, old.priority)
 
 
+def test_the_card_keeps_the_base_models_credits(study, trained):
+    card = load_model(study / "m.onnx").card
+    assert all(line in card for line in load_model().card.splitlines())
+
+
 def test_the_overlay_rings_the_gaze(footwise, study, tmp_path):
     result = footwise("gaze", study / "good", "--out", tmp_path / "check.mp4", "--seconds", 0.3)
     assert "gaze in 50 of 50 frames" in result.output

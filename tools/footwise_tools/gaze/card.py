@@ -9,7 +9,7 @@ from footwise_tools.gaze.findings import Findings
 from footwise_tools.gaze.fitting import Lesson
 from footwise_tools.gaze.report import summary_lines
 
-_BASE_HEADING = "## The base model's card"
+_BASE_HEADING = "\n## The base model's card\n\nIt holds for the path, but not for the priority map.\n\n"
 
 
 def write_card(
@@ -55,20 +55,8 @@ def write_card(
         lines += ["", f"## {heading}", "", *(f"- {_text(item)}" for item in items)]
     lines += ["", notes.strip()] if notes else []
     # A base that learned from gaze itself has lost those heads, so only the card of its path is kept.
-    inherited = base.card.partition(_BASE_HEADING)[2].split("\n\n", 2)[2:] or [
-        re.sub(r"(?m)^#", "###", base.card)
-    ]
-    return "\n".join(
-        [
-            *lines,
-            "",
-            _BASE_HEADING,
-            "",
-            "It holds for the path, but not for the priority map.",
-            "",
-            *inherited,
-        ]
-    )
+    inherited = base.card.partition(_BASE_HEADING)[2] or re.sub(r"(?m)^#", "###", base.card)
+    return "\n".join([*lines, _BASE_HEADING + inherited])
 
 
 def _text(words: str) -> str:
