@@ -13,8 +13,21 @@ PATH = click.Path(path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
+def _in_words(limits: click.IntRange | click.FloatRange) -> str:
+    """click's own "1<=x<=256" is hard to follow aloud."""
+    if limits.max is not None:
+        return f"{limits.min} to {limits.max}"
+    return f"over {limits.min}" if limits.min_open else f"{limits.min} or more"
+
+
+class WholeRange(click.IntRange):
+    _describe_range = _in_words
+
+
 class FiniteRange(click.FloatRange):
     """Refuses nan, which passes any range."""
+
+    _describe_range = _in_words
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number = super().convert(value, param, ctx)

@@ -31,9 +31,8 @@ def examine(part: str, request: Request) -> Finding:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as errors:
         answer = Path(folder) / "finding.json"
         command = [sys.executable, "-m", "footwise.device.doctor_checks", part, folder]
-        environment = os.environ | {
-            "PYTHONSAFEPATH": "1"
-        }  # a folder named footwise here must not be imported
+        # A folder named footwise here must not be imported.
+        environment = os.environ | {"PYTHONSAFEPATH": "1"}
         child = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=errors, stderr=errors, env=environment
         )

@@ -10,3 +10,8 @@ def test_no_summary_is_cut_short_on_a_braille_display(group):
     summaries = result.output.partition("Commands:")[2]
     assert summaries.strip()
     assert "..." not in summaries
+
+
+def test_a_range_is_given_in_words(footwise):
+    assert "<=" not in footwise("simulate", "--help").output
+    assert "not in the range 1 to 256" in footwise("simulate", "--jobs", 0).output

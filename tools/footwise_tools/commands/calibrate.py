@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.options import device_config_option
+from footwise_tools.options import WholeRange, device_config_option
 
 
 @click.command("calibrate")
@@ -14,7 +14,7 @@ from footwise_tools.options import device_config_option
     help="A settings file to make or update. Without it, the settings are printed.",
 )
 @click.option(
-    "--seconds", type=click.IntRange(5, 300), default=30, metavar="N", help="How long to watch a camera."
+    "--seconds", type=WholeRange(5, 300), default=30, metavar="N", help="How long to watch a camera."
 )
 @device_config_option
 def command(source: str | None, out: Path | None, seconds: int, config: Path | None) -> None:

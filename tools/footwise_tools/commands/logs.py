@@ -73,7 +73,7 @@ def collect(log: Path, out: Path) -> None:
 @click.option("--observer", type=PATH, metavar="CSV", help="Merge an observer's events into events.csv.")
 @click.option(
     "--every",
-    type=FiniteRange(min=0),
+    type=FiniteRange(0),
     default=1.0,
     metavar="SECONDS",
     help="Between exported pictures. Default: 1.",

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.options import FOLDER, FiniteRange, config_option, model_option
+from footwise_tools.options import FOLDER, FiniteRange, WholeRange, config_option, model_option
 from footwise_tools.simulator.kinds import Family, Guide, Kind
 
 _MOST_SEEDS = 200
@@ -30,14 +30,14 @@ _USUAL_GUIDES = (Guide.UNAIDED, Guide.PERFECT, Guide.AIDED)
 @click.option(
     "--seeds",
     "seed_count",
-    type=click.IntRange(1, _MOST_SEEDS),
+    type=WholeRange(1, _MOST_SEEDS),
     metavar="N",
     help="Walk seeds 0 to N-1 of each kind. Default: 1.",
 )
 @click.option(
     "--seed",
     "seeds",
-    type=click.IntRange(0, 10**9),
+    type=WholeRange(0, 10**9),
     multiple=True,
     metavar="N",
     help="Walk this seed. Repeat for more.",
@@ -63,7 +63,7 @@ _USUAL_GUIDES = (Guide.UNAIDED, Guide.PERFECT, Guide.AIDED)
 @click.option("--photos", type=FOLDER, metavar="DIR", help="Photos of ground, to use as path and verge.")
 @config_option
 @model_option
-@click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: one a core.")
+@click.option("--jobs", type=WholeRange(1, 256), metavar="N", help="Processes. Default: one a core.")
 @click.option("--resume", is_flag=True, help="Keep walks that are already saved with the same options.")
 @click.option("--trace", is_flag=True, help="Write a line of JSON for each frame, with the truth.")
 @click.option("--video", is_flag=True, help="Write a video of each aided walk.")

@@ -12,6 +12,7 @@ from footwise_tools.gaze.options import (
     recording_options,
     split_data,
 )
+from footwise_tools.options import WholeRange
 
 
 @click.command("train")
@@ -29,7 +30,7 @@ from footwise_tools.gaze.options import (
 @click.option(
     "--from-scratch", is_flag=True, help="Outlines: learn the path from nothing, which takes far longer."
 )
-@click.option("--steps", type=click.IntRange(1), metavar="N", help="Outlines: how long to train the path.")
+@click.option("--steps", type=WholeRange(1), metavar="N", help="Outlines: how long to train the path.")
 @click.option("--report", type=PATH, metavar="FILE.html", help="Gaze: write the held-out check as a page.")
 @click.option(
     "--centre-prior", is_flag=True, help="Gaze: also weigh the priority map by where people look most."

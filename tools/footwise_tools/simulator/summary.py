@@ -111,8 +111,9 @@ def _by_guide(figures: dict[Guide, Figure], form: Form) -> str:
 def as_text(summary: Summary) -> str:
     """Sentences, not columns, so that it reads well aloud."""
     conditions = summary.conditions
+    courses = counted(summary.courses, f"{conditions['family']} course")
     rows = [
-        f"Simulated walks on {counted(summary.courses, conditions['family'] + ' course')}, "
+        f"Simulated walks on {courses}, "
         f"at {conditions['fps']:g} frames a second. No figure comes from a real walker.",
         "",
     ]
