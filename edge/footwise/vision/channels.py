@@ -86,7 +86,9 @@ class Channels:
         self._known.update(zip(COLOUR_CHANNELS, values, strict=True))
 
     def _variance(self) -> Grid:
-        return np.maximum(self._cell_means(self._level**2) - self._cell_means(self._level) ** 2, 0)
+        return np.asarray(
+            np.maximum(self._cell_means(self._level**2) - self._cell_means(self._level) ** 2, 0), np.float32
+        )
 
     def _add_shape_of_distribution(self) -> None:
         mean = cv2.resize(

@@ -1,7 +1,6 @@
 """The model file: three linear SVM heads and the path network in one ONNX graph, with their recipes."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -141,7 +140,6 @@ def load_model(path: Path | None = None) -> Model:
 
 
 def open_session(content: bytes, origin: str) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

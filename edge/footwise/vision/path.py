@@ -13,10 +13,6 @@ SURE = 0.55  # a cell this walkable is path; higher trades the path's fringe for
 MIN_CONFIDENCE = 0.68  # the mean over a stretch; below it the whole stretch is a guess
 MIN_AREA_SHARE = 0.015
 NEAR_SHARE = 0.35  # a stretch that stays out of this lowest part of the picture does not start at the feet
-GROUND_WEIGHT = 0.4  # of the SVM's log odds; more finds more of a strange floor, and more of the road
-_GROUND_DOUBT = 0.05  # the SVM is never believed to be surer than this
-CLEAR, CLEAR_SHARE = 0.75, 0.9
-_FEET = np.s_[52:62, 34:46]
 _UNREACHABLE = 0.45  # the most that anything off the path scores, however walkable it looks
 
 
@@ -24,13 +20,6 @@ _UNREACHABLE = 0.45  # the most that anything off the path scores, however walka
 class Stretch:
     cells: NDArray[np.bool_]
     is_known: bool  # whether it holds ground that was path a moment ago
-
-
-def with_second_opinion(walkable: Map, ground: Map) -> Map:
-    """The network's odds, scaled by those of the ground SVM, which is less thrown by a new place."""
-    ground = ground.clip(_GROUND_DOUBT, 1 - _GROUND_DOUBT)
-    scaled = walkable * cv2.resize((ground / (1 - ground)) ** GROUND_WEIGHT, walkable.shape[::-1])
-    return np.asarray(scaled / (1 - walkable + scaled), np.float32)
 
 
 def reachable_stretch(walkable: Map, known: NDArray[np.intp] | None = None) -> Stretch | None:
@@ -48,11 +37,6 @@ def reachable_stretch(walkable: Map, known: NDArray[np.intp] | None = None) -> S
         if confidence >= MIN_CONFIDENCE and rank > best_rank:
             best, best_rank = Stretch(cells, votes > 0), rank
     return best
-
-
-def feet_are_clear(walkable: Map) -> bool:
-    """Whether the bottom centre lies well inside something walkable, and not on an edge."""
-    return bool(np.mean(walkable[_FEET] >= CLEAR) >= CLEAR_SHARE)
 
 
 def path_map(walkable: Map, stretch: Stretch | None) -> Map:

@@ -2,21 +2,20 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from footwise.camera import Camera
 from footwise.cues import Reason
 from footwise.pose import Pose
 from footwise.records import Map, Picture, Scene
+from footwise.vision.afresh import find_afresh
 from footwise.vision.model import Maps, Model
 from footwise.vision.network import OUTPUT_CELLS
-from footwise.vision.path import Stretch, feet_are_clear, path_map, reachable_stretch, with_second_opinion
+from footwise.vision.path import Stretch, path_map, reachable_stretch
 from footwise.vision.underfoot import Underfoot
 
 HORIZON_SLACK_DEG = 3.0  # for rising ground, and for error in the pitch
 SEEDED_POWER = 1.7  # a seeded network is sure of the path, so what it half believes is the road
-_EITHER_SIDE = ((0.3, 0.85), (0.7, 0.85))
 
 
 class SceneReader:
@@ -43,8 +42,7 @@ class SceneReader:
         known = underfoot.known_cells(walkable.shape)
         stretch = reachable_stretch(walkable, known) if seed else None
         if not (stretch and stretch.is_known):
-            walkable = _afresh(self._model, picture, maps) * below_horizon
-            stretch = reachable_stretch(walkable, known)
+            walkable, stretch = find_afresh(self._model, picture, maps, below_horizon, known)
         if stretch and underfoot.disputes(stretch, t_s, pose):
             stretch = None
         if stretch:
@@ -61,25 +59,7 @@ def read_still(model: Model, picture: Picture, t_s: float = 0.0) -> Scene:
     maps = model.maps(picture)
     if maps is None:
         return _unreadable(t_s)
-    walkable = _afresh(model, picture, maps)
-    return _scene(t_s, maps, walkable, reachable_stretch(walkable), Reason.NO_PATH)
-
-
-def _afresh(model: Model, picture: Picture, maps: Maps) -> Map:
-    """What is walkable when no marker says which surface is underfoot.
-
-    With the feet on an edge, the wearer may be on either side of it. A footway looks like one wherever the
-    wearer stands, and a road only to someone on it, so the path is what holds from both sides.
-    """
-    walkable = with_second_opinion(maps.walkable, maps.ground)
-    if not model.has_network or feet_are_clear(maps.walkable) or not reachable_stretch(walkable):
-        return walkable
-    mirrored = np.asarray(cv2.flip(picture, 1), np.uint8)
-    left, right = (
-        model.walkable(picture, (x, y)) + model.walkable(mirrored, (1 - x, y))[:, ::-1]
-        for x, y in _EITHER_SIDE
-    )
-    return np.asarray(np.minimum(left, right) / 2, np.float32)
+    return _scene(t_s, maps, *find_afresh(model, picture, maps), Reason.NO_PATH)
 
 
 def _scene(t_s: float, maps: Maps, walkable: Map, stretch: Stretch | None, why_none: Reason) -> Scene:

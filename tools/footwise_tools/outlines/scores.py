@@ -55,6 +55,5 @@ def score(found: Mask, truth: Mask) -> Score:
 def best_fixed_mask(truth: Mask) -> Mask:
     """The mean of these very outlines, cut at whichever level scores best on them."""
     mean: NDArray[np.float64] = truth.mean(axis=0)
-    return max(
-        (mean >= level for level in np.linspace(0.1, 0.9, 17)), key=lambda mask: ious(mask, truth).mean()
-    )
+    levels = np.linspace(0.1, 0.9, 17)
+    return np.asarray(mean >= max(levels, key=lambda level: ious(mean >= level, truth).mean()))
