@@ -42,7 +42,7 @@ def carried(layer: Map, camera: Camera, then: Pose, now: Pose) -> Map:
 @lru_cache(maxsize=8)
 def _grid_matrices(camera: Camera, size: tuple[int, int]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     matrix = camera.resized(*size).matrix()
-    return matrix, np.linalg.inv(matrix)
+    return matrix, np.asarray(np.linalg.inv(matrix), np.float64)
 
 
 def position_of(x_m: float, z_m: float, camera: Camera, pose: Pose) -> tuple[float, float]:

@@ -12,6 +12,8 @@ _AIM_AHEAD_S = 2.2
 _NEAREST_AIM_M = 2.4
 _TURN_COST_PER_DEG = 0.003  # in a way's worth: higher goes straighter, lower keeps nearer the middle
 _DITHER_COST_PER_DEG = 0.001  # keeps to one side of an obstacle once that side is chosen
+_ENDING_TURN_COST_PER_DEG = 0.015
+_LEADS_ON_M = 4.8
 _LEAST_REACH_M = 2.1  # a shorter way is no way on
 _FOLLOW_S = 1.5  # how quickly a bend becomes the new straight on
 _TURNED_DEG = 22.0  # twice as far as walkers turn their heads to listen
@@ -49,15 +51,20 @@ class Course:
         elif has_turned_away or self._walk_turned_s > _WALK_HELD_S:
             self.bearing_deg = walk_deg
 
-    def aim(self, ways: Ways, elapsed_s: float, speed_mps: float) -> Aim | None:
+    def aim(self, ways: Ways, elapsed_s: float, speed_mps: float, is_passing: bool) -> Aim | None:
         """The best way that has been seen to be path, or None. The course bends after it."""
         usable = ways.on_path[:, RANGES_M >= _LEAST_REACH_M].any(axis=1)
         if not usable.any():
             return None
         turn_deg = (ways.bearings_deg - self.bearing_deg + 180) % 360 - 180
         dither_deg = turn_deg - wrap_deg(self._aimed_deg - self.bearing_deg)
-        cost = _TURN_COST_PER_DEG * np.abs(turn_deg) + _DITHER_COST_PER_DEG * np.abs(dither_deg)
+        # Before an end, the longest way leads only to a corner: worth no turn, unless to pass an obstacle.
+        leads_on = is_passing or bool((ways.edge_m[usable] > _LEADS_ON_M).any())
+        turn_cost_per_deg = _TURN_COST_PER_DEG if leads_on else _ENDING_TURN_COST_PER_DEG
+        cost = turn_cost_per_deg * np.abs(turn_deg) + _DITHER_COST_PER_DEG * np.abs(dither_deg)
         way = int(np.where(usable, ways.worth - cost, -np.inf).argmax())
+        if not leads_on and abs(turn_deg[way]) > _TURNED_DEG:
+            return None
         self._aimed_deg = float(ways.bearings_deg[way])
         self.bearing_deg += float(turn_deg[way]) * -math.expm1(-elapsed_s / _FOLLOW_S)
 

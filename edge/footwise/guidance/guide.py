@@ -12,6 +12,7 @@ from footwise.guidance.footing import Footing
 from footwise.guidance.ground_map import GroundMap
 from footwise.guidance.look import Lookout
 from footwise.guidance.path_end import PathEnd
+from footwise.guidance.step_lines import with_gaps_closed
 from footwise.guidance.walk import Walk
 from footwise.guidance.warnings import Warnings
 from footwise.guidance.ways import Ways, find_ways
@@ -22,14 +23,15 @@ from footwise.settings import Settings
 FAULTS = (Reason.FROZEN, Reason.BAD_FEATURES)
 _PATH_LOST_S = 0.7  # the map carries guidance this long without a usable scene
 _MOTION_LOST_S = 0.4
+_GROUND_DUE_S = 3.0  # of walking; with no ground plane by then, drops would be missed in silence
 _STARTING_S = 1.5
 _FACING_S = 0.4  # standing, the body is taken to follow the head with this lag
 _STANDING_DEAD_ZONE_DEG = 25.0  # only the head's direction is known, and it turns to listen
 _SETTING_OFF_S = 0.8  # the first steps show which way is straight on
-_SIDESTEP_DEG = 60.0  # moving this far from where the head points says nothing of the way on
+_ASIDE_DEG = 55.0  # moving this far from where the head points, no lens shows what lies in the way
 _HIGHEST_KERB_M = 0.25
 _TURNING_MEMORY_S = 0.3
-_HEADING_LAG_S = 0.6  # the measured heading trails a turn, and steering on would overshoot
+_HEADING_LAG_S = 0.4  # the measured heading trails a turn, so steering would start and end late
 _FULL_URGENCY_DEG = 25.0
 _LEAVING_S = 2.2  # this near to leaving the path or brushing a hazard, even a small error is steered
 
@@ -52,7 +54,7 @@ class Guide:
         self._half_width_m = settings.wearer.width_m / 2
         self._arbiter = Arbiter()
         self._began_s: float | None = None
-        self._has_guided = self._had_ground = False
+        self._has_guided = self._owes_ground = False
         self._epoch: int | None = None
         self._events: list[Call] = []
         self._scene_problem: Reason | None = None
@@ -83,10 +85,8 @@ class Guide:
         if motion.tracked and motion.yaw_dps is not None:
             self._tracked_at_s = t_s
         self._ground_measured = motion.ground_measured
-        self._had_ground |= motion.ground_measured
+        self._owes_ground |= motion.ground_measured or t_s - self._stood_at_s > _GROUND_DUE_S
         heading_deg = motion.heading_deg
-        if heading_deg is not None and abs(heading_deg) > _SIDESTEP_DEG:
-            heading_deg = None
         if heading_deg is not None:
             bearing_deg = pose.yaw_deg + heading_deg
         else:
@@ -111,8 +111,9 @@ class Guide:
 
     def plan(self, t_s: float, hazards: Sequence[Hazard], mode: Mode) -> None:
         elapsed_s, self._planned_at_s = min(t_s - self._planned_at_s, 1.0), t_s
-        walk = self._walk
-        if t_s - self._stood_at_s < _SETTING_OFF_S and self._warnings.stop is None:
+        walk, stop = self._walk, self._warnings.stop
+        hazards = with_gaps_closed(hazards, walk.bearing_deg)
+        if t_s - self._stood_at_s < _SETTING_OFF_S and stop is None:
             self._course.bearing_deg = walk.bearing_deg
         ways = find_ways(
             self._ground,
@@ -126,7 +127,10 @@ class Guide:
         self._footing.update(ways, walk.bearing_deg)
         self._course.heed(ways, elapsed_s, walk.bearing_deg, self._gaze_deg)
         self._ways = ways
-        self._aim = self._course.aim(ways, elapsed_s, walk.speed_mps) if self._footing.is_on_path else None
+        is_passing = stop is not None and stop.reason is Reason.OBSTACLE
+        self._aim = None
+        if self._footing.is_on_path:
+            self._aim = self._course.aim(ways, elapsed_s, walk.speed_mps, is_passing)
 
         # At a crossing the wearer leaves the path on purpose, so kerbs and path ends go unannounced.
         if mode is Mode.CROSSING:
@@ -173,12 +177,17 @@ class Guide:
         if picture_problem is not None:
             return State.UNSURE, picture_problem
         if (
+            self._walk.is_walking
+            and abs(wrap_deg(self._walk.bearing_deg - self._walk.pose.yaw_deg)) > _ASIDE_DEG
+        ):
+            problem = Reason.LOOKING_AWAY
+        elif (
             t_s - self._path_seen_at_s > _PATH_LOST_S
             or self._aim is None
             or self._warnings.is_before_told_end
         ):
             problem = self._scene_problem or Reason.NO_PATH
-        elif t_s - self._tracked_at_s > _MOTION_LOST_S or (self._had_ground and not self._ground_measured):
+        elif t_s - self._tracked_at_s > _MOTION_LOST_S or (self._owes_ground and not self._ground_measured):
             problem = Reason.NO_MOTION
         else:
             self._has_guided = True
@@ -193,7 +202,7 @@ class Guide:
         walk = self._walk
         bearing_deg = walk.pose.bearing_to_deg(aim.x_m, aim.z_m)
         turn_deg = wrap_deg(bearing_deg - walk.bearing_deg)
-        closing_dps = max(self._turning_dps * math.copysign(1, turn_deg), 0.0)
+        closing_dps = self._turning_dps * math.copysign(1, turn_deg)
         error_deg = abs(turn_deg) - closing_dps * _HEADING_LAG_S
         dead_zone_deg = self._settings.guidance.dead_zone_deg if walk.is_walking else _STANDING_DEAD_ZONE_DEG
         if self._is_steering or self._is_leaving_the_path():

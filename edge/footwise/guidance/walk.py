@@ -8,7 +8,7 @@ from footwise.pose import Pose
 from footwise.records import Hazard
 
 _LEAST_PACE_MPS = 1.0  # someone slow or standing may step out at any moment, so warnings assume this much
-INSIDE_MARGIN_SHARE = 0.65  # from within a hazard's margin, the ways that lead out of it stay open
+INSIDE_MARGIN_SHARE = 0.75  # from within a hazard's margin, the ways that lead out of it stay open
 
 
 @dataclass(frozen=True, slots=True)

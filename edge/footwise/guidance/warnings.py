@@ -17,6 +17,7 @@ _CLEAR_AFTER_S = 0.6
 _TURNED_AWAY_DEG = 50.0  # standing, a smaller turn may be the head's alone
 _GLANCING_DEG = 40.0  # a wall or kerb met at less than this is steered away from
 _GLANCING_S = 0.8
+_HALT_FIRST_S = 0.7  # this near, a free side would be walked before it is faced
 _FREE_BEYOND_M = 1.2  # a free side leads at least this far past what is in the way
 _EDGE_AHEAD_S = 3.2
 _EDGE_AGAIN_S = 4.0
@@ -56,6 +57,7 @@ class Warnings:
             if self._stopped is None or walk.is_walking:
                 self._stopped = replace(walk, speed_mps=max(walk.pace_mps, (self._stopped or walk).pace_mps))
             is_free = aim is not None and aim.reach_m > left_s * self._stopped.pace_mps + _FREE_BEYOND_M
+            is_free &= left_s > _HALT_FIRST_S or not walk.is_walking
             free_deg = aim.bearing_deg if aim and is_free and reason is not Reason.PATH_ENDS else None
             urgency = max(1 - left_s / self._warning_s, 0.0) if walk.is_walking else 0.0
             hold_s = _CLEAR_AFTER_S if self.stop else CUE_RULES[CueKind.STOP].minimum_s
@@ -116,5 +118,5 @@ def _is_glancing(hazard: Hazard, walk: Walk, aim: Aim, ground: GroundMap) -> boo
     return (
         abs(turn_deg) < _GLANCING_DEG
         and aim.reach_m > math.hypot(hazard.x_m - pose.x_m, hazard.z_m - pose.z_m) + _FREE_BEYOND_M / 2
-        and (hazard.kind is not Reason.OBSTACLE or ground.lines_the_path(hazard, pose, along_deg))
+        and ground.lines_the_path(hazard, pose, along_deg)
     )

@@ -24,8 +24,9 @@ _PRIORITY_WORTH = 0.1  # people also look at hazards: priority only ranks ways t
 _ADRIFT_WORTH = 0.1
 _ADRIFT_M = 0.5
 _MOVING_MPS = 0.5
-_BERTH_M = 0.3  # a cue is followed only roughly, so the aim passes hazards wider than the shoulders need
-_MARGINS_M = np.array([0, _BERTH_M], np.float32)[:, None, None]
+_LEAST_BERTH_M = 0.1
+_BERTH_M = 0.35  # a cue is followed only roughly, so the aim passes hazards wider than the shoulders need
+_MARGINS_M = np.array([_LEAST_BERTH_M, _BERTH_M], np.float32)[:, None, None]
 _CLOSE_PASS_WORTH = 0.6
 # The next three metres decide whether the wearer stays on the path; the rest shows bends and branches.
 _RANGE_WEIGHTS = 1 / (1 + np.exp((RANGES_M - 3.6) / 0.6))

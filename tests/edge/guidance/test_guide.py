@@ -219,4 +219,30 @@ def test_when_one_edge_vanishes_the_wearer_is_kept_beside_the_other():
     walk = IdealWalk(lambda x, z: (x > -0.8) & ((x < 0.8) | (z > 9)))
     walk.go(8)
     given = walk.go(5, bearing_deg=5)
-    assert first(given, CueKind.STEER).direction_deg < -8
+    assert given[-1].cue.kind is CueKind.STEER
+    assert given[-1].cue.direction_deg < -8
+
+
+def test_a_wide_path_that_ends_is_not_steered_into_its_far_corner():
+    walk = IdealWalk(lambda x, z: (np.abs(x) < 1.5) & (z < 9), x_m=-0.5)
+    given = walk.go(6.2)
+    assert max(abs(g.steer_deg) for g in given if g.steer_deg is not None) < 8
+    assert given[-1].cue.reason is Reason.PATH_ENDS
+
+
+def test_walking_on_with_the_head_turned_aside_keeps_the_stop_and_never_steers():
+    walk = IdealWalk(straight(3), hazards=pole_at(0, 5))
+    walk.go(1.8)
+    given = walk.go(1.5, head_deg=lambda t_s: 70)
+    assert {(g.cue.kind, g.steer_deg) for g in given} == {(CueKind.STOP, None)}
+
+
+def test_a_gap_in_what_was_found_of_a_drop_is_no_way_through():
+    def stairs(t_s):
+        return tuple(
+            Hazard(Reason.DROP, t_s, x_m, 6, 0.15, -1) for x_m in (-1.2, -0.85, -0.5, 0.5, 0.85, 1.2)
+        )
+
+    walk = IdealWalk(straight(2.6), hazards=stairs)
+    given = walk.go(3.2)[-15:] + walk.go(3, speed_mps=0)
+    assert {(g.cue.kind, g.cue.direction_deg) for g in given} == {(CueKind.STOP, None)}
