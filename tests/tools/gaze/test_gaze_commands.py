@@ -74,6 +74,17 @@ def test_the_card_keeps_the_base_models_credits(study, trained):
     assert all(line in card for line in load_model().card.splitlines())
 
 
+def test_the_card_says_nothing_of_the_researchers_disk(study, trained):
+    assert str(study) not in load_model(study / "m.onnx").card
+
+
+def test_checking_a_study_describes_each_recording_and_fails_if_one_is_bad(footwise, study):
+    result = footwise("gaze", study)
+    assert result.exit_code == 1
+    assert "broken cannot be used" in result.output
+    assert "good: Pupil Cloud" in result.output
+
+
 def test_the_overlay_rings_the_gaze(footwise, study, tmp_path):
     result = footwise("gaze", study / "good", "--out", tmp_path / "check.mp4", "--seconds", 0.3)
     assert "gaze in 50 of 50 frames" in result.output

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from footwise.errors import DataError
+from footwise.errors import DataError, FootwiseError
 from footwise_tools.gaze.options import PATH, FiniteRange, RecordingOptions, recording_options
 
 
@@ -24,8 +24,23 @@ def command(recording: Path, out: Path | None, start: float, seconds: float, **s
     from footwise_tools.recordings.overlay import describe, write_overlay
 
     source, *others = RecordingOptions(**shared).sources([recording])
+    if others and out:
+        raise DataError(
+            f"{recording} holds {len(others) + 1} recordings; --out draws one, such as {source.path}."
+        )
     if others:
-        raise DataError(f"{recording} holds {len(others) + 1} recordings; give one, such as {source.path}.")
+        failures = 0
+        for each in (source, *others):
+            try:
+                click.echo(f"{each.name}: stills." if each.is_stills else "\n".join(describe(each)))
+            except (FootwiseError, OSError) as error:
+                click.echo(f"{each.name} cannot be used: {error}")
+                failures += 1
+        if failures:
+            raise DataError(
+                f"{failures} of {len(others) + 1} recordings cannot be used; training would leave them out."
+            )
+        return
     if source.is_stills:
         raise DataError(f"{recording} holds stills; 'footwise evaluate --html' draws their fixations.")
     if (

@@ -52,7 +52,7 @@ def write_card(
         f"(SHA-256 {base.sha256}).",
     ]
     for heading, items in sections.items():
-        lines += ["", f"## {heading}", "", *(f"- {_text(item)}" for item in items)]
+        lines += ["", f"## {heading}", "", *(f"- {_text(corpus.without_folders(item))}" for item in items)]
     lines += ["", notes.strip()] if notes else []
     # A base that learned from gaze itself has lost those heads, so only the card of its path is kept.
     inherited = base.card.partition(_BASE_HEADING)[2] or re.sub(r"(?m)^#", "###", base.card)

@@ -1,6 +1,7 @@
 """All the looks in a set of sources. A source that cannot be read is named, and the rest go on."""
 
 import math
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -45,6 +46,13 @@ class Corpus:
     counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by recording
     notes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    folders: set[Path] = field(default_factory=set)  # those above the sources
+
+    def without_folders(self, text: str) -> str:
+        """For a model's card, which travels to people who have no business with the researcher's disk."""
+        for folder in sorted(self.folders, key=lambda folder: -len(folder.parts)):
+            text = text.replace(f"{folder}{os.sep}", "") if folder.name else text
+        return text
 
     def summary(self, recording: str) -> str:
         counts = +self.counts[recording]
@@ -69,7 +77,8 @@ class _Photos:
 
 
 def read_corpus(sources: Sequence[Source], reading: Reading, workshop: Workshop) -> Corpus:
-    corpus, tasks = Corpus(), list[Stretch | _Photos]()
+    corpus = Corpus(folders={folder for source in sources for folder in source.path.parents})
+    tasks = list[Stretch | _Photos]()
     for source in sources:
         try:
             tasks += list((_photos if source.is_stills else _stretches)(source, reading, corpus.notes))

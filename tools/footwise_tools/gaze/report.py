@@ -21,6 +21,8 @@ _DASHES = ("-", "--", "-.", ":")
 def summary_lines(findings: Findings) -> list[str]:
     scores, tested = findings.overall.scores, findings.tested
     lines = [f"Tested on {findings.overall.looks} pictures: {findings.method}."]
+    if tested == "device":
+        lines.append("'device' is the learned priority map, computed as the device computes it.")
     for name in (*_plain(findings.overall), tested + WITH_PRIOR):
         figures = ", ".join(f"{METRICS[metric]} {scores[name][metric].mean:.3f}" for metric in _HEADLINE)
         accuracy = f", accuracy {findings.accuracy[name].mean:.1%}" if name in findings.accuracy else ""

@@ -79,7 +79,7 @@ def _check(corpus: Corpus, method: DeviceMethod, lesson: Lesson, workshop: Works
     try:
         fold = make_folds(corpus.looks, scheme)[0]
         fold = replace(fold, test=fold.test[:: (len(fold.test) - 1) // _CHECKED_LOOKS + 1])
-        how = f"one fold only ({fold.name}), where {SCHEMES[scheme]}"
+        how = f"one fold only, where {SCHEMES[scheme]}"
         return cross_validate(corpus.looks, [fold], how, [method], lesson, workshop)
     except DataError:
         return None
