@@ -1,5 +1,6 @@
-"""The files that a run is asked to write."""
+"""The files that a command is asked to write."""
 
+import os
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -22,3 +23,18 @@ class Outputs:
             if path.resolve() in taken:
                 raise FootwiseError(f"This run already uses {path}; give each output a name of its own.")
             taken.add(path.resolve())
+
+
+def check_output(path: Path | None, *suffixes: str) -> None:
+    """Refuse now what could not be written after minutes of work. The suffix also keeps the data safe."""
+    if path is None:
+        return
+    if path.is_dir():
+        raise FootwiseError(f"{path} is a folder; name a file to write.")
+    if path.exists() and not path.is_file():
+        return
+    if path.suffix.lower() not in suffixes:
+        raise FootwiseError(f"Cannot write {path}; end the name with {suffixes[0]}.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise FootwiseError(f"Cannot write in {folder}; choose another folder for {path.name}.")

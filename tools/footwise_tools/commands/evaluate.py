@@ -4,14 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from footwise_tools.gaze.options import (
-    PATH,
-    LearningOptions,
-    check_output,
-    learning_options,
-    recording_options,
-    split_data,
-)
+from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
+from footwise_tools.options import PATH
+from footwise_tools.outputs import check_output
 
 if TYPE_CHECKING:
     from footwise_tools.gaze.evaluation import Evaluation
@@ -87,12 +82,13 @@ def command(
         raise click.UsageError(
             "--model is scored as it stands, so it takes no training options, and of the folds only fifth."
         )
-    from footwise_tools.gaze.report import detail_lines, summary_lines, write_html, write_json
+    from footwise_tools.gaze.report import detail_lines, summary_lines, write_html
+    from footwise_tools.saving import save_json
 
     evaluation = _on_gaze(gaze, model, folds, reference, compare_features, options)
     click.echo("\n".join(summary_lines(evaluation.findings) + detail_lines(evaluation.findings)))
     if json_path:
-        write_json(evaluation.findings, json_path)
+        save_json(evaluation.findings, json_path)
     if html:
         write_html(evaluation, html)
     for path in filter(None, (json_path, html)):

@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 from footwise.errors import DataError, FootwiseError
-from footwise_tools.gaze.options import PATH, FiniteRange, RecordingOptions, recording_options
+from footwise_tools.gaze.options import RecordingOptions, recording_options
+from footwise_tools.options import PATH, FiniteRange
 
 
 @click.command("gaze")

@@ -4,15 +4,9 @@ from typing import Any
 import click
 
 from footwise.errors import DataError
-from footwise_tools.gaze.options import (
-    PATH,
-    LearningOptions,
-    check_output,
-    learning_options,
-    recording_options,
-    split_data,
-)
-from footwise_tools.options import WholeRange
+from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
+from footwise_tools.options import PATH, WholeRange
+from footwise_tools.outputs import check_output
 
 
 @click.command("train")

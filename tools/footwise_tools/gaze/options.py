@@ -1,7 +1,5 @@
 """The command-line options that train, evaluate and gaze share. Nothing heavy is imported here."""
 
-import math
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from footwise.errors import FootwiseError
+from footwise_tools.options import PATH, FiniteRange, WholeRange
 
 if TYPE_CHECKING:
     from footwise_tools.gaze.corpus import Corpus, Reading
@@ -18,14 +16,6 @@ if TYPE_CHECKING:
     from footwise_tools.recordings.discovery import Source
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-
-PATH = click.Path(path_type=Path)
-
-
-class FiniteRange(click.FloatRange):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = super().convert(value, param, ctx)
-        return number if math.isfinite(number) else self.fail(f"{value} is not a number.", param, ctx)
 
 
 def _all(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
@@ -82,21 +72,21 @@ learning_options = _all(
     ),
     click.option(
         "--keep",
-        type=click.IntRange(1),
+        type=WholeRange(1),
         default=20,
         metavar="N",
         help="How many --select keeps. Default: 20.",
     ),
     click.option(
         "--seed",
-        type=click.IntRange(0, 2**32 - 1),
+        type=WholeRange(0, 2**32 - 1),
         default=0,
         metavar="N",
         help="The same seed gives the same model.",
     ),
     click.option(
         "--jobs",
-        type=click.IntRange(1, 256),
+        type=WholeRange(1, 256),
         metavar="N",
         help="Processes to use. Default: one for each core, up to 8.",
     ),
@@ -166,18 +156,3 @@ def split_data(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
     outlines = [path for path in paths if holds_outlines(path)]
     return outlines, [path for path in paths if path not in outlines or any(recordings_under(path))]
-
-
-def check_output(path: Path | None, *suffixes: str) -> None:
-    """Refuse now what could not be written after minutes of work. The suffix also keeps the data safe."""
-    if path is None:
-        return
-    if path.is_dir():
-        raise FootwiseError(f"{path} is a folder; name a file to write.")
-    if path.exists() and not path.is_file():
-        return
-    if path.suffix.lower() not in suffixes:
-        raise FootwiseError(f"Cannot write {path}; end the name with {suffixes[0]}.")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise FootwiseError(f"Cannot write in {folder}; choose another folder for {path.name}.")

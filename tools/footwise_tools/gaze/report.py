@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
-
-from footwise.files import replacing
 from footwise_tools.gaze.findings import Estimate, Findings, Group
 from footwise_tools.gaze.scoring import METRICS, PRIOR, WITH_PRIOR
 from footwise_tools.report.page import figure_uri, image_uri, render
+from footwise_tools.saving import save_bytes
 
 if TYPE_CHECKING:
     from footwise_tools.gaze.evaluation import Evaluation
@@ -47,11 +45,6 @@ def detail_lines(findings: Findings) -> list[str]:
     return lines + findings.notes
 
 
-def write_json(findings: Findings, path: Path) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(findings)) + b"\n")
-
-
 def write_html(evaluation: "Evaluation", path: Path) -> None:
     findings = evaluation.findings
     groups = {"all the data": findings.overall} | findings.terrains
@@ -74,8 +67,7 @@ def write_html(evaluation: "Evaluation", path: Path) -> None:
             for look, row in evaluation.examples
         ],
     )
-    with replacing(path) as scratch:
-        scratch.write_text(page, encoding="utf-8")
+    save_bytes(page.encode(), path)
 
 
 def _section(findings: Findings, name: str, group: Group) -> dict[str, object]:
