@@ -156,8 +156,10 @@ class Guide:
             calls.append(Call(CueKind.FAULT, reason=problem))
         elif state is not State.GUIDING:
             calls.append(Call(CueKind.UNSURE, reason=problem))
+        elif aim is None or self._warnings.is_ending(t_s):
+            calls.append(Call(CueKind.NEUTRAL))
         else:
-            calls.append(self._steering(aim) if aim else Call(CueKind.NEUTRAL))
+            calls.append(self._steering(aim))
         cue = self._arbiter.choose(calls, t_s, pose.yaw_deg)
 
         if state is State.GUIDING and cue.kind in (CueKind.UNSURE, CueKind.FAULT):  # still being announced
@@ -189,6 +191,8 @@ class Guide:
             problem = self._scene_problem or Reason.NO_PATH
         elif t_s - self._tracked_at_s > _MOTION_LOST_S or (self._owes_ground and not self._ground_measured):
             problem = Reason.NO_MOTION
+        elif not self._ground_measured:  # a wall can look like paving, until parallax has shown level ground
+            return State.STARTING, Reason.STARTING
         else:
             self._has_guided = True
             return State.GUIDING, None
@@ -197,8 +201,6 @@ class Guide:
         return State.UNSURE, problem
 
     def _steering(self, aim: Aim) -> Call:
-        if not self._ground_measured:  # a wall can look like paving, until parallax has shown level ground
-            return Call(CueKind.NEUTRAL)
         walk = self._walk
         bearing_deg = walk.pose.bearing_to_deg(aim.x_m, aim.z_m)
         turn_deg = wrap_deg(bearing_deg - walk.bearing_deg)

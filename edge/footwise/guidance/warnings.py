@@ -74,6 +74,10 @@ class Warnings:
                 return Call(CueKind.EDGE, walk.bearing_deg, reason=Reason.PATH_EDGE)
         return None
 
+    def is_ending(self, t_s: float) -> bool:
+        """Whether the end that an edge cue announced still lies just ahead."""
+        return t_s - self._edge_at_s < _END_GONE_S
+
     def _nearest_hazard(
         self, walk: Walk, hazards: Sequence[Hazard], aim: Aim | None, ground: GroundMap
     ) -> tuple[float, Reason] | None:

@@ -7,6 +7,8 @@ from footwise.cues import CueKind, Mode, Reason, State
 from footwise.records import Hazard
 from tests.edge.guidance.ideal import SPEED_MPS, IdealWalk, count, first, kinds, straight
 
+GO = {CueKind.NONE, CueKind.STEER, CueKind.CLEAR}
+
 
 def everywhere(x, z):
     return np.ones_like(x, bool)
@@ -86,6 +88,7 @@ def test_a_dead_end_gets_an_edge_then_a_stop_with_no_way_on():
     given = IdealWalk(lambda x, z: (np.abs(x) < 1) & (z < 8)).go(5.8)
     edge, stop = first(given, CueKind.EDGE), first(given, CueKind.STOP)
     assert edge.t_s < 8 / SPEED_MPS - 2.5
+    assert not kinds(g for g in given if g.cue.t_s > edge.t_s) & GO
     assert edge.t_s < stop.t_s < 8 / SPEED_MPS - 1.2
     assert (stop.reason, stop.direction_deg, given[-1].steer_deg) == (Reason.PATH_ENDS, None, None)
 
@@ -123,10 +126,6 @@ def test_a_bad_picture_ends_steering_at_once(problem, state):
     walk.go(0.5, bearing_deg=15)
     given = walk.go(0.5, bearing_deg=15, problem=problem)
     assert {(g.state, g.cue.reason, g.steer_deg) for g in given} == {(state, problem, None)}
-
-
-def test_nothing_is_on_course_until_motion_has_shown_level_ground():
-    assert kinds(IdealWalk(everywhere).go(2, speed_mps=0, level=False)) == {CueKind.NEUTRAL}
 
 
 def test_ground_with_no_path_is_never_guided_over():
@@ -173,9 +172,6 @@ def test_drifting_towards_a_wall_alongside_is_steered_and_not_stopped():
     assert kinds(walk.go(1, bearing_deg=10)) == {CueKind.STEER}
 
 
-GO = {CueKind.NONE, CueKind.STEER, CueKind.CLEAR}
-
-
 def test_waiting_at_a_dead_end_never_turns_into_go():
     walk = IdealWalk(lambda x, z: (np.abs(x) < 1) & (z < 9))
     assert walk.go(4.2, speed_mps=1.5)[-1].cue.kind is CueKind.STOP
@@ -197,8 +193,10 @@ def test_turning_far_away_from_a_stop_never_says_clear_or_on_course():
     assert not kinds(walk.go(4, speed_mps=0, head_deg=lambda t_s: 70)) & {CueKind.CLEAR, CueKind.NONE}
 
 
-def test_nothing_steers_until_motion_has_shown_level_ground():
-    assert kinds(IdealWalk(straight(2)).go(1, bearing_deg=15, level=False)) == {CueKind.NEUTRAL}
+def test_nothing_guides_until_motion_has_shown_level_ground():
+    given = IdealWalk(straight(2)).go(4, bearing_deg=3, level=False)
+    assert {(g.cue.kind, g.steer_deg) for g in given} == {(CueKind.UNSURE, None)}
+    assert (given[30].state, given[-1].state) == (State.STARTING, State.UNSURE)
 
 
 @pytest.mark.parametrize(("depth_m", "stops"), [(0.12, False), (1.0, True)])
