@@ -13,6 +13,7 @@ _NEAREST_AIM_M = 2.4
 _TURN_COST_PER_DEG = 0.003  # in a way's worth: higher goes straighter, lower keeps nearer the middle
 _DITHER_COST_PER_DEG = 0.001  # keeps to one side of an obstacle once that side is chosen
 _ENDING_TURN_COST_PER_DEG = 0.015
+_LEADS_PAST_M = 3.7
 _LEADS_ON_M = 4.8
 _LEAST_REACH_M = 2.1  # a shorter way is no way on
 _FOLLOW_S = 1.5  # how quickly a bend becomes the new straight on
@@ -56,6 +57,8 @@ class Course:
         usable = ways.on_path[:, RANGES_M >= _LEAST_REACH_M].any(axis=1)
         if not usable.any():
             return None
+        if is_passing and (leads_past := ways.on_path[:, RANGES_M >= _LEADS_PAST_M].any(axis=1)).any():
+            usable = leads_past
         turn_deg = (ways.bearings_deg - self.bearing_deg + 180) % 360 - 180
         dither_deg = turn_deg - wrap_deg(self._aimed_deg - self.bearing_deg)
         # Before an end, the longest way leads only to a corner: worth no turn, unless to pass an obstacle.
@@ -63,10 +66,14 @@ class Course:
         turn_cost_per_deg = _TURN_COST_PER_DEG if leads_on else _ENDING_TURN_COST_PER_DEG
         cost = turn_cost_per_deg * np.abs(turn_deg) + _DITHER_COST_PER_DEG * np.abs(dither_deg)
         way = int(np.where(usable, ways.worth - cost, -np.inf).argmax())
+        straight_on = ways.index_of(self.bearing_deg)
+        if usable[straight_on] and not is_passing and ways.is_ample(straight_on):
+            way = straight_on
         if not leads_on and abs(turn_deg[way]) > _TURNED_DEG:
             return None
         self._aimed_deg = float(ways.bearings_deg[way])
-        self.bearing_deg += float(turn_deg[way]) * -math.expm1(-elapsed_s / _FOLLOW_S)
+        if not is_passing:  # a detour is not the new straight on
+            self.bearing_deg += float(turn_deg[way]) * -math.expm1(-elapsed_s / _FOLLOW_S)
 
         seen_m = RANGES_M[ways.on_path[way]]
         range_m = float(seen_m[np.abs(seen_m - max(_AIM_AHEAD_S * speed_mps, _NEAREST_AIM_M)).argmin()])

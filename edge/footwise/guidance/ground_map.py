@@ -22,6 +22,7 @@ _FARTHEST_M = 8.0  # beyond this, a degree of pitch error moves the ground by mo
 _IN_VIEW_MEMORY_S = 0.45  # longer steadies the edges; shorter follows drift and corrects mistakes sooner
 _OUT_OF_VIEW_MEMORY_S = 8.0
 _KNOWN_WEIGHT = 0.02  # one look from 7 m, or what is left of a near one after half a minute
+_OFF_PATH_SHARE = 0.3  # between this and a half, as in a shadow's flicker, ground is neither path nor edge
 _LINED_BEFORE_M = (0.6, 1.2)
 _LINED_OUT_M = 0.15  # more forgives a ragged edge, but takes a post near the edge for a wall
 
@@ -61,14 +62,16 @@ class GroundMap:
         """Cells known to be path, cells known not to be, and each cell's priority."""
         weight, path, priority, _ = cv2.split(self._sums)
         known = weight > _KNOWN_WEIGHT
-        is_path = path + path >= weight
-        return known & is_path, known & ~is_path, np.asarray(priority / (weight + 1e-6), np.float32)
+        off_path = known & (path < _OFF_PATH_SHARE * weight)
+        return known & (path + path >= weight), off_path, np.asarray(priority / (weight + 1e-6), np.float32)
 
-    def lines_the_path(self, hazard: Hazard, pose: Pose, bearing_deg: float) -> bool:
+    def lines_the_path(
+        self, hazard: Hazard, pose: Pose, bearing_deg: float, within_m: float = _LINED_OUT_M
+    ) -> bool:
         """Whether a hazard is part of a wall, hedge or kerb alongside: the ground before it is not path."""
         sine, cosine = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
         side = (hazard.x_m - pose.x_m) * cosine - (hazard.z_m - pose.z_m) * sine
-        out_m = math.copysign(_LINED_OUT_M, side)
+        out_m = math.copysign(within_m, side)
         return any(
             self._is_off_path(
                 hazard.x_m - back_m * sine + out_m * cosine, hazard.z_m - back_m * cosine - out_m * sine

@@ -23,6 +23,8 @@ _UNSEEN_WORTH = 0.9  # nearly as good as seen path, or the aim would follow the 
 _PRIORITY_WORTH = 0.1  # people also look at hazards: priority only ranks ways that are otherwise alike
 _ADRIFT_WORTH = 0.1
 _ADRIFT_M = 0.5
+_AMPLE_FOR_M = 4.0
+_AMPLE_ROOM_M = 0.55
 _MOVING_MPS = 0.5
 _LEAST_BERTH_M = 0.1
 _BERTH_M = 0.35  # a cue is followed only roughly, so the aim passes hazards wider than the shoulders need
@@ -45,11 +47,21 @@ class Ways:
     edge_m: NDArray[np.float32]  # the same, leaving out hazards
     on_path: NDArray[np.bool_]  # for each way and range: seen to be path, with nothing in between
     room_m: NDArray[np.float32]  # for each way and range: to the nearest edge or hazard
+    adrift_room_m: float  # more than this, and an edge may have been missed
 
     def index_of(self, bearing_deg: float) -> int:
         middle = len(self.bearings_deg) // 2
         steps = round(wrap_deg(bearing_deg - float(self.bearings_deg[middle])) / FAN_STEP_DEG)
         return middle + min(max(steps, -middle), middle)
+
+    def is_ample(self, way: int) -> bool:
+        """Whether a way is so good that a better one would not be worth a cue."""
+        room_m = self.room_m[way, RANGES_M < _AMPLE_FOR_M]
+        return bool(
+            self.reach_m[way] > _AMPLE_FOR_M
+            and room_m.min() >= _AMPLE_ROOM_M
+            and room_m.max() <= self.adrift_room_m
+        )
 
     def place_m(self, way: int, range_m: float) -> tuple[float, float]:
         bearing = math.radians(self.bearings_deg[way])
@@ -100,7 +112,17 @@ def find_ways(
     # Ground behind someone is no worse for being hidden, or the wearer could never follow them.
     unseen_worth = np.where(along_ways(ground.hidden), np.float32(1), np.float32(_UNSEEN_WORTH))
     worth = (comfort * np.where(seen_path, seen_worth, unseen_worth) * roomy) @ _RANGE_WEIGHTS
-    return Ways(pose.x_m, pose.z_m, bearings_deg, worth, brush_m, edge_m, seen_path & open_way, room_m)
+    return Ways(
+        pose.x_m,
+        pose.z_m,
+        bearings_deg,
+        worth,
+        brush_m,
+        edge_m,
+        seen_path & open_way,
+        room_m,
+        usual_room_m + _ADRIFT_M / 2,
+    )
 
 
 def _first_hazard_m(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from footwise.cues import Reason
 from footwise.motion.corners import Corners
@@ -27,6 +27,8 @@ _SURE_WEIGHT = 2.0
 _UNSURE_S = 2.0  # a barely confirmed obstacle is kept this long; walking on finds a real one again
 _CHECK_S = 0.15
 _CHECKS = 3  # a survey
+_HANGS_ABOVE_M = 1.35
+_HANGING_RADIUS_M = 0.25
 _STRIKES = 2
 _STRIKES_AT_REST = 4
 _MAY_RETURN_S = 4.0
@@ -49,7 +51,7 @@ class HazardMemory:
         self._marks: list[_Mark] = []
 
     def confirmed(self) -> tuple[Hazard, ...]:
-        return tuple(mark.hazard for mark in self._marks if mark.weight >= 1 and mark.gone_s is None)
+        return tuple(_at_full_width(mark) for mark in self._marks if mark.weight >= 1 and mark.gone_s is None)
 
     def has_news_within(self, side_m: float, outlook: Outlook) -> bool:
         """Whether something that is unconfirmed, moving or in doubt lies this near the walk."""
@@ -147,6 +149,14 @@ def _is_fixed(mark: _Mark) -> bool:
 def _is_under_the_view(mark: _Mark, ahead_m: float) -> bool:
     """Or so nearly that it could neither be checked nor found again."""
     return mark.outlook.height_m - mark.hazard.top_m > _UNDER_THE_VIEW * ahead_m and ahead_m < _BLIND_M
+
+
+def _at_full_width(mark: _Mark) -> Hazard:
+    """What is seen only at head height may be a sign or a branch, whose plain end has no corner to follow."""
+    hazard = mark.hazard
+    if hazard.kind is Reason.OBSTACLE and mark.bottom_m > _HANGS_ABOVE_M:
+        return replace(hazard, radius_m=max(hazard.radius_m, _HANGING_RADIUS_M))
+    return hazard
 
 
 def _hazard_of(seen: Sighting, outlook: Outlook) -> Hazard:
