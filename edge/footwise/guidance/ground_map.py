@@ -65,13 +65,11 @@ class GroundMap:
         off_path = known & (path < _OFF_PATH_SHARE * weight)
         return known & (path + path >= weight), off_path, np.asarray(priority / (weight + 1e-6), np.float32)
 
-    def lines_the_path(
-        self, hazard: Hazard, pose: Pose, bearing_deg: float, within_m: float = _LINED_OUT_M
-    ) -> bool:
+    def lines_the_path(self, hazard: Hazard, pose: Pose, bearing_deg: float) -> bool:
         """Whether a hazard is part of a wall, hedge or kerb alongside: the ground before it is not path."""
         sine, cosine = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
         side = (hazard.x_m - pose.x_m) * cosine - (hazard.z_m - pose.z_m) * sine
-        out_m = math.copysign(within_m, side)
+        out_m = math.copysign(_LINED_OUT_M, side)
         return any(
             self._is_off_path(
                 hazard.x_m - back_m * sine + out_m * cosine, hazard.z_m - back_m * cosine - out_m * sine

@@ -17,8 +17,6 @@ _CLEAR_AFTER_S = 0.6
 _TURNED_AWAY_DEG = 50.0  # standing, a smaller turn may be the head's alone
 _GLANCING_DEG = 40.0  # a wall or kerb met at less than this is steered away from
 _GLANCING_S = 0.8
-_UNSEEN_WIDTH_M = 0.18  # parallax finds only part of a plain thing, so one in the open is taken as wider
-_NEAR_EDGE_M = 0.45
 _HALT_FIRST_S = 0.7  # this near, a free side would be walked before it is faced
 _FREE_BEYOND_M = 1.2  # a free side leads at least this far past what is in the way
 _EDGE_AHEAD_S = 3.2
@@ -92,11 +90,7 @@ class Warnings:
         threats = []
         for hazard in hazards:
             for going in walks:
-                left_s = contact_s(hazard, going, self._half_width_m * margin + _UNSEEN_WIDTH_M)
-                if left_s < self._warning_s * margin and ground.lines_the_path(
-                    hazard, walk.pose, walk.bearing_deg, _NEAR_EDGE_M
-                ):
-                    left_s = contact_s(hazard, going, self._half_width_m * margin)
+                left_s = contact_s(hazard, going, self._half_width_m * margin)
                 if left_s >= self._warning_s * margin:
                     continue
                 if aim and _is_glancing(hazard, walk, aim, ground):
