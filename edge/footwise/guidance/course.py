@@ -54,10 +54,10 @@ class Course:
 
     def aim(self, ways: Ways, elapsed_s: float, speed_mps: float, is_passing: bool) -> Aim | None:
         """The best way that has been seen to be path, or None. The course bends after it."""
-        usable = ways.on_path[:, RANGES_M >= _LEAST_REACH_M].any(axis=1)
+        usable = ways.seen_beyond(_LEAST_REACH_M)
         if not usable.any():
             return None
-        if is_passing and (leads_past := ways.on_path[:, RANGES_M >= _LEADS_PAST_M].any(axis=1)).any():
+        if is_passing and (leads_past := ways.seen_beyond(_LEADS_PAST_M)).any():
             usable = leads_past
         turn_deg = (ways.bearings_deg - self.bearing_deg + 180) % 360 - 180
         dither_deg = turn_deg - wrap_deg(self._aimed_deg - self.bearing_deg)
@@ -82,4 +82,4 @@ class Course:
     def _is_branch(self, ways: Ways, bearing_deg: float) -> bool:
         if abs(wrap_deg(bearing_deg - self.bearing_deg)) < _TURNED_DEG:
             return False
-        return bool(ways.on_path[ways.index_of(bearing_deg), RANGES_M >= _BRANCH_REACH_M].any())
+        return bool(ways.seen_beyond(_BRANCH_REACH_M)[ways.index_of(bearing_deg)])

@@ -54,6 +54,10 @@ class Ways:
         steps = round(wrap_deg(bearing_deg - float(self.bearings_deg[middle])) / FAN_STEP_DEG)
         return middle + min(max(steps, -middle), middle)
 
+    def seen_beyond(self, range_m: float) -> NDArray[np.bool_]:
+        """Which ways have been seen to be path this far out."""
+        return np.asarray(self.on_path[:, range_m <= RANGES_M].any(axis=1))
+
     def is_ample(self, way: int) -> bool:
         """Whether a way is so good that a better one would not be worth a cue."""
         room_m = self.room_m[way, RANGES_M < _AMPLE_FOR_M]
