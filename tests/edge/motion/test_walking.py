@@ -92,7 +92,8 @@ def test_an_obstacle_is_placed_two_seconds_ahead(name):
     )
     left_m = 2 * course.plan.pace_mps
     frames = walk(course, obstacle.along_m - 7, obstacle.along_m - left_m, across_m=obstacle.across_m)
-    assert in_the_way(*run(frames)[-1])[0] == (pytest.approx(left_m, abs=0.6), Reason.OBSTACLE)
+    near_edge_m = left_m - (0.25 if name == "overhang" else 0)  # what hangs is taken as a disc 0.5 m across
+    assert in_the_way(*run(frames)[-1])[0] == (pytest.approx(near_edge_m, abs=0.6), Reason.OBSTACLE)
 
 
 @pytest.mark.parametrize("aside_m", [0.0, 0.2])
