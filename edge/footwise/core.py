@@ -63,7 +63,8 @@ class Core:
         quality = self._monitor.check(grey, t_s)
         motion = self._tracker.track(grey, t_s, frame.gyro_dps)
         if motion.epoch != self._epoch:  # nothing placed in the old world means anything in the new
-            self._epoch, self._hazards, self._scene, self._scene_pose = motion.epoch, (), None, None
+            self._epoch, self._hazards = motion.epoch, ()
+            self._sharp = self._scene = self._scene_pose = None
         gaze = self._gaze(motion)
         guide.follow(motion, gaze and bearing_of_deg(gaze, self._camera))
 
@@ -94,7 +95,7 @@ class Core:
 
     def _read_scene(self, picture: Picture, motion: Motion) -> None:
         """Read the newest sharp frame since the last pass, or else this one."""
-        if self._sharp and self._sharp[1].epoch == motion.epoch:
+        if self._sharp:
             picture, motion = self._sharp
         self._sharp, pose = None, motion.pose
         scene = self._reader.read(picture, motion.t_s, pose)

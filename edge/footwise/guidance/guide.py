@@ -58,7 +58,7 @@ class Guide:
         self._epoch: int | None = None
         self._events: list[Call] = []
         self._scene_problem: Reason | None = None
-        self._tracked_at_s = self._planned_at_s = self._cued_at_s = -math.inf
+        self._tracked_at_s = self._planned_at_s = self._followed_at_s = -math.inf
 
     def _forget_the_world(self, motion: Motion) -> None:
         self._epoch = motion.epoch
@@ -81,14 +81,13 @@ class Guide:
         if motion.epoch != self._epoch:
             self._forget_the_world(motion)
         pose, t_s = motion.pose, motion.t_s
-        elapsed_s, self._cued_at_s = t_s - self._cued_at_s, t_s
+        elapsed_s, self._followed_at_s = t_s - self._followed_at_s, t_s
         if motion.tracked and motion.yaw_dps is not None:
             self._tracked_at_s = t_s
         self._ground_measured = motion.ground_measured
         self._owes_ground |= motion.ground_measured or t_s - self._stood_at_s > _GROUND_DUE_S
-        heading_deg = motion.heading_deg
-        if heading_deg is not None:
-            bearing_deg = pose.yaw_deg + heading_deg
+        if motion.heading_deg is not None:
+            bearing_deg = pose.yaw_deg + motion.heading_deg
         else:
             self._stood_at_s = t_s
             lag = -math.expm1(-max(elapsed_s, 0) / _FACING_S)
@@ -97,7 +96,7 @@ class Guide:
         self._turning_dps = (
             self._turning_dps * math.exp(-elapsed_s / _TURNING_MEMORY_S) + turn_deg / _TURNING_MEMORY_S
         )
-        self._walk = Walk(pose, bearing_deg, motion.speed_mps or 0.0, heading_deg is not None)
+        self._walk = Walk(pose, bearing_deg, motion.speed_mps or 0.0, motion.heading_deg is not None)
         self._gaze_deg = None if gaze_deg is None else pose.yaw_deg + gaze_deg
         if self._gaze_deg is not None:
             self._lookout.note_gaze(t_s, self._gaze_deg)

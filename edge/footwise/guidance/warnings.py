@@ -116,9 +116,8 @@ class Warnings:
 def _is_glancing(hazard: Hazard, walk: Walk, aim: Aim, ground: GroundMap) -> bool:
     """Whether the wearer is only drifting towards the side of the path, which steering puts right."""
     pose, turn_deg = walk.pose, wrap_deg(aim.bearing_deg - walk.bearing_deg)
-    along_deg = (
-        walk.bearing_deg + turn_deg / 2
-    )  # they drift one way off the path's line, and the aim leads back
+    # They drift one way off the path's line, and the aim leads back.
+    along_deg = walk.bearing_deg + turn_deg / 2
     return (
         abs(turn_deg) < _GLANCING_DEG
         and aim.reach_m > math.hypot(hazard.x_m - pose.x_m, hazard.z_m - pose.z_m) + _FREE_BEYOND_M / 2
