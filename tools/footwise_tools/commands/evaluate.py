@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
-from footwise_tools.options import PATH
+from footwise_tools.options import PATH, config_option
 from footwise_tools.outputs import check_output
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 @click.option(
     "--compare-features", is_flag=True, help="Gaze: also train on own features alone, and differences alone."
 )
+@config_option
 @recording_options
 @learning_options
 def command(
@@ -45,6 +46,7 @@ def command(
     folds: str | None,
     reference: bool,
     compare_features: bool,
+    config: Path | None,
     **shared: Any,
 ) -> None:
     """Score a model against outlines or gaze, beside baselines.
@@ -53,6 +55,11 @@ def command(
     """
     check_output(json_path, ".json")
     check_output(html, ".html", ".htm")
+    from footwise_tools.walks.clips import holds_walks
+
+    if any(holds_walks(path) for path in data):
+        _on_walks(data, model, config, json_path, LearningOptions(**shared))
+        return
     outlines, gaze = split_data(data)
     if outlines and (absent := [path for path in gaze if not path.exists()]):
         raise click.UsageError(f"{absent[0]} does not exist; check the name.")
@@ -93,6 +100,26 @@ def command(
         write_html(evaluation, html)
     for path in filter(None, (json_path, html)):
         click.echo(f"Wrote {path}", err=True)
+
+
+def _on_walks(
+    paths: Sequence[Path],
+    model: Path | None,
+    config: Path | None,
+    json_path: Path | None,
+    options: LearningOptions,
+) -> None:
+    from footwise.settings import load_settings, with_hfov
+    from footwise_tools.saving import save_json
+    from footwise_tools.walks.clips import find_clips
+    from footwise_tools.walks.evaluation import evaluate_walks
+    from footwise_tools.walks.words import lines
+
+    settings = with_hfov(load_settings(config), options.hfov)
+    findings = evaluate_walks(find_clips(paths), settings, model, options.jobs)
+    click.echo("\n".join(lines(findings)))
+    if json_path:
+        save_json(findings, json_path)
 
 
 def _on_gaze(

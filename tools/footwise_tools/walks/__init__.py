@@ -1,0 +1,1 @@
+"""Scoring the whole aid on videos of real walks."""

@@ -1,0 +1,90 @@
+"""Finding the videos to score, with their spans and what a clips.csv says of them."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from natsort import natsorted
+
+from footwise.errors import DataError
+from footwise_tools.recordings.mapped import tables_in
+from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
+from footwise_tools.tables import plain, read_table
+from footwise_tools.walks.spans import Span, holds_spans, read_spans
+from footwise_tools.wording import printable
+
+_MAX_DEPTH = 4
+_ROAD_SIGNS = {"left": -1, "right": 1, "": 0, "none": 0, "both": 0}
+_HFOV_RANGE_DEG = (20, 160)
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    path: Path
+    spans: tuple[Span, ...] = ()
+    road_sign: int = 0  # 1 if the road is on the right, -1 on the left, 0 if neither is known
+    hfov_deg: float | None = None  # the truth, where someone has estimated it; the aid is never told
+
+    @property
+    def name(self) -> str:
+        return printable(self.path.stem)
+
+
+def videos_with_tables(paths: Sequence[Path]) -> dict[Path, Path | None]:
+    """Every video at or under the paths, once, with the table that has its name."""
+    tables = cache(lambda folder: {table.stem.casefold(): table for table in reversed(tables_in(folder))})
+    videos = {video.resolve(): video for path in paths for video in _videos_under(path)}
+    return {video: tables(video.parent).get(video.stem.casefold()) for video in videos.values()}
+
+
+def holds_walks(path: Path) -> bool:
+    return any(table and holds_spans(table) for table in videos_with_tables([path]).values())
+
+
+def find_clips(paths: Sequence[Path]) -> list[Clip]:
+    """A video with no table has no spans. Every table is read now, so that a fault costs no waiting."""
+    for path in paths:
+        if not path.exists():
+            raise DataError(f"{path} does not exist; check the name.")
+    videos = videos_with_tables(paths)
+    if not videos:
+        raise DataError(f"{paths[0]} holds no video; give videos of walks, or a folder of them.")
+    facts = cache(_facts_for)
+    return [
+        Clip(video, read_spans(table) if table else (), *facts(video.parent).get(video.stem.casefold(), ()))
+        for video, table in videos.items()
+    ]
+
+
+def _videos_under(path: Path, depth: int = _MAX_DEPTH) -> Iterator[Path]:
+    if path.is_file() and path.suffix.lower() in VIDEO_SUFFIXES:
+        yield path
+    elif path.is_dir() and os.access(path, os.R_OK):
+        yield from videos_in(path)
+        for child in natsorted(path.iterdir()) if depth else ():
+            if child.is_dir() and not child.name.startswith((".", "__MACOSX")):
+                yield from _videos_under(child, depth - 1)
+
+
+def _facts_for(folder: Path) -> dict[str, tuple[int, float | None]]:
+    """Each clip's road sign and field of view, from a clips.csv in the folder or in the one above."""
+    folder = folder.resolve()
+    path = next((path for near in (folder, folder.parent) if (path := near / "clips.csv").is_file()), None)
+    if path is None:
+        return {}
+    table = read_table(path, ["clip"], ["road_side", "hfov_deg"], typed=True)
+    facts: dict[str, tuple[int, float | None]] = {}
+    columns = table.text("clip"), table.text("road_side"), table.numbers("hfov_deg").tolist()
+    for row, (name, side, hfov_deg) in enumerate(zip(*columns, strict=True)):
+        if plain(side) not in _ROAD_SIGNS:
+            raise table.error(row, f"'{printable(side[:40])}' is not a side; use left, right or nothing.")
+        if hfov_deg < _HFOV_RANGE_DEG[0] or hfov_deg > _HFOV_RANGE_DEG[1]:
+            raise table.error(row, "hfov_deg must be from {} to {}, or empty.".format(*_HFOV_RANGE_DEG))
+        stem = (Path(name).stem if Path(name).suffix.lower() in VIDEO_SUFFIXES else name).casefold()
+        fact = _ROAD_SIGNS[plain(side)], None if math.isnan(hfov_deg) else hfov_deg
+        if facts.setdefault(stem, fact) != fact:
+            raise table.error(row, f"an earlier row says otherwise of '{printable(name[:40])}'; keep one.")
+    return facts

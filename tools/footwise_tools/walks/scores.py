@@ -1,0 +1,137 @@
+"""The scores of traces against spans. docs/evaluating.md defines each."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from footwise_tools.walks.clips import Clip
+from footwise_tools.walks.spans import HAZARD_LABELS, WALKING_LABELS, Span
+from footwise_tools.walks.trace import ON_COURSE, STEER, STOP, Flags, Trace
+
+SETTLING_S = 1.5  # the start of a clip, which shares of time leave out
+
+Run = tuple[Clip, Trace]
+
+
+@dataclass(frozen=True, slots=True)
+class Shares:
+    """How some stretches of time were spent. Shares are from 0 to 1, largest first."""
+
+    time_s: float
+    cues: dict[str, float]
+    reasons: dict[str, dict[str, float]]  # by cue, as shares of the whole time
+    stops_per_minute: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    clip: str
+    span: Span
+    warned_in_time: bool
+    reached_on_course: bool
+
+    @property
+    def warned(self) -> bool:
+        return self.warned_in_time and not self.reached_on_course
+
+
+@dataclass(frozen=True, slots=True)
+class Hazards:
+    count: int
+    warned: int
+    reached_on_course: int
+    each: list[Verdict]
+
+
+@dataclass(frozen=True, slots=True)
+class RoadSteering:
+    time_s: float
+    towards: float
+    away: float
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    shares: dict[str, Shares]  # by label
+    hazards: Hazards
+    road: RoadSteering | None
+
+
+def score(runs: Sequence[Run]) -> Scores:
+    shares = {
+        label: shares_of([(trace, labelled(clip, trace, label)) for clip, trace in runs])
+        for label in WALKING_LABELS
+    }
+    return Scores(shares, hazards_of(runs, HAZARD_LABELS), _road_steering(runs))
+
+
+def labelled(clip: Clip, trace: Trace, *labels: str) -> Flags:
+    """The frames that count towards these labels' shares of time."""
+    inside = np.zeros(len(trace.t_s), bool)
+    for span in clip.spans:
+        if span.label in labels:
+            inside |= (trace.t_s >= span.from_s) & (trace.t_s < span.to_s)
+    return inside & (trace.t_s >= SETTLING_S)
+
+
+def shares_of(stretches: Sequence[tuple[Trace, Flags]]) -> Shares:
+    cues_s: dict[str, float] = defaultdict(float)
+    reasons_s: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    stop_count = 0
+    for trace, counted in stretches:
+        columns = (column[counted].tolist() for column in (trace.cue, trace.reason, trace.durations_s))
+        for cue, reason, duration_s in zip(*columns, strict=True):
+            cues_s[cue] += duration_s
+            if reason:
+                reasons_s[cue][reason] += duration_s
+        stop_count += len(np.unique(trace.serial[counted & (trace.cue == STOP)]))
+    time_s = sum(cues_s.values())
+    if not time_s:
+        return Shares(0.0, {}, {}, None)
+
+    def as_shares(times_s: dict[str, float]) -> dict[str, float]:
+        return {name: times_s[name] / time_s for name in sorted(times_s, key=lambda name: -times_s[name])}
+
+    cues = as_shares(cues_s)
+    reasons = {cue: as_shares(reasons_s[cue]) for cue in cues if cue in reasons_s}
+    return Shares(time_s, cues, reasons, stop_count / time_s * 60)
+
+
+def hazards_of(runs: Sequence[Run], labels: Sequence[str]) -> Hazards:
+    each = [
+        Verdict(
+            clip.name,
+            span,
+            bool(trace.is_warning[warning_window(span, trace)].any()),
+            ON_COURSE in trace.cue[arrival_window(span, trace)],
+        )
+        for clip, trace in runs
+        for span in clip.spans
+        if span.label in labels
+    ]
+    warned, reached = sum(one.warned for one in each), sum(one.reached_on_course for one in each)
+    return Hazards(len(each), warned, reached, each)
+
+
+def warning_window(span: Span, trace: Trace) -> Flags:
+    """When a warning counts. The margins allow for times that were judged by eye."""
+    return trace.between(span.from_s - 1.0, max(span.to_s - 0.8, span.from_s + 0.5))
+
+
+def arrival_window(span: Span, trace: Trace) -> Flags:
+    """When "on course" would walk the wearer into the hazard."""
+    return trace.between(span.to_s - 1.0, span.to_s - 0.3)
+
+
+def _road_steering(runs: Sequence[Run]) -> RoadSteering | None:
+    time_s = towards_s = away_s = 0.0
+    for clip, trace in runs:
+        if clip.road_sign:
+            durations_s = trace.durations_s * labelled(clip, trace, *WALKING_LABELS)
+            roadward_deg = np.where(trace.cue == STEER, trace.direction_deg * clip.road_sign, 0.0)
+            time_s += float(durations_s.sum())
+            towards_s += float(durations_s[roadward_deg > 0].sum())
+            away_s += float(durations_s[roadward_deg < 0].sum())
+    return RoadSteering(time_s, towards_s / time_s, away_s / time_s) if time_s else None

@@ -1,0 +1,61 @@
+"""A video's table of spans: what a person who watched it says lay ahead, and when."""
+
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from footwise.errors import DataError
+from footwise_tools.tables import Table, plain, read_table
+from footwise_tools.wording import printable
+
+WALKING_LABELS = ("clear", "busy")
+HAZARD_LABELS = ("obstacle", "rise", "drop", "road")
+_UNSCORED_LABELS = ("near", "person", "maybe", "stairs", "crossing", "standing")
+LABELS = (*WALKING_LABELS, *HAZARD_LABELS, *_UNSCORED_LABELS)
+
+MAX_TABLE_BYTES = 10_000_000
+_FROM, _TO = ("from_s", "from"), ("to_s", "to")
+_SNIFFED_BYTES = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    from_s: float
+    to_s: float
+    label: str
+    note: str = ""
+
+
+def holds_spans(path: Path) -> bool:
+    """Whether a table is meant as spans, and not as gaze. It may still be broken: `read_spans` says how."""
+    with path.open("rb") as file:
+        start = file.read(_SNIFFED_BYTES).replace(b"\0", b"").decode("ascii", errors="ignore")
+    for line in start.splitlines():
+        cells = {plain(cell) for cell in re.split(r"[,;\t|]", line)}
+        if sum(any(plain(name) in cells for name in names) for names in (_FROM, _TO, ("label",))) >= 2:
+            return True
+    return False
+
+
+def read_spans(path: Path) -> tuple[Span, ...]:
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise DataError(f"{path} is over {MAX_TABLE_BYTES // 10**6} MB; check that it is a table of spans.")
+    table = read_table(path, [_FROM, _TO, "label"], [("note", "notes")])
+    spans = []
+    columns = _times_s(table, "from_s"), _times_s(table, "to_s"), table.text("label"), table.text("note")
+    for row, (from_s, to_s, label, note) in enumerate(zip(*columns, strict=True)):
+        if plain(label) not in LABELS:
+            raise table.error(row, f"'{printable(label[:40])}' is not a label; use {', '.join(LABELS)}.")
+        if to_s <= from_s:
+            raise table.error(row, f"the span runs from {from_s:g} s to {to_s:g} s; make to_s the later.")
+        spans.append(Span(from_s, to_s, plain(label), note))
+    return tuple(sorted(dict.fromkeys(spans), key=lambda span: (span.from_s, span.to_s, span.label)))
+
+
+def _times_s(table: Table, column: str) -> list[float]:
+    times_s: list[float] = table.numbers(column).tolist()
+    for row, t_s in enumerate(times_s):
+        if not 0 <= t_s < math.inf:
+            raise table.error(row, f"{column} needs the seconds from the video's start, such as 2.5.")
+    return times_s
