@@ -3,10 +3,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
+from footwise.errors import DataError
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
-from footwise_tools.options import PATH, config_option
+from footwise_tools.options import PATH
 from footwise_tools.outputs import check_output
+from footwise_tools.walks.choices import CHOICES, DRAWN, HINDSIGHT, expanded
 
 if TYPE_CHECKING:
     from footwise_tools.gaze.evaluation import Evaluation
@@ -18,12 +21,15 @@ if TYPE_CHECKING:
     "--model",
     type=PATH,
     metavar="FILE",
-    help="The model to score. Default: the shipped one on outlines; on gaze, one trained for each fold.",
+    help="The model to score. Default: the shipped one; but on gaze, one trained for each fold.",
 )
 @click.option("--json", "json_path", type=PATH, metavar="FILE", help="Write every figure.")
 @click.option("--sheet", type=PATH, metavar="FILE", help="Outlines: write a picture of example paths.")
 @click.option(
-    "--html", type=PATH, metavar="FILE", help="Gaze: write a report with ROC curves and example maps."
+    "--html",
+    type=PATH,
+    metavar="FILE",
+    help="Write a page. Walks: with the worst moments. Gaze: with ROC curves and example maps.",
 )
 @click.option(
     "--folds",
@@ -34,7 +40,15 @@ if TYPE_CHECKING:
 @click.option(
     "--compare-features", is_flag=True, help="Gaze: also train on own features alone, and differences alone."
 )
-@config_option
+@click.option(
+    "--test",
+    "tests",
+    multiple=True,
+    type=click.Choice(CHOICES),
+    metavar="NAME",
+    help=f"Walks: an extra test, as often as wanted. One of {', '.join(CHOICES)}.",
+)
+@click.option("--config", type=PATH, metavar="FILE", help="Walks: the aid's settings, in TOML.")
 @recording_options
 @learning_options
 def command(
@@ -46,19 +60,22 @@ def command(
     folds: str | None,
     reference: bool,
     compare_features: bool,
+    tests: tuple[str, ...],
     config: Path | None,
     **shared: Any,
 ) -> None:
-    """Score a model against outlines or gaze, beside baselines.
+    """Score the aid on real walks, or a model on outlines or gaze, beside baselines.
 
-    Outlines score the path, and gaze the priority map. DATA is as for 'footwise train', but all of one kind.
+    Videos that each have a NAME.csv of spans (from_s,to_s,label) score the whole aid. Outlines score the
+    path, and gaze the priority map: give those as for 'footwise train'. DATA is all of one kind.
     """
-    check_output(json_path, ".json")
-    check_output(html, ".html", ".htm")
     from footwise_tools.walks.clips import holds_walks
 
-    if any(holds_walks(path) for path in data):
-        _on_walks(data, model, config, json_path, LearningOptions(**shared))
+    check_output(json_path, ".json")
+    check_output(html, ".html", ".htm")
+    if tests or config or (not shared["columns"] and any(holds_walks(path) for path in data)):
+        _refuse_all_but("data", "model", "config", "tests", "json_path", "html", "hfov", "jobs", "cache")
+        _on_walks(data, model, config, expanded(tests), json_path, html, LearningOptions(**shared))
         return
     outlines, gaze = split_data(data)
     if outlines and (absent := [path for path in gaze if not path.exists()]):
@@ -98,28 +115,60 @@ def command(
         save_json(evaluation.findings, json_path)
     if html:
         write_html(evaluation, html)
-    for path in filter(None, (json_path, html)):
-        click.echo(f"Wrote {path}", err=True)
+    _say_written(json_path, html)
+
+
+def _refuse_all_but(*names: str) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        if given and option.name not in names:
+            raise click.UsageError(f"{option.opts[0]} does not apply to videos of walks.")
 
 
 def _on_walks(
     paths: Sequence[Path],
     model: Path | None,
     config: Path | None,
+    tests: frozenset[str],
     json_path: Path | None,
+    html: Path | None,
     options: LearningOptions,
 ) -> None:
     from footwise.settings import load_settings, with_hfov
     from footwise_tools.saving import save_json
     from footwise_tools.walks.clips import find_clips
-    from footwise_tools.walks.evaluation import evaluate_walks
+    from footwise_tools.walks.evaluation import gather
+    from footwise_tools.walks.page import write_page
+    from footwise_tools.walks.running import Plan, run_clips
     from footwise_tools.walks.words import lines
 
-    settings = with_hfov(load_settings(config), options.hfov)
-    findings = evaluate_walks(find_clips(paths), settings, model, options.jobs)
+    plan = Plan(with_hfov(load_settings(config), options.hfov), model, tests, options.jobs, options.cache)
+    clips = find_clips(paths)
+    if not tests & {HINDSIGHT, *DRAWN}:  # only these need no spans
+        labelled = [clip for clip in clips if clip.has_table]
+        if not labelled:
+            raise DataError(
+                f"{clips[0].full_name} has no table of spans; put {clips[0].name}.csv beside it, "
+                "or give --test hindsight."
+            )
+        for clip in clips:
+            if not clip.has_table:
+                click.echo(f"Left out: {clip.full_name} has no table of spans.", err=True)
+        clips = labelled
+    outcomes = run_clips(clips, plan)
+    findings = gather(outcomes, tests)
     click.echo("\n".join(lines(findings)))
     if json_path:
         save_json(findings, json_path)
+    if html:
+        write_page(findings, outcomes, plan, html)
+    _say_written(json_path, html)
+
+
+def _say_written(*paths: Path | None) -> None:
+    for path in filter(None, paths):
+        click.echo(f"Wrote {path}", err=True)
 
 
 def _on_gaze(

@@ -10,7 +10,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from footwise.errors import DataError
-from footwise_tools.recordings.mapped import tables_in
+from footwise_tools.recordings.mapped import table_for, tables_in
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
 from footwise_tools.tables import plain, read_table
 from footwise_tools.walks.spans import Span, holds_spans, read_spans
@@ -25,6 +25,7 @@ _HFOV_RANGE_DEG = (20, 160)
 class Clip:
     path: Path
     spans: tuple[Span, ...] = ()
+    has_table: bool = False
     road_sign: int = 0  # 1 if the road is on the right, -1 on the left, 0 if neither is known
     hfov_deg: float | None = None  # the truth, where someone has estimated it; the aid is never told
 
@@ -32,12 +33,15 @@ class Clip:
     def name(self) -> str:
         return printable(self.path.stem)
 
+    @property
+    def full_name(self) -> str:
+        return printable(str(self.path))
+
 
 def videos_with_tables(paths: Sequence[Path]) -> dict[Path, Path | None]:
-    """Every video at or under the paths, once, with the table that has its name."""
-    tables = cache(lambda folder: {table.stem.casefold(): table for table in reversed(tables_in(folder))})
+    """Every video at or under the paths, once, with its table."""
     videos = {video.resolve(): video for path in paths for video in _videos_under(path)}
-    return {video: tables(video.parent).get(video.stem.casefold()) for video in videos.values()}
+    return {video: _table_of(video) for video in videos.values()}
 
 
 def holds_walks(path: Path) -> bool:
@@ -50,13 +54,22 @@ def find_clips(paths: Sequence[Path]) -> list[Clip]:
         if not path.exists():
             raise DataError(f"{path} does not exist; check the name.")
     videos = videos_with_tables(paths)
-    if not videos:
-        raise DataError(f"{paths[0]} holds no video; give videos of walks, or a folder of them.")
+    for path in paths:  # a shell's * brings the tables along
+        if not videos or (path.is_dir() and not any(_videos_under(path))):
+            raise DataError(f"{path} holds no video of a walk; score one kind of data at a time.")
     facts = cache(_facts_for)
-    return [
-        Clip(video, read_spans(table) if table else (), *facts(video.parent).get(video.stem.casefold(), ()))
-        for video, table in videos.items()
-    ]
+    clips = []
+    for video, table in videos.items():
+        road_sign, hfov_deg = facts(video.parent).get(video.stem.casefold(), (0, None))
+        clips.append(Clip(video, read_spans(table) if table else (), bool(table), road_sign, hfov_deg))
+    return clips
+
+
+def _table_of(video: Path) -> Path | None:
+    """The one with its name (spans before a transcript or gaze), or the only spans beside the only video."""
+    named = [table for table in tables_in(video.parent) if table.stem.casefold() == video.stem.casefold()]
+    candidates = named or list(filter(None, [table_for(video)]))
+    return next(filter(holds_spans, candidates), named[0] if named else None)
 
 
 def _videos_under(path: Path, depth: int = _MAX_DEPTH) -> Iterator[Path]:

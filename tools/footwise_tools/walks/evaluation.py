@@ -1,24 +1,37 @@
-"""Running the aid over every clip, on several cores, and gathering the figures."""
+"""Every figure, gathered from the trials' traces. `--json` writes these records as they are."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
-import joblib
+import numpy as np
 
-from footwise.capture.sources import open_source
-from footwise.core import Core
-from footwise.errors import DataError
-from footwise.settings import Settings
-from footwise.vision.model import load_model
-from footwise_tools.progress import progress
-from footwise_tools.walks.clips import Clip
-from footwise_tools.walks.scores import Scores, score
-from footwise_tools.walks.trace import ON_COURSE, STOP, Trace
+from footwise_tools.walks import choices
+from footwise_tools.walks.drawn import DrawnScore, Encounter, encounters, score_drawn
+from footwise_tools.walks.gimbal import HEADS, STILL, turn_errors_deg
+from footwise_tools.walks.hindsight import Hindsight, foresee, score_hindsight
+from footwise_tools.walks.running import Outcome
+from footwise_tools.walks.scores import Hazards, Run, Scores, hazards_of, score
+from footwise_tools.walks.trace import ON_COURSE, STOP
 
-_MAX_JOBS = 8
-_model = cache(load_model)
+
+@dataclass(frozen=True, slots=True)
+class GimbalScores:
+    scores: Scores
+    turn_error_deg: float | None = None  # the median over a quarter of a second
+    turn_ignored_deg: float | None = None  # the same for an aid that missed the gimbal's turning
+
+
+@dataclass(frozen=True, slots=True)
+class DrawnScores:
+    kinds: dict[str, DrawnScore]  # and "all"
+    each: list[Encounter]
+
+
+@dataclass(frozen=True, slots=True)
+class NearScores:
+    wide: Hazards
+    own_width: Hazards
+    wide_scores: Scores  # what the width costs everywhere else
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,30 +42,57 @@ class Findings:
     always_on_course: Scores
     always_stop: Scores
     clips: dict[str, Scores]
+    unsurveyed: list[str] | None  # the clips in which the filmer's trail could not be found
+    hindsight: Hindsight | None
+    gimbal: dict[str, GimbalScores]
+    drawn: DrawnScores | None
+    near: NearScores | None
 
 
-def evaluate_walks(
-    clips: Sequence[Clip], settings: Settings, model: Path | None, jobs: int | None
-) -> Findings:
-    parallel = joblib.Parallel(
-        min(jobs or min(joblib.cpu_count(), _MAX_JOBS), len(clips)), return_as="generator", batch_size=1
-    )
-    traces = parallel(joblib.delayed(_trace)(clip, settings, model) for clip in clips)
-    runs = list(zip(clips, progress(traces, "Walks", len(clips)), strict=True))
+def gather(outcomes: Sequence[Outcome], tests: Collection[str]) -> Findings:
+    runs = [(outcome.clip, outcome.trace()) for outcome in outcomes]
+    hindsight = _hindsight(outcomes) if choices.HINDSIGHT in tests else None
+    drawn = _drawn(outcomes, kinds) if (kinds := [kind for kind in choices.DRAWN if kind in tests]) else None
+    tried = {trial.name for trial in outcomes[0].traces}
     return Findings(
         len(runs),
         sum(float(trace.durations_s.sum()) for _, trace in runs),
         score(runs),
         score([(clip, trace.always(ON_COURSE)) for clip, trace in runs]),
         score([(clip, trace.always(STOP)) for clip, trace in runs]),
-        {str(clip.path): score([(clip, trace)]) for clip, trace in runs},
+        {clip.full_name: score([(clip, trace)]) for clip, trace in runs},
+        [outcome.clip.name for outcome in outcomes if not outcome.trails] if hindsight or drawn else None,
+        hindsight,
+        {name: _gimbal(outcomes, name) for name in (STILL, *choices.GIMBAL) if name in tried},
+        drawn,
+        _near(outcomes, runs) if choices.NEAR in tests else None,
     )
 
 
-def _trace(clip: Clip, settings: Settings, model: Path | None) -> Trace:
-    with open_source(clip.path, settings.camera) as source:
-        core = Core(source.camera, settings, _model(model))
-        trace = Trace.of(core.step(frame) for frame in source)
-    if late := [span for span in clip.spans if span.from_s > trace.t_s[-1]]:
-        raise DataError(f"{clip.path} ends before its span from {late[0].from_s:g} s; correct the table.")
-    return trace
+def _hindsight(outcomes: Sequence[Outcome]) -> Hindsight:
+    return score_hindsight([(one.trace(), foresee(one.trails, one.trace().t_s)) for one in outcomes])
+
+
+def _gimbal(outcomes: Sequence[Outcome], name: str) -> GimbalScores:
+    runs = [(outcome.clip, outcome.trace(name)) for outcome in outcomes]
+    if name not in HEADS or name == STILL:
+        return GimbalScores(score(runs))
+    head, from_filmer = HEADS[name], []
+    for clip, trace in runs:  # a cue's direction is from the turned head, but the road's side is not
+        yaws_deg = [head.pose(t_s).yaw_deg for t_s in trace.t_s.tolist()]
+        from_filmer.append((clip, replace(trace, direction_deg=trace.direction_deg + yaws_deg)))
+    errors_deg = np.hstack([turn_errors_deg(one.trace(name), one.trace(STILL), head) for one in outcomes])
+    return GimbalScores(
+        score(from_filmer), *(np.median(errors_deg, axis=1).tolist() if errors_deg.size else ())
+    )
+
+
+def _drawn(outcomes: Sequence[Outcome], kinds: Sequence[str]) -> DrawnScores:
+    each = [met for outcome in outcomes for met in encounters(outcome.clip, outcome.traces).values()]
+    by_kind = {kind: score_drawn([met for met in each if met.kind == kind]) for kind in kinds}
+    return DrawnScores(by_kind | {"all": score_drawn(each)}, each)
+
+
+def _near(outcomes: Sequence[Outcome], runs: Sequence[Run]) -> NearScores:
+    wide = [(outcome.clip, outcome.trace(choices.NEAR)) for outcome in outcomes]
+    return NearScores(hazards_of(wide, ["near"]), hazards_of(runs, ["near"]), score(wide))

@@ -8,7 +8,7 @@ import numpy as np
 
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.spans import HAZARD_LABELS, WALKING_LABELS, Span
-from footwise_tools.walks.trace import ON_COURSE, STEER, STOP, Flags, Trace
+from footwise_tools.walks.trace import ON_COURSE, STEER, STOP, Flags, Floats, Trace
 
 SETTLING_S = 1.5  # the start of a clip, which shares of time leave out
 
@@ -125,13 +125,17 @@ def arrival_window(span: Span, trace: Trace) -> Flags:
     return trace.between(span.to_s - 1.0, span.to_s - 0.3)
 
 
+def roadward_deg(clip: Clip, trace: Trace) -> Floats:
+    """How far each frame steers towards the road's side."""
+    return np.where(trace.cue == STEER, trace.direction_deg * clip.road_sign, 0.0)
+
+
 def _road_steering(runs: Sequence[Run]) -> RoadSteering | None:
     time_s = towards_s = away_s = 0.0
     for clip, trace in runs:
         if clip.road_sign:
             durations_s = trace.durations_s * labelled(clip, trace, *WALKING_LABELS)
-            roadward_deg = np.where(trace.cue == STEER, trace.direction_deg * clip.road_sign, 0.0)
             time_s += float(durations_s.sum())
-            towards_s += float(durations_s[roadward_deg > 0].sum())
-            away_s += float(durations_s[roadward_deg < 0].sum())
+            towards_s += float(durations_s[roadward_deg(clip, trace) > 0].sum())
+            away_s += float(durations_s[roadward_deg(clip, trace) < 0].sum())
     return RoadSteering(time_s, towards_s / time_s, away_s / time_s) if time_s else None

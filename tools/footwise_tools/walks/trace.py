@@ -1,18 +1,29 @@
 """What the aid said through one clip, as arrays with an item for each frame."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.records import Result
+from footwise.cues import Cue
+from footwise.pose import Pose
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 ON_COURSE, STEER, STOP = "none", "steer", "stop"
 _WARNINGS = (STOP, "edge", "notice")
+
+
+class Said(NamedTuple):
+    """The little of a Result that is scored, so that a long walk fits in memory."""
+
+    t_s: float
+    cue: Cue
+    steer_deg: float | None
+    pose: Pose
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,23 +33,26 @@ class Trace:
     reason: NDArray[np.str_]  # the values of Reason, or empty
     serial: NDArray[np.int64]
     direction_deg: Floats  # NaN where the cue has none
+    steer_deg: Floats  # NaN unless guiding
+    poses: Sequence[Pose]  # the aid's own guesses
 
     @classmethod
-    def of(cls, results: Iterable[Result]) -> "Trace":
-        cues = [(result.t_s, result.cue) for result in results]
+    def of(cls, frames: Sequence[Said]) -> "Trace":
+        cues = [said.cue for said in frames]
         return cls(
-            np.array([t_s for t_s, _ in cues]),
-            np.array([cue.kind.value for _, cue in cues]),
-            np.array([cue.reason.value if cue.reason else "" for _, cue in cues]),
-            np.array([cue.serial for _, cue in cues]),
-            np.array([cue.direction_deg for _, cue in cues], np.float64),
+            np.array([said.t_s for said in frames]),
+            np.array([cue.kind.value for cue in cues], np.str_),
+            np.array([cue.reason.value if cue.reason else "" for cue in cues], np.str_),
+            np.array([cue.serial for cue in cues], np.int64),
+            np.array([cue.direction_deg for cue in cues], np.float64),
+            np.array([said.steer_deg for said in frames], np.float64),
+            [said.pose for said in frames],
         )
 
     def always(self, cue: str) -> "Trace":
         """A baseline: one cue throughout the same frames."""
         count = len(self.t_s)
-        constant = np.full(count, cue), np.full(count, ""), np.zeros(count, np.int64), np.full(count, np.nan)
-        return replace(self, **dict(zip(("cue", "reason", "serial", "direction_deg"), constant, strict=True)))
+        return replace(self, cue=np.full(count, cue), reason=np.full(count, ""), serial=self.serial * 0)
 
     @property
     def durations_s(self) -> Floats:

@@ -1,44 +1,175 @@
-"""The findings as lines of text."""
+"""The findings as tables of words, for the terminal and the page alike."""
 
-from footwise_tools.walks.evaluation import Findings
-from footwise_tools.walks.scores import Scores, Shares
-from footwise_tools.walks.trace import ON_COURSE
+from collections.abc import Iterator
+from dataclasses import astuple
+
+from footwise_tools.report.tables import Table, share
+from footwise_tools.walks.evaluation import DrawnScores, Findings, NearScores
+from footwise_tools.walks.hindsight import Hindsight
+from footwise_tools.walks.scores import Hazards, Scores, Shares
+from footwise_tools.walks.trace import ON_COURSE, STOP
 from footwise_tools.wording import counted, length
 
+_NOTHING = "none"
+_MAX_LISTED = 12
 
-def lines(findings: Findings) -> list[str]:
-    said = [f"{counted(findings.clip_count, 'clip')}, {length(findings.time_s)}."]
-    for label, shares in findings.aid.shares.items():
+
+def summary(findings: Findings) -> str:
+    words = f"{counted(findings.clip_count, 'clip')}, {length(findings.time_s)}."
+    if findings.unsurveyed is not None:
+        words += f" The filmer's trail was found in {findings.clip_count - len(findings.unsurveyed)}."
+    return words
+
+
+def tables(findings: Findings) -> dict[str, Table]:
+    """By caption."""
+    found = dict(_span_tables(findings))
+    if findings.hindsight:
+        found |= _hindsight_tables(findings.hindsight)
+    if findings.gimbal:
+        found["A head from a gimbal"] = _gimbal_table(findings)
+    if findings.drawn:
+        found["Drawn hazards, 1.5 s ahead"] = _drawn_table(findings.drawn)
+    if findings.near:
+        found["Things that passed near, as hazards"] = _near_table(findings.near, findings.aid)
+    return found
+
+
+def lines(findings: Findings) -> Iterator[str]:
+    """Each row is a sentence that names its own columns, so it can be followed by ear."""
+    yield summary(findings)
+    for caption, table in tables(findings).items():
+        yield f"{caption}:"
+        for name, *cells in table.rows:
+            pairs = zip(table.headings[1:], cells, strict=True)
+            yield f"  {name}: " + ", ".join(
+                f"{heading.lower()} {cell}" for heading, cell in pairs if cell != ""
+            )
+
+
+def _cue_name(cue: str) -> str:
+    return {ON_COURSE: "on course", "clear": "all clear"}.get(cue, cue)
+
+
+def _span_tables(findings: Findings) -> Iterator[tuple[str, Table]]:
+    aid = findings.aid
+    answers = {
+        "The aid": aid,
+        "Always on course": findings.always_on_course,
+        "Always stop": findings.always_stop,
+    }
+    for label, shares in aid.shares.items():
         if shares.time_s:
-            said.append(f"{label.capitalize()}, {length(shares.time_s)}: {_shares(shares)}.")
-            said += [f"  {cue}: {_percents(reasons)}" for cue, reasons in shares.reasons.items()]
-    said.append(f"Hazards: {_hazards(findings.aid)}.")
-    said += [
-        f"  missed: {one.clip}, {one.span.label} at {one.span.to_s:g} s"
-        + (", reached on course" if one.reached_on_course else "")
-        for one in findings.aid.hazards.each
+            yield f"Time labelled {label}, {length(shares.time_s)}", _cue_table(shares)
+    if aid.hazards.count or any(shares.time_s for shares in aid.shares.values()):
+        rows = [(name, *_headline(scores, aid)) for name, scores in answers.items()]
+        yield "Beside constant answers", Table(("Answer", *_headline_headings(aid)), rows)
+    missed = [
+        (one.clip, one.span.label, f"{one.span.to_s:g} s", "yes" if one.reached_on_course else "no")
+        for one in aid.hazards.each
         if not one.warned
     ]
-    if road := findings.aid.road:
-        said.append(
-            f"Beside a road, {length(road.time_s)}: steers to it {road.towards:.0%}, away {road.away:.0%}."
+    if missed:
+        caption = "Hazards missed" + f", the first {_MAX_LISTED}" * (len(missed) > _MAX_LISTED)
+        yield caption, Table(("Clip", "Label", "At", "Reached on course"), missed[:_MAX_LISTED])
+    if aid.road:
+        sides = [("The aid", _percent(aid.road.towards), _percent(aid.road.away))]
+        yield (
+            f"Steering beside a road, {length(aid.road.time_s)}",
+            Table(("Who", "Towards it", "Away"), sides),
         )
-    said.append(f"Always on course: on course 100%; {_hazards(findings.always_on_course)}.")
-    said.append(f"Always stop: on course 0%; {_hazards(findings.always_stop)}.")
-    return said
 
 
-def _percents(shares: dict[str, float]) -> str:
-    return ", ".join(
-        f"{'on course' if name == ON_COURSE else name.replace('_', ' ')} {share:.0%}"
-        for name, share in shares.items()
+def _cue_table(shares: Shares) -> Table:
+    def reasons(cue: str) -> str:
+        parts = shares.reasons.get(cue, {}).items()
+        return "; ".join(f"{reason.replace('_', ' ')} {_percent(part)}" for reason, part in parts)
+
+    rows = [(_cue_name(cue).capitalize(), _percent(part), reasons(cue)) for cue, part in shares.cues.items()]
+    return Table(("Cue", "Share", "For"), rows)
+
+
+def _headline_headings(scores: Scores) -> list[str]:
+    columns = ("on course", "stop", "stops a minute")
+    labels = [label for label, shares in scores.shares.items() if shares.time_s]
+    hazards = ["Hazards warned", "Reached on course"] if scores.hazards.count else []
+    return [f"{label.capitalize()} {column}" for label in labels for column in columns] + hazards
+
+
+def _headline(scores: Scores, aid: Scores) -> list[str]:
+    """The cells under the headings that the aid's own scores call for."""
+    cells = [
+        cell for label in aid.shares if aid.shares[label].time_s for cell in _brief(scores.shares[label])
+    ]
+    return cells + (_hazard_cells(scores.hazards) if scores.hazards.count else [])
+
+
+def _brief(shares: Shares) -> list[str]:
+    if shares.stops_per_minute is None:
+        return [_NOTHING] * 3
+    return [
+        *(_percent(shares.cues.get(cue, 0.0)) for cue in (ON_COURSE, STOP)),
+        f"{shares.stops_per_minute:.1f}",
+    ]
+
+
+def _hazard_cells(hazards: Hazards) -> list[str]:
+    return [f"{hazards.warned} of {hazards.count}", str(hazards.reached_on_course)]
+
+
+def _hindsight_tables(hindsight: Hindsight) -> dict[str, Table]:
+    went = {"Went straight on": hindsight.straight, "Turned": hindsight.turning}
+    aim = _degrees(hindsight.aim_error_deg), _degrees(hindsight.straight_ahead_error_deg)
+    steering = _percent(hindsight.steered_with_turn), _percent(hindsight.steered_against_turn), *aim
+    return {
+        "Hindsight, by what the filmer did in the next 2 s": Table(
+            ("The filmer", "Time", "On course", "Stop", "Stops a minute"),
+            [(name, length(shares.time_s), *_brief(shares)) for name, shares in went.items()],
+        ),
+        "Hindsight on steering": Table(
+            ("Who", "With the turn", "Against it", "Aim error", "Error of straight ahead"),
+            [("The aid", *steering)],
+        ),
+    }
+
+
+def _gimbal_table(findings: Findings) -> Table:
+    def row(name: str, scores: Scores, *errors_deg: float | None) -> list[str]:
+        errors = ["" if error_deg is None else _degrees(error_deg) for error_deg in errors_deg]
+        return [name, *_headline(scores, findings.aid), *errors]
+
+    rows = [
+        row(name, one.scores, one.turn_error_deg, one.turn_ignored_deg)
+        for name, one in findings.gimbal.items()
+    ]
+    headings = ("View", *_headline_headings(findings.aid), "Turn error", "Error of ignoring the turn")
+    return Table(headings, [row("as filmed", findings.aid, None, None), *rows])
+
+
+def _drawn_table(drawn: DrawnScores) -> Table:
+    headings = (
+        *("Kind", "Count", "Warned", "Without the drawing", "Only with it"),
+        *("Warned or steered", "The same without", "Reached on course"),
     )
+    rows = [
+        (kind.capitalize(), count, *(_percent(part / count if count else None) for part in parts))
+        for kind, (count, *parts) in ((kind, astuple(score)) for kind, score in drawn.kinds.items())
+    ]
+    return Table(headings, rows)
 
 
-def _shares(shares: Shares) -> str:
-    return f"{_percents(shares.cues)}; {shares.stops_per_minute:.1f} stops a minute"
+def _near_table(near: NearScores, aid: Scores) -> Table:
+    widths = {"1.5 m wide": (near.wide, near.wide_scores), "Own width": (near.own_width, aid)}
+    rows = [
+        (name, *_hazard_cells(hazards), *_brief(scores.shares["clear"])[:2])
+        for name, (hazards, scores) in widths.items()
+    ]
+    return Table(("Wearer", "Warned", "Reached on course", "Clear on course", "Clear stop"), rows)
 
 
-def _hazards(scores: Scores) -> str:
-    hazards = scores.hazards
-    return f"warned {hazards.warned} of {hazards.count}, reached on course {hazards.reached_on_course}"
+def _percent(part: float | None) -> str:
+    return _NOTHING if part is None else share(part, 1.0)
+
+
+def _degrees(angle_deg: float | None) -> str:
+    return _NOTHING if angle_deg is None else f"{angle_deg:.2f} degrees"

@@ -1,0 +1,105 @@
+"""Running every trial of every clip, on several cores."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import joblib
+
+from footwise.camera import Camera
+from footwise.capture.sources import open_source
+from footwise.errors import DataError
+from footwise.settings import Settings, with_hfov
+from footwise.vision.model import load_model
+from footwise_tools.gaze.workshop import default_cache, stamp_of
+from footwise_tools.progress import progress
+from footwise_tools.walks import choices, survey
+from footwise_tools.walks.clips import Clip
+from footwise_tools.walks.drawn import drawn_trials
+from footwise_tools.walks.gimbal import HEADS, STILL, gimbal_trials
+from footwise_tools.walks.survey.trail import Trail, find_trails
+from footwise_tools.walks.trace import Said, Trace
+from footwise_tools.walks.trials import Trial, WideWearer, run_trials
+
+AS_FILMED = "as filmed"
+_MAX_JOBS = 8
+_OVERRUN_S = 1.5  # a span's times are judged by eye, so it may end this long after its video
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    settings: Settings
+    model: Path | None = None
+    tests: frozenset[str] = frozenset()
+    jobs: int | None = None
+    cache: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    clip: Clip
+    trails: list[Trail]
+    traces: dict[Trial, Trace]
+
+    def named(self, name: str) -> tuple[Trial, Trace]:
+        return next((trial, trace) for trial, trace in self.traces.items() if trial.name == name)
+
+    def trace(self, name: str = AS_FILMED) -> Trace:
+        return self.named(name)[1]
+
+
+def in_parallel(title: str, work: Callable[[Any, Plan], Any], tasks: Sequence[Any], plan: Plan) -> list[Any]:
+    jobs = min(plan.jobs or min(joblib.cpu_count(), _MAX_JOBS), max(len(tasks), 1))
+    parallel = joblib.Parallel(jobs, return_as="generator", batch_size=1)
+    return list(progress(parallel(joblib.delayed(work)(task, plan) for task in tasks), title, len(tasks)))
+
+
+def run_clips(clips: Sequence[Clip], plan: Plan) -> list[Outcome]:
+    load_model(plan.model)  # a bad model is refused before any worker starts
+    return in_parallel("Clips", _run_clip, clips, plan)
+
+
+def _run_clip(clip: Clip, plan: Plan) -> Outcome:
+    cv2.setNumThreads(1)
+    with open_source(clip.path, with_hfov(plan.settings, clip.hfov_deg).camera) as source:
+        true_camera, fps = source.camera, source.fps
+    kinds = [kind for kind in choices.DRAWN if kind in plan.tests]
+    trails = _trails(clip, true_camera, plan) if kinds or choices.HINDSIGHT in plan.tests else []
+    wanted = plan.tests | ({STILL} if plan.tests & HEADS.keys() else set())
+    trials = [Trial(AS_FILMED), *(drawn_trials(clip, trails, kinds) if kinds else ())]
+    trials += [
+        trial
+        for trial in (*gimbal_trials(true_camera, fps), WideWearer(choices.NEAR))
+        if trial.name in wanted
+    ]
+
+    said: dict[Trial, list[Said]] = defaultdict(list)
+    for trial, _, _, result in run_trials(clip.path, trials, plan.settings, load_model(plan.model)):
+        said[trial].append(Said(result.t_s, result.cue, result.steer_deg, result.motion.pose))
+    outcome = Outcome(clip, trails, {trial: Trace.of(said[trial]) for trial in trials})
+    end_s = outcome.trace().t_s[-1]
+    if late := [span for span in clip.spans if span.from_s > end_s or span.to_s > end_s + _OVERRUN_S]:
+        raise DataError(
+            f"{clip.path} lasts {end_s:.1f} s, but its table has a span from {late[0].from_s:g} to "
+            f"{late[0].to_s:g}; give seconds from the video's start."
+        )
+    return outcome
+
+
+def _trails(clip: Clip, camera: Camera, plan: Plan) -> list[Trail]:
+    """They are kept, since they depend on the clip and the survey's own code but not on the aid."""
+    code = b"".join(path.read_bytes() for path in sorted(Path(survey.__path__[0]).glob("*.py")))
+    version = stamp_of(clip.path), hashlib.sha256(code).hexdigest()
+    memory = joblib.Memory((plan.cache or default_cache()) / "footwise-trails", verbose=0)
+    height_m = plan.settings.wearer.camera_height_m
+    trails: list[Trail] = memory.cache(_survey)(clip.path.resolve(), camera, height_m, version)
+    return trails
+
+
+def _survey(path: Path, camera: Camera, height_m: float, _version: object) -> list[Trail]:
+    with open_source(path) as source:
+        return list(find_trails(source.pictures(), camera, height_m))

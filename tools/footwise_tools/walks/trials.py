@@ -1,0 +1,65 @@
+"""A trial is one way of showing a clip to the aid. One decoding of the clip serves all of its trials."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from footwise.camera import Camera
+from footwise.capture.resize import to_size
+from footwise.capture.sources import open_source
+from footwise.core import Core
+from footwise.records import Frame, Picture, Result
+from footwise.settings import Settings
+from footwise.vision.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The clip as it was filmed. Subclasses change the picture, or what the aid is told."""
+
+    name: str
+    from_s: float = 0.0
+    to_s: float = math.inf
+
+    def settings(self, given: Settings) -> Settings:
+        return given
+
+    def camera(self, given: Camera) -> Camera:
+        """What the aid is told, at its working size."""
+        return given
+
+    def view(self, t_s: float, picture: Picture, given: Camera) -> Picture | None:
+        """What the aid is shown, at any size. None drops the frame."""
+        return picture
+
+
+@dataclass(frozen=True, eq=False)
+class WideWearer(Trial):
+    """So wide that whatever passed near the filmer is in the way."""
+
+    width_m: float = 1.5
+
+    def settings(self, given: Settings) -> Settings:
+        return replace(given, wearer=replace(given.wearer, width_m=self.width_m))
+
+
+def run_trials(
+    path: Path, trials: Sequence[Trial], settings: Settings, model: Model
+) -> Iterator[tuple[Trial, Picture, Camera, Result]]:
+    """Each frame of each trial, in time order. Every trial has a core of its own."""
+    cores: dict[Trial, tuple[Core, Camera]] = {}
+    with open_source(path, settings.camera) as source:
+        for t_s, picture in source.pictures():
+            for trial in trials:
+                if t_s > trial.to_s:
+                    cores.pop(trial, None)
+                elif t_s >= trial.from_s and (view := trial.view(t_s, picture, source.camera)) is not None:
+                    if trial not in cores:
+                        camera = trial.camera(source.camera)
+                        cores[trial] = Core(camera, trial.settings(settings), model), camera
+                    core, camera = cores[trial]
+                    frame = Frame(to_size(view, camera.width_px, camera.height_px), t_s)
+                    yield trial, view, camera, core.step(frame)
