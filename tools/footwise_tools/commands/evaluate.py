@@ -69,11 +69,12 @@ def command(
     Videos that each have a NAME.csv of spans (from_s,to_s,label) score the whole aid. Outlines score the
     path, and gaze the priority map: give those as for 'footwise train'. DATA is all of one kind.
     """
-    from footwise_tools.walks.clips import holds_walks
+    from footwise_tools.walks.clips import holds_walks, is_bare_video
 
     check_output(json_path, ".json")
     check_output(html, ".html", ".htm")
-    if tests or config or (not shared["columns"] and any(holds_walks(path) for path in data)):
+    names_gaze = shared["columns"] or shared["manifest"]
+    if tests or config or (not names_gaze and (any(map(holds_walks, data)) or all(map(is_bare_video, data)))):
         _refuse_all_but("data", "model", "config", "tests", "json_path", "html", "hfov", "jobs", "cache")
         _on_walks(data, model, config, expanded(tests), json_path, html, LearningOptions(**shared))
         return
@@ -149,7 +150,7 @@ def _on_walks(
         labelled = [clip for clip in clips if clip.has_table]
         if not labelled:
             raise DataError(
-                f"{clips[0].full_name} has no table of spans; put {clips[0].name}.csv beside it, "
+                f"{clips[0].full_name} has no table of spans or gaze; put {clips[0].name}.csv beside it, "
                 "or give --test hindsight."
             )
         for clip in clips:

@@ -10,6 +10,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from footwise.errors import DataError
+from footwise_tools.recordings.manifest import manifest_in
 from footwise_tools.recordings.mapped import table_for, tables_in
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
 from footwise_tools.tables import plain, read_table
@@ -46,6 +47,12 @@ def videos_with_tables(paths: Sequence[Path]) -> dict[Path, Path | None]:
 
 def holds_walks(path: Path) -> bool:
     return any(table and holds_spans(table) for table in videos_with_tables([path]).values())
+
+
+def is_bare_video(path: Path) -> bool:
+    """Whether it has nothing beside it that could give either spans or gaze."""
+    is_video = path.is_file() and path.suffix.lower() in VIDEO_SUFFIXES
+    return is_video and not (table_for(path) or manifest_in(path.parent))
 
 
 def find_clips(paths: Sequence[Path]) -> list[Clip]:
@@ -85,7 +92,7 @@ def _videos_under(path: Path, depth: int = _MAX_DEPTH) -> Iterator[Path]:
 def _facts_for(folder: Path) -> dict[str, tuple[int, float | None]]:
     """Each clip's road sign and field of view, from a clips.csv in the folder or in the one above."""
     folder = folder.resolve()
-    path = next((path for near in (folder, folder.parent) if (path := near / "clips.csv").is_file()), None)
+    path = next((path for near in (folder, folder.parent) for path in near.glob("[Cc]lips.csv")), None)
     if path is None:
         return {}
     table = read_table(path, ["clip"], ["road_side", "hfov_deg"], typed=True)

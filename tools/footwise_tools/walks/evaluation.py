@@ -10,7 +10,7 @@ from footwise_tools.walks.drawn import DrawnScore, Encounter, encounters, score_
 from footwise_tools.walks.gimbal import HEADS, STILL, turn_errors_deg
 from footwise_tools.walks.hindsight import Hindsight, foresee, score_hindsight
 from footwise_tools.walks.running import Outcome
-from footwise_tools.walks.scores import Hazards, Run, Scores, hazards_of, score
+from footwise_tools.walks.scores import SETTLING_S, Hazards, Run, Scores, Shares, hazards_of, score, shares_of
 from footwise_tools.walks.trace import ON_COURSE, STOP
 
 
@@ -42,6 +42,7 @@ class Findings:
     always_on_course: Scores
     always_stop: Scores
     clips: dict[str, Scores]
+    unlabelled: Shares  # of the videos with no table, whatever lay ahead
     unsurveyed: list[str] | None  # the clips in which the filmer's trail could not be found
     hindsight: Hindsight | None
     gimbal: dict[str, GimbalScores]
@@ -61,6 +62,7 @@ def gather(outcomes: Sequence[Outcome], tests: Collection[str]) -> Findings:
         score([(clip, trace.always(ON_COURSE)) for clip, trace in runs]),
         score([(clip, trace.always(STOP)) for clip, trace in runs]),
         {clip.full_name: score([(clip, trace)]) for clip, trace in runs},
+        shares_of([(trace, trace.t_s >= SETTLING_S) for clip, trace in runs if not clip.has_table]),
         [outcome.clip.name for outcome in outcomes if not outcome.trails] if hindsight or drawn else None,
         hindsight,
         {name: _gimbal(outcomes, name) for name in (STILL, *choices.GIMBAL) if name in tried},

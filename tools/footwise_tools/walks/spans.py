@@ -17,6 +17,8 @@ LABELS = (*WALKING_LABELS, *HAZARD_LABELS, *_UNSCORED_LABELS)
 MAX_TABLE_BYTES = 10_000_000
 _FROM, _TO = ("from_s", "from"), ("to_s", "to")
 _SNIFFED_BYTES = 20_000
+_TWO_TIMES = r"\s*(?:[\d.]+, *[\d.]+,|[\d.,]+[;\t|] *[\d.,]+[;\t|]) *"
+_SPAN_ROW = re.compile(rf"{_TWO_TIMES}({'|'.join(LABELS)})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,8 @@ def holds_spans(path: Path) -> bool:
         start = file.read(_SNIFFED_BYTES).replace(b"\0", b"").decode("ascii", errors="ignore")
     for line in start.splitlines():
         cells = {plain(cell) for cell in re.split(r"[,;\t|]", line)}
-        if sum(any(plain(name) in cells for name in names) for names in (_FROM, _TO, ("label",))) >= 2:
+        has_times = [any(plain(name) in cells for name in names) for names in (_FROM, _TO)]
+        if ("label" in cells and any(has_times)) or {"froms", "tos"} <= cells or _SPAN_ROW.match(line):
             return True
     return False
 
@@ -49,6 +52,8 @@ def read_spans(path: Path) -> tuple[Span, ...]:
             raise table.error(row, f"'{printable(label[:40])}' is not a label; use {', '.join(LABELS)}.")
         if to_s <= from_s:
             raise table.error(row, f"the span runs from {from_s:g} s to {to_s:g} s; make to_s the later.")
+        if lost := next(filter(_SPAN_ROW.match, note.splitlines()[1:]), None):
+            raise table.error(row, f"a note takes in the row '{printable(lost[:40])}'; close its quotes.")
         spans.append(Span(from_s, to_s, plain(label), note))
     return tuple(sorted(dict.fromkeys(spans), key=lambda span: (span.from_s, span.to_s, span.label)))
 

@@ -6,7 +6,7 @@ from dataclasses import astuple
 from footwise_tools.report.tables import Table, share
 from footwise_tools.walks.evaluation import DrawnScores, Findings, NearScores
 from footwise_tools.walks.hindsight import Hindsight
-from footwise_tools.walks.scores import Hazards, Scores, Shares
+from footwise_tools.walks.scores import SETTLING_S, Hazards, Scores, Shares
 from footwise_tools.walks.trace import ON_COURSE, STOP
 from footwise_tools.wording import counted, length
 
@@ -24,6 +24,9 @@ def summary(findings: Findings) -> str:
 def tables(findings: Findings) -> dict[str, Table]:
     """By caption."""
     found = dict(_span_tables(findings))
+    if (shares := findings.unlabelled).time_s:
+        stops = f"{shares.stops_per_minute:.1f} stops a minute"
+        found[f"Time in videos with no table, {length(shares.time_s)}, {stops}"] = _cue_table(shares)
     if findings.hindsight:
         found |= _hindsight_tables(findings.hindsight)
     if findings.gimbal:
@@ -38,13 +41,15 @@ def tables(findings: Findings) -> dict[str, Table]:
 def lines(findings: Findings) -> Iterator[str]:
     """Each row is a sentence that names its own columns, so it can be followed by ear."""
     yield summary(findings)
-    for caption, table in tables(findings).items():
+    found = tables(findings)
+    if not found:
+        yield f"Nothing to score: no span is a hazard, and none is clear or busy after {SETTLING_S:g} s."
+    for caption, table in found.items():
         yield f"{caption}:"
         for name, *cells in table.rows:
             pairs = zip(table.headings[1:], cells, strict=True)
-            yield f"  {name}: " + ", ".join(
-                f"{heading.lower()} {cell}" for heading, cell in pairs if cell != ""
-            )
+            said = ", ".join(f"{heading.lower()} {cell}" for heading, cell in pairs if cell != "")
+            yield f"  {name}: {said or 'nothing to score'}"
 
 
 def _cue_name(cue: str) -> str:

@@ -1,0 +1,131 @@
+import json
+import shutil
+from collections import Counter
+
+import pytest
+
+from footwise import Core, open_source
+from tests.tools.report.browser import audit, opened
+from tests.tools.walks import street
+
+NAME, NOTE = "<i>street", "<script>alert(1)</script>"
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    return street.film(tmp_path_factory.mktemp("unlabelled") / "street.mp4", street.frames(5))
+
+
+@pytest.fixture(scope="module")
+def walks(video, tmp_path_factory):
+    """Nothing could warn of the second clip's drop: its picture is black."""
+    folder = tmp_path_factory.mktemp("walks")
+    shutil.copy(video, folder / "open.mp4")
+    (folder / "open.csv").write_text("from_s,to_s,label\n0,5,clear\n2,4,near\n")
+    street.film(folder / f"{NAME}.mp4", [(t_s, picture * 0) for t_s, picture in street.frames(1)])
+    (folder / f"{NAME}.csv").write_text(f"from_s,to_s,label,note\n0,1,drop,{NOTE}\n")
+    (folder / "clips.csv").write_text("clip,road_side\nopen,left\n")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    return tmp_path_factory.mktemp("out")
+
+
+@pytest.fixture(scope="module")
+def run(footwise, walks, out):
+    tests = [part for name in ("hindsight", "swing", "slow", "pole", "near") for part in ("--test", name)]
+    outputs = "--json", out / "walks.json", "--html", out / "walks.html"
+    result = footwise("evaluate", walks, *tests, *outputs, "--jobs", 1, "--cache", out)
+    assert result.exit_code == 0, result.output
+    return result.output, json.loads((out / "walks.json").read_text())
+
+
+def test_the_shares_are_those_of_the_core_run_by_itself(run, video):
+    with open_source(video) as source:
+        core = Core(source.camera)
+        cues = Counter(result.cue.kind.value for result in map(core.step, source) if result.t_s >= 1.5)
+    expected = {cue: count / cues.total() for cue, count in cues.items()}
+    assert run[1]["aid"]["shares"]["clear"]["cues"] == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_constant_answers_stand_beside_the_aid(run):
+    text, figures = run
+    answers = [figures[who]["hazards"] for who in ("aid", "always_on_course", "always_stop")]
+    assert [(one["warned"], one["reached_on_course"]) for one in answers] == [(0, 0), (0, 1), (1, 0)]
+    assert "Always stop: clear on course 0%, clear stop 100%" in text
+    assert figures["aid"]["road"]["time_s"] == pytest.approx(3.5, abs=0.1)
+
+
+def test_each_extra_test_reports(run):
+    figures = run[1]
+    assert figures["unsurveyed"] == [NAME]
+    assert figures["hindsight"]["straight"]["time_s"] == pytest.approx(1.45, abs=0.1)
+    assert list(figures["gimbal"]) == ["narrow", "swing", "slow"]
+    swing = figures["gimbal"]["swing"]
+    assert swing["turn_error_deg"] < swing["turn_ignored_deg"] / 4
+    assert [met["kind"] for met in figures["drawn"]["each"]] == ["pole"]
+    assert figures["near"]["wide"]["count"] == 1
+
+
+def test_the_page_is_private_and_shows_the_missed_hazard_with_its_note_as_text(run, out):
+    assert (out / "walks.html").stat().st_mode & 0o777 == 0o600
+    with opened(out / "walks.html") as page:
+        assert page.locator("script, i").count() == 0
+        first = page.locator("figure").first
+        assert NAME in first.inner_text()
+        assert NOTE in first.inner_text()
+        assert first.locator("img").evaluate("picture => picture.naturalWidth") > 0
+
+
+def test_the_page_is_accessible(run, out):
+    with opened(out / "walks.html") as page:
+        assert audit(page) == []
+
+
+def test_two_processes_give_the_same_figures_and_unlabelled_videos_are_named(
+    footwise, run, walks, video, out
+):
+    result = footwise("evaluate", *walks.iterdir(), video, "--jobs", 2, "--json", out / "two.json")
+    assert f"Left out: {video}" in result.output
+    assert json.loads((out / "two.json").read_text())["aid"] == run[1]["aid"]
+
+
+def test_hindsight_needs_no_table(footwise, video, out):
+    result = footwise("evaluate", video, "--test", "hindsight", "--cache", out)
+    assert "Went straight on: time 1." in result.output
+    assert "Time in videos with no table, 3.5 s," in result.output
+
+
+def test_a_table_with_nothing_to_score_says_so(footwise, walks, tmp_path):
+    shutil.copy(walks / f"{NAME}.mp4", tmp_path / "walk.mp4")
+    (tmp_path / "labels.csv").write_text("from_s,to_s,label\n0,1,clear\n")
+    assert "Nothing to score" in footwise("evaluate", tmp_path).output
+
+
+def test_the_settings_reach_the_aid(footwise, walks, tmp_path):
+    lens = "width_px=99\nheight_px=99\nfx_px=80\nfy_px=80\ncx_px=49\ncy_px=49\n"
+    (tmp_path / "square.toml").write_text(f"[camera.lens]\n{lens}")
+    result = footwise("evaluate", walks / "open.mp4", "--config", tmp_path / "square.toml")
+    assert "camera.lens was measured at 99x99" in result.output
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "said"),
+    [
+        ("from_s,to_s,label\n0,5000,clear\n", [], "lasts 0.9 s, but its table has a span from 0 to 5000"),
+        ("from_s,to_s,label\n", ["--reference"], "--reference does not apply to videos of walks"),
+        ("from_s,to_s,label\n", ["--model", "absent.onnx"], "absent.onnx"),
+        (None, ["--test", "shake"], "has no table of spans or gaze; put walk.csv beside it"),
+        (None, [], "--test hindsight"),
+        ("time,x,y\n", [], "has no times under 'time'"),
+    ],
+)
+def test_a_mistake_gets_a_clear_line(footwise, walks, tmp_path, table, options, said):
+    shutil.copy(walks / f"{NAME}.mp4", tmp_path / "walk.mp4")
+    if table:
+        (tmp_path / "walk.csv").write_text(table)
+    result = footwise("evaluate", tmp_path / "walk.mp4", *options, "--cache", tmp_path / "cache")
+    assert result.exit_code != 0
+    assert said in result.output.splitlines()[-1]
