@@ -1,12 +1,25 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from footwise import CueKind, Reason
-from tools.benchmarks.real_walks import SETTLING_S, is_guiding_or_warning, results_of
+from footwise import Core, CueKind, Reason, State, open_source
 
+SETTLING_S = 1.0
 # Model-labelled from the frames of kerb-and-pole.mp4, where the road lies to the left of the kerb.
 KERB_DEG = -3.0
 POLE_AT = {2.0: (0.61, 0.8), 2.6: (0.64, 0.8), 3.2: (0.78, 0.8)}
+
+
+def results_of(clip, mirrored=False):
+    with open_source(clip) as source:
+        core = Core(source.camera)
+        for frame in source:
+            yield core.step(replace(frame, picture=np.fliplr(frame.picture).copy()) if mirrored else frame)
+
+
+def is_guiding_or_warning(result):
+    return result.state is State.GUIDING or result.cue.kind in (CueKind.STOP, CueKind.EDGE)
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
