@@ -86,6 +86,7 @@ class DrawnScore:
     warned_only_when_drawn: int
     warned_or_steered: int
     warned_or_steered_undrawn: int
+    warned_or_steered_only_when_drawn: int
     reached_on_course: int
 
 
@@ -112,7 +113,9 @@ def find_sites(clip: Clip, trail: Trail) -> list[Site]:
         if sites and sites[-1].reach_s - reach_s < _SITE_GAP_S:
             continue
         is_straight = abs(turn_ahead_deg(trail, reach_s - _APPROACH_S, _APPROACH_S)) <= _APPROACH_TURN_DEG
-        if is_straight and _is_open(clip, reach_s) and _is_in_view(site := _site(trail, reach_s)):
+        site = _site(trail, reach_s)
+        shown_s = len(times_in_view_s(site)) * np.median(np.diff(trail.t_s))
+        if is_straight and _is_open(clip, reach_s) and shown_s >= _GROUND_SHOWN_S:
             sites.append(site)
     return sites
 
@@ -133,18 +136,16 @@ def _is_open(clip: Clip, reach_s: float) -> bool:
     return labels <= {*WALKING_LABELS, "near"} and bool(labels or not clip.has_table)
 
 
-def _is_in_view(site: Site) -> bool:
-    """Whether the aid has a fair chance: the site stays ahead, and its ground shows for long enough."""
+def times_in_view_s(site: Site) -> Floats:
+    """When the site's ground shows, in time for a warning. Never, if the filmer looks away at the last."""
     trail, lens = site.trail, site.trail.lens
     seen_m = np.einsum("nji,nj->ni", trail.rotations, site.origin_m - trail.positions_m)
     x_px, y_px = lens.to_pixels(seen_m[:, :2] / np.maximum(seen_m[:, 2:], 1e-3)).T
     is_ahead = np.abs(x_px / lens.width_px - 0.5) < _IN_VIEW / 2
     left_s = site.reach_s - trail.t_s
-    shown_s = trail.t_s[
-        is_ahead & (y_px < lens.height_px) & (left_s > LATEST_WARNING_S) & (left_s < _LONGEST_RUN_S)
-    ]
-    stays_ahead = is_ahead[(left_s > LATEST_WARNING_S) & (left_s < _APPROACH_S)].all()
-    return bool(stays_ahead and len(shown_s) * np.median(np.diff(trail.t_s)) >= _GROUND_SHOWN_S)
+    in_time = (left_s > LATEST_WARNING_S) & (left_s < _LONGEST_RUN_S)
+    stays_ahead = is_ahead[in_time & (left_s < _APPROACH_S)].all()
+    return np.asarray(trail.t_s[in_time & is_ahead & (y_px < lens.height_px) & stays_ahead])
 
 
 def response(trace: Trace, reach_s: float) -> Response:
@@ -176,5 +177,6 @@ def score_drawn(met: Sequence[Encounter]) -> DrawnScore:
         sum(one.drawn.warned and not one.undrawn.warned for one in met),
         sum(one.drawn.warned_or_steered for one in met),
         sum(one.undrawn.warned_or_steered for one in met),
+        sum(one.drawn.warned_or_steered and not one.undrawn.warned_or_steered for one in met),
         sum(one.drawn.reached_on_course for one in met),
     )

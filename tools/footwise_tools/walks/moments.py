@@ -10,7 +10,7 @@ from footwise.vision.model import load_model
 from footwise_tools.overlay import cue_words, draw_result
 from footwise_tools.report.page import image_uri
 from footwise_tools.walks.clips import Clip
-from footwise_tools.walks.drawn import LATEST_WARNING_S, encounters
+from footwise_tools.walks.drawn import encounters, times_in_view_s
 from footwise_tools.walks.hindsight import foresee
 from footwise_tools.walks.running import AS_FILMED, Outcome, Plan
 from footwise_tools.walks.scores import arrival_window, hazards_of, labelled, roadward_deg, warning_window
@@ -79,8 +79,9 @@ def _moments(outcome: Outcome) -> Iterator[Moment]:
     for trial, met in encounters(clip, outcome.traces).items():
         if not met.drawn.warned:
             badness = met.drawn.reached_on_course + (not met.drawn.warned_or_steered)
-            words = f"a drawn {met.kind}, {LATEST_WARNING_S:g} s ahead and not yet warned."
-            yield Moment(_MISSED_DRAWN, badness, clip, trial, met.reach_s - LATEST_WARNING_S, words)
+            t_s = float(times_in_view_s(trial.site)[-1])
+            words = f"a drawn {met.kind}, {met.reach_s - t_s:.1f} s ahead, that was not warned in time."
+            yield Moment(_MISSED_DRAWN, badness, clip, trial, t_s, words)
 
     walking = labelled(clip, trace, *WALKING_LABELS)
     if not clip.has_table:

@@ -154,7 +154,7 @@ def _gimbal_table(findings: Findings) -> Table:
 def _drawn_table(drawn: DrawnScores) -> Table:
     headings = (
         *("Kind", "Count", "Warned", "Without the drawing", "Only with it"),
-        *("Warned or steered", "The same without", "Reached on course"),
+        *("Warned or steered", "Either without the drawing", "Either only with it", "Reached on course"),
     )
     rows = [
         (kind.capitalize(), count, *(_percent(part / count if count else None) for part in parts))
