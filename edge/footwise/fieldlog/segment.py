@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import msgspec
 from mcap.data_stream import ReadDataStream
@@ -30,6 +30,7 @@ _DATA_OFFSET_BYTES = 16  # after the signature and a length
 _INDEX_START = struct.Struct("<BQH")  # opcode, length and channel of the index that follows a chunk
 _FOOTER = struct.Struct("<BQQQI8s")
 _DATA_END_BYTES = 13
+_VIEWERS_KEYS = ["title", "description", "type", "contentEncoding"]
 
 
 @cache
@@ -37,13 +38,28 @@ def _schemas() -> list[tuple[str, str, bytes]]:
     schemas = []
     for kind, topic in TOPICS.items():
         name = "foxglove.CompressedImage" if kind is Photo else f"footwise.v{FORMAT_VERSION}.{kind.__name__}"
-        definitions = msgspec.json.schema(kind)["$defs"]
-        schema = definitions.pop(kind.__name__)
-        for field, shape in schema["properties"].items():
-            if "$ref" in shape:  # viewers want the fields in place
-                schema["properties"][field] = definitions[shape["$ref"].rpartition("/")[2]]
-        schemas.append((topic, name, msgspec.json.encode(schema)))
+        schema = msgspec.json.schema(kind)
+        schemas.append((topic, name, msgspec.json.encode(_for_viewers(schema, schema["$defs"]))))
     return schemas
+
+
+def _for_viewers(shape: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """The part of JSON Schema that Foxglove and Lichtblick parse. They drop a topic that uses any more.
+
+    So a field that may be null is declared with its other type, and a tuple as a list.
+    """
+    if "$ref" in shape:
+        return _for_viewers(definitions[shape["$ref"].rpartition("/")[2]], definitions)
+    if "anyOf" in shape:
+        (other,) = (option for option in shape["anyOf"] if option.get("type") != "null")
+        return _for_viewers(other, definitions) | {"description": "May be null."}
+    plain = {key: shape[key] for key in _VIEWERS_KEYS if key in shape}
+    if shape["type"] == "object":
+        fields = shape.get("properties", {})
+        plain["properties"] = {name: _for_viewers(field, definitions) for name, field in fields.items()}
+    elif shape["type"] == "array":
+        plain["items"] = _for_viewers(shape.get("items") or shape["prefixItems"][0], definitions)
+    return plain
 
 
 def start_segment(file: IO[bytes]) -> Writer:

@@ -1,3 +1,4 @@
+import base64
 import dataclasses
 import errno
 import json
@@ -11,7 +12,7 @@ from mcap.reader import make_reader
 from footwise.errors import LogError
 from footwise.fieldlog.file_log import FileLog
 from footwise.fieldlog.folder import walks_in
-from footwise.fieldlog.schema import CoreStart, CueChange, Maps, Mark, Photo, StateChange, Step, Walk
+from footwise.fieldlog.schema import TOPICS, CoreStart, CueChange, Maps, Mark, Photo, StateChange, Step, Walk
 from footwise.records import Frame
 from tests.edge.fieldlog.made_up import CAMERA, PICTURE, read_walk, result_at, settings_with, write_walk
 
@@ -60,6 +61,35 @@ def test_the_stock_reader_opens_each_minute_alone(tmp_path):
         assert (names["/step"], names["/photo"]) == ("footwise.v1.Step", "foxglove.CompressedImage")
         for schema, _, message in messages:
             assert set(json.loads(message.data)) <= set(json.loads(schema.data)["properties"])
+
+
+def plottable(shape, name=""):
+    """The numeric fields that Foxglove's and Lichtblick's parseJsonSchema finds. It fails where they do."""
+    if shape["type"] == "object":
+        fields = shape["properties"].items()
+        return {found for key, field in fields for found in plottable(field, f"{name}.{key}")}
+    if shape["type"] == "array":
+        assert shape["items"]["type"] != "array" and "contentEncoding" not in shape["items"]
+        return plottable(shape["items"], f"{name}[:]")
+    assert shape["type"] in ("boolean", "string", "number", "integer")
+    assert shape.get("contentEncoding") in (None, "base64")
+    return {name} if shape["type"] in ("number", "integer") else set()
+
+
+def test_viewers_can_parse_every_topic_plot_its_numbers_and_show_the_pictures(tmp_path):
+    (segment,) = write_walk(tmp_path, 2, pictures="walk").glob("*.mcap")
+    with segment.open("rb") as file:
+        reader = make_reader(file)
+        summary = reader.get_summary()
+        photo = json.loads(next(reader.iter_messages("/photo"))[2].data)
+    shapes = {c.topic: json.loads(summary.schemas[c.schema_id].data) for c in summary.channels.values()}
+    numbers = {name for topic, shape in shapes.items() for name in plottable(shape, topic)}
+    assert {f"{topic}.t_s" for topic in TOPICS.values()} <= numbers
+    assert {"/step.steer_deg", "/step.gaze[:]", "/cue.cue_deg", "/health.battery_percent"} <= numbers
+    assert {"/photo.timestamp.sec", "/photo.timestamp.nsec"} <= numbers
+    assert shapes["/photo"]["properties"]["data"]["contentEncoding"] == "base64"
+    assert photo["format"] == "jpeg" and photo["frame_id"]
+    assert base64.b64decode(photo["data"]).startswith(b"\xff\xd8")
 
 
 def test_no_picture_is_kept_by_default_even_at_a_mark(tmp_path):
