@@ -4,7 +4,10 @@ import errno
 
 MULTIPLEXER, CHIP = 0x70, 0x5A
 EFFECT_S = {15: 0.75, 16: 1.0}
-POWER_ON = {0x00: 0xE0, 0x01: 0x40, 0x03: 1, 0x04: 1, 0x17: 0x8C}
+POWER_ON = {0x00: 0xE0, 0x01: 0x40, 0x03: 1, 0x04: 1, 0x16: 0x3E, 0x17: 0x8C, 0x1A: 0x36, 0x1D: 0xA0}
+LRA_LIBRARY = 6
+HELD_SHARE = {0: 0.0, 1: 1.3 / 3}
+"""Of the full scale, once an effect's first kick is over. The other libraries hold all of it."""
 
 
 class FakeBus:
@@ -27,7 +30,12 @@ class FakeBus:
         chip[register] = value
         if register == 0x0C:
             runs = value and chip[0x01] == 0
-            level = chip[0x17] * 0.02159 / 3 if runs else 0.0
+            is_lra = bool(chip[0x1A] & 0x80)
+            assert not runs or is_lra == (chip[0x03] == LRA_LIBRARY), (
+                "the library is for the other kind of motor"
+            )
+            scale = min(chip[0x16], chip[0x17]) if is_lra or not chip[0x1D] & 0x20 else chip[0x17]
+            level = scale * 0.02159 * HELD_SHARE.get(chip[0x03], 1.0) / 3 if runs else 0.0
             self._ran(self._selected, level, EFFECT_S[chip[0x04]] if runs else 0.0)
 
     def read_i2c_block_data(self, address, register, length):

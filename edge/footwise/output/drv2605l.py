@@ -19,7 +19,8 @@ _INTERNAL_TRIGGER = 0  # also leaves the standby in which a chip wakes from a po
 _ALERT_750_MS = 15  # longer than any one beat of a pattern
 _VOLTS_A_STEP = 0.02159
 _SETUPS = {
-    "erm": {_LIBRARY: 1, _FEEDBACK: 0x36, _CONTROL_3: 0xA0},  # open loop, where the clamp is the full scale
+    # Library 2 holds the full scale. Library 1 is for 1.3 V motors, and falls to 43% of it after a kick.
+    "erm": {_LIBRARY: 2, _FEEDBACK: 0x36, _CONTROL_3: 0xA0},  # open loop, where the clamp is the full scale
     "lra": {_LIBRARY: 6, _FEEDBACK: 0xB6, _CONTROL_3: 0x80},  # closed loop, to find the resonance
 }
 
