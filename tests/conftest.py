@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from footwise_tools.cli import main
+from tests.rig.fake_lgpio import FakeLgpio
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -26,3 +27,14 @@ def real_data():
 def footwise():
     """Runs the command in this process. A traceback fails the test."""
     return lambda *args: CliRunner().invoke(main, [str(arg) for arg in args], catch_exceptions=False)
+
+
+@pytest.fixture
+def pi(monkeypatch, tmp_path_factory):
+    """A Pi's header. `levels` holds each output's history."""
+    levels = {}
+    header = FakeLgpio(
+        tmp_path_factory.mktemp("header"), lambda pin, level: levels.setdefault(pin, []).append(level)
+    )
+    header.levels = levels
+    return header.fit(monkeypatch)

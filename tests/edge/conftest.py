@@ -5,21 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from footwise.output.pins import pi_pin_factory
-
-
-@pytest.fixture
-def pi(monkeypatch):
-    from gpiozero import Device
-    from gpiozero.pins.mock import MockFactory, MockPWMPin
-
-    factory = MockFactory(pin_class=MockPWMPin)
-    monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "mock")
-    monkeypatch.setattr(Device, "pin_factory", factory)
-    pi_pin_factory.cache_clear()
-    yield factory
-    factory.reset()
-
 
 class FakeJetson:
     """Jetson.GPIO on an Orin Nano, which has PWM on three pins."""

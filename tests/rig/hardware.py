@@ -10,6 +10,8 @@ from collections import deque
 from functools import cache
 from pathlib import Path
 
+from tests.rig.fake_lgpio import FakeLgpio
+
 RIG = Path(os.environ["RIG"])
 
 
@@ -39,20 +41,7 @@ def fit_header():
 
         sys.modules["smbus2"] = types.SimpleNamespace(SMBus=bus)
 
-    from gpiozero.pins.mock import MockPWMPin
-
-    pressed = os.open(RIG / "pressed", os.O_RDONLY)
-
-    def change(pin, value):
-        pin._state = value
-        if pin._function == "output":
-            motor_ran(pin.info.name.removeprefix("GPIO"), value)
-
-    def state(pin):
-        is_output = pin._function == "output"
-        return pin._state if is_output else int(os.pread(pressed, 2, 0)) != int(pin._info.name[4:])
-
-    MockPWMPin._change_state, MockPWMPin._get_state = change, state
+    FakeLgpio(RIG, motor_ran).fit()
 
 
 def fit_camera():

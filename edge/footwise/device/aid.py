@@ -105,7 +105,7 @@ def stop_signal() -> Iterator[threading.Event]:
 def _supervising(job: Job, model: ModelChoice, log: Path | None) -> Iterator[Supervisor]:
     job = msgspec.structs.replace(job, logs=log is not None, began_s=time.monotonic())
     with ExitStack() as opened:
-        recorder = opened.enter_context(closing(Recorder(job.settings, log))) if log else None
+        recorder = opened.enter_context(closing(Recorder(job.settings, log.absolute()))) if log else None
         yield Supervisor(job, model, recorder, opened)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from enum import Enum
 
-from footwise.output.pins import jetson_gpio, pi_pin_factory, pin_errors
+from footwise.output.pins import jetson_gpio, open_pi_header, pin_errors
 from footwise.settings.device import ButtonSettings
 
 SAMPLE_S = 0.02
@@ -53,10 +53,9 @@ class Buttons:
 
 
 def _pi(pin: int, opened: ExitStack) -> Callable[[], bool]:
-    from gpiozero import InputDevice
-
-    contact = opened.enter_context(InputDevice(pin, pull_up=True, pin_factory=pi_pin_factory())).pin
-    return lambda: not contact.state
+    lgpio, chip = open_pi_header(opened)
+    lgpio.gpio_claim_input(chip, pin, lgpio.SET_PULL_UP)
+    return lambda: not lgpio.gpio_read(chip, pin)
 
 
 def _jetson(pin: int, opened: ExitStack) -> Callable[[], bool]:

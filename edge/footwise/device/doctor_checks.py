@@ -213,6 +213,5 @@ def _model_in_use(request: Request) -> "Model":
 
 if __name__ == "__main__":
     _, asked_part, scratch_folder = sys.argv
-    os.environ["LG_WD"] = scratch_folder  # where lgpio makes its pipe
     finding = finding_of(asked_part, msgspec.json.decode(sys.stdin.buffer.read(), type=Request))
     (Path(scratch_folder) / "finding.json").write_bytes(msgspec.json.encode(finding))

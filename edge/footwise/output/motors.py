@@ -8,11 +8,15 @@ from typing import Protocol
 
 from footwise.output.drv2605l import Drv2605lMotors
 from footwise.output.patterns import Levels
-from footwise.output.pins import jetson_gpio, pi_pin_factory, pin_errors
+from footwise.output.pins import jetson_gpio, open_pi_header, pi_gpio, pin_errors
 from footwise.settings.haptics import HapticsSettings
 
 PWM_HZ = 200
-_LIBRARIES = {"gpio": "gpiozero", "jetson": "Jetson.GPIO", "drv2605l": "smbus2"}
+_LOADERS: dict[str, Callable[[], object]] = {
+    "gpio": pi_gpio,
+    "jetson": jetson_gpio,
+    "drv2605l": partial(import_module, "smbus2"),
+}
 
 
 class Motors(Protocol):
@@ -39,14 +43,14 @@ def load_library(settings: HapticsSettings) -> None:
     """Ahead of need, since on a small board the import takes longer than an alarm may."""
     if settings.driver != "none":
         with pin_errors("The motors"):
-            import_module(_LIBRARIES[settings.driver])
+            _LOADERS[settings.driver]()
 
 
 def _pi_output(pin: int, opened: ExitStack) -> Callable[[float], None]:
-    from gpiozero import PWMOutputDevice
-
-    output = opened.enter_context(PWMOutputDevice(pin, frequency=PWM_HZ, pin_factory=pi_pin_factory()))
-    return partial(setattr, output, "value")
+    lgpio, chip = open_pi_header(opened)
+    lgpio.gpio_claim_output(chip, pin, 0)
+    opened.callback(lgpio.gpio_claim_input, chip, pin, lgpio.SET_PULL_DOWN)
+    return lambda duty: lgpio.tx_pwm(chip, pin, PWM_HZ, 100 * duty)
 
 
 def _jetson_output(pin: int, opened: ExitStack) -> Callable[[float], None]:

@@ -1,20 +1,23 @@
-"""The header's pins, on a Raspberry Pi through gpiozero and on a Jetson through Jetson.GPIO."""
+"""The header's pins, on a Raspberry Pi through lgpio and on a Jetson through Jetson.GPIO."""
 
 import os
+import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from footwise.errors import DeviceError
 
+DEVICES = Path("/dev")
 _HEADER_CHIP_LABELS = ("pinctrl-rp1", "pinctrl-bcm")
 
 
 @contextmanager
 def pin_errors(what: str) -> Iterator[None]:
-    """The three GPIO libraries raise errors with no common base."""
+    """The GPIO and I2C libraries raise errors with no common base."""
     try:
         yield
     except DeviceError:
@@ -28,27 +31,36 @@ def pin_errors(what: str) -> Iterator[None]:
         ) from error
 
 
-@cache
-def pi_pin_factory() -> Any:
-    """lgpio, never a silent fallback. None leaves the choice to a GPIOZERO_PIN_FACTORY that names another."""
-    if os.environ.get("GPIOZERO_PIN_FACTORY", "lgpio") != "lgpio":
-        return None
-    from gpiozero.pins.lgpio import LGPIOFactory
+def pi_gpio() -> Any:
+    """lgpio makes a pipe in the working folder as it is imported, so it is given one that can be written.
 
-    return LGPIOFactory(chip=header_chip())
+    Its own LG_WD setting would move this process there for good.
+    """
+    if loaded := sys.modules.get("lgpio"):
+        return loaded
+    before = Path.cwd()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        try:
+            return import_module("lgpio")
+        finally:
+            os.chdir(before if os.access(before, os.X_OK) else "/")  # sudo -u starts in a closed folder
 
 
-def header_chip(devices: Path = Path("/dev")) -> int:
-    """By its label, since its number on the Pi 5 has changed between kernels."""
-    import lgpio
+def open_pi_header(opened: ExitStack) -> tuple[Any, int]:
+    """lgpio and a handle of the header's chip. Closing `opened` frees the pins for other processes.
 
-    for number in sorted(int(node.name.removeprefix("gpiochip")) for node in devices.glob("gpiochip*")):
-        with suppress(lgpio.error):
-            handle = lgpio.gpiochip_open(number)
-            *_, label = lgpio.gpio_get_chip_info(handle)
-            lgpio.gpiochip_close(handle)
+    The chip is found by its label, since its number on the Pi 5 has changed between kernels.
+    """
+    lgpio = pi_gpio()
+    for number in sorted(int(node.name.removeprefix("gpiochip")) for node in DEVICES.glob("gpiochip*")):
+        with suppress(lgpio.error), ExitStack() as tried:
+            chip = lgpio.gpiochip_open(number)
+            tried.callback(lgpio.gpiochip_close, chip)
+            *_, label = lgpio.gpio_get_chip_info(chip)
             if label.startswith(_HEADER_CHIP_LABELS):
-                return number
+                opened.push(tried.pop_all())
+                return lgpio, chip
     raise DeviceError("No Raspberry Pi header could be opened; check that this user is in the gpio group.")
 
 

@@ -40,7 +40,7 @@ def test_a_bouncing_contact_is_one_press(pi):
     for ms in range(400):
         actions += panel.actions(ms / 1000)
         bounces = 95 <= ms < 110 or 195 <= ms < 210
-        (pi.pin(25).drive_low if (ms % 2 if bounces else 100 < ms < 200) else pi.pin(25).drive_high)()
+        pi.ground(25 if (ms % 2 if bounces else 100 < ms < 200) else None)
     assert actions == [Action.MARK]
 
 

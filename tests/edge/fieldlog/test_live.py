@@ -12,8 +12,6 @@ from pathlib import Path
 import cv2
 import msgspec
 import pytest
-from gpiozero import Device
-from gpiozero.pins.mock import MockFactory, MockPWMPin
 
 from footwise.cues import CueKind
 from footwise.device.aid import run_aid
@@ -44,10 +42,8 @@ def pictures(tmp_path_factory):
 
 
 @pytest.fixture
-def offered(monkeypatch):
+def offered(monkeypatch, pi):
     """Each cue that reaches the motors, with the time at which it does."""
-    monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "mock")
-    monkeypatch.setattr(Device, "pin_factory", MockFactory(pin_class=MockPWMPin))
     cues, offer = [], Pulser.offer
     monkeypatch.setattr(
         Pulser, "offer", lambda self, cue: (cues.append((time.monotonic(), cue)), offer(self, cue))
@@ -75,11 +71,10 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-def press_mark():
-    pin = Device.pin_factory.pin(MARK_PIN)
-    pin.drive_low()
+def press_mark(pi):
+    pi.ground(MARK_PIN)
     time.sleep(0.25)
-    pin.drive_high()
+    pi.ground(None)
     time.sleep(0.25)
 
 
@@ -90,15 +85,15 @@ def kill_vision():
 
 
 def test_a_trial_a_mark_and_a_restart_are_logged_and_replay_exactly(
-    pictures, offered, tmp_path, monkeypatch, footwise
+    pictures, offered, tmp_path, monkeypatch, footwise, pi
 ):
     monkeypatch.setattr(recorder, "TRIAL_LEAD_IN_S", 0.2)
 
     def meanwhile():
         wait_for(lambda: any(cue.serial < 0 for _, cue in offered))  # the trial's own tick
         time.sleep(1.2)
-        press_mark()  # ends the trial
-        press_mark()
+        press_mark(pi)  # ends the trial
+        press_mark(pi)
         kill_vision()
 
     walk(

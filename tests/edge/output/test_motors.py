@@ -1,4 +1,8 @@
+import inspect
+import subprocess
 import sys
+from functools import partial
+from importlib.util import find_spec
 from types import SimpleNamespace
 
 import pytest
@@ -6,20 +10,31 @@ import smbus2
 
 from footwise.errors import DeviceError, SettingsError
 from footwise.output.motors import open_motors
-from footwise.output.pins import header_chip
+from footwise.output.pins import pi_gpio
 from footwise.settings import load_settings
 from footwise.settings.haptics import HapticsSettings
 from tests.rig.fake_i2c import POWER_ON, FakeBus
+from tests.rig.fake_lgpio import FakeLgpio
+
+needs_lgpio = pytest.mark.skipif(not find_spec("lgpio"), reason="lgpio is not installed")
 
 
 def test_pi_motors_start_off_keep_their_strengths_and_end_off(pi):
     motors = open_motors(HapticsSettings(driver="gpio", motors=(17, 27), strengths=(1.0, 0.5)))
-    pins = pi.pin(17), pi.pin(27)
-    assert [pin.state for pin in pins] == [0, 0]
+    assert pi.levels == {17: [0], 27: [0]}
     motors.set((0.8, 0.8))
-    assert [pin.state for pin in pins] == [0.8, 0.4]
+    assert pi.levels == {17: [0, 0.8], 27: [0, 0.4]}
     motors.close()
-    assert [pin.state for pin in pins] == [0, 0]
+    assert pi.levels[17][-1] == pi.levels[27][-1] == 0
+
+
+def test_pi_motors_have_one_owner_until_they_are_closed(pi):
+    settings = HapticsSettings(driver="gpio", motors=(17, 27))
+    motors = open_motors(settings)
+    with pytest.raises(DeviceError, match=r"GPIO busy.*not already running"):
+        open_motors(settings)
+    motors.close()
+    open_motors(settings).close()
 
 
 def test_a_pin_that_does_not_exist_is_one_line_and_frees_the_others(pi):
@@ -39,18 +54,24 @@ def test_jetson_motors_take_only_its_pwm_pins(jetson):
     assert not jetson.claimed
 
 
-def test_the_header_is_found_by_its_label(tmp_path, monkeypatch):
-    labels = {0: "gpio-brcmstb@107d508500", 4: "pinctrl-rp1", 10: "gpio-brcmstb@107d517c00"}
-    lgpio = SimpleNamespace(
-        error=OSError,
-        gpiochip_open=lambda number: number,
-        gpiochip_close=lambda handle: None,
-        gpio_get_chip_info=lambda handle: [0, 54, f"gpiochip{handle}", labels[handle]],
-    )
-    monkeypatch.setitem(sys.modules, "lgpio", lgpio)
-    for number in labels:
-        (tmp_path / f"gpiochip{number}").touch()
-    assert header_chip(tmp_path) == 4
+@needs_lgpio
+def test_real_lgpio_loads_from_a_folder_that_cannot_be_written_and_leaves_us_there():
+    def load(code):
+        return subprocess.run([sys.executable, "-c", code], cwd="/proc", capture_output=True, text=True)
+
+    assert ".lgd-nfy" in load("import lgpio").stderr
+    ours = load("import os, footwise.output.pins as pins; pins.pi_gpio(); print(os.getcwd())")
+    assert (ours.stdout, ours.stderr) == ("/proc\n", "")
+
+
+@needs_lgpio
+def test_the_fake_lgpio_takes_what_the_real_one_does():
+    real = pi_gpio()
+    for name, fake in vars(FakeLgpio).items():
+        if name.startswith(("gpio", "tx_")):
+            assert inspect.signature(partial(fake, None)) == inspect.signature(getattr(real, name))
+        elif name.startswith("SET_"):
+            assert fake == getattr(real, name)
 
 
 @pytest.fixture(params=["erm", "lra"])

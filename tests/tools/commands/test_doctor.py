@@ -1,18 +1,15 @@
 import signal
 import sys
 from functools import partial
-from itertools import cycle
 
+import click
 import cv2
 import pytest
-from gpiozero import Device
-from gpiozero.pins.mock import MockFactory, MockPWMPin
 
 from footwise.device import doctor, doctor_checks, doctor_trials
 from footwise.device.doctor import Finding, Request
 from footwise.device.gyro import IioGyro
 from footwise.device.power import Power
-from footwise.output.pins import pi_pin_factory
 from footwise.settings import Settings, load_settings
 from tests.edge.capture.clips import marked_picture, plug_in_webcam
 from tests.edge.capture.fake_picamera2 import fake_picamera2
@@ -40,15 +37,11 @@ def check(config):
 
 
 @pytest.fixture
-def pins(monkeypatch):
-    monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "mock")
-    monkeypatch.setattr(Device, "pin_factory", MockFactory(pin_class=MockPWMPin))
+def pins(monkeypatch, pi):
     monkeypatch.setattr(doctor_trials, "PAUSE_S", 0)
     monkeypatch.setattr(doctor_trials, "PATIENCE_S", 0.1)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
-    pi_pin_factory.cache_clear()
-    yield Device.pin_factory
-    pi_pin_factory.cache_clear()
+    return pi
 
 
 def test_a_missing_part_is_named_the_rest_are_checked_and_the_exit_is_not_zero(footwise, config, tmp_path):
@@ -119,18 +112,17 @@ def test_the_speed_check_gives_a_frame_rate(check):
     assert "This board holds about" in check("speed", "[camera]\nfps = 10").text
 
 
-def test_a_shorted_button_is_named(check, pins, monkeypatch):
+def test_a_shorted_button_is_named(check, pins):
     assert check("buttons", WIRED).verdict == check("motors", WIRED).verdict == "OK"
-    monkeypatch.setattr(pins.pin(6), "_get_state", lambda: 0)
+    pins.ground(6)
     assert "Held down: mark" in check("buttons", WIRED).text
 
 
 def test_each_motor_runs_alone_from_the_left_and_ends_off(footwise, config, pins):
-    left, right = pins.pin(17), pins.pin(27)
     seen = []
-    doctor_trials.motors(load_settings(config(WIRED)), lambda _: seen.append([s.state for s in left.states]))
+    doctor_trials.motors(load_settings(config(WIRED)), lambda _: seen.append(pins.levels[17][:]))
     assert 1 not in seen[0] and seen[1][-2:] == [1, 0]
-    assert [state.state for state in right.states].count(1) == 1 and left.state == right.state == 0
+    assert pins.levels[27].count(1) == 1 and pins.levels[17][-1] == pins.levels[27][-1] == 0
 
 
 @pytest.mark.parametrize(
@@ -138,7 +130,7 @@ def test_each_motor_runs_alone_from_the_left_and_ends_off(footwise, config, pins
 )
 def test_a_swapped_or_unwired_button_is_found(footwise, config, pins, monkeypatch, pressed, words):
     if pressed:
-        monkeypatch.setattr(pins.pin(pressed), "_get_state", partial(next, cycle([1, 0])))
+        monkeypatch.setattr(click, "echo", lambda words: print(words) or pins.ground(pressed))
     result = footwise("doctor", "buttons", "--try", "--config", config(WIRED))
     assert result.exit_code == 1 and words in result.output
 
