@@ -11,6 +11,11 @@ readonly BLOCK_START="# Footwise: start. The installer replaces these lines." BL
 declare -rA PLACES=(
     [footwise.service]=/etc/systemd/system/footwise.service
     [jetson-camera.conf]=/etc/systemd/system/footwise.service.d/jetson-camera.conf
+    [jetson-reset.path]=/etc/systemd/system/footwise-camera-reset.path
+    [jetson-reset.service]=/etc/systemd/system/footwise-camera-reset.service
+    [jetson-argus.conf]=/etc/systemd/system/nvargus-daemon.service.d/footwise.conf
+    [jetson-syslog.conf]=/etc/rsyslog.d/10-footwise.conf
+    [cannot-start.sh]=/usr/local/lib/footwise/cannot-start.sh
     [watchdog.conf]=/etc/systemd/system.conf.d/footwise.conf
     [journal.conf]=/etc/systemd/journald.conf.d/footwise.conf
     [poweroff.rules]=/etc/polkit-1/rules.d/60-footwise.rules
@@ -85,7 +90,7 @@ is_offered() {
 }
 
 install_debian_packages() {
-    local name packages=(dbus espeak-ng libportaudio2 python3-numpy python3-venv systemd) from_vendor=()
+    local name packages=(alsa-utils dbus espeak-ng libportaudio2 python3-numpy python3-venv systemd) from_vendor=()
     case $board in
     pi*) from_vendor=(python3-picamera2 python3-lgpio) ;;
     jetson*)
@@ -126,6 +131,8 @@ install_program() {
     $preview || /usr/bin/python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
         fail "Footwise needs Python 3.10 or newer; use Raspberry Pi OS Bookworm, JetPack 6 or later."
     run /usr/bin/python3 -m venv --system-site-packages $VENV
+    # An older pip lets the system's setuptools into the build. JetPack 6's then makes an empty UNKNOWN-0.0.0.
+    run "${pip[@]}" install "pip>=23"
     if [[ -z $package ]]; then
         # Built from a copy, or root's build files would be left in the user's folder.
         if ! $preview; then
@@ -142,6 +149,13 @@ install_program() {
     # apt's brings the permissions for the pins, but is too old to know the Orin Nano Super.
     [[ $board != jetson* ]] || run "${pip[@]}" install "Jetson.GPIO>=2.1.12"
     run ln -sfn $VENV/bin/footwise $COMMAND
+}
+
+# pip can succeed and leave nothing that runs, so the installed command is tried, as the aid's own user.
+check_program() {
+    run setpriv --reuid footwise --regid footwise --init-groups \
+        env -C / HOME=$STATE $COMMAND doctor libraries model speech storage ||
+        fail "Footwise was installed but does not run; follow the remedy above, then run this again."
 }
 
 install_system_files() {
@@ -200,8 +214,12 @@ install_all() {
     install_system_files
     configure_boot
     run systemctl --quiet enable footwise.service
+    run sync # a power cut now would leave empty files
+    check_program
     tell_systemd daemon-reload
     tell_systemd try-restart footwise.service
+    [[ $board != jetson* ]] ||
+        notes+=("If you have not yet, enable the camera and the PWM pins with /opt/nvidia/jetson-io/jetson-io.py.")
     notes+=("Footwise is installed for $board. Set camera_height_m in $SETTINGS, then restart the board.")
 }
 
@@ -210,7 +228,9 @@ undo_all() {
         tell_systemd stop footwise.service
         run systemctl --quiet disable footwise.service
     fi
+    [[ ! -e ${PLACES[jetson-reset.path]} ]] || tell_systemd stop footwise-camera-reset.path
     run rm -f "${PLACES[@]}"
+    [[ ! -d /usr/local/lib/footwise ]] || run rmdir /usr/local/lib/footwise
     [[ $(readlink $COMMAND) != "$VENV"/* ]] || run rm $COMMAND
     [[ ! -f $VENV/pyvenv.cfg ]] || run rm -r $VENV
     if grep -qsF "$BLOCK_START" $BOOT_CONFIG; then run write_boot_block; fi

@@ -13,6 +13,10 @@ class SourceError(FootwiseError):
     """A camera, video or image cannot be read."""
 
 
+class CameraSetupError(SourceError):
+    """A camera's software or permission is missing, so its cable is not to blame."""
+
+
 class ModelError(FootwiseError):
     """A model file is not one that this version can run."""
 

@@ -7,12 +7,16 @@ import pytest
 
 
 class FakeJetson:
-    """Jetson.GPIO on an Orin Nano, which has PWM on three pins."""
+    """Jetson.GPIO on an Orin Nano, which has PWM on three pins.
+
+    The header's level shifter holds a pin low once it has been grounded, against a weak pull-up: `latches`.
+    """
 
     BOARD, OUT, IN, LOW = 10, 0, 1, 0
 
     def __init__(self):
         self.claimed, self.duty, self.grounded, self._mode = {}, {}, set(), None
+        self.latches, self._low = set(), set()
 
     def setwarnings(self, shown):
         pass
@@ -26,7 +30,8 @@ class FakeJetson:
 
     def input(self, pin):
         assert self.claimed[pin] == self.IN
-        return int(pin not in self.grounded)
+        self._low = self.grounded | (self._low & self.latches)
+        return int(pin not in self._low)
 
     def cleanup(self, pin):
         del self.claimed[pin]

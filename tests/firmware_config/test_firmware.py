@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -10,11 +11,13 @@ from pathlib import Path
 import pytest
 
 from footwise.settings import load_settings
+from tests.rig.sound_server import wait_for
 
 ROOT = Path(__file__).parents[2]
 FIRMWARE = ROOT / "firmware_config"
 PROFILES = sorted((FIRMWARE / "profiles").glob("*.toml"))
-UNIT = (FIRMWARE / "system" / "footwise.service").read_text()
+SYSTEM = {path.name: path.read_text() for path in (FIRMWARE / "system").iterdir()}
+UNIT = SYSTEM["footwise.service"]
 
 
 def preview(*options):
@@ -42,7 +45,7 @@ def test_a_profile_is_valid_and_wired_as_the_guide_says(profile):
 
 def test_the_unit_runs_modules_that_exist():
     modules = re.findall(r"python -m (\S+)", UNIT)
-    assert modules == ["footwise.device", "footwise.device.motors_off"]
+    assert modules == ["footwise.device", *["footwise.device.motors_off"] * 2]
     assert find_spec(f"{modules[0]}.__main__") and find_spec(modules[1])
 
 
@@ -52,6 +55,39 @@ def test_systemd_accepts_the_unit_and_would_refuse_a_misspelt_one(tmp_path):
     assert verify(tmp_path, UNIT.replace("WatchdogSec", "WatchdogSecs")).returncode != 0
 
 
+def test_every_system_file_is_installed_and_the_unit_finds_its_script():
+    places = dict(re.findall(r"^    \[(\S+)\]=(\S+)$", (FIRMWARE / "install.sh").read_text(), re.MULTILINE))
+    assert places.keys() == SYSTEM.keys()
+    assert f"/bin/sh {places['cannot-start.sh']} " in UNIT
+
+
+def test_a_jetson_uses_the_headers_i2c_bus_and_asks_for_a_reset_where_systemd_watches():
+    settings = load_settings(FIRMWARE / "profiles" / "jetson-orin-nano.toml")
+    assert settings.haptics.i2c_bus == settings.device.power.gauge_bus == 7
+    (asked,) = re.findall(r"FOOTWISE_CAMERA_RESET=(\S+)", SYSTEM["jetson-camera.conf"])
+    assert f"PathChanged={asked}\n" in SYSTEM["jetson-reset.path"]
+    assert f"RuntimeDirectory={Path(asked).parent.relative_to('/run')}\n" in UNIT
+
+
+@pytest.mark.skipif(not shutil.which("rsyslogd"), reason="rsyslog is not installed")
+def test_real_rsyslog_drops_the_camera_daemons_lines_and_keeps_the_rest(tmp_path):
+    inlet, syslog = tmp_path / "in", tmp_path / "syslog"
+    (tmp_path / "conf").write_text(
+        f'module(load="imuxsock" SysSock.Use="off")\ninput(type="imuxsock" Socket="{inlet}")\n'
+        f"{SYSTEM['jetson-syslog.conf']}*.* {syslog}\n"
+    )
+    with subprocess.Popen(["rsyslogd", "-n", "-f", tmp_path / "conf", "-i", tmp_path / "pid"]) as daemon:
+        try:
+            wait_for(inlet.exists)
+            with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
+                for line in b"nvargus-daemon[5043]: SCF: Error InvalidState", b"python[7]: kept":
+                    sender.sendto(b"<30>Nov  3 10:02:25 " + line, str(inlet))
+            wait_for(lambda: syslog.exists() and "kept" in syslog.read_text())
+        finally:
+            daemon.terminate()
+    assert "InvalidState" not in syslog.read_text()
+
+
 @pytest.mark.skipif(not shutil.which("apt-get"), reason="the installer needs apt")
 class TestPreview:
     @pytest.mark.parametrize("profile", PROFILES, ids=lambda path: path.stem)
@@ -59,6 +95,7 @@ class TestPreview:
         steps = preview("--board", profile.stem).stdout
         assert ("python3-picamera2" in steps) == profile.stem.startswith("pi")
         assert ("jetson-camera.conf /etc" in steps) == profile.stem.startswith("jetson")
+        assert "/usr/local/bin/footwise doctor" in steps
         assert steps.endswith("Nothing was changed.\n")
 
     @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def measure(buffer_ms, seconds):
             rows = [list(map(float, line.split())) for line in Path(folder, name).read_text().splitlines()]
             return np.array([row[-1] for row in rows if began_s - 1 < row[0] < ended_s])
 
-        pilot = aid.sound.heard(began_s)[0][:, 1]
+        left, pilot = aid.sound.heard(began_s)[0].T
         ages_s, scene_ages_s, starts_s, underflows = map(
             noted, ["ages", "scene ages", "pulses", "underflows"]
         )
@@ -60,6 +60,7 @@ def measure(buffer_ms, seconds):
     totals_s = ages_s + np.random.default_rng(0).choice(onward_s, len(ages_s))
     print(f"Buffer {buffer_ms:g} ms, {len(pilot) / RATE_HZ:.0f} s recorded, load {os.getloadavg()[1]:.1f}")
     print(f"  breaks in a steady tone: {count_breaks(pilot)}; underflows reported: {len(underflows)}")
+    print(f"  samples that are zero in 16 bits: {np.mean(np.rint(left * 2**15) == 0):.3%}")
     print(f"  frame to callback: {spread(ages_s)}")
     print(f"  callback to recording: {spread(onward_s)}")
     print(f"  the two together: {spread(totals_s)}")

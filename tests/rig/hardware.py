@@ -63,6 +63,8 @@ def fit_camera():
         def __init__(self, device, settings):
             if switch("camera") == "unplugged":
                 raise SourceError("No camera could be opened; plug one in.")
+            if switch("camera") == "daemon dead":
+                raise SourceError("Failed to create CameraProvider")
             self._shape = json.loads(switch("shape"))
             self._frames = (RIG / "frames").open("rb", buffering=0)
             self._count = (RIG / "frames").stat().st_size // math.prod(self._shape)
@@ -73,7 +75,7 @@ def fit_camera():
                 self._fill_oldest()
 
         def grab(self, timeout_s):
-            self._due_s = max(self._due_s + 1 / self.fps, time.monotonic())
+            self._due_s = max(self._due_s + 1 / float(switch("camera fps") or self.fps), time.monotonic())
             time.sleep(max(self._due_s - time.monotonic(), 0))
             return self._due_s - 3600 * (self.expose() == "stamps jump" and self._jumps)
 
@@ -82,7 +84,7 @@ def fit_camera():
             state = switch("camera")
             if state == "hung":
                 time.sleep(3600)
-            if state in ("unplugged", "hangs on close"):
+            if state in ("unplugged", "hangs on close", "daemon dead"):
                 raise OSError("No such device")
             self._jumps |= state != "stamps jump"  # opening it afresh mends its clock
             if "frozen" not in (state, self._state):  # this frame's stamp may be from before the thaw
@@ -111,7 +113,9 @@ def fit_camera():
         real_step, (kind, direction_deg) = Core.step, json.loads(forced)
 
         def step(core, frame):
+            done_s = time.monotonic() + 1 / float(switch("vision fps") or math.inf)
             result = real_step(core, frame)
+            time.sleep(max(done_s - time.monotonic(), 0))
             if result.state is State.FAULT:
                 return result
             cue = type(result.cue)(CueKind(kind), frame.t_s, 0, direction_deg, 1.0)

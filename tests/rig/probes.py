@@ -36,6 +36,7 @@ def fit_listening_probes():
     import numpy as np
 
     from footwise.device.gate import Gate
+    from footwise.output import speaker
     from footwise.output.mixer import Mixer
     from footwise.output.speaker import Speaker
     from footwise.output.tones import RATE_HZ
@@ -45,10 +46,10 @@ def fit_listening_probes():
     pilot = PILOT_LEVEL * np.sin(2 * np.pi * PILOT_HZ * np.arange(2 * RATE_HZ) / RATE_HZ)
     played = 0
 
-    def noting_admit(gate, cue, orders):
+    def noting_admit(gate, cue):
         now_s = time.monotonic()
         note_age(now_s, now_s - cue.t_s)
-        admit(gate, cue, orders)
+        admit(gate, cue)
 
     def noting_take(mixer, start_s):
         if pulse := take(mixer, start_s):
@@ -63,11 +64,15 @@ def fit_listening_probes():
         played = (played + count) % RATE_HZ
         return block
 
-    def noting_fill(speaker, out, count, times, status):
+    def noting_fill(stream, out, count, times, status):
         if status.output_underflow:
             note_block(time.monotonic())
-        fill(speaker, out, count, times, status)
+        fill(stream, out, count, times, status)
 
+    floor = speaker.noise_floor
+    speaker.noise_floor = lambda level_db: (
+        floor(level_db) * np.float32([1, 0])
+    )  # it would hide a break in the hum
     Gate.admit, Mixer._take = noting_admit, noting_take
     Mixer.render, Speaker._fill = render_with_pilot, noting_fill
 

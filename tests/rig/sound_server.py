@@ -14,7 +14,7 @@ from scipy.signal import oaconvolve
 from footwise.output.tones import RATE_HZ, tone
 
 SINK = "module-null-sink sink_name={} rate=48000 channels=2 format=float32le norewinds=1"
-IS_INSTALLED = all(map(shutil.which, ["pulseaudio", "pactl", "parec", "espeak-ng"]))
+IS_INSTALLED = all(map(shutil.which, ["pulseaudio", "pactl", "parec", "espeak-ng", "amixer"]))
 
 
 def wait_for(condition, most_s=20.0):

@@ -3,9 +3,11 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from functools import cache
@@ -38,12 +40,19 @@ class Wearable:
     """`cue` is a kind and a direction that replace the core's own, unless the core reports a fault."""
 
     def __init__(
-        self, folder, cue=("steer", -40.0), motors="gpio", pictures=None, fake_clock=False, **tables
+        self,
+        folder,
+        cue=("steer", -40.0),
+        motors="gpio",
+        pictures=None,
+        fake_clock=False,
+        camera_daemon=False,
+        **tables,
     ):
         self.folder, self.sound, self.process = folder, SoundServer(), None
         self.has_sound = tables.get("sound", {}).get("enabled", True)
-        self._children = set()
-        folder.mkdir(exist_ok=True)
+        self._children, self.found, self._is_closed = set(), {}, threading.Event()
+        (folder / "run").mkdir(parents=True)
         with (folder / "frames").open("wb") as frames:
             for picture in pictures or rendered_walk():
                 frames.write(picture.tobytes())
@@ -64,10 +73,14 @@ class Wearable:
                 "PYTHONPATH": f"{ROOT}/tests/rig/site:{ROOT}:{os.environ.get('PYTHONPATH', ROOT)}",
                 "PATH": f"{folder}:{os.environ['PATH']}",
                 "STATE_DIRECTORY": str(folder / "state"),
+                "RUNTIME_DIRECTORY": str(folder / "run"),
                 "NOTIFY_SOCKET": self._systemd.getsockname(),
                 "WATCHDOG_USEC": "3000000",
             }
         )
+        if camera_daemon:
+            self.environment["FOOTWISE_CAMERA_RESET"] = str(folder / "run" / "camera-reset")
+            threading.Thread(target=self._restart_the_daemon_when_asked, daemon=True).start()
         if fake_clock:
             self.environment |= {
                 "LD_PRELOAD": str(FAKETIME),
@@ -82,6 +95,7 @@ class Wearable:
         return self
 
     def __exit__(self, *_):
+        self._is_closed.set()
         self.kill_all()
         self.sound.close()
         self._systemd.close()
@@ -91,7 +105,10 @@ class Wearable:
         began_s = time.monotonic()
         with (self.folder / "journal").open("a") as journal:
             command = self._command(*command or ["footwise.device"])
-            self.process = subprocess.Popen(command, env=self.environment, stdout=journal, stderr=journal)
+            self.process = subprocess.Popen(
+                command, env=self.environment, stdout=journal, stderr=journal, start_new_session=True
+            )
+        threading.Thread(target=_end_the_rest_after, args=(self.process,), daemon=True).start()
         if ready:
             self.wait_to_hear("Footwise is ready" * self.has_sound, began_s)
             self.child("audio")
@@ -112,6 +129,16 @@ class Wearable:
         self.processes()
         return child
 
+    def find_processes(self):
+        """Ahead of need, so that a fault can strike at once."""
+        self.found = {"supervisor": self.supervisor()} | {
+            name: self.child(name) for name in ("audio", "vision")
+        }
+
+    def strike_if_alive(self, cause):
+        with suppress(psutil.NoSuchProcess):
+            cause(self)
+
     def processes(self):
         """The unit's control group."""
         if self.process and self.process.poll() is None:
@@ -131,16 +158,28 @@ class Wearable:
             self.process.wait()
 
     def stop_unit(self):
-        """What systemd does once the main process has ended, or to end it."""
+        """What systemd does to end the unit, except that the rig does not wait 8 s for a hung process."""
         for process in self.processes():
             with suppress(psutil.Error):
-                process.terminate()
+                process.send_signal(
+                    signal.SIGKILL if process.status() == psutil.STATUS_STOPPED else signal.SIGTERM
+                )
         wait_for(lambda: not self.processes(), 8.0)
         self.process.wait()
         self.run_stop_command()
 
     def run_stop_command(self):
         subprocess.run(self._command("footwise.device.motors_off"), env=self.environment, check=True)
+
+    def run_cannot_start(self, python, result):
+        """The unit's last step, with systemd's word for how the aid ended. Returns what has been said."""
+        script, motors_off = (
+            ROOT / "firmware_config/system/cannot-start.sh",
+            self._command("footwise.device.motors_off"),
+        )
+        environment = self.environment | {"SERVICE_RESULT": result}
+        subprocess.run(["sh", script, python, *motors_off[1:]], env=environment, timeout=8, check=True)
+        return self.said()
 
     def notifications(self):
         received = []
@@ -150,8 +189,8 @@ class Wearable:
         return received
 
     def set(self, name, text):
-        (self.folder / "new").write_text(text)
-        (self.folder / "new").replace(self.folder / name)
+        (self.folder / f"new {name}").write_text(text)
+        (self.folder / f"new {name}").replace(self.folder / name)
 
     def press(self, button, for_s=0.25):
         with (self.folder / "pressed").open("r+b", buffering=0) as pressed:
@@ -160,9 +199,12 @@ class Wearable:
             os.pwrite(pressed.fileno(), b"00", 0)
         time.sleep(0.1)
 
-    def said(self, since_s=0.0):
+    def phrases(self, since_s=0.0):
         lines = (line.partition(" ") for line in (self.folder / "said").read_text().splitlines())
-        return " ".join(words for t_s, _, words in lines if float(t_s) >= since_s - 0.01)
+        return [(float(t_s), words) for t_s, _, words in lines if float(t_s) >= since_s - 0.01]
+
+    def said(self, since_s=0.0):
+        return " ".join(words for _, words in self.phrases(since_s))
 
     def wait_to_hear(self, words, since_s=0.0):
         wait_for(lambda: words in self.said(since_s), 40.0)
@@ -194,6 +236,15 @@ class Wearable:
         walks = find_walks(self.folder / "state" / "logs")
         return [record for walk in walks for record in walk.records() if isinstance(record, kind)]
 
+    def _restart_the_daemon_when_asked(self):
+        """As footwise-camera-reset.path does. The daemon takes a second to come back."""
+        request, answered = Path(self.environment["FOOTWISE_CAMERA_RESET"]), ""
+        while not self._is_closed.wait(0.05):
+            if request.exists() and (asked := request.read_text()) != answered:
+                answered = asked
+                if not self._is_closed.wait(1.0):
+                    self.set("camera", "")
+
     def _command(self, module, *arguments):
         return [sys.executable, "-m", module, *map(str, arguments), "--config", str(self.folder / "aid.toml")]
 
@@ -217,6 +268,13 @@ class Wearable:
             f'echo "$words" | {shutil.which("espeak-ng")} "$@"\n'
         )
         script.chmod(0o755)
+
+
+def _end_the_rest_after(main):
+    """systemd signals the whole unit as soon as its main process has ended."""
+    main.wait()
+    with suppress(ProcessLookupError):
+        os.killpg(main.pid, signal.SIGTERM)
 
 
 def _is_alive(process):

@@ -11,12 +11,15 @@ import numpy as np
 from footwise.camera import Camera, working_size_px
 from footwise.capture.live import SENSOR_FPS, Copy, no_picture
 from footwise.capture.presets import PRESETS
-from footwise.errors import SourceError
+from footwise.errors import CameraSetupError, SourceError
 from footwise.records import Picture
 from footwise.settings.camera import CameraSettings
 
 _VIDEO_DEVICES = Path("/sys/class/video4linux")
 _BYTES_A_PIXEL = 4  # nvvidconv cannot give three
+_ANTIBANDING = {None: 1, 50: 2, 60: 3}  # nvarguscamerasrc's modes; 1 detects the frequency
+DELIVERY_S = 0.05
+"""From a frame's start to the stamp, which nvarguscamerasrc sets on delivery. Others measured 40 to 60 ms."""
 
 
 def jetson_camera_is_fitted() -> bool:
@@ -38,9 +41,14 @@ class JetsonCamera:
         try:
             self._pipeline = self._gst.parse_launch_full(description, None, self._gst.ParseFlags.FATAL_ERRORS)
         except glib.Error as error:
-            raise SourceError(
+            raise CameraSetupError(
                 f"The {self.name} cannot start ({error.message}); install nvidia-l4t-gstreamer from JetPack."
             ) from error
+        if not jetson_camera_is_fitted():
+            raise SourceError(
+                "Linux has found no Jetson camera; enable its overlay with "
+                "/opt/nvidia/jetson-io/jetson-io.py, or switch off and seat its ribbon cable."
+            )
         self._sample: Any = None
         self._sink = self._pipeline.get_by_name("frames")
         self._pipeline.use_clock(self._gst.SystemClock.obtain())  # which is the monotonic one
@@ -52,14 +60,14 @@ class JetsonCamera:
         # Emptying the bus also keeps its messages from piling up.
         if message := self._pipeline.get_bus().pop_filtered(self._gst.MessageType.ERROR):
             raise SourceError(
-                f"The {self.name} failed ({message.parse_error()[0].message}); check its ribbon cable, "
-                "then run: sudo systemctl restart nvargus-daemon"
+                f"The {self.name} failed ({message.parse_error()[0].message}); run: sudo systemctl restart "
+                "nvargus-daemon. If that does not help, check its ribbon cable."
             )
         if sample is None:
             raise no_picture(self.name)
         self._sample = sample
-        stamp_s: float = (self._pipeline.get_base_time() + sample.get_buffer().pts) / 1e9
-        return min(stamp_s, time.monotonic())
+        delivered_s: float = (self._pipeline.get_base_time() + sample.get_buffer().pts) / 1e9
+        return min(delivered_s, time.monotonic()) - DELIVERY_S
 
     def picture(self, copy: Copy) -> Picture:
         buffer = self._sample.get_buffer()
@@ -78,10 +86,10 @@ class JetsonCamera:
 
 def argus_source(mode_px: tuple[int, int], settings: CameraSettings) -> str:
     """The half of the pipeline that only a Jetson has."""
-    exposure = ""
+    exposure = f" aeantibanding={_ANTIBANDING[settings.mains_hz]}"
     if settings.exposure_ms is not None:
         exposure_ns = round(settings.exposure_ms * 1e6)
-        exposure = f' exposuretimerange="{exposure_ns} {exposure_ns}"'
+        exposure += f' exposuretimerange="{exposure_ns} {exposure_ns}"'
     mode = f"width={mode_px[0]},height={mode_px[1]},framerate={SENSOR_FPS:.0f}/1"
     return f"nvarguscamerasrc{exposure} ! video/x-raw(memory:NVMM),{mode} ! nvvidconv"
 
@@ -97,7 +105,7 @@ def _gstreamer() -> tuple[Any, Any, Any]:
         gi.require_version("GstVideo", "1.0")
         from gi.repository import GLib, Gst, GstVideo
     except (ImportError, OSError, ValueError) as error:
-        raise SourceError(
+        raise CameraSetupError(
             f"GStreamer cannot be imported ({error}); run firmware_config/install.sh, which installs it."
         ) from error
     Gst.init([])

@@ -9,12 +9,14 @@ from typing import Any
 from footwise.camera import Camera, working_size_px
 from footwise.capture.live import SENSOR_FPS, Copy, no_picture
 from footwise.capture.presets import PRESETS, Preset, preset_for_sensor
-from footwise.errors import SourceError
+from footwise.errors import CameraSetupError, SourceError
 from footwise.records import Picture
 from footwise.settings.camera import CameraSettings
 
 _BUFFERS = 4
 _EXPOSURE_MODE_SHORT = 1  # libcamera's AeExposureModeEnum.Short
+_FLICKER_MODE_MANUAL = 1  # libcamera's AeFlickerModeEnum.Manual; a Pi cannot detect the period
+_USUAL_MAINS_HZ = 50
 _FOCUS_MODE_MANUAL = 0  # libcamera's AfModeEnum.Manual
 
 
@@ -47,6 +49,10 @@ class PiCamera:
         wanted = {
             "FrameDurationLimits": (round(1e6 / fps),) * 2,
             "AeExposureMode": _EXPOSURE_MODE_SHORT,
+            "AeFlickerMode": _FLICKER_MODE_MANUAL,
+            "AeFlickerPeriod": round(
+                1e6 / (2 * (settings.mains_hz or _USUAL_MAINS_HZ))
+            ),  # two flashes a cycle
             "AfMode": _FOCUS_MODE_MANUAL,
             "LensPosition": 1 / settings.focus_m,
         }
@@ -97,7 +103,7 @@ def _picamera2() -> Any:
     try:
         import picamera2
     except (ImportError, ValueError) as error:  # a numpy newer than the system's gives the ValueError
-        raise SourceError(
+        raise CameraSetupError(
             f"picamera2 cannot be imported ({error}); run firmware_config/install.sh, which takes it from "
             "apt and keeps numpy at the system's version."
         ) from error

@@ -10,7 +10,7 @@ import cv2
 
 from footwise.capture.live import FIRST_FRAME_TIMEOUT_S, SENSOR_FPS, Copy, no_picture
 from footwise.capture.quiet import silence_opencv
-from footwise.errors import SourceError
+from footwise.errors import CameraSetupError, SourceError
 from footwise.records import Picture
 from footwise.settings.camera import CameraSettings
 
@@ -31,7 +31,7 @@ class UsbCamera:
         if sys.platform == "linux":
             node = device if isinstance(device, Path) else Path(f"/dev/video{device}")
             if node.exists() and not os.access(node, os.R_OK | os.W_OK):
-                raise SourceError(f"This user may not open {node}; add the user to the video group.")
+                raise CameraSetupError(f"This user may not open {node}; add the user to the video group.")
             self._capture = cv2.VideoCapture(str(node), cv2.CAP_V4L2)
         else:
             self._capture = cv2.VideoCapture(device if isinstance(device, int) else str(device))

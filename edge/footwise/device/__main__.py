@@ -1,20 +1,23 @@
 """`python -m footwise.device`: what systemd starts."""
 
+from functools import partial
+
 from footwise.device.aid import run_wearable
-from footwise.device.bad_settings import announce_bad_settings, remember_outputs
-from footwise.device.program import config_argument, one_line_errors
+from footwise.device.bad_settings import announce_bad_settings
+from footwise.device.last_working import load_whole_settings, remember
+from footwise.device.program import config_parser, one_line_errors
 from footwise.device.systemd import Systemd
 from footwise.errors import SettingsError
 from footwise.settings import load_settings
 
 with one_line_errors():
-    is_service = Systemd().is_listening
-    try:
-        settings = load_settings(config_argument("footwise.device", "Run the wearable aid."))
-        if is_service:
-            remember_outputs(settings)
-        run_wearable(settings)
-    except SettingsError:
-        if is_service:
+    config = config_parser("footwise.device", "Run the wearable aid.").parse_args().config
+    if config and Systemd().is_listening:
+        try:
+            settings, text = load_whole_settings(config)
+            run_wearable(settings, partial(remember, settings, text))
+        except SettingsError:
             announce_bad_settings()
-        raise
+            raise
+    else:
+        run_wearable(load_settings(config))

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -18,22 +18,45 @@ from footwise.device.folders import log_folder, state_folder
 from footwise.device.messages import Job
 from footwise.device.model_choice import ModelChoice, installed_model
 from footwise.device.supervisor import Supervisor
+from footwise.device.systemd import Systemd
 from footwise.errors import DeviceError, FootwiseError
 from footwise.fieldlog.recorder import Recorder
 from footwise.files import replacing
 from footwise.settings import Settings
 
+UNNOTICED_S = 20.0
+"""How long the wearable waits at its start with no working output."""
+
 logger = logging.getLogger(__name__)
 
 
-def run_wearable(settings: Settings) -> None:
-    """Until a signal or the shutdown button. A part that is missing is announced, and waited for."""
+def run_wearable(settings: Settings, remember: Callable[[bool, bool], None] | None = None) -> None:
+    """Until a signal or the shutdown button. A part that is missing is announced, and waited for.
+
+    Once an output works, `remember` is told on a thread whether the sound and the motors have failed.
+    """
     model = installed_model(state_folder(settings.device))
     log = log_folder(settings) if settings.log.enabled else None
     with stop_signal() as stop, _supervising(Job(settings=settings), model, log) as supervisor:
+        if _reaches_the_wearer(supervisor, stop):
+            outputs = supervisor.outputs
+            Systemd().note_outputs_are_up()
+            if remember:
+                failed = outputs.has_sound and not outputs.sound_works, bool(outputs.touch.problem)
+                threading.Thread(target=remember, args=failed, name="remember", daemon=True).start()
         supervisor.run(lambda: not stop.is_set())
         supervisor.say_goodbye("Shutting down." if supervisor.controls.shuts_down else "Footwise is off.")
     _power_off_if_asked(supervisor, settings)
+
+
+def _reaches_the_wearer(supervisor: Supervisor, stop: threading.Event) -> bool:
+    """Run until an output works. If none will, end, so that the unit says so on any sound card it finds."""
+    outputs, give_up_s = supervisor.outputs, time.monotonic() + UNNOTICED_S
+    supervisor.run(lambda: not (stop.is_set() or outputs.reach_the_wearer or time.monotonic() > give_up_s))
+    if not outputs.reach_the_wearer and time.monotonic() > give_up_s:
+        supervisor.say_goodbye(None)
+        raise DeviceError(outputs.hearing.problem or outputs.touch.problem or "The sound does not start.")
+    return outputs.reach_the_wearer
 
 
 def run_aid(

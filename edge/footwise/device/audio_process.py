@@ -1,8 +1,4 @@
-"""The audio process: one stream, which alarms by itself when cues or the supervisor stop arriving.
-
-If the supervisor dies, this process also switches the motors off and raises the alarm on them. It ends a
-supervisor that hangs, which would otherwise hold the motors as they are.
-"""
+"""The audio process: one stream, which alarms by itself when cues or the supervisor stop arriving."""
 
 import logging
 import math
@@ -12,20 +8,18 @@ import signal
 import sys
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from footwise.cues import Cue
 from footwise.device.child import join_supervisor
 from footwise.device.faults import ALERTS, Fault
 from footwise.device.gate import LATE_S, Gate
 from footwise.device.messages import HEARTBEAT_S, Hearing, Link, Orders, Say
+from footwise.device.motor_watchdog import MotorWatchdog
 from footwise.errors import DeviceError
 from footwise.output import speaker
 from footwise.output.mixer import Mixer
-from footwise.output.motors import load_library, open_motors
-from footwise.output.patterns import pattern_of
 from footwise.output.route import SERVER_OUTPUTS, RouteWatch
-from footwise.output.signals import Pulse, Signal
 from footwise.output.tones import Samples, make_every_tone
 from footwise.output.voice import Voice
 
@@ -35,9 +29,7 @@ LAST_WORDS_S = 3.5
 TERM_GRACE_S = 0.15
 """systemd signals every process at once, so a SIGTERM waits this long to hear that the aid is closing."""
 LISTEN_S = 1.4 * HEARTBEAT_S
-"""One wait for the supervisor's heartbeat. Waits are counted, so a pause of the whole machine is only one."""
-HUNG_WAITS, HUNG_WAITS_UNHEARD = 5, 3
-"""A restart takes seconds, so a stall gets longer to pass where the alarm can be heard meanwhile."""
+"""The supervisor's own heartbeat usually ends the wait sooner."""
 _SOUND_THREAD_PRIORITY = 10
 _SWITCH_S = 0.001  # the longest that another thread keeps the sound thread waiting
 
@@ -46,30 +38,29 @@ logger = logging.getLogger(__name__)
 
 class Audio:
     def __init__(self) -> None:
-        self._supervisor, (cues,), job, self._orders = join_supervisor(Orders | Say)
+        self._supervisor, (cues,), memory, job, self._orders = join_supervisor(Orders | Say)
         self._cues: Link[Cue] = Link(cues, Cue)
-        self._sound, self._haptics = job.settings.sound, job.settings.haptics
+        self._sound, self._shared = job.settings.sound, memory.state
+        self._watchdog = MotorWatchdog(job.settings.haptics, memory)
         self._mixer = Mixer(self._sound)
         self._voice = Voice(self._mixer, self._sound)
         self._route = RouteWatch(job.route)
         self._speaker: speaker.Speaker | None = None
         self._problem = ""
         self._opened_s = -math.inf
-        self._ordered_s = time.monotonic()
-        self._gate = Gate(self._mixer.pulser, self._ordered_s)
+        self._gate = Gate(self._mixer.pulser, self._shared, time.monotonic())
         self._serial = 0
         self._dropouts_to_tell = 4
         self._latency_s: float | None = None
         self._quit_s = math.inf
         self._is_first_block = True
-        self._supervisor_pid, self._silent_waits = os.getppid(), 0
+        self._is_orphan = False
 
     def run(self) -> None:
         signal.signal(signal.SIGTERM, self._on_term)
         sys.setswitchinterval(_SWITCH_S)
         make_every_tone()
         self._keep_stream_open()
-        threading.Thread(target=self._load_motor_library, daemon=True).start()
         beat_s = -math.inf
         while time.monotonic() < self._quit_s or self._orders.closing:
             readable, _, _ = select.select([self._supervisor.end, sys.stdin], [], [], LISTEN_S)
@@ -78,51 +69,42 @@ class Audio:
                 if not self._orders.closing:
                     self._raise_the_last_alarm()
                 break
-            self._silent_waits = 0 if readable else self._silent_waits + 1
-            if self._silent_waits:
-                self._end_a_hung_supervisor()
             self._keep_stream_open()
             self._warn_of_dropouts()
             if time.monotonic() - beat_s > HEARTBEAT_S / 2:
                 beat_s = time.monotonic()
                 self._supervisor.send(self._hearing())
         self._route.stop()
+        self._watchdog.finish()
 
     def _render(self, count: int, now_s: float) -> Samples | None:
         """On the sound thread, which takes cues straight from the socket so that none waits for a thread."""
         if self._is_first_block:
             # Cues piled up while the stream was shut, and their age is no fault of vision's.
-            self._is_first_block, self._gate = False, Gate(self._mixer.pulser, now_s)
+            self._is_first_block, self._gate = False, Gate(self._mixer.pulser, self._shared, now_s)
             with suppress(AttributeError, OSError):  # only on Linux, and only where the unit allows it
                 os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(_SOUND_THREAD_PRIORITY))
         orders = self._orders
         self._mixer.volume = orders.volume
         for cue in self._cues.receive():
-            self._gate.admit(cue, orders)
+            self._gate.admit(cue)
             self._latency_s = now_s - cue.t_s
-        self._gate.watch(orders, now_s, failed=now_s - self._ordered_s > LATE_S + HEARTBEAT_S / 2)
+        self._gate.watch(orders, now_s, failed=self._is_orphan or now_s - self._shared.beat_s > LATE_S)
+        if not self._route.lost:
+            self._shared.played_s = now_s
         self._voice.deliver()
         return self._mixer.render(count, now_s)
 
     def _take_orders(self) -> None:
         for message in self._supervisor.receive():
             if isinstance(message, Orders):
-                self._orders, self._ordered_s = message, time.monotonic()
+                self._orders = message
                 continue
             self._serial = message.serial
             if self._speaker:  # words kept until the headphones return would no longer be true
                 self._voice.tell(
                     message.words, message.pulse, message.firm, message.interrupts, message.direction_deg
                 )
-
-    def _end_a_hung_supervisor(self) -> None:
-        """Not while vision is loading, when a small board is at its slowest and nothing steers yet."""
-        holds_cues = self._haptics.driver != "none" and self._orders.expects_cues
-        most_waits = HUNG_WAITS if self._speaker and not self._route.lost else HUNG_WAITS_UNHEARD
-        if holds_cues and self._silent_waits >= most_waits and os.getppid() == self._supervisor_pid:
-            os.kill(self._supervisor_pid, signal.SIGKILL)
-            self._silent_waits = 0
-            logger.warning("The supervisor had hung, and was ended to free the motors.")
 
     def _keep_stream_open(self) -> None:
         now_s, stream = time.monotonic(), self._speaker
@@ -137,19 +119,18 @@ class Audio:
         try:
             if self._problem:
                 speaker.look_again()
-            self._is_first_block, self._ordered_s = True, math.inf  # orders go unread while this blocks
+            self._is_first_block = True
             self._speaker = speaker.Speaker(self._sound, self._render)
             self._problem = ""
             if self._speaker.name in SERVER_OUTPUTS:
                 self._route.start()
         except DeviceError as error:
             self._problem = str(error)
-        self._opened_s = self._ordered_s = time.monotonic()
+        self._opened_s = time.monotonic()
 
     def _hearing(self) -> Hearing:
         stream, lost = self._speaker, self._route.lost
         return Hearing(
-            played_s=max(stream.played_s, 0.0) if stream else 0.0,
             problem=self._problem or ("The sound server has moved to another output." if lost else ""),
             speech_problem=self._voice.problem,
             route=self._route.wanted,
@@ -162,25 +143,14 @@ class Audio:
             count, self._dropouts_to_tell = self._speaker.dropouts, self._speaker.dropouts * 4
             logger.warning("The sound has dropped out %d times; raise buffer_ms under [sound].", count)
 
-    def _load_motor_library(self) -> None:
-        with suppress(DeviceError):  # the supervisor tells of it
-            load_library(self._haptics)
-
     def _on_term(self, *_: object) -> None:
         self._quit_s = time.monotonic() + TERM_GRACE_S
 
     def _raise_the_last_alarm(self) -> None:
-        self._ordered_s = -math.inf
-        ends_s = time.monotonic() + LAST_WORDS_S
+        self._is_orphan = True
         words = ALERTS[Fault.SUPERVISOR].words
         threading.Timer(0.4, self._voice.tell, (words,), {"firm": True, "interrupts": True}).start()
-        with suppress(DeviceError):
-            if motors := open_motors(self._haptics):
-                with closing(motors):
-                    for each_s, levels in pattern_of(Pulse(Signal.FAULT), len(self._haptics.motors)) * 2:
-                        motors.set(levels)
-                        time.sleep(each_s)
-        time.sleep(max(ends_s - time.monotonic(), 0) if self._speaker else 0)
+        time.sleep(LAST_WORDS_S if self._speaker else 0)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import dataclass
 from enum import Enum
 
 from footwise.output.pins import jetson_gpio, open_pi_header, pin_errors
@@ -11,6 +12,8 @@ SAMPLE_S = 0.02
 """Contacts bounce for less than this, so looking no more often removes the bounce."""
 HOLD_S = 1.0
 SHUTDOWN_HOLD_S = 3.0
+LET_GO_S = 5.0
+"""A button that is still down this long after it was answered is stuck."""
 
 
 class Action(str, Enum):
@@ -65,21 +68,38 @@ def _jetson(pin: int, opened: ExitStack) -> Callable[[], bool]:
     return lambda: not gpio.input(pin)
 
 
+@dataclass(frozen=True, slots=True)
+class Held:
+    """A button has been down for long enough, and letting go will now do this."""
+
+    action: Action
+
+
 class Gestures:
-    """A press acts on release. A hold acts while the button is still down, so the wearer knows to let go."""
+    """A press and a hold both act on release, so a button that sticks or latches never acts."""
 
     def __init__(self) -> None:
-        # None marks a button that has acted. One that is down from the start is stuck, and never acts.
-        self._down_since_s: dict[str, float | None] = dict.fromkeys(PRESS_AND_HOLD)
+        self.stuck: set[str] = set()
+        self._down_since_s: dict[str, float] = {}
+        self._held: set[str] = set()
+        self._is_first_look = True
 
-    def actions(self, down: set[str], now_s: float) -> list[Action]:
-        released = [name for name in self._down_since_s if name not in down]
-        actions = [PRESS_AND_HOLD[name][0] for name in released if self._down_since_s.pop(name) is not None]
-        for name in down:
-            since_s, held = self._down_since_s.setdefault(name, now_s), PRESS_AND_HOLD[name][1]
-            if since_s is not None and now_s - since_s >= (
-                SHUTDOWN_HOLD_S if held is Action.SHUTDOWN else HOLD_S
-            ):
-                self._down_since_s[name] = None
-                actions.append(held)
+    def actions(self, down: set[str], now_s: float) -> list[Action | Held]:
+        if self._is_first_look:
+            self._is_first_look, self.stuck = False, set(down)
+        released = self._down_since_s.keys() - down - self.stuck
+        actions: list[Action | Held] = [PRESS_AND_HOLD[name][name in self._held] for name in released]
+        self._down_since_s = {name: self._down_since_s.get(name, now_s) for name in down}
+        self._held &= down
+        self.stuck &= down
+        for name in down - self.stuck:
+            action = PRESS_AND_HOLD[name][1]
+            over_s = (
+                now_s - self._down_since_s[name] - (SHUTDOWN_HOLD_S if action is Action.SHUTDOWN else HOLD_S)
+            )
+            if over_s >= LET_GO_S:
+                self.stuck.add(name)
+            elif over_s >= 0 and name not in self._held:
+                self._held.add(name)
+                actions.append(Held(action))
         return actions

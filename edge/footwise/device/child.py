@@ -2,15 +2,17 @@
 
 import math
 import os
+import select
 import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, Generic
+from typing import Any, Generic, NamedTuple
 
 from footwise.device.messages import Job, Link, Message, Orders, socket_pair
+from footwise.device.shared import SharedMemory
 
 START_LIMIT_S = 30.0
 """Imports and a camera take many seconds on a small board."""
@@ -28,8 +30,16 @@ _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
 class Child(Generic[Message]):
     """The child reads end-of-file on its standard input when the supervisor has gone."""
 
-    def __init__(self, module: str, incoming: Any, ends: list[socket.socket], job: Callable[[], Job]) -> None:
+    def __init__(
+        self,
+        module: str,
+        incoming: Any,
+        ends: list[socket.socket],
+        memory: SharedMemory,
+        job: Callable[[], Job],
+    ) -> None:
         self._module, self._incoming, self._ends, self._job = module, incoming, ends, job
+        self._memory = memory
         self.link: Link[Message] | None = None
         self.failures = 0
         self.has_worked = False
@@ -80,7 +90,7 @@ class Child(Generic[Message]):
         self.link = Link(ours, self._incoming)
         self.link.send(self._job())
         self.link.send(orders)
-        ends = [end.fileno() for end in (theirs, *self._ends)]
+        ends = [self._memory.descriptor, *(end.fileno() for end in (theirs, *self._ends))]
         # The child inherits the block, so that these reach only the supervisor.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, TERMINAL_SIGNALS)
         try:
@@ -102,9 +112,23 @@ class Child(Generic[Message]):
         self._process = self.link = None
 
 
-def join_supervisor(incoming: Any) -> tuple[Link[Any], list[socket.socket], Job, Orders]:
-    """In the child: its link, its other sockets, and its first two messages."""
-    control, *ends = (socket.socket(fileno=int(number)) for number in sys.argv[1:])
+class Joined(NamedTuple):
+    supervisor: Link[Any]
+    ends: list[socket.socket]
+    memory: SharedMemory
+    job: Job
+    orders: Orders
+
+
+def join_supervisor(incoming: Any) -> Joined:
+    """In the child: what it inherited, and its first two messages."""
+    memory, *sockets = map(int, sys.argv[1:])
+    control, *ends = (socket.socket(fileno=number) for number in sockets)
     link: Link[Any] = Link(control, Job | incoming)
     messages = link.receive()
-    return link, ends, next(messages), next(messages)
+    return Joined(link, ends, SharedMemory(memory), next(messages), next(messages))
+
+
+def supervisor_has_gone(wait_s: float | None = 0.0) -> bool:
+    """In the child: whether the supervisor has died, or dismissed it. None waits until then."""
+    return bool(select.select([sys.stdin], [], [], wait_s)[0])

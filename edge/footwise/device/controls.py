@@ -86,6 +86,9 @@ class Controls:
                 self.shuts_down = True
         self.log_choices(now_s)
 
+    def ask_to_let_go(self, action: Action) -> None:
+        self._answer("Let go to shut down." if action is Action.SHUTDOWN else "")
+
     def step(self, now_s: float) -> None:
         if self.tutorial:
             self.tutorial.advance(now_s)

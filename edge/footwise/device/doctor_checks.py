@@ -83,9 +83,13 @@ def sound(request: Request) -> Finding:
         if settings.haptics.driver == "none":
             return Finding("Problem", "Nothing can reach the wearer; set sound.enabled or haptics.driver.")
         return Finding("Note", "Switched off in the settings.")
+    from footwise.output.card_level import set_card_level
     from footwise.output.speaker import output_names, probe
 
-    return Finding("OK", f"{probe(settings.sound)} is open. Outputs: {'; '.join(output_names())}.")
+    name, card_db = probe(settings.sound), settings.sound.card_db
+    controls = set_card_level(name, card_db)
+    level = f"{' and '.join(controls)} at {card_db:g} dB" if controls else "no card volume to set"
+    return Finding("OK", f"{name} is open, with {level}. Outputs: {'; '.join(output_names())}.")
 
 
 def speech(request: Request) -> Finding:

@@ -18,6 +18,10 @@ logger = logging.getLogger(__name__)
 class Fault(str, Enum):
     NO_PICTURE = "no_picture"
     CAMERA = "camera"
+    CAMERA_RESET = "camera_reset"
+    CAMERA_SETUP = "camera_setup"
+    LENS = "lens"
+    SLOW = "slow"
     FROZEN = "frozen"
     BAD_FEATURES = "bad_features"
     MODEL = "model"
@@ -27,6 +31,7 @@ class Fault(str, Enum):
     SPEECH = "speech"
     MOTORS = "motors"
     BUTTONS = "buttons"
+    STUCK_BUTTON = "stuck_button"
     GYRO = "gyro"
 
 
@@ -56,6 +61,10 @@ def _no_guidance(reason: str) -> Alert:
 ALERTS = {
     Fault.NO_PICTURE: _no_guidance("No picture is arriving."),
     Fault.CAMERA: _no_guidance("The camera has failed. Check its cable."),
+    Fault.CAMERA_RESET: _no_guidance("The camera is restarting."),
+    Fault.CAMERA_SETUP: _no_guidance("The camera's software is not set up."),
+    Fault.LENS: _no_guidance("The camera does not match its calibration."),
+    Fault.SLOW: _no_guidance("The pictures come too slowly."),
     Fault.FROZEN: _no_guidance("The picture has frozen."),
     Fault.BAD_FEATURES: _no_guidance("The picture cannot be read."),
     Fault.MODEL: _no_guidance("The model cannot be loaded."),
@@ -65,6 +74,7 @@ ALERTS = {
     Fault.SPEECH: Alert(Part.SPEECH, "Speech has failed.", Signal.ATTENTION, 600.0),
     Fault.MOTORS: Alert(Part.MOTORS, "Vibration has failed.", Signal.FAULT, 20.0),
     Fault.BUTTONS: Alert(Part.BUTTONS, "The buttons have failed.", Signal.ATTENTION, 600.0),
+    Fault.STUCK_BUTTON: Alert(Part.BUTTONS, "A button is stuck.", Signal.ATTENTION, 600.0),
     Fault.GYRO: Alert(Part.GYRO, "The gyro has failed. Guidance goes on.", Signal.ATTENTION, 1800.0, 3.0),
 }
 

@@ -1,13 +1,25 @@
-"""Which cue reaches the wearer. Sound and vibration each hold a gate, so each alarms without the other."""
+"""Which cue reaches the wearer.
+
+Sound and vibration each hold a gate, so each alarms without the other. What one finds, it shares, so that
+neither steers while the other alarms.
+"""
+
+from dataclasses import replace
 
 from footwise.cues import CUE_LIFETIME_S, Cue, CueKind
+from footwise.device.faults import SETTLE_S
 from footwise.device.messages import Orders
+from footwise.device.shared import SharedState
 from footwise.fieldlog.trial import given_cue
 from footwise.output.pulses import Pulser
+from footwise.output.signals import TICKS, Signal
 
 LATE_S = CUE_LIFETIME_S + 0.03
 """With no frame newer than this, the alarm sounds. The rest of half a second is for reaching the ear."""
+STEERS_AFTER_S = SETTLE_S + 0.2
+"""From the last sign of a fault. By then its last alarm has ended, and "working again" has cut its words."""
 _DESPITE_MUTE = frozenset({CueKind.STOP, CueKind.CLEAR, CueKind.FAULT})
+_INVITATIONS = TICKS | {Signal.STEER, Signal.LOOK}  # they say "go", so they wait; a warning does not
 
 
 def _is_silenced(kind: CueKind, orders: Orders) -> bool:
@@ -17,19 +29,17 @@ def _is_silenced(kind: CueKind, orders: Orders) -> bool:
 
 
 class Gate:
-    def __init__(self, pulser: Pulser, now_s: float) -> None:
-        self._pulser = pulser
+    def __init__(self, pulser: Pulser, shared: SharedState, now_s: float) -> None:
+        self._pulser, self._shared = pulser, shared
         self._fresh_s = now_s
         self._has_had_cues = False
+        self._admitted: list[Cue] = []
 
-    def admit(self, cue: Cue, orders: Orders) -> None:
+    def admit(self, cue: Cue) -> None:
         if cue.t_s < self._fresh_s:
             return  # it waited in the socket while nobody was reading
         self._fresh_s, self._has_had_cues = cue.t_s, True
-        if orders.closing or _is_silenced(cue.kind, orders):
-            self._pulser.withdraw()
-        else:
-            self._pulser.offer(given_cue(cue, orders.trial))
+        self._admitted.append(cue)
 
     @property
     def late_s(self) -> float:
@@ -39,9 +49,32 @@ class Gate:
     def is_late(self, orders: Orders, now_s: float) -> bool:
         return (orders.expects_cues or self._has_had_cues) and now_s > self.late_s
 
+    def hold_steering(self, now_s: float) -> None:
+        """On every output, for an alarm that begins now."""
+        self._shared.steers_from_s = now_s + STEERS_AFTER_S
+
     def watch(self, orders: Orders, now_s: float, failed: bool = False) -> None:
         """Call it often, and after `admit`."""
+        shared, cues, self._admitted = self._shared, self._admitted, []
         if orders.closing:
             self._pulser.withdraw()
-        elif failed or self.is_late(orders, now_s):
-            self._pulser.offer(Cue(CueKind.FAULT, now_s))
+            return
+        if failed or self.is_late(orders, now_s) or (cues and cues[-1].kind is CueKind.FAULT):
+            self.hold_steering(now_s)
+            shared.failed_s = now_s
+        if now_s < shared.failed_s + CUE_LIFETIME_S:
+            self._pulser.offer(Cue(CueKind.FAULT, shared.failed_s))
+            return
+        holds = now_s < shared.steers_from_s
+        for cue in cues:
+            self._pass_on(cue, orders, holds)
+        if holds and self._pulser.signal in _INVITATIONS:
+            self._pulser.withdraw()
+
+    def _pass_on(self, cue: Cue, orders: Orders, holds: bool) -> None:
+        if _is_silenced(cue.kind, orders):
+            self._pulser.withdraw()
+        elif holds and cue.kind is CueKind.STOP:
+            self._pulser.offer(replace(cue, direction_deg=None))  # its free side is a steering pulse
+        else:
+            self._pulser.offer(given_cue(cue, orders.trial))

@@ -79,8 +79,7 @@ class Ended(Struct, frozen=True, array_like=True, tag=True):
 class Hearing(Struct, frozen=True, kw_only=True):
     """The audio process's heartbeat."""
 
-    played_s: float = 0.0  # when the wearer's headphones last took sound
-    problem: str = ""  # why they take none
+    problem: str = ""  # why the wearer's headphones take no sound
     speech_problem: str = ""
     route: str | None = None
     said: int = 0  # the last Say that has been played to its end

@@ -6,11 +6,11 @@ import socket
 import time
 from collections.abc import Callable
 
-from footwise.cues import Cue
 from footwise.device.child import Child
 from footwise.device.faults import Alerts, Fault, Part
 from footwise.device.gate import Gate
 from footwise.device.messages import HEARTBEAT_S, Hearing, Job, Orders, Say, socket_pair
+from footwise.device.shared import SharedMemory
 from footwise.device.touch import Touch
 from footwise.errors import SettingsError
 from footwise.fieldlog.schema import Event, Said
@@ -18,7 +18,7 @@ from footwise.output.signals import Pulse, Signal
 from footwise.settings import Settings
 
 SILENT_S = 0.3
-"""Headphones that have taken no sound for this long are lost. It includes a heartbeat's delay."""
+"""Headphones that have taken no sound for this long are lost."""
 SOUND_START_S = 15.0
 LONGEST_WAIT_S = 0.05
 """Waking costs more than the work. Any longer, and a quick tap on a button could be missed."""
@@ -35,11 +35,15 @@ class Outputs:
         self.cue_sender, self._cue_receiver = socket_pair()
         self._log = log
         self._began_s = time.monotonic()
-        self.gate = Gate(self.touch.vibrator.pulser, self._began_s)
+        self.memory = SharedMemory()
+        self.memory.become_keeper()
+        self._shared = self.memory.state
+        self.gate = Gate(self.touch.vibrator.pulser, self._shared, self._began_s)
         self.audio: Child[Hearing] = Child(
             "footwise.device.audio_process",
             Hearing,
             [self._cue_receiver],
+            self.memory,
             lambda: Job(settings=settings, route=self.hearing.route),
         )
         self._serial = 0
@@ -48,6 +52,10 @@ class Outputs:
         self.sound_works = False
         self.is_up = not self.has_sound
         """Whether the sound has started, or has had its chance."""
+
+    @property
+    def reach_the_wearer(self) -> bool:
+        return self.is_up and (self.sound_works or (self.touch.fitted and not self.touch.problem))
 
     def tell(
         self,
@@ -71,16 +79,18 @@ class Outputs:
         speaks = self.sound_works and self.hearing.said != self._serial
         return speaks or self.touch.vibrator.announcing(now_s)
 
-    def admit(self, cue: Cue, orders: Orders) -> None:
-        self.gate.admit(cue, orders)
-        if self.touch.problem:
-            # With a motor missing, a cue to its side would be stillness, which means "on course".
-            self.touch.vibrator.pulser.withdraw()
-
     def step(self, orders: Orders, now_s: float, failed: bool = False) -> None:
-        self._stepped_s = now_s
+        """`failed` says that there is no guidance, whatever cues arrive."""
+        shared, vibrator = self._shared, self.touch.vibrator
+        self._stepped_s = shared.beat_s = now_s
+        shared.is_guiding = orders.expects_cues
         self._keep_audio(orders, now_s)
-        self.gate.watch(orders, now_s, failed or (bool(self.touch.problem) and not self.sound_works))
+        self.gate.watch(
+            orders, now_s, failed or (self.is_up and bool(self.touch.problem) and not self.sound_works)
+        )
+        if self.touch.problem and vibrator.pulser.signal is not Signal.FAULT:
+            # With a motor missing, a cue to its side would be stillness, which means "on course".
+            vibrator.pulser.withdraw()
         if self.is_up and not orders.closing:
             hearing, motors = self.hearing, self.touch.problem
             silent = self.has_sound and not self.sound_works
@@ -89,12 +99,13 @@ class Outputs:
             self.alerts.update(Part.SPEECH, Fault.SPEECH if speech else None, now_s, speech)
             self.alerts.update(Part.MOTORS, Fault.MOTORS if motors else None, now_s, motors)
         self.touch.drive(now_s)
+        shared.running_since_s = vibrator.running_since_s
 
     def wait(self, *ends: socket.socket) -> list[socket.socket]:
         """Sleep until a pulse, a motor's next change, an alarm, or a message on an end that is returned."""
         now_s, vibrator = time.monotonic(), self.touch.vibrator
         wake_s = min(vibrator.next_change_s(), now_s + LONGEST_WAIT_S)
-        for due_s in vibrator.pulser.next_s(), self.gate.late_s, self.hearing.played_s + SILENT_S:
+        for due_s in vibrator.pulser.next_s(), self.gate.late_s, self._shared.played_s + SILENT_S:
             if self._stepped_s < due_s < wake_s:
                 wake_s = due_s
         return select.select(ends, [], [], max(wake_s - now_s, 0))[0]
@@ -110,6 +121,8 @@ class Outputs:
 
     def close(self) -> None:
         self.touch.close()
+        self._shared.is_over = bool(self._sent and self._sent.closing)  # otherwise a child raises the alarm
+        self.memory.close()
         self.audio.close()
         self.cue_sender.close()
         self._cue_receiver.close()
@@ -126,8 +139,10 @@ class Outputs:
             self._sent, self._sent_s = orders, now_s
             self.audio.send(orders)
         hearing = self.hearing
-        self.sound_works = not hearing.problem and now_s - hearing.played_s < SILENT_S
+        self.sound_works = not hearing.problem and now_s - self._shared.played_s < SILENT_S
         self.is_up |= self.sound_works or bool(hearing.problem) or now_s - self._began_s > SOUND_START_S
 
     def _tell_of_fault(self, words: str, signal: Signal | None) -> None:
+        if signal is Signal.FAULT:
+            self.gate.hold_steering(self._stepped_s)
         self.tell(words, signal, interrupts=signal is not Signal.ATTENTION)

@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 
-from footwise.device.buttons import SAMPLE_S, Action, Buttons, Gestures
+from footwise.device.buttons import SAMPLE_S, Action, Buttons, Gestures, Held
 from footwise.errors import DeviceError
 from footwise.settings.device import ButtonSettings
 
@@ -19,7 +19,11 @@ class Panel:
         self._due_s = -math.inf if settings.pins else math.inf
         self.actions(0.0)  # does the slow import before any loop
 
-    def actions(self, now_s: float) -> list[Action]:
+    @property
+    def stuck(self) -> set[str]:
+        return self._gestures.stuck
+
+    def actions(self, now_s: float) -> list[Action | Held]:
         if now_s < self._due_s:
             return []
         try:

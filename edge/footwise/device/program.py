@@ -9,11 +9,10 @@ from pathlib import Path
 from footwise.errors import FootwiseError
 
 
-def config_argument(module: str, description: str) -> Path | None:
+def config_parser(module: str, description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(f"python -m {module}", description=description)
     parser.add_argument("--config", type=Path, metavar="FILE", help="the settings file")
-    config: Path | None = parser.parse_args().config
-    return config
+    return parser
 
 
 @contextmanager

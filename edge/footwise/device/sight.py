@@ -6,23 +6,32 @@ from collections.abc import Callable
 import msgspec
 
 from footwise.cues import Reason, State
+from footwise.device.camera_reset import CameraReset
 from footwise.device.child import Child
 from footwise.device.faults import Fault
 from footwise.device.messages import Ended, Job, Orders, Report, socket_pair
+from footwise.device.shared import SharedMemory
+
+SLOWEST_S = 1.0
+"""With no frame for this long, the pictures have stopped, and are not just slow."""
 
 
 class Sight:
-    def __init__(self, job: Callable[[], Job], cues: socket.socket, is_camera: bool) -> None:
+    def __init__(
+        self, job: Callable[[], Job], cues: socket.socket, memory: SharedMemory, is_camera: bool
+    ) -> None:
         self.bell, self._bell_push = socket_pair()
         """Vision rings when its cue changes. Other reports can wait for the supervisor's next look."""
         self.child: Child[Report | Ended] = Child(
-            "footwise.device.vision_process", Report | Ended, [cues, self._bell_push], self._next_job
+            "footwise.device.vision_process", Report | Ended, [cues, self._bell_push], memory, self._next_job
         )
         self.report: Report | None = None
         self.ended: Ended | None = None
         """Why the last process ended, until its successor reports."""
         self._job, self._is_camera = job, is_camera
         self._sent: Orders | None = None
+        self._reset = CameraReset()
+        self._was_late, self._late_in_a_row = False, 0
 
     @property
     def has_started(self) -> bool:
@@ -40,24 +49,37 @@ class Sight:
                 self.ended = message
                 continue
             reports.append(message)
+            self._late_in_a_row = self._late_in_a_row + 1 if self._was_late and self.child.has_worked else 0
+            self._was_late = False
             self.report, self.ended = message, None
             if not (self._is_camera and message.state is State.FAULT):  # a frozen camera needs reopening
                 self.child.worked_at(message.cue.t_s)
+                self._reset.camera_works()
             elif not self.child.has_worked:
                 self.child.worked_at(now_s)
         self.child.keep_running(orders, now_s, exited)
-        if self.child.failures > failures and self.ended is None:
-            self.ended = Ended(Fault.VISION, "The vision process has ended." if exited else "It had hung.")
+        if self.child.failures > failures:
+            self.ended = self.ended or Ended(
+                Fault.VISION, "The vision process has ended." if exited else "It had hung."
+            )
+            if self.ended.fault in (Fault.CAMERA, Fault.VISION):
+                self._reset.ask(now_s)
         if orders is not self._sent:
             self._sent = orders
             self.child.send(orders)
         return reports
 
-    def fault(self, is_late: bool) -> tuple[Fault | None, str]:
+    def fault(self, is_late: bool, now_s: float) -> tuple[Fault | None, str]:
+        self._was_late = is_late
         if self.is_over:
             return None, ""  # the run ends too
         if self.ended:
-            return self.ended.fault, self.ended.detail
+            is_resetting = self.ended.fault is Fault.CAMERA and self._reset.may_help
+            return Fault.CAMERA_RESET if is_resetting else self.ended.fault, self.ended.detail
+        # Frames that each come late are one fault, and not a fault and a recovery each.
+        is_slow = self._late_in_a_row >= (1 if is_late else 2)
+        if is_slow and self.report and now_s < self.report.cue.t_s + SLOWEST_S:
+            return Fault.SLOW, ""
         if is_late:
             return Fault.NO_PICTURE, ""
         if self.report and self.report.state is State.FAULT:

@@ -9,7 +9,7 @@ import msgspec
 
 from footwise.capture.names import is_camera
 from footwise.cues import Mode
-from footwise.device.buttons import Action
+from footwise.device.buttons import Action, Held
 from footwise.device.choices import ChoiceStore
 from footwise.device.controls import MODE_WORDS, Controls
 from footwise.device.doubt import Doubt
@@ -44,7 +44,12 @@ class Supervisor:
         self._power = opened.enter_context(closing(PowerReader(settings.device.power)))
         self._panel = opened.enter_context(closing(Panel(settings.device.buttons)))
         self.outputs = Outputs(settings, self._log)
-        self.sight = Sight(self._vision_job, self.outputs.cue_sender, is_camera(job.source, settings.camera))
+        self.sight = Sight(
+            self._vision_job,
+            self.outputs.cue_sender,
+            self.outputs.memory,
+            is_camera(job.source, settings.camera),
+        )
         opened.callback(self.sight.close)
         opened.callback(self.outputs.close)
         self.controls = Controls(settings, store, self.outputs, self._log if recorder else None, self._status)
@@ -73,16 +78,19 @@ class Supervisor:
 
     def _step(self, now_s: float) -> None:
         for action in self._panel.actions(now_s):
-            self._press(action, now_s)
+            if isinstance(action, Held):
+                self.controls.ask_to_let_go(action.action)
+            else:
+                self._press(action, now_s)
         self.controls.step(now_s)
         orders = self._current_orders()
         for report in self.sight.step(orders, now_s):
             self._take(report, orders, now_s)
+        fault, detail = self.sight.fault(self.outputs.gate.is_late(orders, now_s), now_s)
         if self.outputs.is_up:
             self._announce_readiness()
-            fault, detail = self.sight.fault(self.outputs.gate.is_late(orders, now_s))
             self.outputs.alerts.update(Part.GUIDANCE, fault, now_s, detail)
-        self.outputs.step(orders, now_s)
+        self.outputs.step(orders, now_s, failed=fault is not None)
         if now_s >= self._chores_s:
             self._chores_s = now_s + CHORES_S
             self._do_chores(now_s)
@@ -124,7 +132,7 @@ class Supervisor:
         self.controls.act(action, now_s)
 
     def _take(self, report: Report, orders: Orders, now_s: float) -> None:
-        self.outputs.admit(report.cue, orders)
+        self.outputs.gate.admit(report.cue)
         if self._recorder and report.entry:
             self._recorder.add_entry(report.entry)
         self.controls.watch_walking(report.walking, now_s)
@@ -149,8 +157,9 @@ class Supervisor:
         self._was_up, self._could_be_heard = True, outputs.sound_works
 
     def _watch_parts(self, now_s: float) -> None:
-        alerts, report, buttons = self.outputs.alerts, self.sight.report, self._panel.problem
-        alerts.update(Part.BUTTONS, Fault.BUTTONS if buttons else None, now_s, buttons)
+        alerts, report, panel = self.outputs.alerts, self.sight.report, self._panel
+        fault = Fault.BUTTONS if panel.problem else Fault.STUCK_BUTTON if panel.stuck else None
+        alerts.update(Part.BUTTONS, fault, now_s, panel.problem or ", ".join(sorted(panel.stuck)))
         alerts.update(Part.GYRO, Fault.GYRO if report and report.gyro_failed else None, now_s)
 
     def _watch_power(self, now_s: float) -> None:

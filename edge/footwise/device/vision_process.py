@@ -16,12 +16,13 @@ from footwise.capture.names import is_camera
 from footwise.capture.sources import Source, open_source
 from footwise.core import Core
 from footwise.cues import CUE_LIFETIME_S, CueKind, Reason
-from footwise.device.child import KILL_AFTER_S, join_supervisor
+from footwise.device.child import KILL_AFTER_S, Joined, join_supervisor, supervisor_has_gone
 from footwise.device.faults import Fault
 from footwise.device.gyro import Gyro
 from footwise.device.messages import Ended, Link, Orders, Report
+from footwise.device.motor_watchdog import MotorWatchdog
 from footwise.device.pace import Pace
-from footwise.errors import FootwiseError, ModelError
+from footwise.errors import CameraSetupError, FootwiseError, ModelError, SettingsError
 from footwise.fieldlog.packer import Packer
 from footwise.lines import encode_line
 from footwise.records import Frame
@@ -29,11 +30,12 @@ from footwise.vision.model import load_model
 
 WALKING_MPS = 0.4
 _RENEW_S = CUE_LIFETIME_S / 3
+_FAULTS = {ModelError: Fault.MODEL, SettingsError: Fault.LENS, CameraSetupError: Fault.CAMERA_SETUP}
 
 
 class Vision:
-    def __init__(self) -> None:
-        self._supervisor, (cues, bell), self._job, self._orders = join_supervisor(Orders)
+    def __init__(self, joined: Joined) -> None:
+        self._supervisor, (cues, bell), _, self._job, self._orders = joined
         self._audio: Link[None] = Link(cues, None)
         self._bell: Link[None] = Link(bell, None)
         self._rung_for: tuple[int, CueKind, Reason | None] | None = None
@@ -45,7 +47,7 @@ class Vision:
                 self._guide(opened)
                 ended = Ended(is_final=True)
             except FootwiseError as error:
-                fault = Fault.MODEL if isinstance(error, ModelError) else Fault.CAMERA
+                fault = _FAULTS.get(type(error), Fault.CAMERA)
                 ended = Ended(fault, str(error), not is_camera(self._job.source, self._job.settings.camera))
             except OSError as error:
                 ended = Ended(Fault.VISION, f"{error.strerror or error}.", self._job.jsonl is not None)
@@ -127,10 +129,11 @@ class Vision:
         time.sleep(max(wait_s, 0))
 
 
-def _end_with_the_supervisor() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with_the_supervisor(watchdog: MotorWatchdog) -> None:
+    supervisor_has_gone(wait_s=None)
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
     time.sleep(KILL_AFTER_S)
+    watchdog.finish()
     os._exit(1)
 
 
@@ -140,12 +143,20 @@ def _close_the_camera(*_: object) -> None:
     raise SystemExit
 
 
-if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, _close_the_camera)
-    threading.Thread(target=_end_with_the_supervisor, daemon=True).start()
+def main() -> None:
+    joined = join_supervisor(Orders)
+    watchdog = MotorWatchdog(joined.job.settings.haptics, joined.memory)
     try:
-        Vision().run()
+        signal.signal(signal.SIGTERM, _close_the_camera)
+        threading.Thread(target=_end_with_the_supervisor, args=(watchdog,), daemon=True).start()
+        Vision(joined).run()
     except Exception:
         sys.excepthook(*sys.exc_info())
     finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        watchdog.finish()
         os._exit(0)  # a camera library's own exit handler may hang
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,7 @@
 """Words as samples, from the espeak-ng program."""
 
 import io
+import re
 import subprocess
 import wave
 
@@ -14,15 +15,15 @@ from footwise.settings.sound import SoundSettings
 TIMEOUT_S = 10.0
 PAUSE_S = 0.2
 """After each phrase."""
+_MARKUP = re.compile(r"[\[\]\x00-\x1f]")  # espeak-ng takes [[ for phonemes, and a control code for a command
 
 
 def speak(words: str, settings: SoundSettings, direction_deg: float | None = None) -> Samples:
     """N x 2 samples."""
     command = ["espeak-ng", "--stdout", "-z", "-v", settings.voice, "-s", str(settings.words_per_minute)]
+    text = _MARKUP.sub(" ", words).encode(errors="replace")
     try:
-        done = subprocess.run(
-            command, input=words.encode(), capture_output=True, timeout=TIMEOUT_S, check=True
-        )
+        done = subprocess.run(command, input=text, capture_output=True, timeout=TIMEOUT_S, check=True)
         with wave.open(io.BytesIO(done.stdout)) as wav:
             rate_hz, pcm = wav.getframerate(), np.frombuffer(wav.readframes(wav.getnframes()), np.int16)
     except FileNotFoundError as error:

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import takewhile
 
 from footwise.output.patterns import Levels, pattern_of, vibrating_s
 from footwise.output.pulses import TICK_REST_S, Pulser
@@ -10,6 +11,9 @@ from footwise.output.signals import TICKS, URGENT, Pulse, Signal
 NOTICE_REST_S = 0.1
 """Stillness before a notice, so that its rhythm does not run on from a cue's."""
 SPIN_DOWN_S = 0.03
+LONGEST_RUN_S = 0.76
+"""Without a rest, even when one pattern cuts another short. A motor that runs for longer is stuck."""
+BREAK_S = 0.05
 _MOST_WAITING = 3
 _PATIENT = TICKS | {Signal.STEER}  # they come again, so they can wait for a notice
 
@@ -25,6 +29,8 @@ class Vibrator:
         self._signal: Signal | None = None
         self._notices: deque[Pulse] = deque(maxlen=_MOST_WAITING)
         self._notice_ends_s = -math.inf
+        self.running_since_s = math.inf
+        """Since when some motor has been running, as of the last call of `levels`."""
 
     def announcing(self, now_s: float) -> bool:
         return bool(self._notices) or now_s < self._notice_ends_s
@@ -45,14 +51,20 @@ class Vibrator:
         waits = self.announcing(now_s) and self.pulser.signal in _PATIENT
         if not waits and (pulse := self.pulser.take(now_s)):
             self._start(pulse, now_s)
-        return self._steps[0][1] if self._steps else self._still
+        levels = self._steps[0][1] if self._steps else self._still
+        self.running_since_s = min(self.running_since_s, now_s) if any(levels) else math.inf
+        return levels
 
     def next_change_s(self) -> float:
         return self._steps[0][0] if self._steps else math.inf
 
     def _start(self, pulse: Pulse, now_s: float, rest_s: float = 0.0) -> None:
+        pattern = pattern_of(pulse, self._motor_count)
+        first_run_s = sum(each_s for each_s, _ in takewhile(lambda step: any(step[1]), pattern))
+        if now_s + first_run_s - self.running_since_s > LONGEST_RUN_S:
+            rest_s = max(rest_s, BREAK_S)
         self._signal, ends_s = pulse.signal, now_s + rest_s
         self._steps = deque([(ends_s, self._still)] if rest_s else [])
-        for each_s, levels in pattern_of(pulse, self._motor_count):
+        for each_s, levels in pattern:
             ends_s += each_s
             self._steps.append((ends_s, levels))

@@ -28,15 +28,22 @@ class Settings(Section, frozen=True):
 
 def load_settings(path: Path | str | None = None) -> Settings:
     """Read a TOML file. With no file, every setting has its default."""
-    if path is None:
-        return Settings()
+    return Settings() if path is None else parse_settings(read_settings_text(path), path)
+
+
+def read_settings_text(path: Path | str) -> str:
     try:
-        text = Path(path).read_text(encoding="utf-8-sig")
-        return msgspec.toml.decode(text, type=Settings)
+        return Path(path).read_text(encoding="utf-8-sig")
     except OSError as error:
         raise SettingsError(f"Cannot read the settings file {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise SettingsError(f"{path} is not UTF-8 text; save it again as UTF-8.") from error
+
+
+def parse_settings(text: str, path: Path | str) -> Settings:
+    """`path` is named in an error."""
+    try:
+        return msgspec.toml.decode(text, type=Settings)
     except msgspec.DecodeError as error:
         mistake = explain(error, Settings, text)
         raise SettingsError(f"{path}: {mistake}. docs/settings.md lists every setting.") from error

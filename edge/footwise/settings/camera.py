@@ -50,5 +50,7 @@ class CameraSettings(Section, frozen=True):
     """The distance at which a Pi camera with a focus motor is fixed."""
     exposure_ms: Annotated[float, Meta(ge=0.1, le=33)] | None = None
     """A fixed shutter time for a Pi or Jetson camera. Unset, it is automatic, and short on a Pi."""
+    mains_hz: Literal[50, 60] | None = None
+    """The mains frequency, against lamps' flicker. Unset, a Pi takes 50 and a Jetson detects it."""
     lens: LensSettings | None = None
     """A measured lens, written by `footwise calibrate`."""

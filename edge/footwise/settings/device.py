@@ -14,7 +14,7 @@ class ButtonSettings(Section, frozen=True):
     """Each button joins its pin to ground. One that is not fitted is left out."""
 
     driver: Literal["none", "gpio", "jetson"] = "none"
-    """With "gpio", pins are GPIO numbers. With "jetson", header pins, each with a pull-up resistor."""
+    """With "gpio", pins are GPIO numbers. With "jetson", header pins, each with a 1 kΩ pull-up."""
     crossing: Pin | None = None
     """Press for crossing mode; hold for look mode."""
     louder: Pin | None = None
@@ -24,7 +24,7 @@ class ButtonSettings(Section, frozen=True):
     mark: Pin | None = None
     """Press to mark this moment in the log; hold for the tutorial."""
     status: Pin | None = None
-    """Press for the spoken status; hold for three seconds to shut down."""
+    """Press for the spoken status; hold for three seconds and let go to shut down."""
 
     @property
     def pins(self) -> dict[str, int]:

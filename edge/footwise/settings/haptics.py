@@ -17,7 +17,7 @@ class HapticsSettings(Section, frozen=True):
     strengths: tuple[Annotated[float, Meta(ge=0.1, le=1)], ...] = ()
     """One for each motor, in the same order, where 1 is full drive. Unset, all are 1."""
     i2c_bus: Annotated[int, Meta(ge=0)] = 1
-    """The N of /dev/i2c-N, for the DRV2605L."""
+    """The N of /dev/i2c-N, for the DRV2605L. Header pins 3 and 5 are 1 on a Pi, and 7 on an Orin Nano."""
     multiplexer_address: Annotated[int, Meta(ge=0x70, le=0x77)] = 0x70
     """The TCA9548A's address."""
     motor_kind: Literal["erm", "lra"] = "erm"

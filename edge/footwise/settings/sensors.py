@@ -26,4 +26,4 @@ class PowerSettings(Section, frozen=True):
     gauge: Literal["system", "x120x"] = "system"
     """`system` is a battery that Linux knows; `x120x` is a Geekworm X1200, X1201 or X1202 on I2C."""
     gauge_bus: Annotated[int, Meta(ge=0, le=99)] = 1
-    """The I2C bus of an `x120x` gauge."""
+    """The I2C bus of an `x120x` gauge: 1 on a Pi, and 7 on a Jetson Orin Nano."""

@@ -42,6 +42,10 @@ class SoundSettings(Section, frozen=True):
     """For one ear or one speaker: left is one low note and right is two high ones."""
     volume: Annotated[float, Meta(ge=0.05, le=1)] = 0.5
     """Until the wearer presses a volume button. 1 is the loudest."""
+    card_db: Annotated[float, Meta(ge=-60, le=0)] = 0.0
+    """The sound card's own volume, set whenever it is opened. Lower it if the quietest step is too loud."""
+    floor_db: Annotated[float, Meta(ge=-90, le=-50)] = -80.0
+    """A hiss too faint to hear, for headsets that mute on silence. Raise it if sounds lose their start."""
     peak: Annotated[float, Meta(ge=0.1, le=1)] = 0.9
     """The limiter's ceiling, as a share of full scale."""
     buffer_ms: Annotated[float, Meta(ge=5, le=200)] = 40.0

@@ -13,7 +13,13 @@ MODES = {
     "imx708": {(1536, 864): (768, 432, 3072, 1728), (2304, 1296): (0, 0, 4608, 2592)},
     "ov5647": {(640, 480): (656, 492, 1280, 960), (1296, 972): (0, 0, 2592, 1944)},
 }
-CONTROLS = ["FrameDurationLimits", "AeExposureMode", "ExposureTime"]
+CONTROLS = {
+    "FrameDurationLimits": None,
+    "AeExposureMode": range(4),
+    "AeFlickerMode": range(2),  # a Pi has no automatic mode
+    "AeFlickerPeriod": range(100, 1_000_001),
+    "ExposureTime": range(66_667),
+}
 
 
 def fake_picamera2(model):
@@ -30,7 +36,7 @@ def fake_picamera2(model):
 
         def __init__(self, camera_num=0):
             assert self.global_camera_info()[camera_num]["Model"] == model  # a place in the list, not Num
-            self.camera_controls = CONTROLS + (["AfMode", "LensPosition"] if "708" in model else [])
+            self.camera_controls = [*CONTROLS, *(["AfMode", "LensPosition"] if "708" in model else [])]
             self.sensor_modes = [
                 {"size": size, "crop_limits": crop, "fps": 40, "bit_depth": 10}
                 for size, crop in modes.items()
@@ -45,6 +51,8 @@ def fake_picamera2(model):
         def configure(self, configuration):
             if unknown := set(configuration.controls) - set(self.camera_controls):
                 raise RuntimeError(f"Control {unknown} is not advertised by libcamera")
+            for name, value in configuration.controls.items():
+                assert not CONTROLS.get(name) or (isinstance(value, int) and value in CONTROLS[name]), name
             self.configuration = configuration
             self.crop = modes[configuration.sensor["output_size"] if configuration.sensor else min(modes)]
 

@@ -13,7 +13,7 @@ from footwise.capture import jetson, live
 from footwise.capture.live import LiveSource
 from footwise.capture.names import is_camera
 from footwise.capture.sources import open_source
-from footwise.errors import SourceError
+from footwise.errors import CameraSetupError, SourceError
 from footwise.settings.camera import CameraSettings
 from tests.edge.capture.fake_picamera2 import fake_picamera2
 
@@ -134,10 +134,12 @@ def test_a_whole_picture_outlives_its_buffer_and_a_dropped_frame_is_never_read(f
 
 def test_a_pi_camera_has_fixed_focus_and_keeps_its_sensor_fast_at_a_low_rate(fit_pi_camera):
     module = fit_pi_camera("imx708")
-    open_source("pi", CameraSettings(fps=15, focus_m=4, exposure_ms=2)).close()
+    open_source("pi", CameraSettings(fps=15, focus_m=4, exposure_ms=2, mains_hz=60)).close()
     assert module.camera.configuration.controls == {
         "FrameDurationLimits": (33333, 33333),
         "AeExposureMode": 1,
+        "AeFlickerMode": 1,
+        "AeFlickerPeriod": 8333,
         "AfMode": 0,
         "LensPosition": 0.25,
         "ExposureTime": 2000,
@@ -165,7 +167,7 @@ def test_a_missing_pi_camera_or_library_is_named(fit_pi_camera, monkeypatch):
     with pytest.raises(SourceError, match="No Pi camera"):
         open_source("pi")
     monkeypatch.setitem(sys.modules, "picamera2", None)
-    with pytest.raises(SourceError, match="picamera2 cannot be imported"):
+    with pytest.raises(CameraSetupError, match="picamera2 cannot be imported"):
         open_source("pi")
 
 
@@ -207,6 +209,9 @@ def gstreamer(tmp_path, monkeypatch):
     """Debian's own PyGObject, without the rest of the system's packages."""
     (tmp_path / "gi").symlink_to("/usr/lib/python3/dist-packages/gi")
     monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "video0").mkdir()
+    (tmp_path / "video0" / "name").write_text("vi-output, imx219 9-0010\n")
+    monkeypatch.setattr(jetson, "_VIDEO_DEVICES", tmp_path)
     try:
         jetson._gstreamer()
     except SourceError:
@@ -221,7 +226,7 @@ def test_real_gstreamer_gives_bgr_frames_on_the_monotonic_clock_until_it_ends(gs
         for frame in source:
             ages_s.append(time.monotonic() - frame.t_s)
             assert frame.picture.shape == (240, 320, 3) and (frame.picture == (0, 0, 255)).all()
-    assert 0 < min(ages_s) < 0.1
+    assert 0.04 < min(ages_s) < 0.15  # a frame is at least 40 ms old when it is delivered
     assert source.camera.hfov_deg == pytest.approx(62.2)
 
 
@@ -233,8 +238,25 @@ def test_an_error_inside_gstreamer_is_passed_on(gstreamer, monkeypatch):
         list(islice(source, 20))
 
 
+def test_a_jetson_camera_that_linux_has_not_found_names_the_overlay(gstreamer, monkeypatch, tmp_path):
+    monkeypatch.setattr(jetson, "argus_source", lambda *_: "videotestsrc")
+    (tmp_path / "video0" / "name").write_text("a webcam\n")
+    with pytest.raises(SourceError, match="enable its overlay"):
+        open_source("jetson")
+
+
+@pytest.mark.parametrize(
+    ("mains_hz", "period_us", "argus_mode"), [(None, 10_000, 1), (50, 10_000, 2), (60, 8333, 3)]
+)
+def test_both_ribbon_cameras_are_told_of_the_lamps_flicker(fit_pi_camera, mains_hz, period_us, argus_mode):
+    module, settings = fit_pi_camera("imx219"), CameraSettings(mains_hz=mains_hz)
+    open_source("pi", settings).close()
+    assert module.camera.configuration.controls["AeFlickerPeriod"] == period_us
+    assert f"nvarguscamerasrc aeantibanding={argus_mode} !" in jetson.argus_source((1640, 1232), settings)
+
+
 def test_gstreamer_without_the_jetson_plugins_names_the_package(gstreamer):
-    with pytest.raises(SourceError, match="nvidia-l4t-gstreamer"):
+    with pytest.raises(CameraSetupError, match="nvidia-l4t-gstreamer"):
         open_source("jetson")
 
 

@@ -1,13 +1,13 @@
 import pytest
 
-from footwise.device.buttons import PRESS_AND_HOLD, Action, Buttons, Gestures
+from footwise.device.buttons import PRESS_AND_HOLD, Action, Buttons, Gestures, Held
 from footwise.device.panel import Panel
 from footwise.settings.device import ButtonSettings
 
 
 def actions_of(button, down_s, from_s=0.1):
     gestures = Gestures()
-    times_s = [step / 50 for step in range(300)]
+    times_s = [step / 50 for step in range(1000)]
     return [
         a for t_s in times_s for a in gestures.actions({button} if 0 <= t_s - from_s < down_s else set(), t_s)
     ]
@@ -19,20 +19,33 @@ def test_every_action_has_a_button():
 
 
 @pytest.mark.parametrize(
-    ("button", "down_s", "action"),
+    ("button", "down_s", "actions"),
     [
-        ("crossing", 0.1, Action.CROSSING),
-        ("crossing", 4, Action.LOOK),
-        ("status", 2, Action.STATUS),
-        ("status", 3.2, Action.SHUTDOWN),
+        ("crossing", 0.1, [Action.CROSSING]),
+        ("crossing", 4, [Held(Action.LOOK), Action.LOOK]),
+        ("status", 2, [Action.STATUS]),
+        ("status", 3.2, [Held(Action.SHUTDOWN), Action.SHUTDOWN]),
     ],
 )
-def test_a_press_or_a_hold_acts_once(button, down_s, action):
-    assert actions_of(button, down_s) == [action]
+def test_a_press_acts_once_and_a_hold_is_answered_first(button, down_s, actions):
+    assert actions_of(button, down_s) == actions
 
 
-def test_a_button_stuck_from_the_start_does_not_shut_the_aid_down():
-    assert actions_of("status", 5, from_s=0) == []
+@pytest.mark.parametrize("button", PRESS_AND_HOLD)
+def test_a_button_that_sticks_never_acts_even_when_it_comes_free(button):
+    assert actions_of(button, 5, from_s=0) == []
+    assert actions_of(button, 10) == [Held(PRESS_AND_HOLD[button][1])]
+
+
+def test_a_jetson_button_that_latches_is_named_and_the_others_still_work(jetson):
+    jetson.latches = {31}
+    panel, actions = Panel(ButtonSettings(driver="jetson", mark=29, status=31)), []
+    for step in range(300):
+        jetson.grounded = {10: {31}, 250: {29}}.get(step, set())
+        actions += panel.actions(step / 25)
+    assert (actions, panel.stuck) == ([Held(Action.SHUTDOWN), Action.MARK], {"status"})
+    jetson.latches = set()
+    assert (panel.actions(20), panel.stuck) == ([], set())
 
 
 def test_a_bouncing_contact_is_one_press(pi):

@@ -50,6 +50,12 @@ def test_every_button_is_answered_by_a_signal_that_can_be_heard_or_felt(switch_o
     assert controls.told[0][1] is not None
 
 
+def test_a_long_hold_of_the_status_button_only_asks_to_let_go(switch_on):
+    controls = switch_on()
+    controls.ask_to_let_go(Action.SHUTDOWN)
+    assert (controls.told, controls.shuts_down) == ([("Let go to shut down.", Signal.ON)], False)
+
+
 def test_choices_survive_a_restart_but_mute_does_not(switch_on):
     controls = switch_on()
     for action in Action.LOUDER, Action.LOOK, Action.CROSSING, Action.MUTE:

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,13 +18,14 @@ from scipy.signal import correlate
 
 from footwise.device.messages import Job, Link, Orders, socket_pair
 from footwise.device.model_store import ModelStore
+from footwise.device.shared import SharedMemory
 from footwise.device.sight import Sight
 from footwise.fieldlog import schema
 from footwise.output.signals import Signal
 from footwise.output.tones import tone
 from footwise.settings import load_settings
 from footwise_tools.movie import MovieWriter
-from tests.rig.fault_table import RIGHT_MOTOR, ROWS, inject, wait_until_only_steering
+from tests.rig.fault_table import PAIRS, RATES, RIGHT_MOTOR, ROWS, inject, wait_until_only_steering
 from tests.rig.sound_server import IS_INSTALLED, find, wait_for
 from tests.rig.wearable import Wearable, rendered_walk
 
@@ -42,17 +44,53 @@ def steering(tmp_path_factory):
         yield aid.start()
 
 
+def check(outcome):
+    assert outcome.felt_s < LOOSELY_S
+    assert outcome.longest_motor_run_s < LOOSELY_S
+    assert (outcome.last_stale_steer_s or 0) < LOOSELY_S / 2
+    assert outcome.steers_in_an_alarm == 0
+    return outcome
+
+
 @pytest.mark.parametrize(
     "name", ["camera is unplugged", "SIGKILL to vision", "SIGKILL to audio", "headphones vanish"]
 )
 def test_a_fault_is_told_and_the_aid_recovers(steering, name):
-    row = ROWS[name]
-    outcome = inject(steering, row)
-    assert outcome.felt_s < LOOSELY_S
-    assert outcome.longest_motor_run_s < LOOSELY_S
-    assert (outcome.last_stale_steer_s or 0) < LOOSELY_S / 2
-    if row.alarm is Signal.FAULT:
+    outcome = check(inject(steering, ROWS[name]))
+    if ROWS[name].alarm is Signal.FAULT:
         assert outcome.heard_s < LOOSELY_S
+
+
+def test_vision_at_five_frames_a_second_is_an_alarm_with_no_steering(steering):
+    row = replace(RATES["vision at 5 fps"], words="too slowly", watch_s=2.5)
+    assert check(inject(steering, row)).steers_meanwhile == 0
+
+
+def test_vision_alone_stops_the_motors_and_raises_the_alarm(steering):
+    check(inject(steering, PAIRS["SIGSTOP to the supervisor + SIGKILL to audio"]))
+
+
+def test_the_stream_is_never_silent_and_its_floor_is_faint(steering):
+    since_s = time.monotonic()
+    time.sleep(1)
+    steps = np.abs(np.rint(steering.sound.heard(since_s)[0] * 2**15))
+    assert np.mean(steps == 0) < 0.1  # a dropout is zeros; with no floor, 70% are
+    assert np.median(steps) <= 4
+
+
+@pytest.mark.parametrize("name", ["I2C write fails", "camera's daemon dies"])
+def test_a_fault_of_an_optional_part_is_told_and_the_aid_recovers(tmp_path, name):
+    with Wearable(tmp_path, **ROWS[name].rig) as aid:
+        check(inject(aid.start(), ROWS[name]))
+        assert "cable" not in aid.said()
+
+
+def test_a_camera_of_another_shape_than_its_calibration_is_not_blamed_on_the_cable(tmp_path):
+    lens = dict(width_px=1280, height_px=720, fx_px=900, fy_px=900, cx_px=640, cy_px=360)  # noqa: C408
+    with Wearable(tmp_path, camera={"lens": lens}) as aid:
+        aid.set("aid.toml", (tmp_path / "aid.toml").read_text().replace("hfov_deg = 66", ""))
+        aid.start(ready=False).wait_to_hear("does not match its calibration")
+        assert "cable" not in aid.said()
 
 
 def test_a_cue_to_the_left_is_recorded_earlier_and_louder_on_the_left(steering):
@@ -80,7 +118,9 @@ def test_when_the_supervisor_is_killed_the_audio_process_alarms_and_stops_the_mo
 def test_a_hung_supervisor_is_ended_so_that_its_motor_stops_and_the_alarm_is_felt(tmp_path):
     with Wearable(tmp_path, sound={"enabled": False}) as aid:
         wait_until_only_steering(aid.start(), 0.0)
-        stopped_s = ROWS["SIGSTOP to the supervisor, with sound off"].cause(aid)
+        wait_for(aid.motors_on)
+        aid.supervisor().suspend()
+        stopped_s = time.monotonic()
         assert aid.process.wait(5) == -signal.SIGKILL
         wait_for(lambda: not aid.processes())
         felt_s = min(start_s for start_s, _, motor, _ in aid.vibrations(stopped_s) if motor == RIGHT_MOTOR)
@@ -109,6 +149,30 @@ def test_the_stop_command_switches_off_a_motor_left_running(tmp_path):
         assert not aid.motors_on()
 
 
+@pytest.mark.parametrize("python", [sys.executable, "/opt/no-venv/bin/python"])
+def test_a_unit_that_cannot_start_says_so_even_with_no_python(tmp_path, python):
+    with Wearable(tmp_path) as aid:
+        assert aid.run_cannot_start(python, "success") == ""
+        (tmp_path / "run" / "outputs-up").touch()
+        assert aid.run_cannot_start(python, "signal") == ""  # the aid has told of that itself
+        (tmp_path / "run" / "outputs-up").unlink()
+        assert "Footwise cannot start" in aid.run_cannot_start(python, "exit-code")
+        assert np.sum(np.abs(aid.sound.heard(0)[0][:, 0]) > 0.1) > 5000
+        assert bool(aid.vibrations()) == (python == sys.executable)
+        assert not aid.motors_on()
+
+
+def test_an_aid_with_no_working_output_ends_so_that_the_unit_can_say_so(tmp_path):
+    with Wearable(tmp_path, motors="none", sound={"output": "no such card"}) as aid:
+        code = "import footwise.device.aid as aid; aid.UNNOTICED_S = 3; import footwise.device.__main__"
+        command = [sys.executable, "-c", code, "--config", tmp_path / "aid.toml"]
+        done = subprocess.run(command, env=aid.environment, capture_output=True, text=True, timeout=30)
+    assert done.returncode == 1 and "Error: The sound" in done.stderr
+    assert (
+        not (tmp_path / "run" / "outputs-up").exists() and not (tmp_path / "state" / "outputs.json").exists()
+    )
+
+
 def test_buttons_the_log_and_systemd_from_boot_to_shutdown(tmp_path):
     with Wearable(tmp_path, cue=None, log={"pictures": "marks"}) as aid:
         ModelStore(tmp_path / "state").install(b"from some later version", "newer")
@@ -118,9 +182,10 @@ def test_buttons_the_log_and_systemd_from_boot_to_shutdown(tmp_path):
             aid.press(button)
             aid.wait_to_hear(words)
         notifications = aid.notifications()
+        assert (tmp_path / "run" / "outputs-up").exists()
         aid.press("status", 3.5)
         assert aid.process.wait(20) == 0
-        assert "Shutting down" in aid.said()
+        assert "Let go to shut down. Shutting down" in aid.said()
         assert (tmp_path / "powered off").exists()
         assert not aid.motors_on()
         assert notifications[:2] == ["READY=1", "WATCHDOG=1"]
@@ -128,10 +193,13 @@ def test_buttons_the_log_and_systemd_from_boot_to_shutdown(tmp_path):
         assert len(aid.records(schema.Mark)) == len(aid.records(schema.End)) == 1
         assert {step.mode for step in aid.records(schema.Step)} == {"walk", "crossing"}
 
-        (tmp_path / "aid.toml").write_text("[sound]\nvolum = 1")
+        record, whole = (tmp_path / "state" / "outputs.json").read_text(), (tmp_path / "aid.toml").read_text()
+        aid.set("aid.toml", whole[: whole.index("[haptics]")])
         began_s = time.monotonic()
         aid.start(ready=False).wait_to_hear("The settings file has an error")
         wait_for(lambda: aid.vibrations(began_s))
+        assert "ready" not in aid.said(began_s)
+        assert (tmp_path / "state" / "outputs.json").read_text() == record
 
 
 def test_a_muted_aid_still_tells_once_that_it_cannot_see(tmp_path):
@@ -151,7 +219,9 @@ def test_vision_wakes_the_supervisor_for_a_new_cue_and_not_for_its_repeats(tmp_p
         monkeypatch.setattr(os, "environ", aid.environment)
         cues, _ = map(opened.enter_context, socket_pair())
         job, orders = Job(settings=load_settings(tmp_path / "aid.toml")), Orders(volume=0.5)
-        sight, reports = opened.enter_context(closing(Sight(lambda: job, cues, True))), []
+        memory = opened.enter_context(closing(SharedMemory()))
+        memory.state.is_over = True  # there are no motors for vision to take over
+        sight, reports = opened.enter_context(closing(Sight(lambda: job, cues, memory, True))), []
         rings = Link(sight.bell, None)
 
         def rings_until(condition):

@@ -1,6 +1,10 @@
 """What the wearer is told without asking, and when."""
 
+from itertools import accumulate, chain
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from footwise.cues import Cue, CueKind, Reason
 from footwise.device import doubt
@@ -9,8 +13,10 @@ from footwise.device.gate import LATE_S, Gate
 from footwise.device.health import Health
 from footwise.device.messages import Orders
 from footwise.device.power import Power
+from footwise.device.shared import SharedState
+from footwise.output.patterns import vibrating_s
 from footwise.output.pulses import Pulser
-from footwise.output.signals import Signal
+from footwise.output.signals import Pulse, Signal
 from footwise.output.spatial import sounding_s
 
 
@@ -47,9 +53,9 @@ def test_a_part_that_keeps_failing_is_not_called_back_and_is_still_repeated():
 
 def heard(cue, now_s, **orders):
     pulser, orders = Pulser(sounding_s), Orders(volume=0.5, **orders)
-    gate = Gate(pulser, 0.0)
+    gate = Gate(pulser, SharedState(), 0.0)
     if cue:
-        gate.admit(cue, orders)
+        gate.admit(cue)
     gate.watch(orders, now_s)
     pulse = pulser.take(now_s)
     return pulse and pulse.signal
@@ -86,6 +92,60 @@ def test_before_the_first_frame_there_is_neither_tick_nor_alarm():
 
 def test_a_cue_that_waited_in_the_socket_is_not_played():
     assert heard(Cue(CueKind.STEER, -0.1), 0.0) is None
+
+
+def pulses_on_two_outputs(arrivals, seconds):
+    """Each output's (time, pulse), given its cues by the hundredth of a second at which they arrive."""
+    shared, orders = SharedState(), Orders(volume=0.5, expects_cues=True)
+    pulsers = Pulser(sounding_s), Pulser(vibrating_s)
+    outputs = [
+        (pulser, Gate(pulser, shared, 0.0), cues, []) for pulser, cues in zip(pulsers, arrivals, strict=True)
+    ]
+    for tick in range(seconds * 100):
+        for pulser, gate, cues, pulses in outputs:
+            if tick in cues:
+                gate.admit(cues[tick])
+            gate.watch(orders, tick / 100)
+            if pulse := pulser.take(tick / 100):
+                pulses.append((tick / 100, pulse))
+    return [pulses for *_, pulses in outputs]
+
+
+def arriving(every, delay, kind=CueKind.STEER, ticks=range(800)):
+    return {tick + delay: Cue(kind, tick / 100, 0, -40.0, 1.0) for tick in ticks[::every]}
+
+
+@pytest.mark.parametrize("fps", range(2, 16))
+@pytest.mark.parametrize("lag", [0, 3])
+def test_slow_vision_gives_steering_or_the_alarm_and_never_both(fps, lag):
+    every = 100 // fps  # each frame takes this long, and the motors hear of it a little later
+    outputs = pulses_on_two_outputs([arriving(every, every), arriving(every, every + lag)], 8)
+    is_too_slow = (2 * every + lag) / 100 > LATE_S
+    for pulses in outputs:
+        signals = {pulse.signal for t_s, pulse in pulses if t_s > 0.7}
+        assert signals == {Signal.FAULT if is_too_slow else Signal.STEER}
+
+
+@given(st.lists(st.integers(3, 60), min_size=20, max_size=60), st.integers(0, 5))
+def test_whatever_the_gaps_no_steer_begins_during_an_alarm_on_either_output(gaps, lag):
+    ticks = list(accumulate(gaps))
+    pulses = [*chain(*pulses_on_two_outputs([arriving(1, delay, ticks=ticks) for delay in (1, 1 + lag)], 10))]
+    alarms_s, steers_s = (
+        [t_s for t_s, pulse in pulses if pulse.signal is s] for s in (Signal.FAULT, Signal.STEER)
+    )
+    lasts_s = vibrating_s(Pulse(Signal.FAULT))
+    assert not any(alarm_s < steer_s < alarm_s + lasts_s for alarm_s in alarms_s for steer_s in steers_s)
+
+
+def test_after_a_fault_a_stop_comes_at_once_and_its_free_side_only_with_the_steering():
+    cues = arriving(3, 1, CueKind.STOP, range(100, 400))
+    stops = [
+        (t_s, p.direction_deg)
+        for t_s, p in pulses_on_two_outputs([cues, cues], 4)[0]
+        if p.signal is Signal.STOP
+    ]
+    assert stops[0][0] < 1.35
+    assert [side for t_s, side in stops] == [None if t_s < 2.2 else -40 for t_s, _ in stops]
 
 
 def warnings(readings):

@@ -15,6 +15,7 @@ import pytest
 
 from footwise.cues import CueKind
 from footwise.device.aid import run_aid
+from footwise.device.shared import SharedState
 from footwise.fieldlog import recorder, writer
 from footwise.fieldlog.recorder import Notice, Recorder
 from footwise.fieldlog.schema import CoreStart, Fault, Mark, Said, Step, TrialEnd, TrialStart
@@ -44,6 +45,9 @@ def pictures(tmp_path_factory):
 @pytest.fixture
 def offered(monkeypatch, pi):
     """Each cue that reaches the motors, with the time at which it does."""
+    # The supervisor is this process, which the children would kill if a busy machine stalled it.
+    monkeypatch.setattr(SharedState, "is_guiding", False)
+    monkeypatch.setattr(SharedState, "running_since_s", None)
     cues, offer = [], Pulser.offer
     monkeypatch.setattr(
         Pulser, "offer", lambda self, cue: (cues.append((time.monotonic(), cue)), offer(self, cue))

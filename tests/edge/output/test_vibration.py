@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from footwise.cues import CUE_LIFETIME_S, Cue, CueKind
@@ -54,6 +54,25 @@ def test_the_motors_come_to_rest_when_cues_stop(kinds, count):
     assert felt
     later = [vibrator.levels(index / 10 + step / 50) for step in range(200)]
     assert not any(map(any, later[round((CUE_LIFETIME_S + 0.7) * 50) :]))
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from([*CueKind, Signal.SYNC, Signal.NO_SOUND]), st.integers(1, 70)), max_size=12
+    )
+)
+@example([(Signal.SYNC, 65), (CueKind.STOP, 35), (CueKind.FAULT, 70)])
+def test_patterns_that_cut_each_other_short_never_run_on_without_a_rest(events):
+    vibrator, tick, run = Vibrator(3), 0, 0
+    for serial, (event, ticks) in enumerate(events):
+        if isinstance(event, Signal):
+            vibrator.announce(Pulse(event), interrupts=True)
+        for _ in range(ticks):
+            tick += 1
+            if isinstance(event, CueKind):
+                vibrator.pulser.offer(Cue(event, tick / 100, serial, 20.0, 1.0))
+            run = run + 1 if any(vibrator.levels(tick / 100)) else 0
+            assert run <= 78
 
 
 def test_a_notice_holds_back_steering_but_not_a_stop():

@@ -10,6 +10,7 @@ from tests.rig import hardware, probes
 if "FAKETIME_TIMESTAMP_FILE" in os.environ:  # libfaketime 0.9.10 rejects the call that time.sleep makes
     time.sleep = lambda for_s: select.select([], [], [], for_s) and None
 
+hardware.fit_header()
 wanted = os.environ.get("RIG_PROBES")
 if "footwise.device.vision_process" in sys.orig_argv:
     hardware.fit_camera()
@@ -20,7 +21,6 @@ if "footwise.device.vision_process" in sys.orig_argv:
     if wanted == "fast":
         probes.fit_fast_camera()
 else:
-    hardware.fit_header()
     is_audio = "footwise.device.audio_process" in sys.orig_argv
     if wanted == "latency" and is_audio:
         probes.fit_listening_probes()
