@@ -224,13 +224,16 @@ install_all() {
 }
 
 undo_all() {
+    local folder
     if [[ -e ${PLACES[footwise.service]} ]]; then
         tell_systemd stop footwise.service
         run systemctl --quiet disable footwise.service
     fi
     [[ ! -e ${PLACES[jetson-reset.path]} ]] || tell_systemd stop footwise-camera-reset.path
     run rm -f "${PLACES[@]}"
-    [[ ! -d /usr/local/lib/footwise ]] || run rmdir /usr/local/lib/footwise
+    for folder in /usr/local/lib/footwise /etc/systemd/system/{footwise,nvargus-daemon}.service.d; do
+        [[ ! -d $folder ]] || run rmdir --ignore-fail-on-non-empty $folder
+    done
     [[ $(readlink $COMMAND) != "$VENV"/* ]] || run rm $COMMAND
     [[ ! -f $VENV/pyvenv.cfg ]] || run rm -r $VENV
     if grep -qsF "$BLOCK_START" $BOOT_CONFIG; then run write_boot_block; fi

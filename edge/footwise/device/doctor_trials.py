@@ -12,16 +12,20 @@ from footwise.device.buttons import Buttons
 from footwise.device.doctor import Finding
 from footwise.device.gyro import IioGyro
 from footwise.errors import DeviceError
+from footwise.output.mixer import limit
 from footwise.output.motors import open_motors
+from footwise.output.signals import Pulse, Signal
+from footwise.output.spatial import place, sound_of
 from footwise.output.speaker import Speaker
 from footwise.output.speech import speak
-from footwise.output.tones import RATE_HZ, Samples
+from footwise.output.tones import RATE_HZ, Samples, rest
 from footwise.settings import Settings
 from footwise.settings.sensors import GyroSettings
 
 PATIENCE_S = 15.0
 PAUSE_S = 1.0
 _POLL_S = 0.02
+_STOP_VOLUMES = 0.1, 0.3, 1.0
 _DELIBERATE_TURN_DPS = 50.0
 
 Say = Callable[[str], None]
@@ -31,19 +35,38 @@ _Answer = TypeVar("_Answer")
 def sound(settings: Settings, say: Say) -> Finding | None:
     if not settings.sound.enabled:
         return None
-    say("Listen for the word left in your left ear, then right in your right.")
-    words = np.concatenate([speak("left", settings.sound, -90), speak("right", settings.sound, 90)])
-    words *= settings.sound.volume
-    played = 0
+    sound, waiting = settings.sound, _Waiting()
 
-    def render(count: int, now_s: float) -> Samples:
-        nonlocal played
-        block, played = words[played : played + count], played + count
+    def play(*parts: Samples, volume: float = sound.volume) -> None:
+        samples = limit(np.concatenate(parts) * np.float32(volume), sound.peak)
+        waiting.samples = samples
+        time.sleep(len(samples) / RATE_HZ + PAUSE_S)
+
+    with closing(Speaker(sound, waiting.render)):
+        say("Listen for the word left in your left ear, then right in your right.")
+        play(speak("left", sound, -90), speak("right", sound, 90))
+        say("Count three soft ticks.")
+        play(*[place(rest(2 * PAUSE_S), None), sound_of(Pulse(Signal.ON_COURSE))] * 3)
+        say("Now three stop warnings, up to the loudest. Lift the headphones off if it gets too loud.")
+        for volume in _STOP_VOLUMES:
+            play(sound_of(Pulse(Signal.STOP)), volume=volume)
+    return Finding(
+        "Note",
+        "If the sides were swapped, turn the headphones round. If a tick was missing, raise sound.floor_db. "
+        "If the last stop hurt, lower sound.card_db.",
+    )
+
+
+class _Waiting:
+    """What is left to play."""
+
+    samples: Samples = np.zeros((0, 2), np.float32)
+
+    def render(self, count: int, now_s: float) -> Samples | None:
+        if not len(self.samples):
+            return None
+        block, self.samples = self.samples[:count], self.samples[count:]
         return np.pad(block, ((0, count - len(block)), (0, 0)))
-
-    with closing(Speaker(settings.sound, render)):
-        time.sleep(len(words) / RATE_HZ + PAUSE_S)
-    return Finding("Note", "If the sides were swapped, turn the headphones round.")
 
 
 def motors(settings: Settings, say: Say) -> Finding | None:
@@ -51,8 +74,8 @@ def motors(settings: Settings, say: Say) -> Finding | None:
     if opened is None:
         return None
     with closing(opened):
-        for place, pin in enumerate(pins, 1):
-            say(f"Feel for motor {place} of {len(pins)}, counted from your left.")
+        for number, pin in enumerate(pins, 1):
+            say(f"Feel for motor {number} of {len(pins)}, counted from your left.")
             opened.set(tuple(float(other == pin) for other in pins))
             time.sleep(PAUSE_S)
             opened.set((0.0,) * len(pins))
@@ -65,14 +88,17 @@ def buttons(settings: Settings, say: Say) -> Finding | None:
     if not names:
         return None
     with closing(Buttons(settings.device.buttons)) as opened:
+        _wait_for(lambda: not opened.down(), "A button stays down; check for a short to ground.")
         for name in names:
-            _wait_for(lambda: not opened.down(), "A button stays down; check for a short to ground.")
             say(f"Press the {name} button.")
             down = _wait_for(opened.down, f"The {name} button was not felt; check its two wires.")
             if down != {name}:
                 return Finding(
                     "Problem", f"That was set as {' and '.join(sorted(down))}; correct [device.buttons]."
                 )
+            _wait_for(
+                lambda: not opened.down(), f"The {name} button stays down; on a Jetson, fit a 1 kΩ pull-up."
+            )
     return Finding("OK", "Each one answered.")
 
 

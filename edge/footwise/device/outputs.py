@@ -145,4 +145,6 @@ class Outputs:
     def _tell_of_fault(self, words: str, signal: Signal | None) -> None:
         if signal is Signal.FAULT:
             self.gate.hold_steering(self._stepped_s)
+            if self.touch.vibrator.pulser.signal is Signal.FAULT:
+                signal = None  # a second alarm would garble the one that is playing
         self.tell(words, signal, interrupts=signal is not Signal.ATTENTION)

@@ -86,7 +86,7 @@ def test_a_fault_of_an_optional_part_is_told_and_the_aid_recovers(tmp_path, name
 
 
 def test_a_camera_of_another_shape_than_its_calibration_is_not_blamed_on_the_cable(tmp_path):
-    lens = dict(width_px=1280, height_px=720, fx_px=900, fy_px=900, cx_px=640, cy_px=360)  # noqa: C408
+    lens = {"width_px": 900, "height_px": 900, "fx_px": 900, "fy_px": 900, "cx_px": 450, "cy_px": 450}
     with Wearable(tmp_path, camera={"lens": lens}) as aid:
         aid.set("aid.toml", (tmp_path / "aid.toml").read_text().replace("hfov_deg = 66", ""))
         aid.start(ready=False).wait_to_hear("does not match its calibration")

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,7 +38,7 @@ def test_a_card_is_turned_up_and_unmuted_and_a_sound_server_is_left_alone(card):
     server, master = card
     assert set_card_level("default", 0) == set_card_level("pulse", 0) == []
     assert "[46%] [off]" in master()
-    with open(f"{server.environment['HOME']}/.asoundrc", "a") as alsa:  # noqa: PTH123
+    with Path(server.environment["HOME"], ".asoundrc").open("a") as alsa:
         alsa.write("ctl.!hw { @args [ CARD ] @args.CARD { type string } type pulse }\n")
     assert set_card_level(ADAPTER, 0) == ["Master"]
     assert "[100%] [on]" in master()

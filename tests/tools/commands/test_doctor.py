@@ -1,19 +1,25 @@
 import signal
+import subprocess
 import sys
 from functools import partial
 
 import click
 import cv2
+import numpy as np
 import pytest
 
 from footwise.device import doctor, doctor_checks, doctor_trials
 from footwise.device.doctor import Finding, Request
 from footwise.device.gyro import IioGyro
 from footwise.device.power import Power
+from footwise.output.signals import Signal
+from footwise.output.tones import RATE_HZ, tone
 from footwise.settings import Settings, load_settings
 from tests.edge.capture.clips import marked_picture, plug_in_webcam
 from tests.edge.capture.fake_picamera2 import fake_picamera2
 from tests.edge.device.test_gyro import fit_chip
+from tests.rig.sound_server import IS_INSTALLED, find
+from tests.rig.wearable import Wearable
 
 WIRED = (
     '[haptics]\ndriver = "gpio"\nmotors = [17, 27]\n[device.buttons]\ndriver = "gpio"\nlouder = 5\nmark = 6\n'
@@ -118,6 +124,23 @@ def test_a_shorted_button_is_named(check, pins):
     assert "Held down: mark" in check("buttons", WIRED).text
 
 
+@pytest.mark.realtime
+@pytest.mark.skipif(not IS_INSTALLED, reason="needs PulseAudio and espeak-ng")
+def test_the_bench_test_plays_each_ear_three_ticks_and_a_stop_up_to_the_loudest(tmp_path):
+    code = "import footwise.device.doctor_trials as trials; trials.PAUSE_S = 0.3\n"
+    code += "from footwise_tools.cli import main; main()"
+    with Wearable(tmp_path, sound={"buffer_ms": 100}) as aid:
+        command = [sys.executable, "-c", code, "doctor", "sound", "motors", "--try", "--config", "aid.toml"]
+        subprocess.run(command, env=aid.environment, cwd=tmp_path, check=True, timeout=60)
+        ears = aid.sound.heard(0)[0]
+        assert [motor for _, _, motor, _ in aid.vibrations()] == [0, 1, 2]
+    loud = np.abs(ears) > 0.1
+    assert loud[:, 0].argmax() + RATE_HZ // 5 < loud[:, 1].argmax()
+    assert len(find(tone(Signal.ON_COURSE), ears[:, 0], 0.95)) == 3
+    peaks = [abs(ears[start:][:4800]).max() for start in find(tone(Signal.STOP), ears[:, 0], 0.8)]
+    assert len(peaks) == 3 and peaks == sorted(peaks) and peaks[-1] > 0.7
+
+
 def test_each_motor_runs_alone_from_the_left_and_ends_off(footwise, config, pins):
     seen = []
     doctor_trials.motors(load_settings(config(WIRED)), lambda _: seen.append(pins.levels[17][:]))
@@ -126,9 +149,10 @@ def test_each_motor_runs_alone_from_the_left_and_ends_off(footwise, config, pins
 
 
 @pytest.mark.parametrize(
-    ("pressed", "words"), [(6, "That was set as mark"), (None, "louder button was not felt")]
+    ("pressed", "words"),
+    [(6, "That was set as mark"), (None, "louder button was not felt"), (5, "louder button stays down")],
 )
-def test_a_swapped_or_unwired_button_is_found(footwise, config, pins, monkeypatch, pressed, words):
+def test_a_swapped_unwired_or_latching_button_is_found(footwise, config, pins, monkeypatch, pressed, words):
     if pressed:
         monkeypatch.setattr(click, "echo", lambda words: print(words) or pins.ground(pressed))
     result = footwise("doctor", "buttons", "--try", "--config", config(WIRED))

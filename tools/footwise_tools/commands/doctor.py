@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 @click.command("doctor")
 @click.argument("parts", nargs=-1, metavar="[PART]...")
 @click.option(
-    "--try", "hands_on", is_flag=True, help="Play each ear, run each motor, and ask for each button."
+    "--try",
+    "hands_on",
+    is_flag=True,
+    help="The bench test: play each ear, run each motor, and ask for each button.",
 )
 @click.option("--picture", type=PATH, metavar="FILE.png", help="Save the camera's view.")
 @device_config_option
