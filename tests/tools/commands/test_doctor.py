@@ -73,7 +73,7 @@ def test_parts_that_work_or_are_optional_exit_with_zero(footwise, config):
 )
 def test_a_library_that_crashes_fails_or_hangs_is_one_problem(tmp_path, monkeypatch, library, words):
     (tmp_path / "cv2.py").write_text(library)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     monkeypatch.setattr(doctor, "CHECK_TIMEOUT_S", 0.5 if words == "hung" else 60)
     finding = doctor.examine("libraries", Request(Settings()))
     assert finding.verdict == "Problem" and words in finding.text
