@@ -8,6 +8,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from footwise.settings import load_settings
@@ -104,3 +105,12 @@ class TestPreview:
     def test_a_wrong_option_gets_one_line_before_any_step(self, options):
         result = preview(*options)
         assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+
+
+def test_the_manual_turns_a_data_sheets_diagonal_into_the_view_across_640x480():
+    rows = re.findall(
+        r"^\| (?:Data sheet|`camera.hfov_deg`) (\|.*)", (ROOT / "docs/sources.md").read_text(), re.MULTILINE
+    )
+    diagonals_deg, across_deg = (np.array(re.findall(r"\d+", row), int) for row in rows)
+    half_width = np.tan(np.radians(diagonals_deg) / 2) * 12 / np.hypot(16, 9)  # 12:9 out of 16:9
+    assert across_deg == pytest.approx(2 * np.degrees(np.arctan(half_width)), abs=0.5)
