@@ -70,6 +70,20 @@ def _steering_returns(aid):
     wait_for(lambda: aid.steers("felt")[-1][0] > thawed_s)
 
 
+def _long_buzz_nearly_ends(aid):
+    """That of "working again", which lasts 0.4 s."""
+    aid.set("camera", "frozen")
+    time.sleep(1.0)
+    aid.set("camera", "")
+    thawed_s = time.monotonic()
+
+    def long_buzzes_s():
+        starts_s = [start_s for start_s, _ in _felt(Signal.READY, aid.vibrations(thawed_s))]
+        return starts_s[2:]  # after its two taps
+
+    time.sleep(max(wait_for(long_buzzes_s)[0] + 0.35 - time.monotonic(), 0))
+
+
 def _restart_unit(aid):
     aid.process.wait(5)  # the rig has no watchdog, so the aid must end a hung supervisor itself
     aid.stop_unit()
@@ -140,6 +154,9 @@ ROWS = {
     "SIGTERM to the supervisor": _supervisor(signal.SIGTERM, "Footwise is off", alarm=Signal.GOODBYE),
     "SIGSTOP to the supervisor, with sound off": _supervisor(
         signal.SIGSTOP, rig={"sound": {"enabled": False}}
+    ),
+    "SIGSTOP to the supervisor, late in a long buzz": _supervisor(
+        signal.SIGSTOP, moment=_long_buzz_nearly_ends
     ),
     "SIGKILL to all, then the stop command": Row(_kill_all, lambda aid: aid.start()),
     "wall clock jumps on a year": _clock("+365d"),
@@ -218,7 +235,7 @@ def inject(aid, row):
     def first_after_fault(times_s):
         return min((t_s - failed_s for t_s in times_s if failed_s <= t_s < mended_s), default=None)
 
-    runs = aid.vibrations(began_s - 0.2)
+    runs = aid.vibrations(began_s - 0.5)
     heard_s = first_after_fault(aid.sound.onsets_s(row.alarm, began_s))
     felt_s = first_after_fault(start_s for start_s, _ in _felt(row.alarm, runs))
     outputs = [_felt_steers(aid, runs), *[_heard_steers(aid, began_s)] * aid.has_sound]

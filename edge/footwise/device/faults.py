@@ -62,7 +62,7 @@ ALERTS = {
     Fault.NO_PICTURE: _no_guidance("No picture is arriving."),
     Fault.CAMERA: _no_guidance("The camera has failed. Check its cable."),
     Fault.CAMERA_RESET: _no_guidance("The camera is restarting."),
-    Fault.CAMERA_SETUP: _no_guidance("The camera's software is not set up."),
+    Fault.CAMERA_SETUP: _no_guidance("The camera is not set up."),
     Fault.LENS: _no_guidance("The camera does not match its calibration."),
     Fault.SLOW: _no_guidance("The pictures come too slowly."),
     Fault.FROZEN: _no_guidance("The picture has frozen."),

@@ -71,8 +71,8 @@ class Sight:
 
     def fault(self, is_late: bool, now_s: float) -> tuple[Fault | None, str]:
         self._was_late = is_late
-        if self.is_over:
-            return None, ""  # the run ends too
+        if self.is_over and self.report:
+            return None, ""  # a file has ended, and the run ends too
         if self.ended:
             is_resetting = self.ended.fault is Fault.CAMERA and self._reset.may_help
             return Fault.CAMERA_RESET if is_resetting else self.ended.fault, self.ended.detail

@@ -47,8 +47,10 @@ class Vision:
                 self._guide(opened)
                 ended = Ended(is_final=True)
             except FootwiseError as error:
-                fault = _FAULTS.get(type(error), Fault.CAMERA)
-                ended = Ended(fault, str(error), not is_camera(self._job.source, self._job.settings.camera))
+                is_file = not is_camera(self._job.source, self._job.settings.camera)
+                # On the wearable, a file is a camera's name that was mistyped.
+                fault = _FAULTS.get(type(error), Fault.CAMERA_SETUP if is_file else Fault.CAMERA)
+                ended = Ended(fault, str(error), is_file)
             except OSError as error:
                 ended = Ended(Fault.VISION, f"{error.strerror or error}.", self._job.jsonl is not None)
             self._supervisor.send(ended)  # before the camera is closed, which may hang

@@ -85,11 +85,17 @@ def test_a_fault_of_an_optional_part_is_told_and_the_aid_recovers(tmp_path, name
         assert "cable" not in aid.said()
 
 
-def test_a_camera_of_another_shape_than_its_calibration_is_not_blamed_on_the_cable(tmp_path):
-    lens = {"width_px": 900, "height_px": 900, "fx_px": 900, "fy_px": 900, "cx_px": 450, "cy_px": 450}
-    with Wearable(tmp_path, camera={"lens": lens}) as aid:
+SQUARE_LENS = {"width_px": 900, "height_px": 900, "fx_px": 900, "fy_px": 900, "cx_px": 450, "cy_px": 450}
+
+
+@pytest.mark.parametrize(
+    ("camera", "words"),
+    [({"lens": SQUARE_LENS}, "does not match its calibration"), ({"source": "picam"}, "is not set up")],
+)
+def test_a_camera_that_is_wrongly_set_is_not_blamed_on_its_cable(tmp_path, camera, words):
+    with Wearable(tmp_path, camera=camera) as aid:
         aid.set("aid.toml", (tmp_path / "aid.toml").read_text().replace("hfov_deg = 66", ""))
-        aid.start(ready=False).wait_to_hear("does not match its calibration")
+        aid.start(ready=False).wait_to_hear(words)
         assert "cable" not in aid.said()
 
 
