@@ -191,10 +191,11 @@ PAIRS = {
     for one in part
     for other in other_part
 }
-# The second fault strikes a process that may be in the middle of the first one's alarm.
+# The second fault strikes a process that is about to give the first one's alarm, or is giving it.
 STAGGERED = {
-    f"{one}, then {other}": pair(ROWS[one], ROWS[other], gap_s)
-    for one, gap_s in [("SIGKILL to the supervisor", 0.1), ("SIGSTOP to the supervisor", 0.25)]
+    f"{one}, then after {gap_s} s {other}": pair(ROWS[one], ROWS[other], gap_s)
+    for one, gaps_s in {"SIGKILL to the supervisor": [0.1], "SIGSTOP to the supervisor": [0.25, 0.33]}.items()
+    for gap_s in gaps_s
     for part in PARTS[-2:]
     for other in part
 }

@@ -26,7 +26,7 @@ HUNG_MS, HUNG_UNHEARD_MS, HUNG_OVERRUN_MS = 700, 300, 100
 """A restart takes seconds, so a stall gets longest to pass while the alarm can be heard. It gets least once
 a motor has run for longer than any pattern asks."""
 OVERRUN_S = LONGEST_RUN_S + 0.09
-HEARD_WITHIN_S = 0.1
+HEARD_WITHIN_S = 0.06  # three blocks of sound
 REST_S = 0.04
 """Before the alarm, so that it does not run on from a motor that was stuck."""
 _OPEN_TRIES = 20  # a dying process gives up its lock a moment before its pins
@@ -52,8 +52,9 @@ class MotorWatchdog:
     def _watch(self) -> None:
         state, silent_ms = self._state, 0
         while not state.is_over:
-            keeper_pid, beat_s, waited_ms = state.keeper_pid, state.beat_s, WAIT_MS
-            if supervisor_has_gone(WAIT_MS / 1000):
+            keeper_pid, beat_s = state.keeper_pid, state.beat_s
+            waited_ms = WAIT_MS if silent_ms < HUNG_UNHEARD_MS else QUICK_WAIT_MS
+            if supervisor_has_gone(waited_ms / 1000):
                 if self._memory.become_keeper():
                     self._take_over()
                     return
