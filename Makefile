@@ -1,17 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+TORCH := $(shell grep -o 'torch==[0-9.]*' pyproject.toml)$(if $(filter Linux,$(shell uname)),+cpu)
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: demo test lint bench
+.PHONY: demo training test lint bench
 
 demo: .venv/installed
 	$(BIN)/footwise demo
 
-test: .venv/installed .venv/node_modules/axe-core
+training: .venv/training
+
+test: .venv/training .venv/node_modules/axe-core
 	$(BIN)/pytest -n auto -m "not realtime"
 	$(BIN)/pytest -m realtime
 
-lint: .venv/installed
+lint: .venv/training
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -27,6 +31,12 @@ bench: .venv/installed .venv-yardstick/installed
 .venv-yardstick/installed:
 	$(PYTHON) -m venv .venv-yardstick
 	.venv-yardstick/bin/pip install --quiet opencv-contrib-python-headless
+	touch $@
+
+# PyTorch comes first and alone, as its CPU build: on Linux, PyPI's is a CUDA build of several GB.
+.venv/training: .venv/installed
+	$(BIN)/pip install --quiet --no-deps --retries 1 --extra-index-url $(TORCH_INDEX) "$(TORCH)"
+	$(BIN)/pip install --quiet -e ".[training]"
 	touch $@
 
 .venv/installed: pyproject.toml

@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
+import cv2
 import msgspec
 import numpy as np
+import onnx
+import pytest
 
 from footwise.camera import Camera
 from footwise.fieldlog import schema
 from footwise.fieldlog.packer import decode_jpeg
-from footwise.vision.model import load_model
-from footwise.vision.scene import SceneReader
+from footwise.records import SceneClass
+from footwise.vision.model import Model, load_model
+from footwise.vision.scene import SceneReader, read_still
 from tests.edge.fieldlog.made_up import read_walk
 
 FIXTURES = Path(__file__).parent / "fixtures/format-1"
@@ -34,6 +38,36 @@ def test_the_model_gives_the_maps_that_it_first_gave():
     with np.load(FIXTURES / "first-picture.npz") as first:
         for head in "foothold", "boundary":
             assert np.abs(getattr(scene, head) - first[head]).mean() < 0.02
+
+
+def first_picture():
+    return decode_jpeg(read_walk(LOG, schema.Photo)[1][0].data)
+
+
+@pytest.mark.parametrize("has_network", [True, False])
+def test_the_model_keeps_its_own_path_whether_a_network_or_the_ground_head_gives_it(has_network):
+    whole = onnx.load(MODEL)
+    inputs, outputs = (
+        [value.name for value in values if has_network or not value.name.startswith("path/")]
+        for values in (whole.graph.input, whole.graph.output)
+    )
+    model = onnx.utils.Extractor(whole).extract_model(inputs, outputs)
+    model.metadata_props.extend(whole.metadata_props)
+    scene = read_still(Model(model.SerializeToString()), first_picture())
+    with np.load(FIXTURES / "first-path.npz") as first:
+        then = cv2.resize(
+            first["network" if has_network else "ground"].astype(np.float32), scene.path.shape[::-1]
+        )
+    assert np.abs(scene.classes[SceneClass.FOOTWAY] - then).mean() < 0.005 < then.std()
+    assert np.allclose(scene.classes[SceneClass.OTHER], 1 - scene.classes[SceneClass.FOOTWAY])
+    assert (scene.path >= 0.5).any() and scene.horizon is None
+
+
+def test_the_model_keeps_its_gains():
+    model = onnx.load(MODEL)
+    info = msgspec.json.decode(model.metadata_props[0].value) | {"gaze": {"yaw_deg": 41.0}}
+    model.metadata_props[0].value = msgspec.json.encode(info).decode()
+    assert Model(model.SerializeToString()).info.gaze == {"yaw_deg": 41.0}
 
 
 def test_every_command_opens_the_log(tmp_path, footwise):

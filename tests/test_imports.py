@@ -4,6 +4,7 @@ import ast
 import os
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,7 @@ WORKSTATION = {
     "scipy",
     "skl2onnx",
     "sklearn",
+    "torch",
     "tqdm",
 }
 CLOCKS_AND_DEVICES = {
@@ -87,6 +89,13 @@ def test_help_loads_nothing_heavy():
     loaded = modules_loaded_by("from footwise_tools.cli import main; main(['--help'], standalone_mode=False)")
     assert "footwise_tools.commands.run" in loaded
     assert not loaded & {"cv2", "numpy", "onnxruntime"}
+
+
+def test_only_training_a_network_needs_pytorch():
+    tools = Path(import_module("footwise_tools").__file__).parent
+    names = [".".join(file.relative_to(tools.parent).with_suffix("").parts) for file in tools.rglob("*.py")]
+    others = [name for name in names if not name.startswith("footwise_tools.network.")]
+    assert "torch" not in modules_loaded_by("\n".join(f"import {name}" for name in others))
 
 
 def test_running_a_model_leaves_no_telemetry_behind(tmp_path):

@@ -49,7 +49,7 @@ def main(folder):
         footwise("train", folder / rule, "--out", path, *shared)
         model = load_model(path)
         same_path = all(
-            np.array_equal(model.maps(picture).walkable, shipped.maps(picture).walkable)
+            np.array_equal(model.maps(picture).classes, shipped.maps(picture).classes)
             for _, picture in sparse.pictures(walker.DEVICE)
         )
         print(f"{rule}: {colour} wins {walker.preference(model, sparse, colour):.3f} of pairs")

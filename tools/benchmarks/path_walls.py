@@ -78,11 +78,10 @@ def approach(wall: Picture, rng: np.random.Generator) -> Iterator[Frame]:
 @click.option("--model", "model_path", type=click.Path(path_type=Path))
 def main(data: Path, model_path: Path | None) -> None:
     model, rng, walls = load_model(model_path), np.random.default_rng(0), list(wall_crops(data))
-    taken = sum(read_still(model, wall).problem is None for wall in walls)
-    grounds = (maps.ground for maps in map(model.maps, walls) if maps and maps.ground is not None)
-    taken_by_svm = sum((ground >= 0.5).mean() > 0.05 for ground in grounds)
+    shares = np.array([(read_still(model, wall).path >= 0.5).mean() for wall in walls])
     click.echo(
-        f"Of {len(walls)} walls, {taken} have a path as stills; by the ground SVM alone, {taken_by_svm}."
+        f"Of {len(walls)} walls, {(shares > 0).sum()} have any path as stills, "
+        f"and {(shares >= 0.5).sum()} on half their area."
     )
     on_course = guiding = 0
     for wall in walls:

@@ -10,7 +10,12 @@ import click
 from footwise.errors import FootwiseError
 from footwise_tools import commands
 
-_DEVICE_PACKAGES = {"gpiozero", "smbus2", "sounddevice"}
+_EXTRA_OF = {
+    **dict.fromkeys(("gpiozero", "smbus2", "sounddevice"), "device"),
+    **dict.fromkeys(("huggingface_hub", "onnxscript", "safetensors", "torch", "transformers"), "training"),
+}
+# Without PyTorch's own index, pip takes its CUDA build of several GB on Linux.
+_PIP_OPTIONS = {"training": " --extra-index-url https://download.pytorch.org/whl/cpu"}
 
 
 def _keep_summaries_whole(command: click.Command) -> None:
@@ -48,8 +53,8 @@ class _Subcommands(click.Group):
             raise click.ClickException(f"{error.strerror or error}{place}.") from error
         except ModuleNotFoundError as error:
             package = (error.name or "").partition(".")[0]
-            extra = "device" if package in _DEVICE_PACKAGES else "workstation"
-            remedy = f'in the Footwise folder, run: pip install ".[{extra}]"'
+            extra = _EXTRA_OF.get(package, "workstation")
+            remedy = f'in the Footwise folder, run: pip install ".[{extra}]"{_PIP_OPTIONS.get(extra, "")}'
             raise click.ClickException(f"This needs {package}, from the {extra} extra; {remedy}") from error
 
 

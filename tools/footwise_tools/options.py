@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -48,4 +49,18 @@ fps_option = click.option(
 )
 jsonl_option = click.option("--jsonl", type=PATH, metavar="FILE", help="Write a line of JSON for each frame.")
 wav_option = click.option("--wav", type=PATH, metavar="FILE", help="Write the cues as stereo sound.")
+model_out_option = click.option(
+    "--out",
+    required=True,
+    type=PATH,
+    metavar="MODEL.onnx",
+    help="The model to write. Its card goes beside it.",
+)
 log_argument = click.argument("log", type=PATH)
+
+
+def backbone_options(command: Callable[..., None]) -> Callable[..., None]:
+    for role in ("student", "teacher"):
+        words = f"A folder with the {role}'s pretrained files. Default: fetch them from the model hub."
+        command = click.option(f"--{role}-backbone", type=FOLDER, metavar="DIR", help=words)(command)
+    return command

@@ -11,8 +11,10 @@ from footwise.capture.images import list_images, read_image
 from footwise.capture.resize import to_size, to_working_size
 from footwise.errors import FootwiseError, SourceError
 from footwise.files import replacing
+from footwise.records import SceneClass
 from footwise.vision.model import Model
 from footwise.vision.scene import read_still
+from footwise_tools.class_colours import draw_classes
 from footwise_tools.overlay import draw_maps
 
 MAX_OVERLAY_SIDE_PX = 1280
@@ -59,11 +61,14 @@ def predict_photo(model: Model, photo: Path, out: Path, name: str) -> None:
         "boundary": scene.boundary,
         "path": scene.path,
     }
+    layers |= {member.name.lower(): scene.classes[member] for member in SceneClass}
     size_px = (working.shape[1] // 2, working.shape[0] // 2)
     maps = {key: cv2.resize(layer, size_px).clip(0, 1) for key, layer in layers.items()}
     scale = min(MAX_OVERLAY_SIDE_PX / max(picture.shape[:2]), 1)
     shown = to_size(picture, *(max(round(side * scale), 1) for side in picture.shape[1::-1]))
-    overlay = cv2.imencode(".png", draw_maps(shown, scene.priority, scene.path))[1]
+    overlay = cv2.imencode(".png", draw_maps(draw_classes(shown, scene.classes), scene.priority, scene.path))[
+        1
+    ]
     with replacing(out / f"{name}.npz") as maps_file, replacing(out / f"{name}.png") as overlay_file:
         np.savez(maps_file, **maps)  # type: ignore[arg-type]
         overlay_file.write_bytes(overlay.tobytes())

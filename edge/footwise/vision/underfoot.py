@@ -1,6 +1,6 @@
 """The surface underfoot, carried from one scene pass to the next.
 
-The camera never sees the feet, and a road looks as walkable as a pavement. So each pass leaves a marker on
+The camera never sees the feet, and a lane is a path only to someone on it. So each pass leaves a marker on
 the path, fixed in the world, and later passes take the path to be the surface that holds those markers.
 """
 
@@ -13,14 +13,14 @@ import numpy as np
 from footwise.camera import Camera
 from footwise.pose import Pose, wrap_deg
 from footwise.projection import positions_of
-from footwise.vision.network import OUTPUT_CELLS, Seed
+from footwise.vision.network import OUTPUT_CELLS
 from footwise.vision.path import Stretch
 
-MARKERS = 15  # a spill onto the road must last for half this many passes to move the seed
+MARKERS = 15  # a spill onto the road must last for half this many passes to outvote the path
 MIN_MARKERS = 3  # fewer than this may be a passing mistake, and overrule nothing
 MARKER_BEYOND_M = 1.6  # past the nearest ground in view, so that it stays in view for about a second
 MAX_MARKER_M = 12.0
-EDGE_CLEARANCE_CELLS = 4
+EDGE_CLEARANCE_CELLS = 3
 TRAVEL_BASE_M = 0.8  # the walking line is measured over this much travel
 DISAGREE_S = 0.35  # for which markers in view outweigh a path that holds none of them
 TURNED_AWAY_S = 3.0  # for which markers out of view do; after it, the wearer means to go the new way
@@ -42,8 +42,8 @@ class Underfoot:
         pixels = np.dstack(np.broadcast_arrays(self._across * camera.width_px, self._down * camera.height_px))
         self._rays = np.insert(camera.to_plane(pixels), 2, 1, axis=1).reshape(*pixels.shape[:2], 3)
 
-    def look(self, pose: Pose) -> Seed | None:
-        """Find the markers in this view, and return the middle one."""
+    def look(self, pose: Pose) -> list[int]:
+        """The flat indices of the cells that hold a marker in this view."""
         if math.dist(self._marked_at, (pose.x_m, pose.z_m)) > FORGET_AFTER_M:
             self._markers.clear()
         if not self._trail or math.dist(self._trail[-1], (pose.x_m, pose.z_m)) >= TRAVEL_BASE_M:
@@ -51,10 +51,6 @@ class Underfoot:
         (x, y), *positions = positions_of([self._ahead_m(pose), *self._markers], self._camera, pose).tolist()
         self._wanted = min(max(x, 0), 1), min(max(y, 0), 1)
         self._in_view = sorted((x, y) for x, y in positions if 0 <= x < 1 and 0 <= y < 1)
-        return self._in_view[len(self._in_view) // 2] if self._in_view else None
-
-    def known_cells(self) -> list[int]:
-        """The flat indices of the cells that hold the markers in view."""
         columns, rows = OUTPUT_CELLS
         return [int(y * rows) * columns + int(x * columns) for x, y in self._in_view]
 

@@ -27,7 +27,8 @@ def ideal_scene(walkable, pose, t_s, camera=CAMERA):
     ground = pose.position_m() + rays * (pose.height_m / np.maximum(rays[:, 1:2], 1e-6))
     path = (walkable(ground[:, 0], ground[:, 2]) & (rays[:, 1] > 0)).reshape(52, 92).astype(np.float32)
     flat = np.full((26, 46), 0.5, np.float32)
-    return Scene(t_s, flat, flat, flat, path, None if path.mean() > 0.02 else Reason.NO_PATH)
+    classes = np.stack([path, *[0 * path] * 4, 1 - path])
+    return Scene(t_s, flat, flat, flat, path, None if path.mean() > 0.02 else Reason.NO_PATH, classes)
 
 
 class IdealWalk:

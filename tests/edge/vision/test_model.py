@@ -29,8 +29,8 @@ def foreign():
 
 def with_nan_weights():
     model = onnx.load_from_string(SHIPPED)
-    tensor = next(tensor for tensor in model.graph.initializer if tensor.name.endswith("logits_bias"))
-    tensor.raw_data = np.full(4, np.nan, np.float32).tobytes()
+    tensor = next(tensor for tensor in model.graph.initializer if tensor.name.endswith("logits.bias"))
+    tensor.raw_data = np.full(tensor.dims, np.nan, np.float32).tobytes()
     return model.SerializeToString()
 
 
@@ -42,9 +42,10 @@ def with_nan_weights():
         (lambda: SHIPPED[: len(SHIPPED) // 2], "damaged"),
         (foreign, "not a Footwise one"),
         (with_nan_weights, "not probabilities"),
-        (lambda: with_info(lambda info: info.update(format=2, ground="new")), "newer"),
-        (lambda: with_info(lambda info: info["ground"]["features"].append("glitter")), "glitter"),
-        (lambda: with_info(lambda info: info["ground"]["features"].pop()), "does not match"),
+        (lambda: with_info(lambda info: info.update(format=3, foothold="new")), "newer"),
+        (lambda: with_info(lambda info: info["foothold"]["features"].append("glitter")), "glitter"),
+        (lambda: with_info(lambda info: info["foothold"]["features"].pop()), "does not match"),
+        (lambda: with_info(lambda info: info.update(format=1)), "ground recipe"),
     ],
 )
 def test_a_bad_model_gets_one_line_that_names_the_cause(content, cause, tmp_path, capfd):

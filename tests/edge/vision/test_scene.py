@@ -9,9 +9,11 @@ from footwise.capture.sources import open_source
 from footwise.core import Core
 from footwise.cues import Reason
 from footwise.pose import Pose
+from footwise.records import SceneClass
 from footwise.vision import channels
 from footwise.vision.model import Maps, load_model
-from footwise.vision.path import path_map, reachable_stretch
+from footwise.vision.network import horizon_of
+from footwise.vision.path import path_map, reachable_stretch, walkable_map
 from footwise.vision.scene import SceneReader, read_still
 from footwise_tools.simulator import gait
 from footwise_tools.simulator.courses import Course
@@ -27,24 +29,31 @@ def model():
     return load_model()
 
 
+def classes_of(**layers):
+    classes = np.zeros((len(SceneClass), 40, 64), np.float32)
+    for name, layer in layers.items():
+        classes[SceneClass[name.upper()]] = layer
+    classes[SceneClass.OTHER] = 1 - classes.sum(axis=0)
+    return classes
+
+
 class Gullible:
-    """Stands in for a model that sees kerbs but thinks that pavement and road are equally walkable."""
+    """Stands in for a model that sees kerbs but takes any road that it is not told of for a footway."""
 
-    has_network = False
+    def __init__(self, is_kerb, is_road=lambda x_m, z_m: False):
+        self.is_kerb, self.is_road, self.reader, self.t_s = is_kerb, is_road, SceneReader(self, CAMERA), 0.0
 
-    def __init__(self, is_kerb):
-        self.is_kerb, self.reader, self.t_s = is_kerb, SceneReader(self, CAMERA), 0.0
-
-    def maps(self, picture, seed=None, with_ground=True):
-        walkable = np.where(self.is_kerb(self.x_m, self.z_m), 0.05, 0.95).astype(np.float32)
-        return Maps(*[walkable] * 5)
+    def maps(self, picture):
+        ground = np.where(self.is_kerb(self.x_m, self.z_m), 0.05, 0.95).astype(np.float32)
+        road = ground * self.is_road(self.x_m, self.z_m)
+        return Maps(ground, ground, ground, classes_of(footway=ground - road, road=road), None)
 
     def see(self, **pose):
         pose, self.t_s = replace(START, **pose), self.t_s + 0.1
-        plane = CAMERA.resized(80, 64).to_plane(np.indices((64, 80))[::-1].reshape(2, -1).T)
+        plane = CAMERA.resized(64, 40).to_plane(np.indices((40, 64))[::-1].reshape(2, -1).T)
         x, y, z = pose.camera_to_world() @ np.column_stack([plane, np.ones(len(plane))]).T
         reach = pose.height_m / np.maximum(y, 1e-3)
-        self.x_m, self.z_m = (pose.x_m + x * reach).reshape(64, 80), (pose.z_m + z * reach).reshape(64, 80)
+        self.x_m, self.z_m = (pose.x_m + x * reach).reshape(40, 64), (pose.z_m + z * reach).reshape(40, 64)
         return self.reader.read(GRAVEL, self.t_s, pose)
 
 
@@ -86,14 +95,50 @@ def test_the_road_beyond_a_kerb_is_not_adopted_until_the_wearer_steps_onto_it():
     assert [world.see(z_m=z_m).problem for z_m in np.arange(5, 8, 0.12)][-1] is None
 
 
+def test_a_road_that_fills_the_view_is_not_the_path_of_someone_at_its_kerb():
+    world = Gullible(lambda x_m, z_m: np.hypot(x_m, z_m) > 30, is_road=lambda x_m, z_m: z_m > 6)
+    for z_m in [*np.arange(0, 5, 0.12), *[5.0] * 100]:
+        assert not ((world.see(z_m=z_m).path >= 0.5) & (world.z_m > 6.1)).any()
+    assert [world.see(z_m=z_m).problem for z_m in np.arange(5, 8, 0.12)][-1] is None
+
+
+@pytest.mark.parametrize("footway_columns", [20, 32, 50])
+def test_road_beside_a_footway_is_not_walkable_wherever_the_feet_are(footway_columns):
+    footway = np.arange(64) < footway_columns
+    assert ((walkable_map(classes_of(footway=footway, road=~footway)) > 0.5) == footway).all()
+
+
+def test_a_square_that_looks_half_like_road_is_walkable_but_a_plain_road_beyond_it_is_not():
+    road = np.where(np.arange(40)[:, None] < 20, 1.0, 0.5)
+    walkable = walkable_map(classes_of(footway=1 - road, road=road))
+    assert walkable[20:].min() > 0.7 and walkable[:20].max() <= 0.5
+
+
+@pytest.mark.parametrize("name", ["stairs", "soft_ground", "person"])
+def test_no_other_class_is_ever_walkable(name):
+    assert not walkable_map(classes_of(**{name: 1})).any()
+
+
+@pytest.mark.parametrize("ends", [(0.5, 0.5), (0.2, 0.4), (0.9, 0.1)])
+def test_the_horizon_is_the_line_under_what_lies_above_it(ends):
+    heights = np.interp(np.arange(64) + 0.5, (0, 64), ends) * 40
+    above = (heights - np.arange(40)[:, None]).clip(0, 1).astype(np.float32)
+    assert horizon_of(above) == pytest.approx(ends, abs=1e-3)
+
+
+@pytest.mark.parametrize("level", [0, 0.5, 1])
+def test_a_horizon_that_is_out_of_view_or_a_guess_is_unknown(level):
+    assert horizon_of(np.full((40, 64), level, np.float32)) is None
+
+
 def test_nothing_far_above_the_horizon_is_path():
     on_path = Gullible(lambda x_m, z_m: x_m > 1e9).see(pitch_deg=0).path >= 0.5
-    assert on_path[32:].all() and not on_path[:27].any()
+    assert on_path[20:].all() and not on_path[:17].any()
 
 
 def test_only_the_stretch_at_the_feet_is_path():
     walkable = np.zeros((64, 80), np.float32)
-    walkable[30:, 30:50] = walkable[30:, 55:] = walkable[:20] = 0.9
+    walkable[30:, 30:50] = walkable[30:60, 55:] = walkable[:20] = 0.9
     path = path_map(walkable, reachable_stretch(walkable))
     assert (path[30:, 30:50] >= 0.5).all() and np.count_nonzero(path >= 0.5) == 34 * 20
     walkable[30:] = 0
@@ -113,7 +158,7 @@ def test_only_the_stretch_at_the_feet_is_path():
 def test_a_path_split_by_something_close_keeps_its_other_side(other, belief, joins):
     walkable = np.zeros((64, 80), np.float32)
     walkable[30:, 36:60], walkable[other] = 0.95, belief
-    cells = reachable_stretch(walkable, [50 * 80 + 40], may_be_split=True).cells
+    cells = reachable_stretch(walkable, [50 * 80 + 40]).cells
     assert cells[30:, 36:60].all() and cells[other].any() == joins and not cells[:, 30:36].any()
 
 
@@ -149,42 +194,9 @@ def test_the_road_beside_a_real_kerb_is_never_path(model, real_data, step):
         for frame in source:
             scene = core.step(replace(frame, picture=frame.picture[:, ::step].copy())).scene
             on_path = scene.path[:, ::step] >= 0.5
-            assert not on_path[32:, :29].any()  # the kerb never comes this far left
+            assert not on_path[20:, :23].any()  # the kerb never comes this far left
             found.append(on_path.any())
     assert np.mean(found) > 0.4
-
-
-class EitherSide:
-    """Stands in for a network that believes whichever side of a central kerb it is told is underfoot."""
-
-    has_network, extra_runs = True, 0
-
-    def __init__(self, road_belief):
-        self.road_belief = road_belief
-
-    def maps(self, picture, seed=None, with_ground=True):
-        walkable = self.walkable(picture, seed or (0.3, 0.9))
-        self.extra_runs -= 1
-        return Maps(walkable, walkable, walkable, None, walkable)
-
-    def walkable(self, picture, seed):
-        self.extra_runs += 1
-        walkable = np.zeros((64, 80), np.float32)
-        walkable[24:, :38], walkable[24:, 42:60] = 0.95 if seed[0] < 0.5 else self.road_belief, 0.95
-        return walkable
-
-
-def test_a_walk_that_starts_on_a_kerb_asks_from_both_sides_one_pass_at_a_time():
-    network = EitherSide(road_belief=0.1)
-    reader = SceneReader(network, CAMERA)
-    assert reader.read(GRAVEL, 0.0, START).problem is Reason.NO_PATH and network.extra_runs == 1
-    on_path = reader.read(GRAVEL, 0.1, replace(START, z_m=0.1)).path >= 0.5
-    assert on_path[30:, 43:59].all() and not on_path[:, :40].any() and network.extra_runs == 2
-
-
-def test_a_stale_answer_from_the_other_side_is_not_used():
-    reader = SceneReader(EitherSide(road_belief=0.1), CAMERA)
-    assert {reader.read(GRAVEL, t_s, START).problem for t_s in (0, 5, 10)} == {Reason.NO_PATH}
 
 
 def test_a_plain_wall_under_a_slanting_rail_is_not_a_floor(model):

@@ -4,14 +4,14 @@ import pytest
 
 from footwise.errors import DataError, ModelError
 from footwise.vision.features import PictureFeatures
-from footwise.vision.model import HEADS, ModelInfo, load_model
+from footwise.vision.model import ModelInfo, load_model
 from footwise.vision.recipe import Recipe
-from footwise.vision.scene import read_still
 from footwise_tools.export.heads import Head, PaperScaler, fit_head
-from footwise_tools.export.model_file import build_model, replace_priority_heads, save_model
+from footwise_tools.export.model_file import replace_priority_heads, save_model
+from tests.test_format_1 import MODEL
 
 RECIPE = Recipe(features=("intensity", "row"))
-INFO = ModelInfo(name="pale", card="A card.", foothold=RECIPE, boundary=RECIPE, ground=RECIPE)
+INFO = ModelInfo(name="pale", card="A card.", foothold=RECIPE, boundary=RECIPE)
 PICTURE = np.random.default_rng(0).integers(0, 60, (240, 320, 3), np.uint8)
 PICTURE[120:, 96:224] += 150
 
@@ -31,7 +31,7 @@ def test_the_scaler_is_equation_7():
 
 
 def test_a_saved_model_answers_as_scikit_learn_does(head, tmp_path):
-    save_model(build_model(INFO, dict.fromkeys(HEADS, head)), tmp_path / "pale.onnx")
+    save_model(replace_priority_heads(load_model(), head, head, INFO), tmp_path / "pale.onnx")
     foothold = load_model(tmp_path / "pale.onnx").maps(PICTURE).foothold
     assert np.allclose(
         foothold.ravel(), head.probabilities(PictureFeatures(PICTURE).table(RECIPE)), atol=1e-4
@@ -39,23 +39,19 @@ def test_a_saved_model_answers_as_scikit_learn_does(head, tmp_path):
     assert (tmp_path / "pale.card.md").read_text() == "A card."
 
 
-def test_without_a_network_the_ground_head_gives_the_path(head):
-    on_path = read_still(build_model(INFO, dict.fromkeys(HEADS, head)), PICTURE).path >= 0.5
-    assert on_path[40:, 27:53].all() and not on_path[:28].any()
-
-
 def test_an_export_that_differs_is_refused(head, monkeypatch):
     honest = Head.probabilities
     monkeypatch.setattr(Head, "probabilities", lambda self, table: honest(self, table) + 0.01)
     with pytest.raises(ModelError, match="foothold head differs"):
-        build_model(INFO, dict.fromkeys(HEADS, head))
+        replace_priority_heads(load_model(), head, head, INFO)
 
 
-def test_new_priority_heads_leave_the_path_exactly_as_it_was(head):
-    base = load_model()
+@pytest.mark.parametrize("path", [None, MODEL], ids=["shipped", "format 1"])
+def test_new_priority_heads_leave_the_path_exactly_as_it_was(head, path):
+    base = load_model(path)
     changed = replace_priority_heads(base, head, head, msgspec.structs.replace(INFO, gaze={"yaw_deg": 9.0}))
     before, after = base.maps(PICTURE), changed.maps(PICTURE)
-    assert np.array_equal(before.walkable, after.walkable) and np.array_equal(before.ground, after.ground)
+    assert np.array_equal(before.classes, after.classes) and before.horizon == after.horizon
     assert not np.allclose(before.foothold, after.foothold) and changed.info.gaze == {"yaw_deg": 9.0}
 
 

@@ -65,13 +65,14 @@ def test_a_bad_recording_is_named_and_the_rest_are_used(study, trained):
 def test_gaze_leaves_the_path_exactly_as_it_was(study, trained):
     picture = next(walker.Walk(1, 1).pictures(walker.DEVICE))[1]
     new, old = load_model(study / "m.onnx").maps(picture), load_model().maps(picture)
-    assert np.array_equal(new.walkable, old.walkable)
+    assert np.array_equal(new.classes, old.classes)
     assert not np.array_equal(new.priority, old.priority)
 
 
 def test_the_card_keeps_the_base_models_credits(study, trained):
     card = load_model(study / "m.onnx").card
-    assert all(line in card for line in load_model().card.splitlines())
+    assert all(line in card for line in load_model().card.splitlines() if line.startswith("|"))
+    assert card.count("# Model card") == 1 and "No gaze went" not in card
 
 
 def test_the_card_says_nothing_of_the_researchers_disk(study, trained):

@@ -7,32 +7,8 @@ import pytest
 from PIL import Image
 
 from footwise.errors import DataError
-from footwise.vision.model import load_model
 from footwise_tools.outlines.dataset import find_sets
 from footwise_tools.outlines.scores import Marking, score
-from footwise_tools.outlines.training import train_outlines
-from footwise_tools.pathnet.learner import Learner
-from footwise_tools.simulator import gait
-from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.renderer import CAMERAS, Renderer
-
-
-@pytest.fixture(scope="module")
-def rendered(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("outlines") / "park"
-    for part in ("images", "masks"):
-        (folder / part).mkdir(parents=True)
-    course = Course("straight", 0)
-    renderer = Renderer(course, CAMERAS[66])
-    for (t_s, pose), at in zip(gait.open_loop(course, fps=1.7, swinging=True), range(4), strict=False):
-        cv2.imwrite(str(folder / "images" / f"{at}.jpg"), renderer.render(pose, t_s))
-        cv2.imwrite(str(folder / "masks" / f"{at}.png"), renderer.walkable(pose, t_s) * np.uint8(255))
-    return folder
-
-
-@pytest.fixture
-def park(rendered, tmp_path):
-    return shutil.copytree(rendered, tmp_path / "park")
 
 
 def masks_of(folder):
@@ -95,32 +71,13 @@ def test_evaluate_reports_the_model_beside_the_fixed_mask(footwise, park, tmp_pa
     assert cv2.imread(str(tmp_path / "worst.png")).shape[1] == 1280
 
 
-def test_one_seed_gives_one_model(park):
-    first, again = (train_outlines([park], name="park", seed=3, steps=1) for _ in range(2))
-    assert first.sha256 == again.sha256
-
-
-def test_train_tunes_the_shipped_network_and_keeps_its_credits(footwise, park, tmp_path):
-    assert footwise("train", park, "--steps", 3, "--out", tmp_path / "park.onnx").exit_code == 0
-    tuned, shipped = load_model(tmp_path / "park.onnx"), load_model()
-    picture = cv2.imread(str(park / "images" / "0.jpg"))
-    assert 0 < np.abs(tuned.maps(picture).walkable - shipped.maps(picture).walkable).mean() < 0.05
-    assert "| park | 4 |" in tuned.card and "Yamaha-CMU" in tuned.card
-
-
-def test_masks_with_no_path_are_refused_before_any_training(footwise, park, tmp_path, monkeypatch):
-    monkeypatch.delattr(Learner, "learn")
-    for path in (park / "masks").iterdir():
-        Image.open(path).point(lambda level: 0).save(path)
-    result = footwise("train", park, "--out", tmp_path / "park.onnx")
-    assert result.exit_code == 1 and "marks any path" in result.output
-    assert not (tmp_path / "park.onnx").exists()
-
-
 def test_predict_writes_maps_that_span_the_photo(footwise, park, tmp_path):
     assert footwise("predict", park / "images", "--out", tmp_path / "out").exit_code == 0
     maps, truth = np.load(tmp_path / "out" / "1.npz"), cv2.imread(str(park / "masks" / "1.png"), 0) > 0
-    assert set(maps) == {"priority", "foothold", "boundary", "path"}
+    classes = ["footway", "road", "stairs", "soft_ground", "person", "other"]
+    assert set(maps) == {"priority", "foothold", "boundary", "path", *classes}
+    assert np.allclose(sum(maps[name] for name in classes), 1, atol=1e-3)
+    assert maps["soft_ground"].mean() > 0.1 > maps["road"].mean()
     assert all(0 <= layer.min() <= layer.max() <= 1 for layer in maps.values())
     assert score(cv2.resize(maps["path"], truth.shape[::-1])[None] >= 0.5, truth[None]).iou > 0.85
     assert cv2.imread(str(tmp_path / "out" / "1.png")).shape[:2] == truth.shape

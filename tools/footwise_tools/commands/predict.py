@@ -10,10 +10,11 @@ from footwise_tools.options import PATH, model_option
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder to write to.")
 @model_option
 def command(sources: tuple[Path, ...], out: Path, model: Path | None) -> None:
-    """Find the path and the priority map in still photos.
+    """Find the path, the classes and the priority map in still photos.
 
     Each photo gives an overlay, NAME.png, and NAME.npz with 0-to-1 maps that span the whole photo: priority,
-    foothold, boundary and path. Path of 0.5 and over is ground that the aid would steer onto.
+    foothold, boundary and path, and the classes footway, road, stairs, soft_ground, person and other. Path of
+    0.5 and over is ground that the aid would steer onto.
     """
     from footwise.errors import SourceError
     from footwise.vision.model import load_model

@@ -5,30 +5,25 @@ import click
 
 from footwise.errors import DataError
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
-from footwise_tools.options import PATH, WholeRange
+from footwise_tools.options import PATH, WholeRange, backbone_options, model_out_option
 from footwise_tools.outputs import check_output
 
 
 @click.command("train")
 @click.argument("data", nargs=-1, required=True, type=PATH)
-@click.option(
-    "--out",
-    required=True,
-    type=PATH,
-    metavar="MODEL.onnx",
-    help="The model to write. Its card goes beside it.",
-)
+@model_out_option
 @click.option("--name", help="What the aid calls the model. Default: the file's name.")
 @click.option("--base", type=PATH, metavar="FILE", help="The model to start from. Default: the shipped one.")
 @click.option("--notes", type=PATH, metavar="FILE", help="Markdown to add to the card, such as credits.")
 @click.option(
-    "--from-scratch", is_flag=True, help="Outlines: learn the path from nothing, which takes far longer."
+    "--from-scratch", is_flag=True, help="Outlines: start from the public backbones, which takes far longer."
 )
-@click.option("--steps", type=WholeRange(1), metavar="N", help="Outlines: how long to train the path.")
+@click.option("--steps", type=WholeRange(1), metavar="N", help="Outlines: how long to train the network.")
 @click.option("--report", type=PATH, metavar="FILE.html", help="Gaze: write the held-out check as a page.")
 @click.option(
     "--centre-prior", is_flag=True, help="Gaze: also weigh the priority map by where people look most."
 )
+@backbone_options
 @recording_options
 @learning_options
 def command(
@@ -41,6 +36,8 @@ def command(
     steps: int | None,
     report: Path | None,
     centre_prior: bool,
+    teacher_backbone: Path | None,
+    student_backbone: Path | None,
     **shared: Any,
 ) -> None:
     """Train a model from path outlines, from gaze, or from both.
@@ -60,6 +57,8 @@ def command(
         raise click.UsageError("--from-scratch and --steps need path outlines.")
     if (report or centre_prior) and not gaze:
         raise click.UsageError("--report and --centre-prior need gaze.")
+    if (teacher_backbone or student_backbone) and not from_scratch:
+        raise click.UsageError("--teacher-backbone and --student-backbone need --from-scratch.")
     if from_scratch and base:
         raise click.UsageError("Give --base or --from-scratch, not both.")
     try:
@@ -68,13 +67,15 @@ def command(
         raise DataError(f"{notes} is not UTF-8 text; save it again as UTF-8.") from error
 
     start = None if from_scratch else load_model(base)
+    if outlines:  # before any slow reading, in case the training extra is missing
+        from footwise_tools.network.checkpoint import Checkpoint
+        from footwise_tools.network.training import Run, train_outlines
     read = options.read(gaze) if gaze else None  # first, so that a fault in it costs no training
     if outlines:
-        from footwise_tools.outlines.training import train_outlines
-
-        start = train_outlines(
-            outlines, name=name, seed=options.seed, steps=steps, base=start, notes="" if gaze else remarks
-        )
+        if start and start.info.format == 1:
+            click.echo(f"{base} has a format 1 network, so tuning starts from the shipped one.", err=True)
+        run = Run(Checkpoint.beside(out), options.seed, steps, teacher_backbone, student_backbone)
+        start = train_outlines(outlines, name, run, start, "" if gaze else remarks)
     assert start is not None
     if read is None:
         save_model(start, out)
@@ -92,4 +93,6 @@ def command(
         if report and trained.check:
             write_html(trained.check, report)
             click.echo(f"Wrote {report}", err=True)
+    if outlines:
+        run.checkpoint.discard()
     click.echo(f"Wrote {out} and {card_path(out)}", err=True)

@@ -1,4 +1,4 @@
-"""Joining heads and the path network into one checked ONNX file."""
+"""Joining heads and the scene network into one checked ONNX file."""
 
 from collections.abc import Mapping
 from functools import reduce
@@ -18,30 +18,25 @@ from footwise.files import replacing
 from footwise.vision.model import HEADS, METADATA_KEY, Model, ModelInfo, open_session
 from footwise_tools.export.heads import Head, PaperScaler, Table
 
-OPSETS = {"": 17, "ai.onnx.ml": 3}
+OPSETS = {"": 18, "ai.onnx.ml": 3}
 IR_VERSION = 8  # with these opsets, the newest that every supported onnxruntime opens
 MAX_MISMATCH = 1e-3  # in probability, between what was trained and what onnxruntime gives
 
 
-def build_model(info: ModelInfo, heads: Mapping[str, Head], network: onnx.ModelProto | None = None) -> Model:
-    """A model from all three heads and, if there is one, the path network."""
-    parts = [_convert(name, heads[name]) for name in HEADS]
-    return _join(info, [*parts, network] if network else parts)
+def build_model(info: ModelInfo, heads: Mapping[str, Head], network: onnx.ModelProto) -> Model:
+    return _join(info, [*(_convert(name, heads[name]) for name in HEADS), network])
 
 
 def replace_priority_heads(base: Model, foothold: Head, boundary: Head, info: ModelInfo) -> Model:
-    """A model with new priority heads and exactly the path of `base`.
-
-    Make `info` with `msgspec.structs.replace(base.info, ...)`. Its ground recipe is always the base's.
-    """
+    """A model with new priority heads and exactly the network of `base`, whose format it therefore keeps."""
     whole = onnx.load_from_string(base.content)
     inputs, outputs = (
-        [value.name for value in values if value.name.startswith(("ground/", "path/"))]
+        [value.name for value in values if not value.name.startswith(HEADS)]
         for values in (whole.graph.input, whole.graph.output)
     )
-    path = onnx.utils.Extractor(whole).extract_model(inputs, outputs)
-    info = msgspec.structs.replace(info, ground=base.info.ground)
-    return _join(info, [_convert("foothold", foothold), _convert("boundary", boundary), path])
+    network = onnx.utils.Extractor(whole).extract_model(inputs, outputs)
+    info = msgspec.structs.replace(info, format=base.info.format, ground=base.info.ground)
+    return build_model(info, {"foothold": foothold, "boundary": boundary}, network)
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -53,13 +48,6 @@ def save_model(model: Model, path: Path) -> None:
 
 def card_path(model_path: Path) -> Path:
     return model_path.with_suffix(".card.md")
-
-
-def wrap_graph(graph: onnx.GraphProto) -> onnx.ModelProto:
-    opsets = [onnx.helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
-    return onnx.helper.make_model(
-        graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="footwise"
-    )
 
 
 def refuse_mismatch(part: str, exported: Table, trained: Table) -> None:
@@ -76,7 +64,10 @@ def _join(info: ModelInfo, parts: list[onnx.ModelProto]) -> Model:
         lambda a, b: onnx.compose.merge_graphs(a, b, [], name="footwise"), (p.graph for p in parts)
     )
     graph.doc_string = ""
-    joined = wrap_graph(graph)
+    opsets = [onnx.helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
+    joined = onnx.helper.make_model(
+        graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="footwise"
+    )
     onnx.helper.set_model_props(joined, {METADATA_KEY: msgspec.json.encode(info).decode()})
     onnx.checker.check_model(joined)
     return Model(joined.SerializeToString(), "The new model")

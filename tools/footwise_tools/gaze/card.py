@@ -1,15 +1,13 @@
 """The card of a model whose priority heads learned from gaze."""
 
-import re
 from collections.abc import Sequence
 
 from footwise.vision.model import Model, ModelInfo
+from footwise_tools import cards
 from footwise_tools.gaze.corpus import Corpus
 from footwise_tools.gaze.findings import Findings
 from footwise_tools.gaze.fitting import Lesson
 from footwise_tools.gaze.report import summary_lines
-
-_BASE_HEADING = "\n## The base model's card\n\nIt holds for the path, but not for the priority map.\n\n"
 
 
 def write_card(
@@ -44,21 +42,12 @@ def write_card(
             "This model has not been tried by a walker.",
         ],
     }
-    lines = [
-        f"# {_text(info.name)}",
-        "",
-        "The foothold and boundary heads learned from measured gaze.",
-        f"The path is exactly that of the model {_text(base.name)}",
-        f"(SHA-256 {base.sha256}).",
-    ]
+    lines = ["Two linear SVMs on wavelet features learned from measured gaze."]
     for heading, items in sections.items():
-        lines += ["", f"## {heading}", "", *(f"- {_text(corpus.without_folders(item))}" for item in items)]
-    lines += ["", notes.strip()] if notes else []
-    # A base that learned from gaze itself has lost those heads, so only the card of its path is kept.
-    inherited = base.card.partition(_BASE_HEADING)[2] or re.sub(r"(?m)^#", "###", base.card)
-    return "\n".join([*lines, _BASE_HEADING + inherited])
-
-
-def _text(words: str) -> str:
-    """A recording's name stays text in Markdown."""
-    return re.sub(r"([\\`*<>\[\]])", r"\\\1", " ".join(words.split())).encode(errors="replace").decode()
+        lines += [
+            "",
+            f"### {heading}",
+            "",
+            *(f"- {cards.as_text(corpus.without_folders(item))}" for item in items),
+        ]
+    return cards.write_card(info.name, cards.inherited(base, notes) | {cards.PRIORITY: "\n".join(lines)})

@@ -76,7 +76,6 @@ class _Description:
             card="",
             foothold=recipe,
             boundary=recipe,
-            ground=recipe,
             smoothing=SMOOTHING,
             as_odds=True,
         )

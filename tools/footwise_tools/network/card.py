@@ -1,0 +1,82 @@
+"""What a card says of a scene network, and of priority heads that learned from outlines."""
+
+from collections.abc import Mapping, Sequence
+
+from footwise.vision.model import Model
+from footwise_tools import cards
+from footwise_tools.network.backbones import STUDENT_BACKBONE, TEACHER_BACKBONE
+from footwise_tools.network.distillation import Regimen
+from footwise_tools.network.recipe import TrainingRecipe, read_recipe, shipped_recipe_folder
+from footwise_tools.network.samples import Sample
+
+_NETWORK = """\
+It sorts each cell of the picture into footway or floor, road, stairs, soft ground, person and other,
+and finds the horizon. It is MobileNetV3-Small under a light decoder. It learned the classes and features
+that a teacher, DINOv2 under a small head, gives on real pictures, and the true classes of the simulator's
+development courses.
+It took {regimen.steps:,} steps of {regimen.batch} pictures, with seed {regimen.seed}."""
+_TUNED = "\n\nIt was then tuned on the outlines below"
+_PRIORITY = """\
+Two linear SVMs on wavelet features ask whether a walker would look at a cell to place a foot, or as an edge.
+**No gaze went into them.** They learned from the insides and the borders of outlined paths, so the priority
+map shows where a path and its edges are likely to be, and not where people were measured to look."""
+_REBUILDING = """\
+With the sources in the folder `DATA`:
+
+```sh
+footwise rebuild DATA --seed {regimen.seed} --out footwise.onnx
+```
+
+Another processor or library version rounds differently, and gives a like model with other bytes."""
+_BACKBONES = [
+    (TEACHER_BACKBONE, "the teacher's features", "DINOv2: Oquab and others, Meta AI, 2023", "Apache-2.0"),
+    (STUDENT_BACKBONE, "the network's first weights", "Ross Wightman's timm, from ImageNet-1k", "Apache-2.0"),
+]
+
+
+def of_recipe(recipe: TrainingRecipe, sets: Sequence[Sequence[Sample]], regimen: Regimen) -> dict[str, str]:
+    rows = [
+        (
+            source.folder,
+            f"{len(samples):,} pictures" + ", and priority" * source.teaches_priority,
+            source.credit,
+            source.terms,
+        )
+        for source, samples in zip(recipe.sources, sets, strict=True)
+    ]
+    sections = {
+        cards.NETWORK: _NETWORK.format(regimen=regimen),
+        cards.PRIORITY: _PRIORITY,
+        cards.SOURCES: cards.sources_table([*_BACKBONES, *rows]),
+        cards.NOTES: cards.as_notes(recipe.notes),
+    }
+    is_shipped = recipe == read_recipe(shipped_recipe_folder()) and regimen.steps == recipe.steps
+    return sections | {"Rebuilding": _REBUILDING.format(regimen=regimen) * is_shipped}
+
+
+def of_outlines(
+    counts: Mapping[str, int], regimen: Regimen, base: Model | None, notes: str
+) -> dict[str, str]:
+    if base:
+        sections = cards.inherited(base, notes)
+        tuning = f"{_TUNED}, last for {regimen.steps:,} steps with seed {regimen.seed}, "
+        tuning += f"from {cards.described(base)}."
+        sections[cards.NETWORK] = sections[cards.NETWORK].partition(_TUNED)[0] + tuning
+    else:
+        recipe = read_recipe(shipped_recipe_folder())
+        taught = [
+            (source.folder, "the teacher's head", source.credit, source.terms) for source in recipe.sources
+        ]
+        sections = {
+            cards.NETWORK: _NETWORK.format(regimen=regimen),
+            cards.SOURCES: cards.sources_table([*_BACKBONES, *taught]),
+            cards.NOTES: cards.as_notes(f"{recipe.notes}\n{notes}"),
+        }
+    rows = [
+        (name, f"{count:,} outlined photos", "its trainer's", "not recorded")
+        for name, count in counts.items()
+    ]
+    return sections | {
+        cards.PRIORITY: _PRIORITY,
+        cards.SOURCES: cards.sources_table(rows, sections[cards.SOURCES]),
+    }

@@ -1,0 +1,75 @@
+"""The student as an ONNX graph, and back again for tuning."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from footwise.errors import ModelError
+from footwise.records import Picture, SceneClass
+from footwise.vision.model import Model, open_session
+from footwise.vision.network import ABOVE_HORIZON, CLASSES, INPUT, network_input
+from footwise_tools.export.model_file import OPSETS, refuse_mismatch
+from footwise_tools.network.student import Student
+
+_PREFIX = "scene/"
+_TRAINING_ONLY = "features."
+
+
+class _OnDevice(nn.Module):
+    """One picture as OpenCV holds it in; probabilities out."""
+
+    def __init__(self, student: Student) -> None:
+        super().__init__()
+        self.student = student
+
+    def forward(self, picture: Tensor) -> tuple[Tensor, Tensor]:
+        logits = self.student(picture.permute(2, 0, 1)[None].float())[0][0]
+        return logits[: len(SceneClass)].softmax(0), logits[-1].sigmoid()
+
+
+def export_student(student: Student, probes: Sequence[Picture]) -> onnx.ModelProto:
+    """The graph, which must agree with PyTorch on the `probes`. The student is left folded."""
+    network = _OnDevice(student.fold()).to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    pictures = [network_input(probe) for probe in probes]
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it warns that torchvision is absent
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)
+        program = torch.onnx.export(
+            network,
+            (torch.from_numpy(pictures[0]),),
+            input_names=[INPUT.removeprefix(_PREFIX)],
+            output_names=[name.removeprefix(_PREFIX) for name in (CLASSES, ABOVE_HORIZON)],
+            opset_version=OPSETS[""],
+            verbose=False,
+        )
+    assert program is not None
+    graph = onnx.compose.add_prefix(program.model_proto, _PREFIX)
+    for part in (graph.graph, *graph.graph.node, *graph.graph.input, *graph.graph.output):
+        del part.metadata_props[:]  # the exporter notes the paths of the source files
+    del graph.graph.value_info[:]
+    session = open_session(graph.SerializeToString(), "The scene network")
+    exported = np.array([session.run([CLASSES], {INPUT: picture})[0] for picture in pictures])
+    with torch.no_grad():
+        trained = np.array([network(torch.from_numpy(picture))[0].numpy() for picture in pictures])
+    refuse_mismatch("scene network", exported, trained)
+    return graph
+
+
+def import_student(model: Model) -> Student:
+    student, prefix = Student().fold(), f"{_PREFIX}student."
+    weights = {
+        tensor.name.removeprefix(prefix): torch.tensor(onnx.numpy_helper.to_array(tensor))
+        for tensor in onnx.load_from_string(model.content).graph.initializer
+        if tensor.name.startswith(prefix)
+    }
+    missing = student.load_state_dict(weights, strict=False).missing_keys
+    if any(not name.startswith(_TRAINING_ONLY) for name in missing):
+        raise ModelError(
+            f"The network of {model.name} has another layout, and cannot be tuned; leave out --base."
+        )
+    return student

@@ -1,0 +1,99 @@
+"""Labels that may be partial: each names the classes that a place may be, and rules out the others."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise.records import SceneClass
+from footwise_tools.tables import Table, plain, read_table
+
+ClassSets = NDArray[np.uint8]
+"""Each value is a set of classes, with one bit for each SceneClass."""
+
+ANY_CLASS = 2 ** len(SceneClass) - 1
+STANDING = 1 << SceneClass.PERSON | 1 << SceneClass.OTHER
+LEVEL = 1 << SceneClass.FOOTWAY | 1 << SceneClass.ROAD
+_BITS = {plain(member.name): 1 << member for member in SceneClass} | {"any": ANY_CLASS}
+_FRACTION_BITS = 4
+
+
+def class_set(words: str) -> int:
+    """From "footway or road", "not footway", "not road or stairs" or "any"."""
+    negation, *rest = re.split(r"(?i)^\s*not\s+", words)
+    bits = 0
+    for name in re.split(r"(?i)\s+or\s+", rest[0] if rest else negation):
+        if plain(name) not in _BITS:
+            names = ", ".join(member.name.lower() for member in SceneClass)
+            raise ValueError(f"{name.strip()!r} is not a class; join any of {names} with 'or'")
+        bits |= _BITS[plain(name)]
+    if rest and bits == ANY_CLASS:
+        raise ValueError(f"{words.strip()!r} leaves no class")
+    return ANY_CLASS & ~bits if rest else bits
+
+
+def narrowed(trusted: ClassSets, other: ClassSets) -> ClassSets:
+    """What both allow, or what the `trusted` labels allow where the two contradict each other."""
+    both = trusted & other
+    return np.where(both > 0, both, trusted)
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    from_s: float
+    to_s: float
+    classes: int
+    outline: NDArray[np.float64]  # corners, 0 to 1 from the top left
+
+    def paint(self, allowed: ClassSets) -> None:
+        corners = (self.outline * allowed.shape[::-1] - 0.5) * 2**_FRACTION_BITS
+        cv2.fillPoly(allowed, [corners.round().astype(np.int32)], (self.classes,), shift=_FRACTION_BITS)
+
+
+def read_regions(path: Path) -> dict[str, list[Region]]:
+    """By the name of the photo or video. A later row is painted over an earlier one."""
+    table = read_table(path, ["file", "classes", "outline"], ["from_s", "to_s"], typed=True)
+    starts_s = np.nan_to_num(table.numbers("from_s"))
+    ends_s = np.nan_to_num(table.numbers("to_s"), nan=math.inf)
+    regions = defaultdict(list)
+    rows = zip(table.text("file"), _class_sets(table), table.text("outline"), strict=True)
+    for row, (name, classes, outline) in enumerate(rows):
+        if ends_s[row] < starts_s[row]:
+            raise table.error(row, "to_s comes before from_s; swap them.")
+        percents = outline.split() or ["0", "0", "100", "0", "100", "100", "0", "100"]
+        if (
+            len(percents) < 6
+            or len(percents) % 2
+            or not all(p.isdecimal() and int(p) <= 100 for p in percents)
+        ):
+            raise table.error(row, "give the outline as three or more pairs of whole percents, 0 to 100.")
+        corners = np.array(percents, np.float64).reshape(-1, 2) / 100
+        regions[name.replace("\\", "/")].append(Region(starts_s[row], ends_s[row], classes, corners))
+    return dict(regions)
+
+
+def read_cluster_classes(path: Path, count: int) -> ClassSets:
+    """A cluster that has no row may be anything."""
+    table = read_table(path, ["cluster", "classes"], typed=True)
+    classes, seen = np.full(count, ANY_CLASS, np.uint8), set()
+    for row, (cluster, bits) in enumerate(zip(table.numbers("cluster"), _class_sets(table), strict=True)):
+        if cluster not in range(count) or cluster in seen:
+            raise table.error(row, f"give each cluster once, as a whole number from 0 to {count - 1}.")
+        classes[int(cluster)] = bits
+        seen.add(cluster)
+    return classes
+
+
+def _class_sets(table: Table) -> list[int]:
+    sets = []
+    for row, words in enumerate(table.text("classes")):
+        try:
+            sets.append(class_set(words))
+        except ValueError as error:
+            raise table.error(row, f"{error}.") from error
+    return sets

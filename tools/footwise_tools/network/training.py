@@ -1,0 +1,167 @@
+"""Whole models: rebuilt from the public backbones by a recipe, or made from a user's outlines."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from footwise.capture.resize import to_working_size
+from footwise.errors import DataError
+from footwise.records import Picture
+from footwise.vision.model import Model, ModelInfo, load_model
+from footwise_tools import cards
+from footwise_tools.export.model_file import build_model
+from footwise_tools.network import card
+from footwise_tools.network.backbones import pretrained_student, teacher_backbone
+from footwise_tools.network.checkpoint import Checkpoint, weights_digest
+from footwise_tools.network.distillation import Regimen, distil
+from footwise_tools.network.graph import export_student, import_student
+from footwise_tools.network.lessons import Labeller, Lessons, digest, make_lessons
+from footwise_tools.network.pixels import best_device
+from footwise_tools.network.recipe import read_recipe, read_sources, shipped_recipe_folder
+from footwise_tools.network.samples import Sample
+from footwise_tools.network.simulated import simulated_samples
+from footwise_tools.network.student import Student
+from footwise_tools.network.teacher import Teacher, TeacherHead
+from footwise_tools.network.teacher_training import Clusters, train_teacher
+from footwise_tools.outlines.dataset import Pair, find_sets
+from footwise_tools.outlines.svm_heads import RECIPES, fit_heads
+from footwise_tools.progress import progress
+
+TEACHER_FILE = "teacher.safetensors"
+TUNING_STEPS, SCRATCH_STEPS = 400, 6000
+MAX_PHOTOS = 6000  # held in memory; larger sets are thinned evenly
+_OUTLINES_BATCH = 16
+_TUNING_RATES = (2e-5, 2e-4)  # low, so that the network keeps what the user's photos do not show
+_SIMULATED_SHARE, _VIEWS_OF_A_SIMULATED_PICTURE = 0.15, 8
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """What every training is told."""
+
+    checkpoint: Checkpoint
+    seed: int = 0
+    steps: int | None = None
+    teacher_backbone: Path | None = None
+    student_backbone: Path | None = None
+
+
+def rebuild(data: Path, recipe_folder: Path, run: Run, new_teacher: Path | None = None) -> Model:
+    """With `new_teacher`, the teacher's head is first fitted to the recipe's labels, and written there."""
+    recipe = read_recipe(recipe_folder)
+    clusters = Clusters.read(recipe_folder) if new_teacher else None
+    outlined = [source for source in recipe.sources if source.teaches_priority]
+    if not outlined:
+        raise DataError("No source of the recipe has teaches_priority; set it on one that has masks.")
+    head = TeacherHead() if new_teacher else TeacherHead.load(recipe_folder / TEACHER_FILE)
+    teacher, student = Teacher(teacher_backbone(run.teacher_backbone), head), _new_student(run)
+    sets, shares = read_sources(recipe, recipe_folder, data), [source.share for source in recipe.sources]
+    if new_teacher and clusters:
+        train_teacher(teacher, sets, shares, clusters, run.seed)
+        teacher.head.save(new_teacher)
+
+    regimen = Regimen(run.steps or recipe.steps, recipe.batch, run.seed)
+    simulated = simulated_samples(recipe.simulated_pictures, run.seed), recipe.simulated_share
+    checkpoint = run.checkpoint.given(weights_digest(teacher.head))
+    _teach(student, teacher.label, list(zip(sets, shares, strict=True)), simulated, regimen, checkpoint)
+    pairs = [source.kept_pairs(data) for source in outlined]
+    return _model(recipe.name, card.of_recipe(recipe, sets, regimen), student, sets[0], pairs, run.seed)
+
+
+def train_outlines(
+    folders: Sequence[Path], name: str, run: Run, base: Model | None, notes: str = ""
+) -> Model:
+    """The priority heads are always new. The network is that of `base` tuned, or else a new student."""
+    outlines = find_sets(list(folders))
+    stride = -(-sum(len(one.pairs) for one in outlines) // MAX_PHOTOS)
+    pairs = [one.pairs[::stride] for one in outlines]
+    sets = [
+        [Sample.of_outlined(pair.read()) for pair in progress(some, "Reading", len(some))] for some in pairs
+    ]
+    if not any(sample.has_footway for samples in sets for sample in samples):
+        raise DataError(f"No mask in {outlines[0].folder} marks any path; paint the path 255 and the rest 0.")
+
+    torch.manual_seed(run.seed)
+    labeller: Labeller
+    if base:
+        base = load_model() if base.info.format == 1 else base  # a format 1 network has no classes to keep
+        student, labeller = import_student(base), _own_answers(base)
+        regimen = Regimen(
+            run.steps or TUNING_STEPS, _OUTLINES_BATCH, run.seed, *_TUNING_RATES, weight_decay=0
+        )
+    else:
+        head = TeacherHead.load(shipped_recipe_folder() / TEACHER_FILE)
+        student, labeller = _new_student(run), Teacher(teacher_backbone(run.teacher_backbone), head).label
+        regimen = Regimen(run.steps or SCRATCH_STEPS, _OUTLINES_BATCH, run.seed)
+    # Frames of one set are much alike, so it counts by the square root of its size.
+    weights = np.sqrt([len(samples) for samples in sets])
+    shares = ((1 - _SIMULATED_SHARE) * weights / weights.sum()).tolist()
+    views = regimen.steps * regimen.batch * _SIMULATED_SHARE
+    simulated = simulated_samples(min(int(views / _VIEWS_OF_A_SIMULATED_PICTURE) + 1, MAX_PHOTOS), run.seed)
+    checkpoint = run.checkpoint.given(base and base.sha256)
+    _teach(
+        student,
+        labeller,
+        list(zip(sets, shares, strict=True)),
+        (simulated, _SIMULATED_SHARE),
+        regimen,
+        checkpoint,
+    )
+    counts = {one.name: len(some) for one, some in zip(outlines, pairs, strict=True)}
+    return _model(name, card.of_outlines(counts, regimen, base, notes), student, sets[0], pairs, run.seed)
+
+
+def _new_student(run: Run) -> Student:
+    torch.manual_seed(run.seed)
+    return pretrained_student(run.student_backbone)
+
+
+def _own_answers(base: Model) -> Labeller:
+    """Outlines tell only path from not path, so the base itself says what the rest is."""
+
+    def label(picture: Picture) -> tuple[Tensor, None]:
+        maps = base.maps(to_working_size(picture))
+        assert maps is not None
+        return torch.from_numpy(maps.classes)[None], None
+
+    return label
+
+
+def _teach(
+    student: Student,
+    labeller: Labeller,
+    real: Sequence[tuple[Sequence[Sample], float]],
+    simulated: tuple[Sequence[Sample], float],
+    regimen: Regimen,
+    checkpoint: Checkpoint,
+) -> None:
+    """Each set of samples comes with its share of the training steps."""
+    parts = [make_lessons(samples, share, labeller, checkpoint) for samples, share in real]
+    parts.append(make_lessons(*simulated, labeller=None))
+    lessons = Lessons.joined(parts, best_device())
+    del parts
+    inputs = [(digest(samples), share) for samples, share in (*real, simulated)]
+    distil(student, lessons, regimen, checkpoint.given(inputs))
+
+
+def _model(
+    name: str,
+    sections: Mapping[str, str],
+    student: Student,
+    probes: Sequence[Sample],
+    outlines: Sequence[Sequence[Pair]],
+    seed: int,
+) -> Model:
+    heads, difficulty = fit_heads(outlines, np.random.default_rng(seed))
+    info = ModelInfo(
+        name=name,
+        card=cards.write_card(name, sections),
+        foothold=RECIPES["foothold"],
+        boundary=RECIPES["boundary"],
+        difficulty=difficulty,
+    )
+    return build_model(info, heads, export_student(student, [sample.picture for sample in probes[:4]]))

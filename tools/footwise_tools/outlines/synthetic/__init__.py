@@ -1,1 +1,0 @@
-"""Drawn streets and altered photos, which show the network far more places than the photos do."""
