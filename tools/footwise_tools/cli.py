@@ -11,7 +11,7 @@ from footwise.errors import FootwiseError
 from footwise_tools import commands
 
 _EXTRA_OF = {
-    **dict.fromkeys(("gpiozero", "smbus2", "sounddevice"), "device"),
+    **dict.fromkeys(("smbus2", "sounddevice"), "device"),
     **dict.fromkeys(("huggingface_hub", "onnxscript", "safetensors", "torch", "transformers"), "training"),
 }
 # Without PyTorch's own index, pip takes its CUDA build of several GB on Linux.
