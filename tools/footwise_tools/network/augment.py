@@ -55,7 +55,9 @@ class Augmenter:
         return self._uniform(0, 1) < odds
 
     def _clouds(self, rows: int, columns: int) -> Tensor:
-        return functional.interpolate(self._uniform(-1, 1, 1, rows, columns), INPUT_PX[::-1], mode="bicubic")
+        """Smooth noise, on the output's cells."""
+        knots = self._uniform(-1, 1, 1, rows, columns)
+        return functional.interpolate(knots, OUTPUT_CELLS[::-1], mode="bicubic")
 
     def _view(self, chosen: Tensor) -> Batch:
         """A homography: a crop of any shape, rolled, perhaps mirrored, and tilted as if looking down."""
@@ -116,21 +118,21 @@ class Augmenter:
 
     def _cover_the_bottom(self, batch: Batch) -> None:
         """The wearer's own clothing, or a bag."""
-        edge = self._uniform(0.5, 0.9) + self._uniform(-0.15, 0.15) * self._x + 0.06 * self._clouds(1, 4)
+        edge = self._uniform(0.5, 0.9) + self._uniform(-0.15, 0.15) * self._x + 0.06 * _enlarged(self._clouds(1, 4))[:, :, :1]
         cover = ((self._y - edge) * 40).clamp(0, 1) * self._sometimes(0.03)
-        self._cover(batch, cover, self._material(batch) * (1 + 0.2 * self._clouds(8, 12)), SceneClass.OTHER)
+        self._cover(batch, cover, self._material(batch) * _enlarged(1 + 0.2 * self._clouds(8, 12)), SceneClass.OTHER)
 
     def _material(self, batch: Batch) -> Tensor:
         """Plain paint, blended with the top of another picture, which is seldom ground."""
         paint = self._uniform(0.03, 0.9) * self._uniform(0.8, 1.2, 3, 1, 1)
         paint = torch.where(self._sometimes(0.25), self._uniform(0, 0.9, 3, 1, 1), paint)
         pattern = batch.pictures.roll(2, 0)[:, :, : INPUT_PX[1] // 4].repeat_interleave(4, 2)
-        return paint.lerp(pattern, self._uniform(0, 1) ** 2)
+        return _blend(paint, pattern, self._uniform(0, 1) ** 2)
 
     def _cover(self, batch: Batch, cover: Tensor, look: Tensor, kind: SceneClass) -> None:
-        batch.pictures = batch.pictures.lerp(look, cover)
+        batch.pictures = _blend(batch.pictures, look, cover)
         cells = functional.avg_pool2d(cover, _CELL_PX)
-        batch.classes = batch.classes.lerp(self._one_hot[kind], cells)
+        batch.classes = _blend(batch.classes, self._one_hot[kind], cells)
         batch.features = batch.features * (functional.avg_pool2d(cells, 4) < 0.1)
 
     def _turn_over(self, batch: Batch) -> None:
@@ -145,12 +147,13 @@ class Augmenter:
     def _lit(self, pictures: Tensor) -> Tensor:
         shade = (self._clouds(9, 6) * self._uniform(2, 25) - self._uniform(-2, 6)).sigmoid()
         shade = shade * self._uniform(0.25, 0.7) * self._uniform(0.9, 1.1, 3, 1, 1) * self._sometimes(0.25)
-        pictures = pictures * (1 - shade) * (self._clouds(3, 3) * self._uniform(0, 0.3)).exp()
-        grey = pictures.mean(1, keepdim=True)
-        pictures = grey.lerp(pictures, self._uniform(0.3, 1.5)) * self._uniform(0.87, 1.13, 3, 1, 1)
         exposure = torch.where(self._sometimes(0.12), self._uniform(0.25, 0.6), self._uniform(0.7, 1.35))
-        pictures = (pictures * exposure).clamp(1e-3, 1) ** self._uniform(-0.35, 0.35).exp()
-        return pictures.lerp(pictures.mean((2, 3), keepdim=True), self._uniform(-0.25, 0.35))
+        light = (1 - shade) * (self._clouds(3, 3) * self._uniform(0, 0.3)).exp()
+        light = light * exposure * self._uniform(0.87, 1.13, 3, 1, 1)
+        pictures = _blend(pictures.mean(1, keepdim=True), pictures, self._uniform(0.3, 1.5))
+        pictures = (pictures * _enlarged(light)).clamp_(0, 1)
+        pictures = _blend(pictures, pictures * pictures, self._uniform(-0.5, 0.5))  # another tone curve
+        return _blend(pictures, pictures.mean((2, 3), keepdim=True), self._uniform(-0.25, 0.35))
 
     def _photographed(self, pictures: Tensor) -> Tensor:
         """Softened or sharpened, smeared by motion, and with a sensor's noise."""
@@ -158,9 +161,14 @@ class Augmenter:
         rows = padded[:, :, :-2] + padded[:, :, 1:-1] + padded[:, :, 2:]
         wide = (rows[..., :-2] + rows[..., 1:-1] + rows[..., 2:]) / 9
         soft, smeared = wide[..., 2:-2], (wide[..., :-4] + wide[..., 2:-2] + wide[..., 4:]) / 3
-        pictures = torch.where(self._sometimes(0.08), smeared, pictures.lerp(soft, self._uniform(-1.2, 0.8)))
+        pictures = _blend(_blend(pictures, soft, self._uniform(-1.2, 0.8)), smeared, self._sometimes(0.08).float())
         noise = self._uniform(-1, 1, 1, *pictures.shape[2:]) * (0.08 * self._uniform(0, 1) ** 4)
-        return (pictures + noise).clamp(0, 1)
+        return (pictures + noise).clamp_(0, 1)
+
+
+def _blend(start: Tensor, end: Tensor, share: Tensor) -> Tensor:
+    """As torch.lerp, which is several times slower on a CPU when the shapes differ."""
+    return start + share * (end - start)
 
 
 def _enlarged(cells: Tensor) -> Tensor:

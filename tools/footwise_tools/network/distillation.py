@@ -35,6 +35,7 @@ def distil(student: Student, lessons: Lessons, regimen: Regimen, checkpoint: Che
     """Train in place. Each step has its own seed, so a resumed run ends where an unbroken one would."""
     device = lessons.pictures.device
     student.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    student.freeze_early_layers()
     optimiser = _optimiser(student, regimen)
     checkpoint, first_step = checkpoint.given(regimen), 0
     if saved := checkpoint.load("student"):

@@ -104,6 +104,11 @@ class Student(nn.Module):
         logits = self.logits(self.to_4th(self.to_8th(coarse, at_8th), at_4th))
         return logits, self.features(torch.cat([coarse, at_16th], 1))
 
+    def freeze_early_layers(self) -> None:
+        """ImageNet's edges and textures serve as they are, and they take a third of a training step."""
+        for layers in (self.stem, *self.stages[:_RELU_STAGES]):
+            layers.requires_grad_(False).eval()
+
     def encoder_and_decoder(self) -> tuple[list[nn.Parameter], list[nn.Parameter]]:
         encoder = dict.fromkeys([*self.stem.parameters(), *self.stages.parameters()])
         return list(encoder), [weights for weights in self.parameters() if weights not in encoder]
