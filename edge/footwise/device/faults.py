@@ -51,6 +51,9 @@ class Alert:
     signal: Signal | None  # None where the fault cue is sounding already
     repeat_s: float
     delay_s: float = 0.0
+    relapse_s: float = (
+        math.inf
+    )  # a part that fails again as it settles is told of this soon after the last time
 
 
 def _no_guidance(reason: str) -> Alert:
@@ -70,7 +73,7 @@ ALERTS = {
     Fault.MODEL: _no_guidance("The model cannot be loaded."),
     Fault.VISION: _no_guidance("Vision is restarting."),
     Fault.SUPERVISOR: _no_guidance("Footwise has stopped."),
-    Fault.SOUND: Alert(Part.SOUND, "The headphones were lost.", Signal.NO_SOUND, 10.0),
+    Fault.SOUND: Alert(Part.SOUND, "The headphones were lost.", Signal.NO_SOUND, 10.0, relapse_s=2.0),
     Fault.SPEECH: Alert(Part.SPEECH, "Speech has failed.", Signal.ATTENTION, 600.0),
     Fault.MOTORS: Alert(Part.MOTORS, "Vibration has failed.", Signal.FAULT, 20.0),
     Fault.BUTTONS: Alert(Part.BUTTONS, "The buttons have failed.", Signal.ATTENTION, 600.0),
@@ -88,7 +91,7 @@ class _Failure:
     fault: Fault | None  # None while the part settles
     tell_s: float
     back_s: float = math.inf
-    told: bool = False
+    told_s: float | None = None
 
 
 class Alerts:
@@ -115,10 +118,10 @@ class Alerts:
             self._change(part, failure, fault, now_s, detail)
         if now_s >= failure.back_s:
             del self._failures[part]
-            if failure.told:
+            if failure.told_s is not None:
                 self._tell(_back(part), Signal.READY)
         elif fault and now_s >= failure.tell_s:
-            failure.told, failure.tell_s = True, now_s + ALERTS[fault].repeat_s
+            failure.told_s, failure.tell_s = now_s, now_s + ALERTS[fault].repeat_s
             self._tell(ALERTS[fault].words, ALERTS[fault].signal)
 
     def _change(self, part: Part, failure: _Failure, fault: Fault | None, now_s: float, detail: str) -> None:
@@ -128,4 +131,6 @@ class Alerts:
             self._log(schema.Fault(now_s, failure.fault.value, active=False))
         if fault:
             self._log(schema.Fault(now_s, fault.value, detail=detail))
+        if fault and failure.told_s is not None:
+            failure.tell_s = min(failure.tell_s, failure.told_s + ALERTS[fault].relapse_s)
         failure.fault, failure.back_s = fault, math.inf if fault else now_s + SETTLE_S

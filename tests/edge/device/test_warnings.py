@@ -51,6 +51,15 @@ def test_a_part_that_keeps_failing_is_not_called_back_and_is_still_repeated():
     assert told == [ALERTS[Fault.FROZEN].words] * 3
 
 
+def test_sound_that_comes_back_for_a_moment_and_goes_again_is_told_again_at_once():
+    told_s, now_s = [], 0.0
+    alerts = Alerts(lambda words, signal: told_s.append(now_s), lambda record: None)
+    for step in range(60):
+        now_s = step / 10
+        alerts.update(Part.SOUND, None if 3 <= now_s < 3.5 else Fault.SOUND, now_s)
+    assert told_s == [0, 3.5]
+
+
 def heard(cue, now_s, **orders):
     pulser, orders = Pulser(sounding_s), Orders(volume=0.5, **orders)
     gate = Gate(pulser, SharedState(), 0.0)
