@@ -103,10 +103,11 @@ class Wearable:
 
     def start(self, *command, ready=True):
         began_s = time.monotonic()
+        # A group of its own stands for the unit. A session of its own would lose the caller's priority.
         with (self.folder / "journal").open("a") as journal:
             command = self._command(*command or ["footwise.device"])
             self.process = subprocess.Popen(
-                command, env=self.environment, stdout=journal, stderr=journal, start_new_session=True
+                command, env=self.environment, stdout=journal, stderr=journal, preexec_fn=os.setpgrp
             )
         threading.Thread(target=_end_the_rest_after, args=(self.process,), daemon=True).start()
         if ready:
