@@ -14,7 +14,6 @@ import footwise
 EDGE = Path(footwise.__file__).parent
 WORKSTATION = {
     "footwise_tools",
-    "av",
     "jinja2",
     "joblib",
     "matplotlib",
@@ -89,6 +88,10 @@ def test_help_loads_nothing_heavy():
     loaded = modules_loaded_by("from footwise_tools.cli import main; main(['--help'], standalone_mode=False)")
     assert "footwise_tools.commands.run" in loaded
     assert not loaded & {"cv2", "numpy", "onnxruntime"}
+
+
+def test_a_live_camera_loads_no_video_decoder():
+    assert "av" not in modules_loaded_by("import footwise.capture.sources, footwise.device.aid")
 
 
 def test_only_training_a_network_needs_pytorch():

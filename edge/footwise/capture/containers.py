@@ -1,121 +1,53 @@
-"""Whether a file is a video, and as long as its container says.
+"""Opening a video's container, and telling whether it is as long as it should be.
 
 A decoder ends a cut file just as it ends a whole one. The frame count is no guide either: edit lists,
 variable rates and a longer sound track all make a whole file yield fewer frames than it declares.
 """
 
-import struct
+import re
+from collections import deque
 from pathlib import Path
-from typing import BinaryIO
 
-_MP4_FIRST_BOXES = {b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip", b"styp"}
-_MP4_MEDIA_BOXES = {b"mdat", b"moov", b"moof"}
-_MATROSKA_MAGIC = b"\x1a\x45\xdf\xa3"
-_OTHER_MAGIC = (
-    b"\0\0\1",  # MPEG program streams, and raw MPEG-4, H.264 and HEVC
-    b"\0\0\0\1",
-    b"\xff\xd8\xff",  # raw Motion JPEG
-    b"\x30\x26\xb2\x75",  # WMV
-    b"\x06\x0e\x2b\x34",  # MXF
-    b"FLV",
-    b"GIF8",
-    b"OggS",
-    b"YUV4MPEG2",
+import av
+import av.logging
+from av.container import InputContainer
+
+# Left to itself, FFmpeg also follows playlists and draws text files as pictures.
+_FORMATS = (
+    "asf,avi,flv,gif,h264,hevc,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mxf,ogg,yuv4mpegpipe"
 )
-_TS_SYNC, _TS_PACKETS_SEEN = b"G", 5
-_TS_LAYOUTS = ((0, 188), (4, 192))  # where the sync byte is, and a packet's bytes: plain, and a camcorder's
-_HEAD_BYTES = 1024
-_BLANK_TAIL_BYTES = 4096
+_CUT_MESSAGE = re.compile("ended prematurely|partial file|invalid as first byte")
+_TS_PACKET_BYTES = (188, 192)  # plain, and a camcorder's
 
 
-def starts_as_video(path: Path) -> bool:
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-    return (
-        head[4:8] in _MP4_FIRST_BOXES
-        or _is_avi(head)
-        or head.startswith((_MATROSKA_MAGIC, *_OTHER_MAGIC))
-        or _ts_packet_bytes(head) is not None
-    )
+def open_container(path: Path) -> InputContainer:
+    options = {"format_whitelist": _FORMATS}
+    return av.open(f"file:{path.absolute()}", container_options=options, metadata_errors="replace")
 
 
 def is_cut_short(path: Path) -> bool:
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-        if head[4:8] in _MP4_FIRST_BOXES:
-            return _mp4_is_cut(file, size)
-        if _is_avi(head):
-            return _avi_is_cut(file, size)
-        if head.startswith(_MATROSKA_MAGIC):
-            return _matroska_is_cut(file, size)
-    packet_bytes = _ts_packet_bytes(head)
-    return packet_bytes is not None and size % packet_bytes != 0
+    """Reads the file through without decoding it. Some cuts show only in FFmpeg's log."""
+    level = av.logging.get_level()
+    av.logging.set_level(av.logging.ERROR)
+    av.logging.set_skip_repeated(False)
+    try:
+        with av.logging.Capture() as log, open_container(path) as container:
+            cut = _ends_early(container)
+    except av.FFmpegError:
+        with path.open("rb") as file:
+            cut = file.read(8).endswith(b"ftyp")  # an MP4 that has lost its index
+    finally:
+        av.logging.set_level(level)
+    return cut or any(_CUT_MESSAGE.search(message) for _, _, message in log)
 
 
-def has_blank_tail(path: Path) -> bool:
-    """An interrupted download or a power cut can leave a file of the right length that ends in zeros."""
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - _BLANK_TAIL_BYTES, 0))
-        return not any(file.read())
-
-
-def _is_avi(head: bytes) -> bool:
-    return head.startswith(b"RIFF") and head[8:12] == b"AVI "
-
-
-def _ts_packet_bytes(head: bytes) -> int | None:
-    synced = (
-        step for start, step in _TS_LAYOUTS if head[start::step].startswith(_TS_SYNC * _TS_PACKETS_SEEN)
-    )
-    return next(synced, None)
-
-
-def _mp4_is_cut(file: BinaryIO, size: int) -> bool:
-    offset, kind = 0, b""
-    while offset + 8 <= size:
-        file.seek(offset)
-        length, kind, long_length = struct.unpack(">I4sQ", file.read(16).ljust(16, b"\xff"))
-        length = long_length if length == 1 else length
-        if length < 8:
-            return False  # the box runs to the end of the file
-        offset += length
-    # Some phones append data of their own, which reads as a box of any length.
-    return offset > size and kind in _MP4_MEDIA_BOXES
-
-
-def _avi_is_cut(file: BinaryIO, size: int) -> bool:
-    offset = 0
-    while offset + 8 <= size:
-        file.seek(offset)
-        kind, length = struct.unpack("<4sI", file.read(8))
-        if kind != b"RIFF" or length == 0xFFFFFFFF:  # a writer that cannot seek leaves the length unknown
-            return False
-        offset += 8 + length + length % 2
-    return offset > size + 1
-
-
-def _matroska_is_cut(file: BinaryIO, size: int) -> bool:
-    offset = 0
-    while offset < size:
-        file.seek(offset)
-        element, length = _ebml_number(file), _ebml_number(file)
-        if element is None or length is None:
-            return file.tell() >= size
-        # A live recorder leaves lengths unknown; the element's children then follow at once.
-        offset = file.tell() + max(length, 0)
-    return offset > size
-
-
-def _ebml_number(file: BinaryIO) -> int | None:
-    """A variable-length integer: -1 if it is marked unknown, None if there is none here."""
-    first = file.read(1)
-    if not any(first):
-        return None
-    count = 9 - first[0].bit_length()
-    rest = file.read(count - 1)
-    if len(rest) < count - 1:
-        return None
-    unknown = (1 << 7 * count) - 1
-    value = int.from_bytes(first + rest, "big") & unknown
-    return -1 if value == unknown else value
+def _ends_early(container: InputContainer) -> bool:
+    if not container.streams.video:
+        return False
+    if container.format.name == "mpegts":
+        return all(container.size % packet_bytes for packet_bytes in _TS_PACKET_BYTES)
+    for last in deque((packet for packet in container.demux(video=0) if packet.size), maxlen=1):
+        # An AVI's stamps count frames. A writer that cannot seek declares 2**30 of them, or none.
+        lacks_frames = container.format.name == "avi" and (last.dts or 0) + 2 < last.stream.frames < 2**30
+        return last.is_corrupt or lacks_frames
+    return False

@@ -1,5 +1,6 @@
 """Reading still pictures as people save them."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,9 +16,12 @@ from footwise.capture.limits import MAX_IMAGE_AREA_PX, check_size
 from footwise.errors import SourceError
 from footwise.records import Picture
 
-IMAGE_SUFFIXES = frozenset(
+_HEIF_SUFFIXES = frozenset({".heic", ".heif", ".hif"})
+IMAGE_SUFFIXES = _HEIF_SUFFIXES | frozenset(
     {".avif", ".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
+_MAX_HELD_AREA_PX = 50_000_000  # each copy of a larger picture would take hundreds of MB
+_ORIENTATION_TAG, _SIDEWAYS = 0x0112, (5, 6, 7, 8)
 _natural_key = natsort_keygen(alg=ns.IGNORECASE)
 _decimal_key = natsort_keygen(alg=ns.IGNORECASE | ns.FLOAT | ns.NOEXP)
 
@@ -48,12 +52,12 @@ def read_image(path: Path, at_least_px: int | None = None) -> Picture:
     """The upright picture as 8-bit BGR.
 
     With `at_least_px`, a large JPEG is decoded at a half, a quarter or an eighth of its size, which is much
-    faster, so long as its short side keeps that many pixels.
+    faster, so long as its short side keeps that many pixels. Any picture over 50 megapixels is scaled down.
     """
-    with _opened(path) as image:
+    with open_image(path) as whole:
         if at_least_px is not None:
-            image.draft(None, (at_least_px, at_least_px))
-        ImageOps.exif_transpose(image, in_place=True)
+            whole.draft(None, (at_least_px, at_least_px))
+        image = upright(whole)
         if image.mode == "F":
             raise SourceError(f"{path} holds floating-point values; save it as an 8-bit or 16-bit picture.")
         if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip
@@ -63,8 +67,35 @@ def read_image(path: Path, at_least_px: int | None = None) -> Picture:
         return cast(Picture, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
 
 
+def image_size_px(path: Path) -> tuple[int, int]:
+    """The upright width and height as saved, whatever `read_image` scales them to."""
+    with open_image(path) as image:
+        # Pillow gives a TIFF's size upright already.
+        sideways = image.format != "TIFF" and image.getexif().get(_ORIENTATION_TAG) in _SIDEWAYS
+        return (image.height, image.width) if sideways else image.size
+
+
+def upright(image: Image.Image) -> Image.Image:
+    """With every pixel's value as saved. A huge picture is thinned first, and its memory is freed."""
+    step = math.ceil(math.sqrt(image.width * image.height / _MAX_HELD_AREA_PX))
+    if step > 1:
+        image.load()  # only now does a TIFF take its upright size
+        whole, image = (
+            image,
+            image.resize((image.width // step, image.height // step), Image.Resampling.NEAREST),
+        )
+        whole.close()
+    ImageOps.exif_transpose(image, in_place=True)
+    return image
+
+
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def open_image(path: Path) -> Iterator[Image.Image]:
+    """A failure to decode it inside the block becomes a SourceError too."""
+    if path.suffix.lower() in _HEIF_SUFFIXES:
+        from pillow_heif import register_heif_opener  # from the workstation extra
+
+        register_heif_opener()
     try:
         # Pillow warns of flaws in metadata that leave the pixels whole.
         with warnings.catch_warnings():
@@ -74,7 +105,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
                 yield image
     except UnidentifiedImageError as error:
         raise SourceError(f"{path} is not an image that can be read; save it as JPEG or PNG.") from error
-    except (OSError, SyntaxError, ValueError) as error:  # Pillow's decoders raise all three
+    except (EOFError, OSError, SyntaxError, ValueError) as error:  # Pillow's decoders raise all four
         if isinstance(error, OSError) and error.strerror:
             raise SourceError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
         raise SourceError(f"{path} is damaged or cut short; copy it again, or remove it.") from error

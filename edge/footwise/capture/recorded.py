@@ -6,7 +6,6 @@ from pathlib import Path
 from footwise.capture.images import is_image_name, list_images, read_image
 from footwise.capture.lens import camera_for, same_shape
 from footwise.capture.source import Source
-from footwise.capture.video import VideoFile
 from footwise.errors import SourceError
 from footwise.records import Picture
 from footwise.settings.camera import CameraSettings
@@ -19,7 +18,12 @@ class VideoSource(Source):
     """With `fps`, the file's own times are replaced by evenly spaced ones."""
 
     def __init__(self, path: Path, settings: CameraSettings, fps: float | None) -> None:
+        from footwise.capture.video import VideoFile  # FFmpeg takes memory that a live camera has no use for
+
         self._video = video = VideoFile(path)
+        if not (fps or video.is_timed):
+            video.close()
+            raise SourceError(f"{path} is a raw stream that does not state its frame rate; give --fps.")
         self._retimed = fps is not None
         self.name, self.fps, self.frame_count = str(path), fps or video.fps, video.frame_count
         shown_width_px = round(video.width_px * video.pixel_aspect)

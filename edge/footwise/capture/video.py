@@ -2,21 +2,24 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
-from typing import cast
 
-import cv2
+import av
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
 
-from footwise.capture.containers import has_blank_tail, is_cut_short, starts_as_video
+from footwise.capture.containers import is_cut_short, open_container
+from footwise.capture.frames import picture_of, quarter_turns
 from footwise.capture.limits import MAX_FPS, MAX_VIDEO_AREA_PX, MIN_FPS, check_size
-from footwise.capture.quiet import silence_opencv
 from footwise.errors import SourceError
 from footwise.records import Picture
 
 _FALLBACK_FPS = 30.0
 _THREADED_AREA_PX = 1280 * 960  # above it, decoding takes longer than everything else together
 _MAX_THREADS = 4  # each holds frames of its own in memory
-_RETRIES_AT_END = 300  # a damaged frame fails like the end of the file, but the frames after it do not
+_PHOTO_BRANDS = {"avif", "heic", "heix", "mif1"}  # FFmpeg would play a photo's tiles as frames
 
 
 class VideoFile:
@@ -27,21 +30,36 @@ class VideoFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._capture = _open_capture(path, 1)
-        get = self._capture.get
-        self.width_px = int(get(cv2.CAP_PROP_FRAME_WIDTH))
-        self.height_px = int(get(cv2.CAP_PROP_FRAME_HEIGHT))
-        check_size(path, self.width_px, self.height_px, MAX_VIDEO_AREA_PX)
-        rate, count = get(cv2.CAP_PROP_FPS), get(cv2.CAP_PROP_FRAME_COUNT)
-        self.fps = rate if MIN_FPS <= rate <= MAX_FPS else _FALLBACK_FPS  # an average
-        self.frame_count = int(count) if count > 0 else None  # an estimate, good for a progress bar
-        across, down = get(cv2.CAP_PROP_SAR_NUM), get(cv2.CAP_PROP_SAR_DEN)
-        if get(cv2.CAP_PROP_ORIENTATION_META) % 180:
-            across, down = down, across
-        self.pixel_aspect = across / down if across > 0 and down > 0 else 1.0  # width over height
-        if self.width_px * self.height_px > _THREADED_AREA_PX:
-            self._capture.release()
-            self._capture = _open_capture(path, min(os.cpu_count() or 1, _MAX_THREADS))
+        with ExitStack() as on_failure:
+            self._container = container = on_failure.enter_context(_open(path))
+            stream = container.streams.video[0]
+            check_size(path, stream.width, stream.height, MAX_VIDEO_AREA_PX)
+            threaded = stream.width * stream.height > _THREADED_AREA_PX
+            stream.codec_context.thread_type = "AUTO"
+            stream.codec_context.thread_count = min(os.cpu_count() or 1, _MAX_THREADS) if threaded else 1
+            frames = self._decode()
+            if (first := next(filter(None, frames), None)) is None:
+                raise _unreadable(path)
+            on_failure.pop_all()
+        self._frames = chain([first], frames)
+        self.width_px, self.height_px = first.width, first.height
+        self.pixel_aspect = float(stream.sample_aspect_ratio or 1)  # width over height
+        if quarter_turns(first) % 2:
+            self.width_px, self.height_px, self.pixel_aspect = (
+                first.height,
+                first.width,
+                1 / self.pixel_aspect,
+            )
+        # A raw stream has no stamps, and FFmpeg calls it 25 frames a second whatever its header says.
+        rate = (
+            stream.codec_context.framerate
+            if first.pts is None
+            else stream.average_rate or stream.guessed_rate
+        )
+        self.is_timed = bool(rate or first.pts is not None)
+        self.fps = float(rate) if rate and MIN_FPS <= rate <= MAX_FPS else _FALLBACK_FPS  # an average
+        # An estimate, good for a progress bar.
+        self.frame_count = stream.frames or round((container.duration or 0) / av.time_base * self.fps) or None
 
     def __enter__(self) -> "VideoFile":
         return self
@@ -50,53 +68,56 @@ class VideoFile:
         self.close()
 
     def close(self) -> None:
-        self._capture.release()
+        self._frames = chain()
+        self._container.close()
 
     def __iter__(self) -> Iterator[tuple[float, Picture]]:
         return ((t_s, picture) for _, t_s, picture in self.select(lambda index, t_s: True))
 
     def select(self, wanted: Callable[[int, float], bool]) -> Iterator[tuple[int, float, Picture]]:
         """(index, seconds, picture) for the frames that `wanted(index, seconds)` picks. Others cost less."""
-        for index, t_s in enumerate(self._grab_times()):
+        reformatter = VideoReformatter()
+        for index, (t_s, frame) in enumerate(self._timed_frames()):
             if wanted(index, t_s):
-                converted, picture = self._capture.retrieve()
-                if not converted:
-                    raise self._broken_at(t_s)
-                yield index, t_s, cast(Picture, picture)
+                yield index, t_s, picture_of(frame, reformatter)
 
-    def _grab_times(self) -> Iterator[float]:
-        count, t_s, origin_s = 0, 0.0, 0.0
-        damaged_at_s = None
-        while (failures := self._grab()) is not None:
-            if failures and count and damaged_at_s is None:
+    def _timed_frames(self) -> Iterator[tuple[float, av.VideoFrame]]:
+        t_s, origin_s, damaged_at_s = 0.0, None, None
+        for frame in self._frames:
+            if damaged_at_s is None and (frame is None or frame.is_corrupt):
                 damaged_at_s = t_s
-            stamp_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            if count == 0:
+            if frame is None:
+                continue
+            stamp_s = frame.time or 0.0
+            if origin_s is None:
                 origin_s = stamp_s
-            elif stamp_s - origin_s > t_s:
+            elif frame.pts is not None and stamp_s - origin_s > t_s:
                 t_s = stamp_s - origin_s
             else:  # a raw stream has no stamps, and joined files restart theirs
                 t_s += 1 / self.fps
                 if stamp_s - origin_s < t_s - 1:
                     origin_s = stamp_s - t_s
-            count += 1
-            yield t_s
-        if count == 0:
-            raise _unreadable(self.path)
-        if damaged_at_s is not None:
-            raise self._broken_at(damaged_at_s)
-        if is_cut_short(self.path) or (count < (self.frame_count or 0) and has_blank_tail(self.path)):
-            raise self._broken_at(t_s)
+            yield t_s, frame
+        if damaged_at_s is not None or is_cut_short(self.path):
+            after_s = t_s if damaged_at_s is None else damaged_at_s
+            raise SourceError(
+                f"{self.path} is cut short or damaged after {after_s:.1f} s; copy or record it again."
+            )
 
-    def _grab(self) -> int | None:
-        """Decode the next good frame, and say how many bad ones came first. None is the end."""
-        return next((failures for failures in range(_RETRIES_AT_END) if self._capture.grab()), None)
+    def _decode(self) -> Iterator[av.VideoFrame | None]:
+        """None stands for a piece that cannot be read. The frames after it often can."""
+        try:
+            for packet in self._container.demux(self._container.streams.video[0]):
+                try:
+                    if packet.size or packet.dts is None:  # any other empty packet would end the decoding
+                        yield from packet.decode()
+                except av.FFmpegError:
+                    yield None
+        except av.FFmpegError:
+            yield None
 
-    def _broken_at(self, t_s: float) -> SourceError:
-        return SourceError(f"{self.path} is cut short or damaged after {t_s:.1f} s; copy or record it again.")
 
-
-def _open_capture(path: Path, threads: int) -> cv2.VideoCapture:
+def _open(path: Path) -> InputContainer:
     if not path.exists():
         raise SourceError(f"{path} does not exist; check the name.")
     if not path.is_file():
@@ -105,20 +126,14 @@ def _open_capture(path: Path, threads: int) -> cv2.VideoCapture:
         raise SourceError(f"{path} may not be read by this user; change its permissions.")
     if path.stat().st_size == 0:
         raise SourceError(f"{path} is empty; copy or record it again.")
-    # Left to itself, FFmpeg follows playlists and draws text files as pictures, and OpenCV 4.11 ignores
-    # the option that forbids it.
-    if not starts_as_video(path):
-        raise _unreadable(path)
-    silence_opencv()
-    with path.open("rb") as file:
-        name = str(path.absolute())
-        if name.encode(errors="replace").decode() != name:  # OpenCV crashes on a name that is not UTF-8
-            name = f"/dev/fd/{file.fileno()}"
-        capture = cv2.VideoCapture(f"file:{name}", cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
-    if not capture.isOpened() or capture.get(cv2.CAP_PROP_FRAME_WIDTH) <= 0:
-        raise _unreadable(path)
-    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # OpenCV 4.11 leaves it off
-    return capture
+    with suppress(av.FFmpegError), ExitStack() as on_failure:
+        container = on_failure.enter_context(open_container(path))
+        if container.metadata.get("major_brand") in _PHOTO_BRANDS:
+            raise SourceError(f"{path} is a photo and not a video; end its name in .heic or .avif.")
+        if any(stream.codec_context and stream.width for stream in container.streams.video[:1]):
+            on_failure.pop_all()
+            return container
+    raise _unreadable(path)
 
 
 def _unreadable(path: Path) -> SourceError:

@@ -4,13 +4,14 @@ import zlib
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 from footwise.camera import working_size_px
-from footwise.capture.images import list_images, read_image
+from footwise.capture.images import image_size_px, list_images, read_image
 from footwise.capture.resize import to_working_size
 from footwise.capture.sources import open_source
 from footwise.errors import SettingsError, SourceError
@@ -134,3 +135,24 @@ def test_scaling_gives_the_same_bytes_on_every_machine_and_version():
         picture = (np.arange(width * height * 3) ** 2 % 251).astype(np.uint8).reshape(height, width, 3)
         digest.update(to_working_size(picture).tobytes())
     assert digest.hexdigest()[:16] == "27100a24a4ca3da4"
+
+
+def test_a_tiled_heic_is_read_whole_alone_or_in_a_folder_and_never_as_a_video(tmp_path):
+    picture = np.kron(np.arange(6, dtype=np.uint8).reshape(2, 3) * 40, np.ones((64, 64), np.uint8))
+    pillow_heif.from_pillow(Image.fromarray(picture).convert("RGB")).save(tmp_path / "a.HEIC", tile_size=64)
+    assert b"grid" in (tmp_path / "a.HEIC").read_bytes()
+    (path,) = list_images(tmp_path)
+    assert np.abs(read_image(path)[..., 0].astype(int) - picture).mean() < 2
+    with pytest.raises(SourceError, match="is a photo"):
+        open_source(path.rename(tmp_path / "a.mov"))
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.tif", "a.png"])
+def test_a_picture_too_large_to_hold_is_thinned_upright(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("footwise.capture.images._MAX_HELD_AREA_PX", 2000)
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(PICTURE).save(tmp_path / name, exif=exif)
+    picture = read_image(tmp_path / name)
+    assert picture.shape == (48, 32, 3) and picture[2, -2].min() > 200
+    assert image_size_px(tmp_path / name) == (64, 96)

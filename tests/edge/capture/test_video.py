@@ -2,6 +2,7 @@ import os
 import shutil
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -58,8 +59,54 @@ def test_fps_retimes_a_video(clip):
     assert times(clip, fps=10)[:3] == pytest.approx([0, 0.1, 0.2])
 
 
-def test_a_stream_without_stamps_still_moves_forward(tmp_path):
-    assert np.diff(times(write_clip(tmp_path / "raw.h264"))).min() > 0.01
+@pytest.mark.parametrize("fps", [10, 30, 60])
+def test_a_raw_stream_is_timed_by_its_header(tmp_path, fps):
+    def set_rate(stream):
+        stream.codec_context.framerate, stream.codec_context.time_base = Fraction(fps), Fraction(1, fps)
+
+    path = write_clip(tmp_path / "raw.h264", range(0, 1000, 100), prepare=set_rate)
+    assert np.diff(times(path)) == pytest.approx([1 / fps] * 9)
+
+
+def test_a_raw_stream_that_states_no_rate_asks_for_one(tmp_path):
+    # One 128x96 frame of uncompressed grey, under the least header that H.264 allows.
+    stream = bytes.fromhex("000000016742000af841a20000000168ce38800000000105888421a0")
+    macroblocks = b"\x0d\x00".join([b"\x80" * 384] * 48)
+    (tmp_path / "a.h264").write_bytes(stream + macroblocks + b"\x80")
+    with pytest.raises(SourceError, match="give --fps"):
+        times(tmp_path / "a.h264")
+    assert times(tmp_path / "a.h264", fps=30) == [0]
+
+
+def pq_code(light):
+    power = (light * 203 / 10_000) ** (2610 / 16384)
+    return ((3424 + 2413 * 32 * power) / (4096 + 2392 * 32 * power)) ** (2523 / 32)
+
+
+def hlg_code(light):
+    scene = (light * 203 / 1000) ** (1 / 1.2)
+    high = 0.17883277 * np.log(np.maximum(12 * scene - 0.28466892, 1e-9)) + 0.55991073
+    return np.where(scene <= 1 / 12, np.sqrt(3 * scene), high)
+
+
+@pytest.mark.parametrize(("transfer", "encode"), [(16, pq_code), (18, hlg_code)])
+def test_an_hdr_video_gives_the_pictures_of_the_plain_one(tmp_path, transfer, encode):
+    colours = np.random.default_rng(0).integers(40, 195, (4, 6, 3))
+    to_bt2020 = np.array([(0.6274, 0.3293, 0.0433), (0.0691, 0.9195, 0.0114), (0.0164, 0.0880, 0.8956)])
+    red, green, blue = np.moveaxis(encode((colours / 255) ** 2.4 @ to_bt2020.T), 2, 0)
+    luma = 0.2627 * red + 0.678 * green + 0.0593 * blue
+    planes = (64 + 876 * luma, 512 + 896 * (blue - luma) / 1.8814, 512 + 896 * (red - luma) / 1.4746)
+    frame = av.VideoFrame(96, 64, "yuv444p10le")
+    for plane, values in zip(frame.planes, planes, strict=True):
+        plane.update(np.kron(values, np.ones((16, 16))).round().astype("<u2").tobytes())
+    with av.open(tmp_path / "hdr.mkv", "w") as container:
+        stream = container.add_stream("ffv1", 25, width=96, height=64, pix_fmt="yuv444p10le")
+        for tagged in (frame, stream.codec_context):
+            tagged.color_trc, tagged.color_primaries, tagged.colorspace = transfer, 9, 9
+        container.mux(stream.encode(frame) + stream.encode())
+    with VideoFile(tmp_path / "hdr.mkv") as video:
+        ((_, picture),) = video
+    assert np.abs(picture[8::16, 8::16, ::-1] - colours).max() <= 4
 
 
 def test_joined_files_never_go_back_in_time(tmp_path):

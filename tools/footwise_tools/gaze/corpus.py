@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from footwise.camera import WORKING_AREA_PX, Camera, working_size_px
-from footwise.capture.images import read_image
+from footwise.capture.images import image_size_px, read_image
 from footwise.capture.lens import DEFAULT_LONG_SIDE_FOV_DEG
 from footwise.capture.resize import to_size
 from footwise.errors import DataError, FootwiseError
@@ -168,11 +168,10 @@ def _read(task: Stretch | _Photos, folder: Path) -> Scanned:
     scanned = Scanned()
     for place, still in enumerate(task.stills, task.first):
         try:
-            picture = read_image(still.path)
+            picture, (width, height) = read_image(still.path), image_size_px(still.path)
         except FootwiseError as error:
             scanned.notes.append(str(error))
             continue
-        height, width = picture.shape[:2]
         shares = still.pixels / (width, height)
         if in_picture(shares).mean() < 0.5:
             scanned.notes.append(

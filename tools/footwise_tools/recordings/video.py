@@ -6,9 +6,11 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from footwise.capture.containers import is_cut_short
+from footwise.capture.containers import is_cut_short, open_container
+from footwise.capture.frames import picture_of
 from footwise.capture.video import VideoFile
 from footwise.errors import DataError
 from footwise.records import Picture
@@ -30,7 +32,7 @@ class Video:
         with VideoFile(path) as checked:
             size_px = (checked.width_px, checked.height_px)
         try:
-            with av.open(f"file:{path.absolute()}") as container:
+            with open_container(path) as container:
                 stream = container.streams.video[0]
                 packets = (
                     p for p in container.demux(stream) if p.size and not (p.is_discard or p.is_corrupt)
@@ -54,14 +56,14 @@ class Video:
             )
         return replace(self[:count], t_s=t_s[:count])
 
-    def __getitem__(self, frames: slice) -> "Video":
+    def __getitem__(self, frames: slice | NDArray[np.bool_]) -> "Video":
         return replace(self, stamps=self.stamps[frames], t_s=self.t_s[frames])
 
     def pictures(self) -> Iterator[tuple[int, Picture]]:
         """Each frame that decodes, upright and in BGR, with its index in `t_s`."""
-        index = 0
+        index, reformatter = 0, VideoReformatter()
         try:
-            with av.open(f"file:{self.path.absolute()}") as container:
+            with open_container(self.path) as container:
                 stream = container.streams.video[0]
                 stream.codec_context.thread_count = 1
                 container.seek(int(self.stamps[0]), stream=stream)
@@ -71,8 +73,8 @@ class Video:
                     if frame.pts > self.stamps[-1]:
                         return
                     index = int(np.searchsorted(self.stamps, frame.pts))
-                    picture = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
-                    yield index, np.ascontiguousarray(picture, np.uint8)
+                    if self.stamps[index] == frame.pts:  # a frame may have been left out
+                        yield index, picture_of(frame, reformatter)
         except av.FFmpegError as error:
             if not self.cut_short:
                 place = f"near {self.t_s[index]:.0f} s"
