@@ -51,6 +51,10 @@ class _Subcommands(click.Group):
         except OSError as error:
             place = f": {error.filename}" if error.filename else ""
             raise click.ClickException(f"{error.strerror or error}{place}.") from error
+        except MemoryError as error:
+            raise click.ClickException(
+                "There is not enough memory; use smaller pictures, or fewer --jobs."
+            ) from error
         except ModuleNotFoundError as error:
             package = (error.name or "").partition(".")[0]
             extra = _EXTRA_OF.get(package, "workstation")

@@ -10,8 +10,8 @@ from footwise.capture.source import Source
 from footwise.core import Core
 from footwise.cues import CueKind, Mode, State
 from footwise.errors import SourceError
-from footwise.files import replacing
 from footwise.lines import encode_line
+from footwise.ownership import CUE_LINES, writing
 from footwise.records import Picture, Result
 from footwise.settings import Settings
 from footwise.vision.model import Model
@@ -53,7 +53,7 @@ def run_file(source: Source, settings: Settings, model: Model, mode: Mode, outpu
             log = stack.enter_context(
                 FileLog(outputs.log, source.name, source.camera, settings, model.name, model.sha256)
             )
-        writers = [stack.enter_context(writing) for writing in _writings(source, settings, outputs)]
+        writers = [stack.enter_context(writer) for writer in _writings(source, settings, outputs)]
         try:
             for t_s, picture in source.pictures():
                 frame = replace(source.frame(t_s, picture), mode=mode)
@@ -85,8 +85,13 @@ def _writings(
 
 @contextmanager
 def _writing_lines(path: Path) -> Iterator[Writer]:
-    with replacing(path) as scratch, scratch.open("wb", buffering=0) as file:
-        yield lambda _, result: file.write(encode_line(result))
+    with writing(path, CUE_LINES) as scratch, scratch.open("wb") as file:
+
+        def write(_: Picture, result: Result) -> None:
+            file.write(encode_line(result))
+            file.flush()  # a pipe's reader gets each line at once
+
+        yield write
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Writing an H.264 video with a stereo sound track."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
@@ -11,8 +11,8 @@ import numpy as np
 from av.audio.stream import AudioStream
 
 from footwise.errors import FootwiseError
-from footwise.files import replacing
 from footwise.output.tones import RATE_HZ, Samples
+from footwise.ownership import MARK, VIDEO, writing
 from footwise.records import Picture
 
 _SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv")
@@ -26,9 +26,11 @@ class MovieWriter:
         if path.suffix.lower() not in _SUFFIXES:
             raise FootwiseError(f"Cannot write a video named {path.name}; end the name with .mp4.")
         with ExitStack() as stack:
-            file = stack.enter_context(stack.enter_context(replacing(path)).open("w+b"))
+            scratch = stack.enter_context(writing(path, VIDEO))
+            scratch.touch()  # FFmpeg makes no file until the first frame
             kind = "matroska" if path.suffix.lower() == ".mkv" else "mp4"
-            self._container = stack.enter_context(av.open(file, "w", kind))
+            self._container = stack.enter_context(av.open(f"file:{scratch.absolute()}", "w", kind))
+            self._container.metadata["encoding_tool"] = MARK  # which a video editor does not pass on
             self._cleanup = stack.pop_all()
         rate = Fraction(fps).limit_denominator(1001)
         self._video = self._container.add_stream("h264", rate, options={"preset": "veryfast", "crf": "22"})
@@ -69,6 +71,10 @@ class MovieWriter:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         if error is not None:
+            with suppress(
+                av.FFmpegError
+            ):  # a full disk fails again; the first failure is told
+                self._container.close()
             self._cleanup.__exit__(kind, error, trace)
             return
         with self._cleanup:

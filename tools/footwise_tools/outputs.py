@@ -1,10 +1,12 @@
 """The files that a command is asked to write."""
 
 import os
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from footwise.errors import FootwiseError
+from footwise.errors import FootwiseError, ModelError
+from footwise.ownership import CARD, MODEL, not_ours, refuse_foreign
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,16 +27,33 @@ class Outputs:
             taken.add(path.resolve())
 
 
-def check_output(path: Path | None, *suffixes: str) -> None:
-    """Refuse now what could not be written after minutes of work. The suffix also keeps the data safe."""
+def check_output(path: Path | None, signature: bytes, *suffixes: str) -> None:
+    """Refuse now what could not be written after minutes of work."""
     if path is None:
         return
     if path.is_dir():
         raise FootwiseError(f"{path} is a folder; name a file to write.")
     if path.exists() and not path.is_file():
         return
-    if path.suffix.lower() not in suffixes:
+    if suffixes and path.suffix.lower() not in suffixes:
         raise FootwiseError(f"Cannot write {path}; end the name with {suffixes[0]}.")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise FootwiseError(f"Cannot write in {folder}; choose another folder for {path.name}.")
+    refuse_foreign(path, signature)
+
+
+def card_path(model_path: Path) -> Path:
+    return model_path.with_suffix(".card.md")
+
+
+def check_model_output(path: Path) -> None:
+    """A card that differs from the one inside its model has been edited by hand."""
+    from footwise.vision.model import load_model
+
+    check_output(path, MODEL, ".onnx")
+    check_output(card := card_path(path), CARD)
+    if all(file.is_file() and file.stat().st_size for file in (path, card)):
+        with suppress(ModelError):  # a damaged model is no reason to keep its card
+            if card.read_text(encoding="utf-8", errors="replace").split() != load_model(path).card.split():
+                raise not_ours(card)

@@ -10,15 +10,17 @@ import numpy as np
 from footwise.capture.images import list_images, read_image
 from footwise.capture.resize import to_size, to_working_size
 from footwise.errors import FootwiseError, SourceError
-from footwise.files import replacing
+from footwise.ownership import MAPS, PICTURE, has_signature, marked_picture, refuse_foreign, writing
 from footwise.records import SceneClass
 from footwise.vision.model import Model
 from footwise.vision.scene import read_still
 from footwise_tools.class_colours import draw_classes
+from footwise_tools.names import folded
 from footwise_tools.overlay import draw_maps
 
 MAX_OVERLAY_SIDE_PX = 1280
 _DECODE_AT_LEAST_PX = 720
+_TOGETHER_S = 1.0
 
 
 def output_names(sources: Sequence[Path], out: Path) -> dict[Path, str]:
@@ -33,22 +35,32 @@ def output_names(sources: Sequence[Path], out: Path) -> dict[Path, str]:
             (photo.resolve(), photo) for photo in (list_images(source) if source.is_dir() else [source])
         )
     photos = list(found.values())
-    stems = Counter(photo.stem.casefold() for photo in photos)
+    stems = Counter(folded(photo.stem) for photo in photos)
     names: dict[Path, str] = {}
     taken = set(stems)
     for photo in photos:
         name = photo.stem
-        if stems[name.casefold()] > 1:
+        if stems[folded(name)] > 1:
             name = f"{photo.absolute().parent.name}-{photo.stem}-{photo.suffix[1:]}"
-            while name.casefold() in taken:
+            while folded(name) in taken:
                 name += "_"
-            taken.add(name.casefold())
+            taken.add(folded(name))
         if (out / f"{name}.png").resolve() in found:
             raise FootwiseError(
                 f"An overlay would replace the photo {out / name}.png; give --out another folder."
             )
+        refuse_foreign(out / f"{name}.npz", MAPS)
+        refuse_foreign(out / f"{name}.png", _overlay_signature(out, name))
         names[photo] = name
     return names
+
+
+def _overlay_signature(out: Path, name: str) -> bytes:
+    """Version 0.1.0 left its overlays unmarked, but saved each together with its maps."""
+    overlay, maps = out / f"{name}.png", out / f"{name}.npz"
+    if overlay.is_file() and maps.is_file() and not has_signature(maps, rb"footway\.npy"):
+        return b"" if abs(overlay.stat().st_mtime - maps.stat().st_mtime) < _TOGETHER_S else PICTURE
+    return PICTURE
 
 
 def predict_photo(model: Model, photo: Path, out: Path, name: str) -> None:
@@ -66,9 +78,10 @@ def predict_photo(model: Model, photo: Path, out: Path, name: str) -> None:
     maps = {key: cv2.resize(layer, size_px).clip(0, 1) for key, layer in layers.items()}
     scale = min(MAX_OVERLAY_SIDE_PX / max(picture.shape[:2]), 1)
     shown = to_size(picture, *(max(round(side * scale), 1) for side in picture.shape[1::-1]))
-    overlay = cv2.imencode(".png", draw_maps(draw_classes(shown, scene.classes), scene.priority, scene.path))[
-        1
-    ]
-    with replacing(out / f"{name}.npz") as maps_file, replacing(out / f"{name}.png") as overlay_file:
+    overlay = draw_maps(draw_classes(shown, scene.classes), scene.priority, scene.path)
+    with (
+        writing(out / f"{name}.png", _overlay_signature(out, name)) as overlay_file,
+        writing(out / f"{name}.npz", MAPS) as maps_file,
+    ):
         np.savez(maps_file, **maps)  # type: ignore[arg-type]
-        overlay_file.write_bytes(overlay.tobytes())
+        overlay_file.write_bytes(marked_picture(overlay, ".png"))

@@ -1,23 +1,52 @@
-"""Saving a result, whole or not at all."""
+"""Saving a result: whole or not at all, and never over a file that is not an earlier result of its kind."""
 
+import csv
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-import cv2
 import msgspec
 
-from footwise.files import replacing
+from footwise import ownership
 from footwise.records import Picture
 
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
-def save_bytes(content: bytes, path: Path) -> None:
-    with replacing(path) as scratch:
+
+def save_bytes(content: bytes, path: Path, signature: bytes) -> None:
+    with ownership.writing(path, signature) as scratch:
         scratch.write_bytes(content)
 
 
 def save_json(record: object, path: Path) -> None:
-    save_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n", path)
+    save_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n", path, ownership.FIGURES)
 
 
 def save_picture(picture: Picture, path: Path) -> None:
-    """In the format that the suffix names."""
-    save_bytes(cv2.imencode(path.suffix, picture)[1].tobytes(), path)
+    """As PNG or JPEG, by the suffix."""
+    save_bytes(ownership.marked_picture(picture, path.suffix), path, ownership.PICTURE)
+
+
+def table_signature(headings: Sequence[str]) -> bytes:
+    """Later versions may add columns, so only the first few count."""
+    return ownership.beginning(",".join(headings[:4]))
+
+
+@contextmanager
+def writing_table(path: Path, headings: Sequence[str]) -> Iterator[Callable[[Iterable[object]], object]]:
+    # Excel needs the byte-order mark to read UTF-8.
+    with (
+        ownership.writing(path, table_signature(headings)) as scratch,
+        scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
+    ):
+        writer = csv.writer(file)
+        writer.writerow(headings)
+        yield writer.writerow
+
+
+def as_text(text: str | None) -> str | None:
+    """A spreadsheet would run a cell that starts like a formula."""
+    if text is None:
+        return None
+    text = text.replace("\0", "")
+    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) or text[:1].isspace() else text

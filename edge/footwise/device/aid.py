@@ -21,7 +21,7 @@ from footwise.device.supervisor import Supervisor
 from footwise.device.systemd import Systemd
 from footwise.errors import DeviceError, FootwiseError
 from footwise.fieldlog.recorder import Recorder
-from footwise.files import replacing
+from footwise.ownership import CUE_LINES, writing
 from footwise.settings import Settings
 
 UNNOTICED_S = 20.0
@@ -72,7 +72,7 @@ def run_aid(
     is_file = not is_camera(source, settings.camera)
     with ExitStack() as opened:
         stop = opened.enter_context(stop_signal())
-        lines = opened.enter_context(replacing(jsonl)) if jsonl else None
+        lines = opened.enter_context(writing(jsonl, CUE_LINES)) if jsonl else None
         if lines and not lines.exists():
             lines.touch()
         if log:

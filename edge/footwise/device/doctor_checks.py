@@ -19,7 +19,7 @@ from footwise.device.folders import log_folder, state_folder
 from footwise.device.model_store import ModelStore
 from footwise.device.power import read_power
 from footwise.errors import FootwiseError
-from footwise.files import replacing
+from footwise.ownership import PICTURE, marked_picture, writing
 
 if TYPE_CHECKING:
     from footwise.vision.model import Model
@@ -58,8 +58,8 @@ def camera(request: Request) -> Finding:
     with open_source(None, request.settings.camera) as source:
         frames = list(islice(source, round(_CAMERA_WATCH_S * source.fps)))
     if request.picture:
-        with replacing(Path(request.picture)) as scratch:
-            scratch.write_bytes(cv2.imencode(scratch.suffix, frames[-1].picture)[1].tobytes())
+        with writing(Path(request.picture), PICTURE) as scratch:
+            scratch.write_bytes(marked_picture(frames[-1].picture, scratch.suffix))
     if not source.live:
         return Finding("Problem", f"camera.source is the recording {source.name}; set it to a camera.")
     monitor, problem = PictureMonitor(source.camera), None

@@ -97,7 +97,15 @@ def test_predict_loses_nothing_to_a_bad_photo_or_a_shared_name(footwise, park, t
     assert len(list((tmp_path / "out").glob("*.npz"))) == 8
 
 
-def test_predict_never_writes_over_its_photos(footwise, park, rendered):
-    result = footwise("predict", park / "masks", "--out", park / "masks")
+@pytest.mark.parametrize("source", ["masks", "images"])
+def test_predict_never_writes_over_photos_or_masks(footwise, park, rendered, source):
+    result = footwise("predict", park / source, "--out", park / "masks")
     assert result.exit_code == 1 and "would replace" in result.output
     assert np.array_equal(masks_of(park), masks_of(rendered))
+    assert not list(park.rglob("*.npz"))
+
+
+def test_names_in_two_unicode_forms_pair(park):
+    (park / "images" / "0.jpg").rename(park / "images" / "caf\u00e9.jpg")
+    (park / "masks" / "0.png").rename(park / "masks" / "cafe\u0301.png")
+    assert len(masks_of(park)) == 4

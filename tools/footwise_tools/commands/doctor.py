@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from footwise.errors import DeviceError
+from footwise.ownership import PICTURE
 from footwise_tools.options import PATH, device_config_option
+from footwise_tools.outputs import check_output
 
 if TYPE_CHECKING:
     from footwise.device.doctor import Finding
@@ -38,6 +40,7 @@ def command(parts: tuple[str, ...], hands_on: bool, picture: Path | None, config
         raise click.UsageError(f"{unknown[0]} is not a part; name any of {', '.join(CHECKS)}.")
     if picture and (picture.suffix.lower() not in (".png", ".jpg") or "camera" not in parts or hands_on):
         raise click.UsageError("--picture needs a name that ends in .png or .jpg, and the camera's check.")
+    check_output(picture, PICTURE)
     settings = load_settings(config)
     if HELD_BY_THE_AID.intersection(parts) and service_is("active"):
         raise DeviceError("The aid is running and holds its parts; first run: sudo systemctl stop footwise")

@@ -6,6 +6,7 @@ import click
 from click.core import ParameterSource
 
 from footwise.errors import DataError
+from footwise.ownership import FIGURES, PAGE, PICTURE
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
 from footwise_tools.options import PATH
 from footwise_tools.outputs import check_output
@@ -71,8 +72,9 @@ def command(
     """
     from footwise_tools.walks.clips import holds_walks, is_bare_video
 
-    check_output(json_path, ".json")
-    check_output(html, ".html", ".htm")
+    check_output(json_path, FIGURES, ".json")
+    check_output(html, PAGE, ".html", ".htm")
+    check_output(sheet, PICTURE, ".png", ".jpg", ".jpeg")
     names_gaze = shared["columns"] or shared["manifest"]
     if tests or config or (not names_gaze and (any(map(holds_walks, data)) or all(map(is_bare_video, data)))):
         _refuse_all_but("data", "model", "config", "tests", "json_path", "html", "hfov", "jobs", "cache")

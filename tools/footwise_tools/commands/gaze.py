@@ -44,12 +44,8 @@ def command(recording: Path, out: Path | None, start: float, seconds: float, **s
         return
     if source.is_stills:
         raise DataError(f"{recording} holds stills; 'footwise evaluate --html' draws their fixations.")
-    if (
-        out
-        and out.exists()
-        and (out.samefile(source.path) or out.parent.resolve().is_relative_to(source.path))
-    ):
-        raise DataError(f"{out} may be part of the recording; write the video somewhere else.")
+    if out and out.exists() and out.samefile(source.path):
+        raise DataError(f"{out} is the recording itself; write the video somewhere else.")
     click.echo("\n".join(describe(source)))
     if out:
         write_overlay(source, out, start, seconds)

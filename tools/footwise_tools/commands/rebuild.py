@@ -2,8 +2,9 @@ from pathlib import Path
 
 import click
 
+from footwise.ownership import TEACHER
 from footwise_tools.options import FOLDER, PATH, WholeRange, backbone_options, model_out_option
-from footwise_tools.outputs import check_output
+from footwise_tools.outputs import card_path, check_model_output, check_output
 
 
 @click.command("rebuild")
@@ -34,9 +35,9 @@ def command(
     DATA holds the folders that the recipe names. This takes minutes on a GPU and hours without one. If it is
     interrupted, the same command carries on where it stopped.
     """
-    check_output(out, ".onnx")
-    check_output(new_teacher, ".safetensors")
-    from footwise_tools.export.model_file import card_path, save_model
+    check_model_output(out)
+    check_output(new_teacher, TEACHER, ".safetensors")
+    from footwise_tools.export.model_file import save_model
     from footwise_tools.network.checkpoint import Checkpoint
     from footwise_tools.network.recipe import shipped_recipe_folder
     from footwise_tools.network.training import Run, rebuild

@@ -17,7 +17,7 @@ def command(log: Path, out: Path, observer: Path | None) -> None:
     LOG is a log folder, a folder of those, or one walk.
     """
     from footwise.fieldlog.reader import find_walks
-    from footwise.files import replacing
+    from footwise.ownership import PAGE, writing
     from footwise_tools.field.summary import Summary
     from footwise_tools.field.words import loss_sentences
     from footwise_tools.outputs import Outputs
@@ -27,7 +27,7 @@ def command(log: Path, out: Path, observer: Path | None) -> None:
     walks = find_walks(log)
     refuse_segment_names(out)
     Outputs(out).refuse_to_overwrite(observer)
-    with replacing(out) as scratch:
+    with writing(out, PAGE) as scratch:
         summaries, observations = [Summary(walk) for walk in walks], {}
         if observer is not None:
             from footwise_tools.field.observer import read_observations

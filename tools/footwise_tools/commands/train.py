@@ -4,9 +4,10 @@ from typing import Any
 import click
 
 from footwise.errors import DataError
+from footwise.ownership import PAGE
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
 from footwise_tools.options import PATH, WholeRange, backbone_options, model_out_option
-from footwise_tools.outputs import check_output
+from footwise_tools.outputs import card_path, check_model_output, check_output
 
 
 @click.command("train")
@@ -47,11 +48,11 @@ def command(
     teaches the priority map and leaves the path exactly as it was.
     """
     from footwise.vision.model import load_model
-    from footwise_tools.export.model_file import card_path, save_model
+    from footwise_tools.export.model_file import save_model
 
     options, name = LearningOptions(**shared), name or out.stem
-    check_output(out, ".onnx")
-    check_output(report, ".html", ".htm")
+    check_model_output(out)
+    check_output(report, PAGE, ".html", ".htm")
     outlines, gaze = split_data(data)
     if (from_scratch or steps) and not outlines:
         raise click.UsageError("--from-scratch and --steps need path outlines.")

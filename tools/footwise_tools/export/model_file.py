@@ -14,9 +14,10 @@ from skl2onnx import convert_sklearn, update_registered_converter
 from skl2onnx.common.data_types import FloatTensorType
 
 from footwise.errors import ModelError
-from footwise.files import replacing
+from footwise.ownership import CARD, MODEL, writing
 from footwise.vision.model import HEADS, METADATA_KEY, Model, ModelInfo, open_session
 from footwise_tools.export.heads import Head, PaperScaler, Table
+from footwise_tools.outputs import card_path
 
 OPSETS = {"": 18, "ai.onnx.ml": 3}
 IR_VERSION = 8  # with these opsets, the newest that every supported onnxruntime opens
@@ -41,13 +42,9 @@ def replace_priority_heads(base: Model, foothold: Head, boundary: Head, info: Mo
 
 def save_model(model: Model, path: Path) -> None:
     """Write the model, and its card beside it with the suffix .card.md."""
-    with replacing(path) as model_file, replacing(card_path(path)) as card_file:
+    with writing(path, MODEL) as model_file, writing(card_path(path), CARD) as card_file:
         model_file.write_bytes(model.content)
         card_file.write_text(model.card, encoding="utf-8")
-
-
-def card_path(model_path: Path) -> Path:
-    return model_path.with_suffix(".card.md")
 
 
 def refuse_mismatch(part: str, exported: Table, trained: Table) -> None:

@@ -1,9 +1,6 @@
 """A log as CSV tables, and as pictures to outline."""
 
-import csv
 import math
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
@@ -12,6 +9,8 @@ from footwise.errors import LogError
 from footwise.fieldlog import schema
 from footwise.fieldlog.reader import WalkReader
 from footwise.files import replacing
+from footwise.ownership import not_ours
+from footwise_tools import saving
 from footwise_tools.field.observer import Observation
 
 Cell = str | float | None
@@ -34,16 +33,8 @@ _NUMBER_FIELDS = (
 )
 _PARTS = ("gaze_x", "gaze_y", "aim_x", "aim_y", "gyro_yaw_dps", "gyro_pitch_dps", "gyro_roll_dps")
 _HEALTH_FIELDS = ("battery_percent", "temperature_c", "undervoltage", "throttled")
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
-
-@lru_cache(maxsize=256)
-def as_text(text: str | None) -> str | None:
-    """A spreadsheet would run a cell that starts like a formula."""
-    if text is None:
-        return None
-    text = text.replace("\0", "")
-    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) or text[:1].isspace() else text
+as_text = lru_cache(maxsize=256)(saving.as_text)  # a log repeats a few words at every frame
 
 
 def export_tables(
@@ -55,9 +46,11 @@ def export_tables(
         raise LogError(f"The export would replace {spare}; choose another --out folder.")
     texts_of, numbers_of = attrgetter(*_TEXT_FIELDS), attrgetter(*_NUMBER_FIELDS)
     with (
-        _writing_table(paths[0], ("walk", "t_s", *_TEXT_FIELDS, *_NUMBER_FIELDS, *_PARTS)) as write_frame,
-        _writing_table(paths[1], ("walk", "t_s", "event", "name", "value", "detail")) as write_event,
-        _writing_table(paths[2], ("walk", "t_s", *_HEALTH_FIELDS)) as write_health,
+        saving.writing_table(
+            paths[0], ("walk", "t_s", *_TEXT_FIELDS, *_NUMBER_FIELDS, *_PARTS)
+        ) as write_frame,
+        saving.writing_table(paths[1], ("walk", "t_s", "event", "name", "value", "detail")) as write_event,
+        saving.writing_table(paths[2], ("walk", "t_s", *_HEALTH_FIELDS)) as write_health,
     ):
         for walk in walks:
             name, start_s = as_text(walk.name), walk.find_start_s()
@@ -94,7 +87,9 @@ def export_pictures(walks: list[WalkReader], out: Path, every_s: float) -> int:
                     (out / folder).mkdir(mode=0o700, exist_ok=True)
             next_s = photo.t_s + every_s - 1e-6
             name = f"{walk.name}-{round((photo.t_s - start_s) * 1000):08}ms.jpg"
-            with replacing(out / "images" / name) as scratch:
+            if (path := out / "images" / name).is_file() and path.read_bytes() != photo.data:
+                raise not_ours(path)  # its faces may have been blurred since
+            with replacing(path) as scratch:
                 scratch.write_bytes(photo.data)
             count += 1
     return count
@@ -127,15 +122,3 @@ def _event_cells(record: schema.Record) -> tuple[Cell, ...]:
         case schema.End():
             return "end", None, None, None
     return ()
-
-
-@contextmanager
-def _writing_table(path: Path, headings: Iterable[str]) -> Iterator[Callable[[Iterable[Cell]], object]]:
-    # Excel needs the byte-order mark to read UTF-8.
-    with (
-        replacing(path) as scratch,
-        scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
-    ):
-        writer = csv.writer(file)
-        writer.writerow(headings)
-        yield writer.writerow

@@ -10,10 +10,10 @@ from footwise.cues import Cue, CueKind, Reason
 from footwise.errors import DeviceError
 from footwise.fieldlog.schema import Step
 from footwise.fieldlog.trial import cue_in_arm
-from footwise.files import replacing
 from footwise.lines import ResultLine, encode_line
 from footwise.output.tones import RATE_HZ, Samples
 from footwise.output.track import SoundTrack, writing_wav
+from footwise.ownership import CUE_LINES, writing
 from footwise.records import Picture
 from footwise.settings.sound import SoundSettings
 from footwise_tools.field.maps import blank_picture, draw_logged_maps
@@ -39,7 +39,7 @@ def playing_back(outputs: Outputs, aloud: bool, sound: SoundSettings) -> Iterato
         lines = movie = None
         listeners: list[Callable[[Samples], object]] = []
         if outputs.jsonl:
-            lines = stack.enter_context(stack.enter_context(replacing(outputs.jsonl)).open("wb"))
+            lines = stack.enter_context(stack.enter_context(writing(outputs.jsonl, CUE_LINES)).open("wb"))
         if outputs.wav:
             listeners.append(stack.enter_context(writing_wav(outputs.wav)))
         if outputs.video:

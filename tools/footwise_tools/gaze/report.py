@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from footwise.ownership import PAGE
+from footwise_tools.field.private import owner_only
 from footwise_tools.gaze.findings import Estimate, Findings, Group
 from footwise_tools.gaze.scoring import METRICS, PRIOR, WITH_PRIOR
 from footwise_tools.report.page import figure_uri, image_uri, render
@@ -67,7 +69,8 @@ def write_html(evaluation: "Evaluation", path: Path) -> None:
             for look, row in evaluation.examples
         ],
     )
-    save_bytes(page.encode(), path)
+    with owner_only():  # the pictures show bystanders, and where somebody walks
+        save_bytes(page.encode(), path, PAGE)
 
 
 def _section(findings: Findings, name: str, group: Group) -> dict[str, object]:

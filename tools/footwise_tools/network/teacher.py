@@ -10,6 +10,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from footwise.errors import ModelError
+from footwise.ownership import TEACHER
 from footwise.records import Picture, SceneClass
 from footwise_tools.network.backbones import TOKEN_CHANNELS
 from footwise_tools.network.pixels import best_device, normalised, stacked
@@ -39,7 +40,9 @@ class TeacherHead(nn.Module):
 
     def save(self, path: Path) -> None:
         save_bytes(
-            save({name: values.cpu().contiguous() for name, values in self.state_dict().items()}), path
+            save({name: values.cpu().contiguous() for name, values in self.state_dict().items()}),
+            path,
+            TEACHER,
         )
 
     @classmethod

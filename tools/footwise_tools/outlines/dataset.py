@@ -11,6 +11,7 @@ from footwise.capture.images import list_images, read_image
 from footwise.capture.lens import same_shape
 from footwise.errors import DataError
 from footwise.records import Picture
+from footwise_tools.names import folded
 
 PATH_LEVEL = 192  # 255 is path and 128 is road or unknown; halfway allows for a mask saved as JPEG
 _DECODE_AT_LEAST_PX = 480
@@ -93,12 +94,12 @@ def _pairs(folder: Path) -> tuple[Pair, ...]:
         raise DataError(f"{folder} has masks but no images folder; {_LAYOUT}")
     masks: dict[str, Path] = {}
     for mask in list_images(children["masks"]):
-        if (other := masks.setdefault(mask.stem.casefold(), mask)) != mask:
+        if (other := masks.setdefault(folded(mask.stem), mask)) != mask:
             raise DataError(f"{other} and {mask.name} outline the same photo; remove one of them.")
     images = list_images(children["images"])
-    if missing := [image for image in images if image.stem.casefold() not in masks]:
+    if missing := [image for image in images if folded(image.stem) not in masks]:
         others = f" (nor do {len(missing) - 1} more)" if len(missing) > 1 else ""
         raise DataError(
             f"{missing[0]} has no mask{others}; add masks/{missing[0].stem}.png or remove the photo."
         )
-    return tuple(Pair(image, masks[image.stem.casefold()]) for image in images)
+    return tuple(Pair(image, masks[folded(image.stem)]) for image in images)

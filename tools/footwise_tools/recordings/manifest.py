@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from footwise_tools.names import as_stored
 from footwise_tools.recordings.mapped import TICKS_PER_S, Layout
 from footwise_tools.tables import Table, read_table
 
@@ -102,7 +103,7 @@ def _label(cell: str) -> str:
 
 
 def _beside(table: Table, row: int, column: str, cell: str) -> Path:
-    path = table.path.parent / cell.replace("\\", "/")
+    path = as_stored(table.path.parent / cell.replace("\\", "/"))
     if not cell or not path.exists():
         raise table.error(row, f"there is no {column} '{cell}'; give its path from the manifest's folder.")
     return located(path)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from footwise.errors import DataError
+from footwise_tools.names import folded
 from footwise_tools.recordings.recording import MIN_CONFIDENCE, Floats, Gaze, Recording, clock
 from footwise_tools.recordings.video import Video, videos_in
 from footwise_tools.tables import Column, read_table
@@ -47,7 +48,7 @@ def table_for(video: Path) -> Path | None:
     """The table with the video's name, or the only table beside the only video."""
     tables = tables_in(video.parent)
     alone = len(tables) == len(videos_in(video.parent)) == 1
-    return next((table for table in tables if alone or table.stem.casefold() == video.stem.casefold()), None)
+    return next((table for table in tables if alone or folded(table.stem) == folded(video.stem)), None)
 
 
 def read(path: Path, layout: Layout) -> Recording:

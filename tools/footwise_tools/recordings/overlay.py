@@ -9,6 +9,7 @@ import numpy as np
 from footwise.capture.resize import to_size
 from footwise.errors import DataError
 from footwise.records import Picture
+from footwise_tools.field.private import owner_only
 from footwise_tools.movie import MovieWriter
 from footwise_tools.progress import progress
 from footwise_tools.recordings.discovery import Source, gaze_on_plane, open_recording
@@ -31,7 +32,7 @@ def describe(source: Source) -> list[str]:
 
 
 def write_overlay(source: Source, path: Path, start_s: float, seconds: float) -> None:
-    with MovieWriter(path) as movie:
+    with owner_only(), MovieWriter(path) as movie:
         entries: Sequence[Entry] = sorted(source.entries, key=lambda entry: entry.start_s)
         first_s = max(start_s, entries[0].start_s)
         if not sum(_draw_entry(movie, source, entry, first_s, first_s + seconds) for entry in entries):

@@ -8,6 +8,7 @@ import numpy as np
 
 from footwise.capture.images import list_images
 from footwise.errors import DataError
+from footwise_tools.names import folded
 from footwise_tools.recordings.recording import Floats
 from footwise_tools.tables import read_table
 
@@ -31,8 +32,8 @@ def read(folder: Path) -> tuple[list[Still], tuple[str, ...]]:
     table = read_table(_child(folder, "fixations.csv") or folder, [("image", "file", "filename"), "x", "y"])
     paths = list_images(_child(folder, "images") or folder)
     # A spreadsheet turns the name 007 into the number 7.
-    by_name = {name.casefold(): path for path in paths for name in (path.stem.lstrip("0") or "0", path.stem)}
-    by_name |= {path.name.casefold(): path for path in paths} | {path.name: path for path in paths}
+    by_name = {folded(name): path for path in paths for name in (path.stem.lstrip("0") or "0", path.stem)}
+    by_name |= {folded(path.name): path for path in paths} | {path.name: path for path in paths}
     pixels = np.column_stack([table.numbers("x"), table.numbers("y")])
     rows, missing = defaultdict(list), {}
     for row, (cell, known) in enumerate(
@@ -41,7 +42,7 @@ def read(folder: Path) -> tuple[list[Still], tuple[str, ...]]:
         name = cell.replace("\\", "/").rpartition("/")[2]
         if known and not name:
             raise table.error(row, "the fixation names no image; fill in every row.")
-        if known and (path := by_name.get(name) or by_name.get(name.casefold())):
+        if known and (path := by_name.get(name) or by_name.get(folded(name))):
             rows[path].append(row)
         elif known:
             missing[name] = row

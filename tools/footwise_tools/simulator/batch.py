@@ -12,9 +12,9 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from footwise.capture.images import list_images, read_image
-from footwise.files import replacing
 from footwise.lines import result_line
 from footwise.output.track import SoundTrack
+from footwise.ownership import beginning, writing
 from footwise.settings import Settings
 from footwise.vision.model import load_model
 from footwise_tools.movie import MovieWriter
@@ -31,6 +31,7 @@ from footwise_tools.simulator.summary import Summary, as_text, summarise
 from footwise_tools.simulator.walk import Moment, Walk
 
 MOST_PHOTOS = 200
+_TRACE, _SUMMARY = beginning('{"truth":'), beginning("Simulated walks on ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +92,9 @@ def _watch(walk: Walk, batch: Batch, stem: Path) -> None:
     with ExitStack() as stack:
         trace = movie = None
         if batch.trace:
-            trace = stack.enter_context(stack.enter_context(replacing(stem.with_suffix(".jsonl"))).open("wb"))
+            trace = stack.enter_context(
+                stack.enter_context(writing(stem.with_suffix(".jsonl"), _TRACE)).open("wb")
+            )
         if batch.video and walk.guide.uses_camera:
             movie = stack.enter_context(MovieWriter(stem.with_suffix(".mp4"), batch.fps))
         sound = SoundTrack(batch.settings.sound) if movie else None
@@ -139,7 +142,7 @@ def run_batch(batch: Batch, kinds: Sequence[Kind], seeds: Sequence[int], jobs: i
 
     summary = summarise([record for records, _ in courses for record in records], conditions)
     save_json(summary, batch.out / "summary.json")
-    save_bytes(as_text(summary).encode(), batch.out / "summary.txt")
+    save_bytes(as_text(summary).encode(), batch.out / "summary.txt", _SUMMARY)
     for page, first in enumerate(range(0, len(courses), plots.SHEET_WALKS), 1):
         pngs = [np.frombuffer(png, np.uint8) for _, png in courses[first : first + plots.SHEET_WALKS]]
         sheet = plots.contact_sheet([np.asarray(cv2.imdecode(png, cv2.IMREAD_COLOR)) for png in pngs])

@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 
 from footwise.cues import Reason
-from footwise.files import replacing
 from footwise.output.signals import TICKS, Signal
+from footwise.ownership import beginning, writing
 from footwise_tools.simulator.kinds import Guide, Kind
 from footwise_tools.simulator.scoring import score_walk
 from footwise_tools.simulator.walk import Mishap, Moment, Outcome, Walk
@@ -40,7 +40,7 @@ class WalkRecord(msgspec.Struct, frozen=True):
     track_m: list[tuple[float, float]]  # x and z
 
     def save(self, path: Path) -> None:
-        with replacing(path) as scratch:
+        with writing(path, beginning('{"conditions":')) as scratch:
             scratch.write_bytes(msgspec.json.encode(self))
 
 

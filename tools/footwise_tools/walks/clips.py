@@ -10,6 +10,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from footwise.errors import DataError
+from footwise_tools.names import folded
 from footwise_tools.recordings.manifest import manifest_in
 from footwise_tools.recordings.mapped import table_for, tables_in
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
@@ -67,14 +68,14 @@ def find_clips(paths: Sequence[Path]) -> list[Clip]:
     facts = cache(_facts_for)
     clips = []
     for video, table in videos.items():
-        road_sign, hfov_deg = facts(video.parent).get(video.stem.casefold(), (0, None))
+        road_sign, hfov_deg = facts(video.parent).get(folded(video.stem), (0, None))
         clips.append(Clip(video, read_spans(table) if table else (), bool(table), road_sign, hfov_deg))
     return clips
 
 
 def _table_of(video: Path) -> Path | None:
     """The one with its name (spans before a transcript or gaze), or the only spans beside the only video."""
-    named = [table for table in tables_in(video.parent) if table.stem.casefold() == video.stem.casefold()]
+    named = [table for table in tables_in(video.parent) if folded(table.stem) == folded(video.stem)]
     candidates = named or list(filter(None, [table_for(video)]))
     return next(filter(holds_spans, candidates), named[0] if named else None)
 
@@ -103,7 +104,7 @@ def _facts_for(folder: Path) -> dict[str, tuple[int, float | None]]:
             raise table.error(row, f"'{printable(side[:40])}' is not a side; use left, right or nothing.")
         if hfov_deg < _HFOV_RANGE_DEG[0] or hfov_deg > _HFOV_RANGE_DEG[1]:
             raise table.error(row, "hfov_deg must be from {} to {}, or empty.".format(*_HFOV_RANGE_DEG))
-        stem = (Path(name).stem if Path(name).suffix.lower() in VIDEO_SUFFIXES else name).casefold()
+        stem = folded(Path(name).stem if Path(name).suffix.lower() in VIDEO_SUFFIXES else name)
         fact = _ROAD_SIGNS[plain(side)], None if math.isnan(hfov_deg) else hfov_deg
         if facts.setdefault(stem, fact) != fact:
             raise table.error(row, f"an earlier row says otherwise of '{printable(name[:40])}'; keep one.")

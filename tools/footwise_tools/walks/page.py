@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
+from footwise.ownership import PAGE
 from footwise_tools.field.private import owner_only
 from footwise_tools.report.page import render
 from footwise_tools.saving import save_bytes
@@ -22,4 +23,4 @@ def write_page(findings: Findings, outcomes: Sequence[Outcome], plan: Plan, path
         moments={heading: list(group) for heading, group in groupby(shown, lambda one: one.heading)},
     )
     with owner_only():  # the pictures show bystanders, and where somebody walks
-        save_bytes(page.encode(), path)
+        save_bytes(page.encode(), path, PAGE)
