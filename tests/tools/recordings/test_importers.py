@@ -17,7 +17,7 @@ from footwise_tools.recordings.manifest import Entry
 from footwise_tools.recordings.recording import Gaze
 from footwise_tools.recordings.video import Video
 from footwise_tools.recordings.view import View, to_plane
-from tests.tools.gaze.walker import write_cloud_tables
+from tests.tools.gaze.walker import START_NS, write_cloud_tables
 
 LENS = Camera(160, 120, 150, 150, 79.5, 59.5)
 FRAMES_S, SAMPLES_S = np.arange(20) / 20, np.arange(-9, 110) / 100 + 0.001
@@ -46,7 +46,7 @@ def write_core(folder, film):
         {"timestamp": t - 500, "norm_pos": (x, 1 - y), "confidence": 0.9}
         for t, (x, y) in zip(SAMPLES_S, SHARES, strict=True)
     ]
-    data.append({"timestamp": -499.5, "norm_pos": (0.9, 0.1), "confidence": 0.2})
+    data.insert(60, {"timestamp": -499.5, "norm_pos": (0.9, 0.1), "confidence": 0.2})
     (folder / "gaze.pldata").write_bytes(
         b"".join(msgpack.packb(("gaze.2d.0.", msgpack.packb(datum))) for datum in data)
     )
@@ -75,7 +75,7 @@ def write_tobii(folder, film):
         {"type": "gaze", "timestamp": t, "data": {"gaze2d": list(xy)}}
         for t, xy in zip(SAMPLES_S, SHARES, strict=True)
     ]
-    lines.append({"type": "gaze", "timestamp": 0.5, "data": {}})
+    lines.insert(60, {"type": "gaze", "timestamp": 0.5, "data": {}})
     (folder / "gazedata.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, lines)).encode()))
     lens = {"focal-length": [300, 300], "principal-point": [159.5, 119.5], "resolution": [320, 240]}
     lens |= {"radial-distortion": [0, 0, 0], "tangential-distortion": [0, 0]}
@@ -97,13 +97,102 @@ def write_mapped(folder, film):
     return folder
 
 
-@pytest.mark.parametrize("write", [write_core, write_player, write_cloud, write_tobii, write_mapped])
+def write_unzipped_tobii(folder, film):
+    zipped = write_tobii(folder, film) / "gazedata.gz"
+    (folder / "gazedata").write_bytes(gzip.decompress(zipped.read_bytes()))
+    zipped.unlink()
+    return folder
+
+
+def write_cloud_beside_the_phones_videos(folder, film):
+    (write_cloud(folder, film) / "scene.mp4").rename(folder / "Neon Scene Camera v1 ps1.mp4")
+    (folder / "Neon Sensor Module v1 ps1.mp4").touch()
+    return folder
+
+
+def write_export_beside_the_phones_times(folder, film):
+    (write_cloud_beside_the_phones_videos(folder, film) / "world_timestamps.csv").unlink()
+    (START_NS + (FRAMES_S * 1e9).astype("<i8")).tofile(folder / "Neon Scene Camera v1 ps1.time")
+    return folder
+
+
+def write_trimmed_export(folder, film):
+    table = write_player(folder, film) / "gaze_positions.csv"
+    table.write_text("\n".join(table.read_text().splitlines()[:40]))
+    return folder
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        write_core,
+        write_player,
+        write_trimmed_export,
+        write_cloud,
+        write_cloud_beside_the_phones_videos,
+        write_export_beside_the_phones_times,
+        write_tobii,
+        write_unzipped_tobii,
+        write_mapped,
+    ],
+)
 def test_every_format_gives_the_same_gaze_and_lens(tmp_path, film, write):
     (source,) = find_sources([write(tmp_path, film)])
     recording, camera = open_recording(source.path, source.entries[0])
     np.testing.assert_allclose(recording.gaze.at(recording.videos[0].t_s), pixels_at(FRAMES_S), atol=0.2)
     np.testing.assert_allclose(camera.matrix(), LENS.matrix())
     assert not recording.marked
+
+
+def test_a_whole_export_wins_over_the_recorded_gaze(tmp_path, film):
+    write_player(tmp_path, film)
+    assert open_recording(tmp_path, Entry())[0].notes == ("gaze is from export 1 of 1.",)
+
+
+@pytest.mark.parametrize("write", [write_core, write_cloud, write_tobii, write_mapped])
+def test_every_format_refuses_a_gaze_clock_that_goes_back(tmp_path, film, write, monkeypatch):
+    monkeypatch.setitem(globals(), "SAMPLES_S", SAMPLES_S - 0.5 * (SAMPLES_S > 0.7))
+    (source,) = find_sources([write(tmp_path, film)])
+    with pytest.raises(DataError, match=r"gaze clock jumps back by 0\.5 s"):
+        open_recording(source.path, source.entries[0])
+
+
+def test_frames_with_stray_times_are_left_out_and_the_rest_keep_their_gaze(tmp_path, film):
+    write_core(tmp_path, film)
+    np.save(tmp_path / "world_timestamps.npy", np.where(np.isin(np.arange(20), (4, 9)), 0, FRAMES_S - 500))
+    recording, _ = open_recording(tmp_path, Entry())
+    (video,), kept = recording.videos, np.delete(np.arange(20), (4, 9))
+    assert [picture.mean() for _, picture in video.pictures()] == pytest.approx(20 + 10 * kept, abs=3)
+    np.testing.assert_allclose(recording.gaze.at(video.t_s), pixels_at(FRAMES_S[kept]), atol=0.2)
+    assert "2 frames" in recording.notes[0]
+
+
+def test_a_guessed_lens_is_announced_and_gives_way_to_hfov(tmp_path, film):
+    (write_tobii(tmp_path, film) / "recording.g3").unlink()
+    assert "no calibration" in open_recording(tmp_path, Entry())[0].notes[0]
+    recording, camera = open_recording(tmp_path, Entry(assumed_hfov_deg=50))
+    assert not recording.notes and camera.hfov_deg == pytest.approx(50)
+
+
+@pytest.mark.parametrize(
+    "lens",
+    [Camera(1920, 1080, 1120, 1077, 968, 546, (0.1, -0.22, 0, 0, 0.09)), lenses.typical_pupil((1920, 1080))],
+)
+def test_a_lens_is_worked_out_from_3d_gaze(lens):
+    plane = np.random.default_rng(0).normal(0, 0.15, (200, 2))
+    found = lenses.from_rays((1920, 1080), np.insert(plane, 2, 1, axis=1) * 900, lens.to_pixels(plane))
+    at_20_deg = lens.to_pixels([np.tan(np.radians(20)), 0])
+    assert np.degrees(np.arctan(to_plane(found, at_20_deg)[0, 0])) == pytest.approx(20, abs=0.3)
+
+
+def test_the_usual_neon_lens_is_near_a_real_one(real_data):
+    _, real = open_recording(real_data / "eye-trackers" / "neon-native", Entry())
+    offsets_px = np.array([(500.0, 0), (-300, 400)])
+    real_deg, usual_deg = (
+        np.degrees(np.arctan(to_plane(lens, offsets_px + np.array([lens.cx_px, lens.cy_px]))))
+        for lens in (real, lenses.typical_pupil((1600, 1200)))
+    )
+    np.testing.assert_allclose(usual_deg, real_deg, atol=0.3)
 
 
 def test_any_stretch_of_a_video_gives_its_own_frames(film):

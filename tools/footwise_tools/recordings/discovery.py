@@ -12,10 +12,12 @@ from footwise.camera import Camera
 from footwise.capture.lens import camera_for
 from footwise.errors import DataError
 from footwise_tools.recordings import mapped, neon, pupil_cloud, pupil_core, stills, tobii
+from footwise_tools.recordings.clocks import refuse_leaps, sound_frames
 from footwise_tools.recordings.manifest import Entry, located, manifest_in, read_manifest
-from footwise_tools.recordings.recording import Floats, Gaze, Recording
+from footwise_tools.recordings.recording import Floats, Recording
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, Video, videos_in
 from footwise_tools.recordings.view import to_plane
+from footwise_tools.wording import counted
 
 _IMPORTERS: Sequence[tuple[Callable[[Path], bool], Callable[[Path], Recording]]] = (
     (tobii.recognises, tobii.read),
@@ -65,24 +67,56 @@ def find_sources(
 
 def open_recording(path: Path, entry: Entry) -> tuple[Recording, Camera]:
     """The recording with the entry's delay applied, timed from its first frame, and its camera."""
-    recording = _import(path, entry)
+    recording = _with_sound_clocks(_import(path, entry))
     size_px, start_s = recording.videos[0].size_px, recording.videos[0].t_s[0]
     videos = tuple(replace(video, t_s=video.t_s - start_s) for video in recording.videos)
-    gaze = Gaze(recording.gaze.t_s - start_s + entry.gaze_delay_s, recording.gaze.pixels)
-    if not np.any((gaze.t_s >= 0) & (gaze.t_s <= videos[-1].t_s[-1])):
+    gaze, length_s = recording.gaze.shifted(entry.gaze_delay_s - start_s), videos[-1].t_s[-1]
+    if not np.any((gaze.t_s >= 0) & (gaze.t_s <= length_s)):
         raise DataError(f"{path} has no valid gaze during its video; check that the two belong together.")
     notes = [*recording.notes]
-    notes += [
-        f"{video.path.name} is cut short; its first part is used." for video in videos if video.cut_short
-    ]
+    if any(video.cut_short for video in videos):
+        notes.append("its video is cut short; the part before the break is used.")
+    first_s, last_s = gaze.clock_s[[0, -1]].clip(0, length_s)
+    if last_s - first_s < length_s / 2:
+        notes.append(f"its gaze covers only {first_s:.1f} to {last_s:.1f} s of the video's {length_s:.1f} s.")
     hfov_deg = entry.hfov_deg or (None if recording.camera else entry.assumed_hfov_deg)
     camera = Camera.from_hfov(*size_px, hfov_deg) if hfov_deg else recording.camera
+    if camera is None and (camera := recording.likely_camera):
+        notes.append(
+            f"it holds no calibration, so the usual lens of a {recording.kind} video of this size is assumed "
+            f"({np.radians(camera.fx_px):.1f} pixels per degree); if it had another, copy its calibration "
+            "file beside it, or give --hfov."
+        )
     if camera is None:
         camera = camera_for(*size_px)
         notes.append(
             f"its field of view is unknown, so {camera.hfov_deg:.0f} degrees is assumed; give --hfov."
         )
     return replace(recording, videos=videos, gaze=gaze, notes=tuple(notes)), camera
+
+
+def _with_sound_clocks(recording: Recording) -> Recording:
+    videos = list[Video]()
+    for whole in recording.videos:
+        video = whole[sound_frames(whole.t_s)]
+        if videos and video.t_s.min() <= videos[-1].t_s[-1]:
+            raise DataError(
+                "its frame clock jumps back between two parts of its video; give them separately."
+            )
+        videos.append(replace(video, t_s=np.sort(video.t_s)))
+    for video in videos if len(recording.gaze.clock_s) else ():
+        overrun_s = recording.gaze.clock_s[-1] - videos[-1].t_s[-1]
+        refuse_leaps(video.t_s, video.stamps * video.tick_s, recording.gaze.clock_s, overrun_s)
+    strays = {
+        "frame": sum(len(video.t_s) for video in recording.videos) - sum(len(video.t_s) for video in videos),
+        "gaze sample": recording.gaze.stray_count,
+    }
+    notes = [
+        f"its clock gives repeated or wild times for {counted(count, what)}, now left out."
+        for what, count in strays.items()
+        if count
+    ]
+    return replace(recording, videos=tuple(videos), notes=(*recording.notes, *notes))
 
 
 def _import(path: Path, entry: Entry) -> Recording:

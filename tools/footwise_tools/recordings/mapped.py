@@ -61,12 +61,12 @@ def read(path: Path, layout: Layout) -> Recording:
         )
     gaze, notes = read_gaze(table, layout, video.size_px), tuple[str, ...]()
     if len(gaze.t_s) and not (gaze.t_s[0] < video.t_s[-1] and gaze.t_s[-1] > 0):
-        note = f"{table.name} has a clock of its own, so its first row is taken as the video's start."
-        gaze, notes = read_gaze(table, layout, video.size_px, from_first_row=True), (note,)
+        note = "its table has a clock of its own, so the first row is taken as the video's start."
+        gaze, notes = gaze.shifted(-gaze.clock_s[0]), (note,)
     return Recording("video and table", (video,), gaze, None, notes=notes)
 
 
-def read_gaze(path: Path, layout: Layout, size_px: tuple[int, int], from_first_row: bool = False) -> Gaze:
+def read_gaze(path: Path, layout: Layout, size_px: tuple[int, int]) -> Gaze:
     columns: list[Column] = [
         layout.time_column or _USUAL_TIME,
         layout.x_column or _USUAL_X,
@@ -88,7 +88,7 @@ def read_gaze(path: Path, layout: Layout, size_px: tuple[int, int], from_first_r
     if np.median(np.abs([x[valid], y[valid]])) <= 1:
         x, y = x * size_px[0] - 0.5, y * size_px[1] - 0.5
     y = size_px[1] - 1 - y if layout.y_up else y
-    return Gaze.of((ticks - from_first_row * np.nanmin(ticks)) / TICKS_PER_S[unit], x, y, valid)
+    return Gaze.of(ticks / TICKS_PER_S[unit], x, y, valid)
 
 
 def _unit_in(heading: str) -> str:

@@ -1,4 +1,4 @@
-"""Neon's native recording, read through Pupil Labs' own library."""
+"""Neon's own scene video, with its native gaze (read through Pupil Labs' library) or a CSV export of it."""
 
 from pathlib import Path
 
@@ -6,24 +6,34 @@ import numpy as np
 from natsort import natsorted
 
 from footwise.errors import DataError
-from footwise_tools.recordings import lenses
-from footwise_tools.recordings.pupil_cloud import wearer
-from footwise_tools.recordings.recording import Gaze, Recording
+from footwise_tools.recordings import mapped, pupil_cloud
+from footwise_tools.recordings.pupil_cloud import NEON_SCENE_PARTS
+from footwise_tools.recordings.recording import Gaze, Recording, needed
 from footwise_tools.recordings.video import Video
 
-_SCENE_PARTS = "Neon Scene Camera v1 ps*"
+_EXPORTS = ("gaze.csv", "gaze_positions.csv")  # Pupil Cloud's, and Neon Player's
 
 
 def recognises(folder: Path) -> bool:
-    return any(folder.glob(_SCENE_PARTS))
+    """A lone video from the phone, beside a table, is for the other importers."""
+    if any(folder.glob(f"{NEON_SCENE_PARTS}.time")):
+        return True
+    return any(folder.glob(NEON_SCENE_PARTS)) and not mapped.tables_in(folder)
 
 
 def read(folder: Path) -> Recording:
-    from pupil_labs.neon_recording import NeonRecording  # it takes a second to load
-
-    videos = tuple(_part(path) for path in natsorted(folder.glob(f"{_SCENE_PARTS}.mp4")))
+    videos = tuple(_part(path) for path in natsorted(folder.glob(f"{NEON_SCENE_PARTS}.mp4")))
     if not videos:
         raise DataError(f"{folder} has no scene video; copy the whole recording from the phone.")
+    exports = [folder / name for name in _EXPORTS if (folder / name).is_file()]
+    is_native = any(folder.glob("gaze*.raw")) or not exports
+    gaze = _native_gaze(folder) if is_native else pupil_cloud.read_gaze(exports[0])
+    return pupil_cloud.recording_of("Neon", folder, videos, gaze)
+
+
+def _native_gaze(folder: Path) -> Gaze:
+    from pupil_labs.neon_recording import NeonRecording  # it takes a second to load
+
     try:
         with NeonRecording(folder) as native:
             time_ns, pixels = np.array(native.gaze.time), np.array(native.gaze.point)
@@ -35,20 +45,11 @@ def read(folder: Path) -> Recording:
                     time_ns, [native.blinks.start_time, native.blinks.stop_time]
                 ).T:
                     valid[start:stop] = False
-            lens = native.calibration
     except (NeonRecording.SensorError, ValueError, IndexError) as error:
         raise DataError(f"{folder} is not a whole Neon recording ({error}); copy it again.") from error
-    size_px = videos[0].size_px
-    camera = (
-        lenses.typical_pupil(size_px)
-        if lens is None
-        else lenses.calibrated(size_px, lens.scene_camera_matrix, lens.scene_distortion_coefficients)
-    )
-    return Recording(
-        "Neon", videos, Gaze.of(time_ns / 1e9, pixels[:, 0], pixels[:, 1], valid), camera, wearer(folder)
-    )
+    return Gaze.of(time_ns / 1e9, pixels[:, 0], pixels[:, 1], valid)
 
 
 def _part(path: Path) -> Video:
-    times = path.with_suffix(".time")
+    times = needed(path.with_suffix(".time"), "the frame times")
     return Video.open(path).timed_by(np.fromfile(times, "<i8") / 1e9, times)

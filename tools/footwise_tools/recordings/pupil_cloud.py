@@ -13,6 +13,7 @@ from footwise_tools.recordings.recording import Gaze, Recording, clock, frame_cl
 from footwise_tools.recordings.video import Video, videos_in
 from footwise_tools.tables import read_table
 
+NEON_SCENE_PARTS = "Neon Scene Camera v1 ps*"
 _TIME, _X, _Y = "timestamp [ns]", "gaze x [px]", "gaze y [px]"
 
 
@@ -34,6 +35,7 @@ def recognises(folder: Path) -> bool:
 def read(folder: Path) -> Recording:
     gaze = read_gaze(folder / "gaze.csv")
     paths = videos_in(folder)
+    paths = [path for path in paths if path.match(NEON_SCENE_PARTS)] or paths  # and not the phone's eye video
     if not paths:
         raise DataError(
             f"{folder} has no scene video; download 'Timeseries Data and Scene Video' from Pupil Cloud."
@@ -42,7 +44,20 @@ def read(folder: Path) -> Recording:
         raise DataError(f"{folder} has {len(paths)} videos; move out all but the scene video.")
     frames = read_table(folder / "world_timestamps.csv", [_TIME])
     video = Video.open(paths[0]).timed_by(frame_clock(frames, _TIME, 1e9), frames.path)
-    return Recording("Pupil Cloud", (video,), gaze, _camera(folder, video.size_px), wearer(folder))
+    return recording_of("Pupil Cloud", folder, (video,), gaze)
+
+
+def recording_of(kind: str, folder: Path, videos: tuple[Video, ...], gaze: Gaze) -> Recording:
+    """With the lens and the wearer, from Pupil Cloud's files or the phone's."""
+    size_px = videos[0].size_px
+    return Recording(
+        kind,
+        videos,
+        gaze,
+        _camera(folder, size_px),
+        _wearer(folder),
+        likely_camera=lenses.typical_pupil(size_px),
+    )
 
 
 def read_gaze(path: Path) -> Gaze:
@@ -51,13 +66,23 @@ def read_gaze(path: Path) -> Gaze:
     return Gaze.of(clock(table, _TIME, 1e9), table.numbers(_X), table.numbers(_Y), valid)
 
 
-def wearer(folder: Path) -> str:
+def _wearer(folder: Path) -> str:
     info = read_json(folder / "info.json", _Info) if (folder / "info.json").is_file() else _Info()
     return info.wearer_id or info.wearer_name or ""
 
 
 def _camera(folder: Path, size_px: tuple[int, int]) -> Camera | None:
-    if not (folder / "scene_camera.json").is_file():
-        return lenses.typical_pupil(size_px)
-    lens = read_json(folder / "scene_camera.json", _SceneCamera)
-    return lenses.calibrated(size_px, lens.camera_matrix, lens.dist_coefs or lens.distortion_coefficients)
+    if (path := folder / "scene_camera.json").is_file():
+        lens = read_json(path, _SceneCamera)
+        return lenses.calibrated(size_px, lens.camera_matrix, lens.dist_coefs or lens.distortion_coefficients)
+    if (path := folder / "calibration.bin").is_file():
+        from pupil_labs.neon_recording.calib import Calibration  # it takes a second to load
+
+        try:
+            native = Calibration.from_file(str(path))
+            return lenses.calibrated(
+                size_px, native.scene_camera_matrix, native.scene_distortion_coefficients
+            )
+        except (ValueError, IndexError) as error:
+            raise DataError(f"{path} is damaged; copy it again.") from error
+    return None

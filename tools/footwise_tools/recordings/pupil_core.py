@@ -23,6 +23,8 @@ from footwise_tools.recordings.video import Video
 from footwise_tools.tables import read_table
 
 _EXPORTED_GAZE = "gaze_positions.csv"
+_EXPORTS = f"exports/*/{_EXPORTED_GAZE}"
+_WHOLE_SHARE = 0.95  # of the frames; gaze that spans fewer has been trimmed
 _MARKED = (
     "Player drew the gaze marker into this video, so that spot is painted over and teaches little; "
     "give the original recording's folder if you have it."
@@ -41,15 +43,51 @@ def read(folder: Path) -> Recording:
     parts = [path.with_name(path.name.replace("_timestamps.npy", ".mp4")) for path in _frame_clocks(home)]
     videos = tuple(_timed_video(path) for path in parts or [home / "world.mp4"])
 
-    # Gaze that was calibrated after the recording exists only in an export, so the latest one wins.
-    exports = [folder / _EXPORTED_GAZE] if exported else natsorted(folder.glob(f"exports/*/{_EXPORTED_GAZE}"))
-    t_s, x, y, confidence = _exported_gaze(exports[-1]) if exports else _recorded_gaze(folder / "gaze.pldata")
-    width_px, height_px = videos[0].size_px
-    gaze = Gaze.of(t_s, x * width_px - 0.5, (1 - y) * height_px - 0.5, ~(confidence < MIN_CONFIDENCE))
+    size_px = videos[0].size_px
+    path, gaze = _fullest_gaze(folder, size_px, np.hstack([video.t_s for video in videos]))
     marked = exported and not (home / "gaze.pldata").is_file() and not in_original
-    notes: tuple[str, ...] = (f"gaze is from {exports[-1]}.",) if exports and not exported else ()
-    notes += (_MARKED,) * marked
-    return Recording("Pupil Core", videos, gaze, _camera(home, videos[0].size_px), marked=marked, notes=notes)
+    notes = [_MARKED] * marked
+    if not exported and (exports := natsorted(folder.glob(_EXPORTS))):
+        source = f"export {exports.index(path) + 1} of {len(exports)}" if path in exports else "gaze.pldata"
+        notes.append(
+            f"gaze is from {source}{'' if path == exports[-1] else ', as later exports cover less'}."
+        )
+    camera = _camera(home, size_px)
+    if camera is None and path.name == _EXPORTED_GAZE and (camera := _camera_of_export(path, size_px)):
+        notes.append("it holds no calibration, so its lens is worked out from its 3D gaze points.")
+    return Recording(
+        "Pupil Core", videos, gaze, camera, "", marked, tuple(notes), lenses.typical_pupil(size_px)
+    )
+
+
+def _fullest_gaze(folder: Path, size_px: tuple[int, int], frame_t_s: Floats) -> tuple[Path, Gaze]:
+    """Gaze that was calibrated afterwards exists only in an export, so the latest wins unless it was trimmed."""
+    paths = [folder / _EXPORTED_GAZE, *natsorted(folder.glob(_EXPORTS), reverse=True), folder / "gaze.pldata"]
+    found, problems = dict[Path, tuple[float, Gaze]](), list[DataError]()
+    for path in filter(Path.is_file, paths):
+        try:
+            t_s, x, y, confidence = _exported_gaze(path) if path.suffix == ".csv" else _recorded_gaze(path)
+        except DataError as error:
+            if not found and path.suffix == ".csv":
+                raise  # older gaze must not stand in silently for the one that was meant
+            problems.append(error)
+            continue
+        gaze = Gaze.of(t_s, *_pixels(x, y, size_px).T, ~(confidence < MIN_CONFIDENCE))
+        share = (
+            np.mean((frame_t_s >= gaze.clock_s[0]) & (frame_t_s <= gaze.clock_s[-1])) if len(gaze.t_s) else 0
+        )
+        found[path] = float(share), gaze
+        if share >= _WHOLE_SHARE:
+            break
+    if not found:
+        raise problems[0]
+    fullest = max(share for share, _ in found.values())
+    return next((path, gaze) for path, (share, gaze) in found.items() if share >= _WHOLE_SHARE * fullest)
+
+
+def _pixels(x: Floats, y: Floats, size_px: tuple[int, int]) -> Floats:
+    """Pupil's positions run from 0 to 1, from the bottom left."""
+    return np.column_stack([x, 1 - y]) * size_px - 0.5
 
 
 def _frame_clocks(folder: Path) -> list[Path]:
@@ -64,7 +102,7 @@ def _timed_video(path: Path) -> Video:
     times = path.with_name(f"{path.stem}_timestamps.npy")
     if times.is_file():
         try:
-            return video.timed_by(np.sort(np.load(times).astype(np.float64).ravel()), times)
+            return video.timed_by(np.load(times).astype(np.float64).ravel(), times)
         except (ValueError, EOFError) as error:
             raise DataError(f"{times} is damaged; copy it again.") from error
     table = read_table(needed(times.with_suffix(".csv"), "the frame times"), ["timestamps [seconds]"])
@@ -95,7 +133,7 @@ def _recorded_gaze(path: Path) -> Floats:
 def _camera(folder: Path, size_px: tuple[int, int]) -> Camera | None:
     path = folder / "world.intrinsics"
     if not path.is_file():
-        return lenses.typical_pupil(size_px)
+        return None
     try:
         lens = msgpack.unpackb(path.read_bytes())[str(size_px)]
         model = lenses.fisheye if lens["cam_type"] == "fisheye" else lenses.calibrated
@@ -104,3 +142,10 @@ def _camera(folder: Path, size_px: tuple[int, int]) -> Camera | None:
         raise DataError(
             f"{path} holds no lens for a {size_px} video; copy it again, or delete it."
         ) from error
+
+
+def _camera_of_export(path: Path, size_px: tuple[int, int]) -> Camera | None:
+    axes = [f"gaze_point_3d_{axis}" for axis in "xyz"]
+    table = read_table(path, ["norm_pos_x", "norm_pos_y"], axes)
+    pixels = _pixels(table.numbers("norm_pos_x"), table.numbers("norm_pos_y"), size_px)
+    return lenses.from_rays(size_px, np.column_stack([table.numbers(axis) for axis in axes]), pixels)

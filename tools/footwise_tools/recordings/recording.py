@@ -1,6 +1,6 @@
 """What every importer gives: video, a camera and gaze on one clock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from footwise.camera import Camera
 from footwise.errors import DataError
+from footwise_tools.recordings.clocks import sound_samples
 from footwise_tools.recordings.video import Video
 from footwise_tools.tables import Table
 
@@ -26,13 +27,24 @@ class Gaze:
 
     t_s: Floats
     pixels: Floats
+    clock_s: Floats  # the times of all the samples, lost gaze included
+    stray_count: int  # samples left out for their times
 
     @classmethod
     def of(cls, t_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, valid: ArrayLike = True) -> "Gaze":
         samples = np.column_stack([np.asarray(values, np.float64) for values in (t_s, x_px, y_px)])
-        samples = samples[np.isfinite(samples).all(axis=1) & np.asarray(valid, bool)]
+        timed, valid = (
+            sound_samples(samples[:, 0]),
+            np.isfinite(samples).all(axis=1) & np.asarray(valid, bool),
+        )
+        clock_s, samples = np.sort(samples[timed, 0]), samples[timed & valid]
         samples = samples[np.argsort(samples[:, 0], kind="stable")]
-        return cls(samples[:, 0].copy(), samples[:, 1:].copy())
+        return cls(
+            samples[:, 0].copy(), samples[:, 1:].copy(), clock_s, int(np.count_nonzero(valid & ~timed))
+        )
+
+    def shifted(self, by_s: float) -> "Gaze":
+        return replace(self, t_s=self.t_s + by_s, clock_s=self.clock_s + by_s)
 
     def at(self, frame_t_s: Floats) -> Floats:
         """Gaze for each frame: the mean of its samples, or interpolated if it has none. NaN where lost."""
@@ -59,7 +71,8 @@ class Recording:
     camera: Camera | None  # None when the recording does not say
     participant: str = ""
     marked: bool = False  # whether the tracker's software drew gaze into the video
-    notes: tuple[str, ...] = ()  # what the importer had to assume
+    notes: tuple[str, ...] = ()  # what the importer had to assume. They go into cards, so they name no file
+    likely_camera: Camera | None = None  # the tracker's usual lens, for want of `camera`
 
 
 def clock(table: Table, column: str, ticks_per_s: float = 1.0) -> Floats:
@@ -77,10 +90,9 @@ def clock(table: Table, column: str, ticks_per_s: float = 1.0) -> Floats:
 
 
 def frame_clock(table: Table, column: str, ticks_per_s: float = 1.0) -> Floats:
+    """A row belongs to a frame by its place alone, so the times are never sorted; latest first is turned round."""
     t_s = clock(table, column, ticks_per_s)
-    if np.isnan(t_s).any():
-        raise table.error(int(np.isnan(t_s).argmax()), "a frame has no time; export the table again.")
-    return np.sort(t_s)
+    return t_s[::-1] if (np.diff(t_s) < 0).all() else t_s
 
 
 def read_json(path: Path, shape: type[_Shape]) -> _Shape:

@@ -15,6 +15,16 @@ from footwise_tools.recordings.recording import Floats, Gaze, Recording, needed,
 from footwise_tools.recordings.video import Video
 
 _TYPICAL_FOCAL_WIDTHS = 0.477  # measured from gaze2d against gaze3d in real recordings
+# As the unit writes it, and as people unzip it.
+_GAZE_FILES = (
+    "gazedata.gz",
+    "gazedata",
+    "gazedata/gazedata",
+    "gazedata.json",
+    "gazedata.jsonl",
+    "gazedata.txt",
+)
+_GZIP_MAGIC = b"\x1f\x8b"
 
 
 class _Data(msgspec.Struct):
@@ -48,28 +58,41 @@ class _Participant(msgspec.Struct):
 
 
 def recognises(folder: Path) -> bool:
-    return (folder / "gazedata.gz").is_file() or (folder / "recording.g3").is_file()
+    return _gaze_file(folder).is_file() or (folder / "recording.g3").is_file()
+
+
+def _gaze_file(folder: Path) -> Path:
+    return next(filter(Path.is_file, (folder / name for name in _GAZE_FILES)), folder / _GAZE_FILES[0])
 
 
 def read(folder: Path) -> Recording:
     video = Video.open(needed(folder / "scenevideo.mp4", "the scene video"))
-    (t_s, x, y), whole = _samples(needed(folder / "gazedata.gz", "the gaze"))
+    (t_s, x, y), whole = _samples(needed(_gaze_file(folder), "the gaze"))
     gaze = Gaze.of(t_s, x * video.size_px[0] - 0.5, y * video.size_px[1] - 0.5)
     who = folder / "meta" / "participant"
     participant = read_json(who, _Participant).name if who.is_file() else ""
-    notes = () if whole else ("gazedata.gz is cut short; the gaze before the break is used.",)
+    notes = () if whole else ("its gaze file is cut short; the gaze before the break is used.",)
+    camera, usual = _camera(folder, video.size_px), _TYPICAL_FOCAL_WIDTHS * video.size_px[0]
     return Recording(
-        "Tobii Glasses 3", (video,), gaze, _camera(folder, video.size_px), participant, notes=notes
+        "Tobii Glasses 3",
+        (video,),
+        gaze,
+        camera,
+        participant,
+        False,
+        notes,
+        lenses.typical(video.size_px, usual),
     )
 
 
 def _samples(path: Path) -> tuple[Floats, bool]:
     samples, whole, decode = array("d"), True, msgspec.json.Decoder(_Line).decode
     try:
-        with gzip.open(path) as lines:
+        with path.open("rb") as file:
+            lines = gzip.open(file) if file.peek().startswith(_GZIP_MAGIC) else file  # noqa: SIM115
             for line in map(decode, filter(bytes.strip, lines)):
-                if line.type == "gaze" and line.data.gaze2d:
-                    samples.extend((line.timestamp, *line.data.gaze2d))
+                if line.type == "gaze":
+                    samples.extend((line.timestamp, *(line.data.gaze2d or (np.nan, np.nan))))
     except EOFError:
         whole = False
     except (gzip.BadGzipFile, zlib.error, msgspec.DecodeError) as error:
@@ -77,9 +100,9 @@ def _samples(path: Path) -> tuple[Floats, bool]:
     return np.array(samples).reshape(-1, 3).T, whole
 
 
-def _camera(folder: Path, size_px: tuple[int, int]) -> Camera:
+def _camera(folder: Path, size_px: tuple[int, int]) -> Camera | None:
     if not (folder / "recording.g3").is_file():
-        return lenses.typical(size_px, _TYPICAL_FOCAL_WIDTHS * size_px[0])
+        return None
     lens = read_json(folder / "recording.g3", _Description).scenecamera.camera_calibration
     (fx, fy), (cx, cy), (k1, k2, k3) = lens.focal_length, lens.principal_point, lens.radial_distortion
     matrix = [fx, 0, cx, 0, fy, cy, 0, 0, 1]

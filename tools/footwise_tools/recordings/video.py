@@ -25,6 +25,7 @@ class Video:
     stamps: NDArray[np.int64]  # each frame's presentation stamp, in order
     t_s: NDArray[np.float64]  # the same frames on the gaze's clock
     cut_short: bool
+    tick_s: float  # of the stamps
 
     @classmethod
     def open(cls, path: Path) -> "Video":
@@ -44,7 +45,7 @@ class Video:
         if len(stamps) < 2 or None in stamps:
             raise DataError(f"{path} has no run of timed frames; convert it to an H.264 MP4.")
         ordered = np.unique(np.array(stamps, np.int64))
-        return cls(path, size_px, ordered, ordered.astype(np.float64) * tick_s, is_cut_short(path))
+        return cls(path, size_px, ordered, ordered.astype(np.float64) * tick_s, is_cut_short(path), tick_s)
 
     def timed_by(self, t_s: NDArray[np.float64], origin: Path) -> "Video":
         """With the tracker's own time for each frame. It may log a frame more or less than it saves."""
