@@ -9,7 +9,7 @@ from footwise.errors import DataError
 from footwise.settings import load_settings
 from footwise_tools.calibration.fit import fit_lens
 from footwise_tools.calibration.store import store_lens
-from footwise_tools.calibration.views import View
+from footwise_tools.calibration.views import View, distinct_views
 from tests.edge.capture.clips import plug_in_webcam
 
 LENS = Camera(640, 480, 520, 520, 326, 235, (-0.2, 0.06, 0, 0, 0))
@@ -120,3 +120,26 @@ def test_a_miscounted_view_is_left_out():
 def test_views_that_cannot_fix_the_lens_are_refused_with_their_remedy(flaw, remedy):
     with pytest.raises(DataError, match=remedy):
         fit_lens(views(**flaw), (640, 480))
+
+
+@pytest.mark.parametrize(
+    ("squares", "dictionary", "legacy"),
+    [
+        ((9, 7), cv2.aruco.DICT_4X4_50, False),
+        ((10, 6), cv2.aruco.DICT_5X5_100, True),
+        ((8, 6), cv2.aruco.DICT_4X4_50, False),
+    ],
+)
+def test_a_charuco_board_of_any_layout_gives_the_true_lens(squares, dictionary, legacy):
+    board = cv2.aruco.CharucoBoard(squares, 1, 0.75, cv2.aruco.getPredefinedDictionary(dictionary))
+    board.setLegacyPattern(legacy)
+    drawn = cv2.GaussianBlur(board.generateImage([SQUARE_PX * count for count in squares]), (0, 0), 0.7)
+    plane = LENS.to_plane(PIXELS).reshape(480, 640, 2)
+    places = [
+        np.float32(
+            (cv2.perspectiveTransform(plane, np.linalg.inv(pose * (1.2, 1.2, 1))) + 1) * SQUARE_PX - 0.5
+        )
+        for pose in board_poses(count=9)
+    ]
+    pictures = [cv2.remap(drawn, place, None, cv2.INTER_LINEAR, borderValue=255) for place in places]
+    assert fit_lens(distinct_views(pictures), (640, 480)).camera.fx_px == pytest.approx(520, rel=0.01)

@@ -1,4 +1,6 @@
+import csv
 import json
+import shutil
 
 import cv2
 import numpy as np
@@ -6,6 +8,10 @@ import pytest
 
 from footwise.capture.video import VideoFile
 from footwise.vision.model import load_model
+from footwise_tools.gaze.corpus import Reading, read_corpus
+from footwise_tools.gaze.folds import make_folds
+from footwise_tools.gaze.workshop import Workshop
+from footwise_tools.recordings.discovery import find_sources
 from tests.tools.gaze import walker
 from tests.tools.report.browser import axe_violations
 
@@ -18,9 +24,9 @@ def cached(tmp_path_factory):
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     folder, walk = tmp_path_factory.mktemp("study"), walker.Walk(1, 5, fps=10)
-    walker.export(folder / "good", walk, walk.gaze("orange", walker.NEON), "one")
+    walker.export(folder / "good", walk, walk.gaze("orange", walker.NEON), "Wearer-One")
     walker.export(
-        folder / "broken", walk, walk.gaze("orange", walker.NEON), "two", folder / "good" / "info.json"
+        folder / "broken", walk, walk.gaze("orange", walker.NEON), "Wearer-Two", folder / "good" / "info.json"
     )
     return folder
 
@@ -56,10 +62,10 @@ def test_a_rule_planted_at_103_degrees_is_recovered_at_66(study, trained):
 
 def test_a_bad_recording_is_named_and_the_rest_are_used(study, trained):
     assert trained.exit_code == 0
-    for text in (trained.output, (study / "m.card.md").read_text()):
-        assert "Left out" in text
-        assert "broken" in text
-        assert "good: " in text
+    assert "recording 2 is good" in trained.output
+    assert "Left out" in trained.output and "broken/scene.mp4" in trained.output
+    card = (study / "m.card.md").read_text()
+    assert "Left out: recording 1" in card and "- recording 2: " in card
 
 
 def test_gaze_leaves_the_path_exactly_as_it_was(study, trained):
@@ -160,3 +166,65 @@ def test_bad_input_gets_one_line_and_no_model(footwise, cached, tmp_path, data, 
     assert cause in result.output
     assert result.output.count("\n") == 1
     assert not list(tmp_path.iterdir())
+
+
+NAMES = ("Quillon", "Zephyrine", "Xanthippe")
+
+
+@pytest.fixture(scope="module")
+def named_study(tmp_path_factory, study):
+    """Two people and a trimmed copy of one of their recordings, a third's broken one, and names everywhere."""
+    folder, walk = tmp_path_factory.mktemp("named") / "Dr-Yevgenia", walker.Walk(1, 5, fps=10)
+    for name, colour in zip(NAMES, ("orange", "blue", "blue"), strict=True):
+        video = study / "good" / ("info.json" if name == NAMES[2] else "scene.mp4")
+        walker.export(folder / name / "walk", walk, walk.gaze(colour, walker.NEON), f"{name} Smith", video)
+        (folder / name / "walk" / "scene.mp4").rename(folder / name / "walk" / f"{name}.mp4")
+    copy = shutil.copytree(folder / NAMES[0], folder / f"{NAMES[0]}-backup", symlinks=True) / "walk"
+    (copy / "info.json").unlink()
+    (copy / "gaze.csv").write_text("\n".join((copy / "gaze.csv").read_text().splitlines()[:40]))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def shared_files(footwise, named_study, cached, tmp_path_factory):
+    out = tmp_path_factory.mktemp("shared")
+    trained = footwise("train", named_study, "--out", out / "m.onnx", "--report", out / "check.html", *cached)
+    options = "--json", out / "e.json", "--csv", out / "e.csv", "--html", out / "e.html"
+    assert (trained.exit_code, footwise("evaluate", named_study, *options, *cached).exit_code) == (0, 0)
+    assert f"{NAMES[0]}-backup/walk: it is a copy of {NAMES[0]}/walk" in trained.output
+    return out
+
+
+def test_nothing_that_gets_shared_holds_a_name_or_a_path(named_study, shared_files):
+    assert len(list(shared_files.iterdir())) == 6
+    for file in shared_files.iterdir():
+        for secret in (*NAMES, "Yevgenia", str(named_study.parent)):
+            assert secret.lower().encode() not in file.read_bytes().lower(), (file.name, secret)
+    assert all(page.stat().st_mode & 0o077 == 0 for page in shared_files.glob("*.html"))
+
+
+def test_a_copy_is_in_no_fold_and_the_card_agrees_with_evaluate(shared_files):
+    findings = json.loads((shared_files / "e.json").read_text())
+    assert len(findings["recordings"]) == 2
+    assert all(name.startswith("tested on participant ") for name in findings["folds"])
+    auc = findings["overall"]["scores"]["device"]["auc_shuffled"]["mean"]
+    assert f"device: shuffled AUC {auc:.3f}" in (shared_files / "m.card.md").read_text()
+
+
+def test_the_csv_has_the_shipped_model_and_intervals_for_egomotion(shared_files):
+    with (shared_files / "e.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert ("shipped model", "nss") in {(row["predictor"], row["measure"]) for row in rows}
+    egomotion = [row for row in rows if row["table"] == "egomotion"]
+    assert len(egomotion) == 9
+    assert all(float(row["low"]) <= float(row["value"]) <= float(row["high"]) for row in egomotion)
+    assert any(row["low"] != row["high"] for row in egomotion)
+
+
+def test_a_still_that_is_in_two_folders_is_never_learned_from_and_tested_on(stills, cached, tmp_path):
+    shutil.copytree(stills, tmp_path / "again")
+    (tmp_path / "again" / "images" / "00.png").unlink()  # so that its fifths fall elsewhere
+    workshop = Workshop.open(cached[-1], 1)
+    (fold,) = make_folds(read_corpus(find_sources([stills, tmp_path]), Reading(), workshop).looks, "fifth")
+    learned, tested = ({look.file.read_bytes() for look in side} for side in (fold.train, fold.test))
+    assert len(learned) == 6 and not learned & tested

@@ -7,12 +7,12 @@ import pytest
 from PIL import Image
 
 from footwise.errors import DataError
-from footwise_tools.outlines.dataset import find_sets
+from footwise_tools.outlines.dataset import read_sets
 from footwise_tools.outlines.scores import Marking, score
 
 
 def masks_of(folder):
-    return np.array([pair.read().mask for pair in find_sets([folder])[0].pairs])
+    return np.array([pair.read().mask for pair in read_sets([folder])[0].pairs])
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_masks_as_people_save_them_read_the_same(park, rendered, resave):
     [
         (lambda mask: mask.unlink(), "has no mask"),
         (lambda mask: Image.open(mask).rotate(90, expand=True).save(mask), "not the shape"),
-        (lambda mask: Image.open(mask).point(lambda level: level // 6).save(mask), "no white"),
+        (lambda mask: Image.open(mask).point(lambda level: level // 6).save(mask), "0, 42 and 255"),
         (lambda mask: shutil.copy(mask, mask.with_suffix(".bmp")), "same photo"),
         (lambda mask: shutil.rmtree(mask.parents[1] / "images"), "no images folder"),
     ],

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from footwise.capture.resize import to_size
 from footwise.capture.source import Source
 from footwise.records import Picture
+from footwise_tools.calibration import charuco
 
 MAX_PICTURES = 80  # searched, spread over the whole source
 _SEARCH_SIDE_PX = 960  # three times the working size; more is slower and gains nothing
@@ -54,18 +55,25 @@ def sampled_pictures(source: Source, live_s: float) -> list[Picture]:
 
 
 def distinct_views(pictures: list[Picture]) -> list[View]:
+    views: list[View] = []
+    for view in [View(*corners) for corners in charuco.find_corners(pictures)] or _plain_views(pictures):
+        if not any(_same_place(view, other) for other in views):
+            views.append(view)
+    return views
+
+
+def _plain_views(pictures: list[Picture]) -> list[View]:
     """A search for a board of any size often adds a false row, so the pictures vote on the size."""
     guesses = [_find_board(picture, _LEAST_CORNERS, cv2.CALIB_CB_LARGER) for picture in pictures]
     votes = Counter(guess.corner_counts for guess in guesses if guess)
     if not votes:
         return []
     counts = max(votes, key=lambda size: (votes[size], math.prod(size)))
-    views: list[View] = []
-    for picture, guess in zip(pictures, guesses, strict=True):
-        view = guess if guess and guess.corner_counts == counts else _find_board(picture, counts, 0)
-        if view and not any(_same_place(view, other) for other in views):
-            views.append(view)
-    return views
+    views = (
+        guess if guess and guess.corner_counts == counts else _find_board(picture, counts, 0)
+        for picture, guess in zip(pictures, guesses, strict=True)
+    )
+    return list(filter(None, views))
 
 
 def _until(source: Source, duration_s: float) -> Iterator[Picture]:

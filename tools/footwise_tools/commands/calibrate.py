@@ -21,8 +21,8 @@ def command(source: str | None, out: Path | None, seconds: int, config: Path | N
     """Measure a lens from views of a checkerboard.
 
     SOURCE is a video, a folder of photos or a camera. Without it, the camera in the settings is watched for
-    30 seconds. Any flat checkerboard of 6 by 5 squares or more will do. Tilt it each way, and take it into
-    every corner of the picture.
+    30 seconds. Any flat checkerboard or ChArUco board of 6 by 5 squares or more will do. Tilt it each way,
+    and take it into every corner of the picture.
     """
     from msgspec.structs import replace
 

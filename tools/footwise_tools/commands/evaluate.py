@@ -8,6 +8,7 @@ from click.core import ParameterSource
 from footwise.errors import DataError
 from footwise.ownership import FIGURES, PAGE, PICTURE
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
+from footwise_tools.names import Aliases
 from footwise_tools.options import PATH
 from footwise_tools.outputs import check_output
 from footwise_tools.walks.choices import CHOICES, DRAWN, HINDSIGHT, expanded
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     help="The model to score. Default: the shipped one; but on gaze, one trained for each fold.",
 )
 @click.option("--json", "json_path", type=PATH, metavar="FILE", help="Write every figure.")
+@click.option(
+    "--csv", "csv_path", type=PATH, metavar="FILE", help="Write the figures as a table for a paper."
+)
 @click.option("--sheet", type=PATH, metavar="FILE", help="Outlines: write a picture of example paths.")
 @click.option(
     "--html",
@@ -56,6 +60,7 @@ def command(
     data: tuple[Path, ...],
     model: Path | None,
     json_path: Path | None,
+    csv_path: Path | None,
     sheet: Path | None,
     html: Path | None,
     folds: str | None,
@@ -70,15 +75,31 @@ def command(
     Videos that each have a NAME.csv of spans (from_s,to_s,label) score the whole aid. Outlines score the
     path, and gaze the priority map: give those as for 'footwise train'. DATA is all of one kind.
     """
+    from footwise_tools.figure_table import Figure, save_figures
+    from footwise_tools.saving import table_signature
     from footwise_tools.walks.clips import holds_walks, is_bare_video
 
     check_output(json_path, FIGURES, ".json")
+    check_output(csv_path, table_signature(Figure._fields), ".csv")
     check_output(html, PAGE, ".html", ".htm")
     check_output(sheet, PICTURE, ".png", ".jpg", ".jpeg")
+    options = LearningOptions(**shared)
     names_gaze = shared["columns"] or shared["manifest"]
     if tests or config or (not names_gaze and (any(map(holds_walks, data)) or all(map(is_bare_video, data)))):
-        _refuse_all_but("data", "model", "config", "tests", "json_path", "html", "hfov", "jobs", "cache")
-        _on_walks(data, model, config, expanded(tests), json_path, html, LearningOptions(**shared))
+        _refuse_all_but(
+            "data",
+            "model",
+            "config",
+            "tests",
+            "json_path",
+            "csv_path",
+            "html",
+            "keep_names",
+            "hfov",
+            "jobs",
+            "cache",
+        )
+        _on_walks(data, model, config, expanded(tests), json_path, csv_path, html, options)
         return
     outlines, gaze = split_data(data)
     if outlines and (absent := [path for path in gaze if not path.exists()]):
@@ -93,10 +114,14 @@ def command(
         from footwise.vision.model import load_model
         from footwise_tools.outlines.evaluation import evaluate_outlines
 
-        click.echo(evaluate_outlines(outlines, load_model(model), sheet=sheet, json_path=json_path))
+        loaded, sets, aliases = load_model(model), options.outline_sets(outlines), Aliases(options.keep_names)
+        click.echo(
+            evaluate_outlines(sets, loaded, aliases, sheet=sheet, json_path=json_path, csv_path=csv_path)
+        )
         return
 
-    options = LearningOptions(**shared)
+    if options.path_value or options.ignore_value:
+        raise click.UsageError("--path-value and --ignore-value need outlines.")
     if sheet:
         raise click.UsageError("--sheet needs outlines; for gaze, --html shows example maps.")
     trains = (
@@ -109,16 +134,18 @@ def command(
         raise click.UsageError(
             "--model is scored as it stands, so it takes no training options, and of the folds only fifth."
         )
-    from footwise_tools.gaze.report import detail_lines, summary_lines, write_html
+    from footwise_tools.gaze.report import detail_lines, figures, summary_lines, write_html
     from footwise_tools.saving import save_json
 
     evaluation = _on_gaze(gaze, model, folds, reference, compare_features, options)
     click.echo("\n".join(summary_lines(evaluation.findings) + detail_lines(evaluation.findings)))
     if json_path:
         save_json(evaluation.findings, json_path)
+    if csv_path:
+        save_figures(figures(evaluation.findings), csv_path)
     if html:
         write_html(evaluation, html)
-    _say_written(json_path, html)
+    _say_written(json_path, csv_path, html)
 
 
 def _refuse_all_but(*names: str) -> None:
@@ -135,19 +162,21 @@ def _on_walks(
     config: Path | None,
     tests: frozenset[str],
     json_path: Path | None,
+    csv_path: Path | None,
     html: Path | None,
     options: LearningOptions,
 ) -> None:
     from footwise.settings import load_settings, with_hfov
+    from footwise_tools.figure_table import save_figures
     from footwise_tools.saving import save_json
     from footwise_tools.walks.clips import find_clips
-    from footwise_tools.walks.evaluation import gather
+    from footwise_tools.walks.evaluation import figures, gather
     from footwise_tools.walks.page import write_page
     from footwise_tools.walks.running import Plan, run_clips
     from footwise_tools.walks.words import lines
 
     plan = Plan(with_hfov(load_settings(config), options.hfov), model, tests, options.jobs, options.cache)
-    clips = find_clips(paths)
+    clips = find_clips(paths, options.keep_names)
     if not tests & {HINDSIGHT, *DRAWN}:  # only these need no spans
         labelled = [clip for clip in clips if clip.has_table]
         if not labelled:
@@ -164,9 +193,13 @@ def _on_walks(
     click.echo("\n".join(lines(findings)))
     if json_path:
         save_json(findings, json_path)
+    if csv_path:
+        save_figures(figures(findings), csv_path)
     if html:
         write_page(findings, outcomes, plan, html)
-    _say_written(json_path, html)
+    for clip in clips if (json_path or html) and not options.keep_names else ():
+        click.echo(f"In the files, {clip.label} is {clip.full_name}.", err=True)
+    _say_written(json_path, csv_path, html)
 
 
 def _say_written(*paths: Path | None) -> None:
@@ -204,4 +237,5 @@ def _on_gaze(
             looks, folds, SCHEMES[scheme], methods, options.lesson(), workshop, compare_features
         )
     evaluation.findings.left_out = corpus.left_out
+    evaluation.findings.notes += corpus.notes
     return evaluation

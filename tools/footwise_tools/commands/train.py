@@ -6,6 +6,7 @@ import click
 from footwise.errors import DataError
 from footwise.ownership import PAGE
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
+from footwise_tools.names import Aliases
 from footwise_tools.options import PATH, WholeRange, backbone_options, model_out_option
 from footwise_tools.outputs import card_path, check_model_output, check_output
 
@@ -56,6 +57,8 @@ def command(
     outlines, gaze = split_data(data)
     if (from_scratch or steps) and not outlines:
         raise click.UsageError("--from-scratch and --steps need path outlines.")
+    if (options.path_value or options.ignore_value) and not outlines:
+        raise click.UsageError("--path-value and --ignore-value need path outlines.")
     if (report or centre_prior) and not gaze:
         raise click.UsageError("--report and --centre-prior need gaze.")
     if (teacher_backbone or student_backbone) and not from_scratch:
@@ -71,12 +74,13 @@ def command(
     if outlines:  # before any slow reading, in case the training extra is missing
         from footwise_tools.network.checkpoint import Checkpoint
         from footwise_tools.network.training import Run, train_outlines
+    sets = options.outline_sets(outlines) if outlines else []
     read = options.read(gaze) if gaze else None  # first, so that a fault in it costs no training
     if outlines:
         if start and start.info.format == 1:
             click.echo(f"{base} has a format 1 network, so tuning starts from the shipped one.", err=True)
         run = Run(Checkpoint.beside(out), options.seed, steps, teacher_backbone, student_backbone)
-        start = train_outlines(outlines, name, run, start, "" if gaze else remarks)
+        start = train_outlines(sets, name, run, start, "" if gaze else remarks, Aliases(options.keep_names))
     assert start is not None
     if read is None:
         save_model(start, out)

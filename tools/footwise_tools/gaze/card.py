@@ -48,6 +48,6 @@ def write_card(
             "",
             f"### {heading}",
             "",
-            *(f"- {cards.as_text(corpus.without_folders(item))}" for item in items),
+            *(f"- {cards.as_text(item)}" for item in items),
         ]
     return cards.write_card(info.name, cards.inherited(base, notes) | {cards.PRIORITY: "\n".join(lines)})

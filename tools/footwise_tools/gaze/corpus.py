@@ -1,7 +1,7 @@
 """All the looks in a set of sources. A source that cannot be read is named, and the rest go on."""
 
+import hashlib
 import math
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,9 +14,11 @@ from footwise.capture.images import image_size_px, read_image
 from footwise.capture.lens import DEFAULT_LONG_SIDE_FOV_DEG
 from footwise.capture.resize import to_size
 from footwise.errors import DataError, FootwiseError
+from footwise_tools.gaze.copies import Fingerprint, copies, fingerprint
 from footwise_tools.gaze.looks import STILLS, Labels, Look, in_picture, plane_of, save_picture
 from footwise_tools.gaze.scan import WINDOW_S, Scanned, Stretch, scan
 from footwise_tools.gaze.workshop import Workshop, stamp_of
+from footwise_tools.names import Aliases, folded
 from footwise_tools.recordings import stills
 from footwise_tools.recordings.discovery import Source, gaze_on_plane, open_recording
 from footwise_tools.recordings.view import View
@@ -45,14 +47,33 @@ class Corpus:
     looks: list[Look] = field(default_factory=list)
     counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by recording
     notes: list[str] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
-    folders: set[Path] = field(default_factory=set)  # those above the sources
+    names: dict[str, str] = field(default_factory=dict)  # what each alias stands for
+    problems: list[tuple[str, str]] = field(
+        default_factory=list
+    )  # a recording, and words that name its files
 
-    def without_folders(self, text: str) -> str:
-        """For a model's card, which travels to people who have no business with the researcher's disk."""
-        for folder in sorted(self.folders, key=lambda folder: -len(folder.parts)):
-            text = text.replace(f"{folder}{os.sep}", "") if folder.name else text
-        return text
+    @property
+    def left_out(self) -> list[str]:
+        """For cards and results, which travel to people who have no business with the researcher's disk."""
+        used = self.recordings
+        return [
+            f"{'some of ' * (name in used)}{name}; 'footwise train' and 'evaluate' say why."
+            for name in dict.fromkeys(name for name, _ in self.problems)
+        ]
+
+    def private_lines(self) -> list[str]:
+        """What came of each recording, for the researcher's own terminal."""
+        key = [f"In the results, {alias} is {name}." for alias, name in self.names.items() if alias != name]
+        summaries = [f"{name}: {self.summary(name)}." for name in self.recordings]
+        return [*key, *summaries, *self.notes, *(f"Left out: {words}" for words in self.named_problems())]
+
+    def named_problems(self) -> list[str]:
+        named = ((self.names[alias], words) for alias, words in self.problems)
+        return [words if name in words else f"{name}: {words}" for name, words in named]
+
+    def alias(self, aliases: Aliases, kind: str, name: str) -> str:
+        self.names[alias := aliases.of(kind, name)] = name
+        return alias
 
     def summary(self, recording: str) -> str:
         counts = +self.counts[recording]
@@ -76,46 +97,61 @@ class _Photos:
     full_size: bool
 
 
-def read_corpus(sources: Sequence[Source], reading: Reading, workshop: Workshop) -> Corpus:
-    corpus = Corpus(folders={folder for source in sources for folder in source.path.parents})
-    tasks = list[Stretch | _Photos]()
+def read_corpus(
+    sources: Sequence[Source], reading: Reading, workshop: Workshop, aliases: Aliases | None = None
+) -> Corpus:
+    corpus, aliases = Corpus(), aliases or Aliases()
+    planned: dict[str, Sequence[Stretch | _Photos]] = {}
+    prints: dict[str, Fingerprint] = {}
     for source in sources:
+        name = corpus.alias(aliases, "recording", source.name)
         try:
-            tasks += list((_photos if source.is_stills else _stretches)(source, reading, corpus.notes))
+            if source.is_stills:
+                planned[name] = list(_photos(source, name, reading, corpus))
+            else:
+                planned[name] = list(_stretches(source, name, reading, corpus, aliases, prints))
         except (FootwiseError, OSError) as error:
-            corpus.left_out.append(_named(source.name, error))
+            corpus.problems.append((name, str(error)))
+    for copy, original in copies({name: prints[name] for name in planned if name in prints}).items():
+        del planned[copy]
+        corpus.problems.append((copy, f"it is a copy of {corpus.names[original]}, or of part of it."))
+    tasks = [task for some in planned.values() for task in some]
     for task, outcome in zip(tasks, workshop.attempt("Reading", _read, tasks), strict=True):
         name = task.labels.recording
         if isinstance(outcome, FootwiseError):
-            corpus.left_out.append(_named(name, outcome))
+            corpus.problems.append((name, str(outcome)))
             continue
         corpus.looks += outcome.looks
         corpus.counts[name].update(outcome.counts)
-        corpus.left_out += outcome.notes
+        corpus.problems += [(name, note) for note in outcome.notes]
     for name in sorted(corpus.counts.keys() - set(corpus.recordings)):
-        corpus.left_out.append(
-            f"{name} has no usable fixation ({corpus.summary(name)}); check it with 'footwise gaze'."
-        )
+        words = f"it has no usable fixation ({corpus.summary(name)}); check it with 'footwise gaze'."
+        corpus.problems.append((name, words))
     if not corpus.looks:
-        more = (
-            f" ({len(corpus.left_out) - 1} more cannot be used either.)" if len(corpus.left_out) > 1 else ""
-        )
-        raise DataError(corpus.left_out[0] + more)
+        first, *others = corpus.named_problems()
+        raise DataError(first + f" ({len(others)} more cannot be used either.)" * bool(others))
     return corpus
-
-
-def _named(name: str, error: Exception) -> str:
-    return str(error) if name in str(error) else f"{name}: {error}"
 
 
 def _multiple(ratio: float, full_size: bool) -> int:
     return min(max(round(ratio), 1), _FULL_SIZE) if full_size else 1
 
 
-def _stretches(source: Source, reading: Reading, notes: list[str]) -> Iterator[Stretch]:
+def _stretches(
+    source: Source,
+    name: str,
+    reading: Reading,
+    corpus: Corpus,
+    aliases: Aliases,
+    prints: dict[str, Fingerprint],
+) -> Iterator[Stretch]:
     for entry in source.entries:
         recording, lens = open_recording(source.path, entry)
-        notes += [note for text in recording.notes if (note := f"{source.name}: {text}") not in notes]
+        corpus.notes += [note for text in recording.notes if (note := f"{name}: {text}") not in corpus.notes]
+        used = (recording.gaze.t_s >= entry.start_s) & (
+            recording.gaze.t_s < min(entry.end_s, recording.videos[-1].t_s[-1])
+        )
+        prints.setdefault(name, set()).update(fingerprint(recording.gaze.pixels[used]))
         gazes = [gaze_on_plane(recording, video, lens, entry) for video in recording.videos]
         t_s, gaze = np.concatenate([video.t_s for video in recording.videos]), np.vstack(gazes)
         chosen = (t_s >= entry.start_s) & (t_s < entry.end_s) & np.isfinite(gaze).all(axis=1)
@@ -129,9 +165,9 @@ def _stretches(source: Source, reading: Reading, notes: list[str]) -> Iterator[S
         interval_s = float(np.clip(np.ptp(t_s[chosen]) / _LOOKS_A_RECORDING, *_INTERVAL_LIMITS_S))
         interval_s = max(interval_s, _FULL_SIZE_INTERVAL_S * reading.full_size)
         interval_s = _INTERVAL_LIMITS_S[0] if reading.dense else interval_s
-        labels = Labels(
-            source.name, entry.participant or recording.participant or source.name, entry.terrain, entry.gait
-        )
+        wearer = entry.participant or recording.participant
+        participant = corpus.alias(aliases, "participant", folded(wearer)) if wearer else name
+        labels = Labels(name, participant, entry.terrain, entry.gait)
         for video, plane in zip(recording.videos, gazes, strict=True):
             last_s = min(entry.end_s, video.t_s[-1] + 1e-3)
             for start_s in np.arange(max(entry.start_s, video.t_s[0]), last_s, _STRETCH_S).tolist():
@@ -153,10 +189,10 @@ def _stretches(source: Source, reading: Reading, notes: list[str]) -> Iterator[S
                     )
 
 
-def _photos(source: Source, reading: Reading, notes: list[str]) -> Iterator[_Photos]:
+def _photos(source: Source, name: str, reading: Reading, corpus: Corpus) -> Iterator[_Photos]:
     found, remarks = stills.read(source.path)
-    notes += [f"{source.name}: {remark}" for remark in remarks]
-    labels = Labels(source.name, source.name, source.entries[0].terrain, STILLS)
+    corpus.problems += [(name, remark) for remark in remarks]
+    labels = Labels(name, name, source.entries[0].terrain, STILLS)
     for first in range(0, len(found), _STILLS_A_TASK):
         batch = found[first : first + _STILLS_A_TASK]
         yield _Photos(labels, first, batch, [stamp_of(still.path) for still in batch], reading.full_size)
@@ -185,7 +221,8 @@ def _read(task: Stretch | _Photos, folder: Path) -> Scanned:
             to_size(picture, multiple * camera.width_px, multiple * camera.height_px), folder / f"{place}.png"
         )
         gaze = plane_of(shares[in_picture(shares)], camera)
+        file, digest = folder / f"{place}.png", hashlib.sha256(picture.data).hexdigest()
         scanned.looks.append(
-            Look(task.labels, place, camera, folder / f"{place}.png", gaze, gaze, np.ones(len(gaze)))
+            Look(task.labels, place, camera, file, gaze, gaze, np.ones(len(gaze)), digest=digest)
         )
     return scanned

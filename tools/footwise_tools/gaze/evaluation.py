@@ -7,11 +7,12 @@ import numpy as np
 
 from footwise.errors import DataError
 from footwise.motion.gaze import GazeGains
-from footwise.vision.model import Model
+from footwise.vision.model import Model, load_model
+from footwise_tools.figure_table import SHIPPED
 from footwise_tools.gaze import scoring
 from footwise_tools.gaze.egomotion import Egomotion
 from footwise_tools.gaze.extraction import batches, extract
-from footwise_tools.gaze.findings import Findings, Trial, gains_of, outliers, summarise
+from footwise_tools.gaze.findings import Findings, Trial, gains_of, outliers, summarise, units_of
 from footwise_tools.gaze.fitting import FEATURE_SETS, Lesson, fit
 from footwise_tools.gaze.folds import Fold
 from footwise_tools.gaze.looks import Look
@@ -71,16 +72,14 @@ def cross_validate(
     evaluation = _run(looks, folds, panels, None, how, workshop)
     findings = evaluation.findings
     findings.notes += [
-        f"The fold {folds[index].name} is left out. {error}" for index, error in failures.items()
+        f"The fold '{folds[index].name}' is left out. {error}" for index, error in failures.items()
     ]
     if findings.egomotion_auc:
         findings.egomotion_gains = {
             folds[index].name: gains_of(panel.egomotion) for index, panel in panels.items()
         }
-    if any(
-        fold.name in findings.recordings and fold.name == fold.train[0].labels.recording for fold in folds
-    ):
-        poor_teachers = outliers({name: estimate.mean for name, estimate in findings.folds.items()})
+    if teachers := {fold.name: fold.teacher for fold in folds if fold.teacher}:
+        poor_teachers = outliers({teachers[name]: estimate.mean for name, estimate in findings.folds.items()})
         findings.outliers = list(dict.fromkeys(findings.outliers + poor_teachers))
     for name, (method, fitted) in next(iter(panels.values())).learned.items() if lesson.select else ():
         for kind, scorer in zip(KINDS, (fitted.foothold, fitted.boundary), strict=True):
@@ -112,20 +111,22 @@ def _run(
     # The negatives of shuffled AUC are fixations of the other test pictures, if there are others.
     pool = Pool(tested if len({look.owner for look in tested}) > 1 else looks)
     illustrated = {tested[(2 * step + 1) * len(tested) // (2 * _ILLUSTRATED)] for step in range(_ILLUSTRATED)}
+    models = ({scoring.MODEL: model.content} if model else {}) | {SHIPPED: load_model().content}
+    units = dict(zip(tested, units_of(tested)[0], strict=True))
     tasks = [
         scoring.Task(
-            [(look, testers[look]) for look in batch],
+            [(look, testers[look], units[look]) for look in batch],
             {index: panels[index] for index in sorted({index for look in batch for index in testers[look]})},
             pool,
-            model.content if model else None,
+            models,
             [look for look in batch if look in illustrated],
         )
         for batch in batches(tested)
     ]
     trials, pooled = list[Trial](), Pooled()
     for task, (rows, levels) in zip(tasks, workshop.map("Scoring", scoring.score, tasks), strict=True):
-        trials += zip((look for look, indices in task.trials for _ in indices), rows, strict=True)
-        pooled = pooled | {name: pooled.get(name, 0) + counts for name, counts in levels.items()}
+        trials += zip((look for look, indices, _ in task.trials for _ in indices), rows, strict=True)
+        pooled |= {key: pooled.get(key, 0) + counts for key, counts in levels.items()}
     findings = summarise(trials, pooled, [fold.name for fold in folds], how)
     if (count := sum(len(look.gaze) for look in tested)) < FEW_FIXATIONS:
         findings.notes.append(f"The test has only {count} gaze points: too few to rank methods by.")

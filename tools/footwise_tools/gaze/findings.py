@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from footwise_tools.gaze.baselines import BASELINES
 from footwise_tools.gaze.egomotion import Egomotion
@@ -53,6 +54,7 @@ class Findings(msgspec.Struct, kw_only=True):
     folds: dict[str, Estimate]
     outliers: list[str]
     egomotion_auc: dict[str, float]
+    egomotion: dict[str, Estimate]  # the same, with intervals
     egomotion_gains: dict[str, dict[str, float]] = {}  # by fold
     selected: dict[str, list[str]] = {}
     false_positive_rates: list[float] = msgspec.field(default_factory=lambda: FALSE_RATES.round(4).tolist())
@@ -74,10 +76,11 @@ def summarise(trials: Sequence[Trial], pooled: Pooled, fold_names: Sequence[str]
     terrains = _parted(
         trials, lambda trial: f"{trial[0].labels.terrain or 'any terrain'}, {trial[0].labels.gait}"
     )
+    egomotion = {name: _pooled_estimate(pooled, name) for name in dict.fromkeys(name for name, _ in pooled)}
     return Findings(
         tested=tested,
         method=method,
-        resampled=_units(trials)[1],
+        resampled=units_of([look for look, _ in trials])[1],
         overall=overall,
         best_baseline=best,
         lead=_estimate(trials, lambda row: row.metrics[tested][0] - row.metrics[best][0]),
@@ -92,7 +95,8 @@ def summarise(trials: Sequence[Trial], pooled: Pooled, fold_names: Sequence[str]
         recordings=recordings,
         folds=folds,
         outliers=outliers({name: estimate.mean for name, estimate in recordings.items()}),
-        egomotion_auc={name: round(pooled_auc(levels), 4) for name, levels in pooled.items()},
+        egomotion_auc={name: estimate.mean for name, estimate in egomotion.items()},
+        egomotion=egomotion,
     )
 
 
@@ -113,17 +117,13 @@ def outliers(scores: dict[str, float]) -> list[str]:
 
 def estimates(trials: Sequence[Trial], values: Floats) -> list[Estimate]:
     """For each column of `values`, by a bootstrap over whole units, since neighbouring frames are alike."""
-    units = np.unique(_units(trials)[0], return_inverse=True)[1]
+    units = np.unique(units_of([look for look, _ in trials])[0], return_inverse=True)[1]
     sizes, means = np.bincount(units), values.mean(axis=0).round(4).tolist()
     if len(sizes) < 2:
         return [Estimate(mean, None, None) for mean in means]
     sums = np.zeros((len(sizes), values.shape[1]))
     np.add.at(sums, units, values)
-    drawn = (
-        np.random.default_rng(0)
-        .multinomial(len(sizes), np.full(len(sizes), 1 / len(sizes)), _RESAMPLES)
-        .astype(np.float32)
-    )
+    drawn = _resamples(len(sizes))
     lows, highs = (
         np.quantile(drawn @ sums / (drawn @ sizes)[:, None], [0.025, 0.975], axis=0).round(4).tolist()
     )
@@ -134,11 +134,27 @@ def _estimate(trials: Sequence[Trial], value: Callable[[Scores], float]) -> Esti
     return estimates(trials, np.array([[value(row)] for _, row in trials]))[0]
 
 
-def _units(trials: Sequence[Trial]) -> tuple[list[str], str]:
-    owners = [look.owner for look, _ in trials]
-    if len(set(owners)) >= _MIN_RECORDINGS or all(look.is_still for look, _ in trials):
+def _pooled_estimate(pooled: Pooled, name: str) -> Estimate:
+    levels = np.array([counts for (own, _), counts in pooled.items() if own == name])
+    mean = round(pooled_auc(levels.sum(axis=0)), 4)
+    if len(levels) < 2:
+        return Estimate(mean, None, None)
+    aucs = [pooled_auc(drawn) for drawn in np.tensordot(_resamples(len(levels)), levels, 1)]
+    return Estimate(mean, *np.quantile(aucs, [0.025, 0.975]).round(4).tolist())
+
+
+def _resamples(unit_count: int) -> NDArray[np.float32]:
+    """How often each resample draws each unit."""
+    shares = np.full(unit_count, 1 / unit_count)
+    return np.random.default_rng(0).multinomial(unit_count, shares, _RESAMPLES).astype(np.float32)
+
+
+def units_of(looks: Sequence[Look]) -> tuple[list[str], str]:
+    """Each look's unit of resampling, and what the units are."""
+    owners = [look.owner for look in looks]
+    if len(set(owners)) >= _MIN_RECORDINGS or all(look.is_still for look in looks):
         return owners, "whole recordings or stills"
-    blocks = [f"{look.owner} {look.t_s // _BLOCK_S}" for look, _ in trials]
+    blocks = [f"{look.owner} {look.t_s // _BLOCK_S}" for look in looks]
     return (
         blocks,
         f"{_BLOCK_S:g}-second stretches, for want of recordings, so they say nothing of other people",

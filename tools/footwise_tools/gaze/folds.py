@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from natsort import natsorted
 
 from footwise.errors import DataError
 from footwise_tools.gaze.looks import Look
@@ -25,6 +26,7 @@ class Fold:
     name: str
     train: list[Look]
     test: list[Look]
+    teacher: str = ""  # the one recording that it learns from, under the scheme "single"
 
 
 def usual_scheme(looks: Sequence[Look]) -> str:
@@ -44,21 +46,27 @@ def make_folds(looks: Sequence[Look], scheme: str) -> list[Fold]:
     elif scheme == "single":
         recordings = grouped(looks, lambda look: look.labels.recording)
         folds = [
-            Fold(name, own, [look for look in looks if look.labels.recording != name])
+            Fold(f"trained on {name}", own, [look for look in looks if look.labels.recording != name], name)
             for name, own in recordings.items()
         ]
     else:
-        names = sorted({getattr(look.labels, scheme) for look in looks})
+        names = natsorted({getattr(look.labels, scheme) for look in looks})
         folds = []
         for held in (names[first::_MAX_FOLDS] for first in range(min(len(names), _MAX_FOLDS))):
             train, test = (
                 [look for look in looks if (getattr(look.labels, scheme) in held) == side]
                 for side in (False, True)
             )
-            folds.append(Fold(", ".join(held), train, test))
-    if not (folds := [fold for fold in folds if fold.train and fold.test]):
+            folds.append(Fold(f"tested on {' and '.join(held)}", train, test))
+    if not (folds := [fold for fold in map(_without_test_pictures, folds) if fold.train and fold.test]):
         raise DataError(f"There is too little data for --folds {scheme}; add more, or choose other folds.")
     return folds
+
+
+def _without_test_pictures(fold: Fold) -> Fold:
+    """One photo may be in several folders, or in one under two names."""
+    tested = {look.digest for look in fold.test if look.is_still}
+    return replace(fold, train=[look for look in fold.train if look.digest not in tested])
 
 
 def grouped(looks: Sequence[Look], key: Callable[[Look], str]) -> dict[str, list[Look]]:
@@ -80,7 +88,10 @@ def _cut(looks: Sequence[Look], share: float) -> tuple[list[Look], list[Look]]:
 
 def _halves(name: str, looks: Sequence[Look]) -> list[Fold]:
     first, second = _cut(looks, 0.5)
-    return [Fold(f"{name}, second half", first, second), Fold(f"{name}, first half", second, first)]
+    return [
+        Fold(f"tested on the second half of {name}", first, second),
+        Fold(f"tested on the first half of {name}", second, first),
+    ]
 
 
 def _held_out(looks: Sequence[Look]) -> Fold:

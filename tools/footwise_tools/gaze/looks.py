@@ -42,6 +42,7 @@ class Look:
     foci: Floats = field(default_factory=lambda: np.empty((0, 2)))  # of expansion
     from_previous: Floats | None = None  # the warp of the plane from the look before, if that is near
     marked: bool = False  # a gaze marker was painted over
+    digest: str = ""  # of a still's pixels, which tells its copies
 
     @property
     def is_still(self) -> bool:

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from footwise_tools.names import Aliases
 from footwise_tools.options import PATH, FiniteRange, WholeRange
 
 if TYPE_CHECKING:
     from footwise_tools.gaze.corpus import Corpus, Reading
     from footwise_tools.gaze.fitting import Lesson
     from footwise_tools.gaze.workshop import Workshop
+    from footwise_tools.outlines.dataset import OutlineSet
     from footwise_tools.recordings.discovery import Source
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -47,6 +49,20 @@ recording_options = _all(
 )
 
 learning_options = _all(
+    click.option(
+        "--path-value",
+        multiple=True,
+        metavar="VALUE",
+        help="Outlines: a level (1) or colour (128,0,0) that is path, if the masks leave a doubt.",
+    ),
+    click.option(
+        "--ignore-value", multiple=True, metavar="VALUE", help="Outlines: one that is neither path nor not."
+    ),
+    click.option(
+        "--keep-names",
+        is_flag=True,
+        help="Put the names of people and folders in cards and results. Default: number them.",
+    ),
     click.option(
         "--device-hfov",
         type=FiniteRange(30, 120),
@@ -118,6 +134,9 @@ class RecordingOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class LearningOptions(RecordingOptions):
+    path_value: tuple[str, ...]
+    ignore_value: tuple[str, ...]
+    keep_names: bool
     device_hfov: float | None
     features: str
     temporal: str
@@ -126,6 +145,12 @@ class LearningOptions(RecordingOptions):
     seed: int
     jobs: int | None
     cache: Path | None
+
+    def outline_sets(self, paths: Sequence[Path]) -> list["OutlineSet"]:
+        from footwise_tools.outlines.dataset import read_sets
+        from footwise_tools.outlines.masks import Legend
+
+        return read_sets(paths, Legend.parse(self.path_value, self.ignore_value))
 
     def lesson(self) -> "Lesson":
         from footwise_tools.gaze.fitting import Lesson
@@ -141,10 +166,8 @@ class LearningOptions(RecordingOptions):
         device = Camera.from_hfov(320, 240, self.device_hfov) if self.device_hfov else Reading().device
         reading = Reading(device, dense=self.temporal == "features", **needs)
         sources, workshop = self.sources(paths), Workshop.open(self.cache, self.jobs)
-        corpus = read_corpus(sources, reading, workshop)
-        for name in corpus.recordings:
-            click.echo(f"{name}: {corpus.summary(name)}.", err=True)
-        for line in (*corpus.notes, *(f"Left out: {problem}" for problem in corpus.left_out)):
+        corpus = read_corpus(sources, reading, workshop, Aliases(self.keep_names))
+        for line in corpus.private_lines():
             click.echo(line, err=True)
         return corpus, reading, workshop
 

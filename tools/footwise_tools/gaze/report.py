@@ -1,10 +1,14 @@
 """Findings in words for the terminal, as JSON, and as a page with ROC curves and example maps."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import astuple
+
 from footwise.ownership import PAGE
 from footwise_tools.field.private import owner_only
+from footwise_tools.figure_table import Figure
 from footwise_tools.gaze.findings import Estimate, Findings, Group
 from footwise_tools.gaze.scoring import METRICS, PRIOR, WITH_PRIOR
 from footwise_tools.report.page import figure_uri, image_uri, render
@@ -14,7 +18,7 @@ if TYPE_CHECKING:
     from footwise_tools.gaze.evaluation import Evaluation
 
 _HEADLINE = ("auc_shuffled", "auc_judd", "nss")
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#946200", "#555555", "#000000")
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#946200", "#555555", "#000000", "#56b4e9")
 _DASHES = ("-", "--", "-.", ":")
 
 
@@ -38,13 +42,31 @@ def detail_lines(findings: Findings) -> list[str]:
         f"Shuffled AUC on {name}: {group.scores[findings.tested]['auc_shuffled']:.3f}."
         for name, group in findings.terrains.items()
     ]
-    lines += [f"Egomotion AUC, {name}: {auc:.3f}." for name, auc in findings.egomotion_auc.items()]
+    lines += [f"Egomotion AUC, {name}: {auc:.3f}." for name, auc in findings.egomotion.items()]
     lines += [f"Selected for {name}: {', '.join(features)}." for name, features in findings.selected.items()]
     lines += [
         f"{name} scores far below the other recordings; check it with 'footwise gaze'."
         for name in findings.outliers
     ]
     return lines + findings.notes
+
+
+def figures(findings: Findings) -> Iterator[Figure]:
+    everything, tested = "all the data", findings.tested
+    for name, group in ({everything: findings.overall} | findings.terrains).items():
+        yield Figure("scores", name, "", "pictures", group.looks)
+        for predictor, scores in group.scores.items():
+            yield from (
+                Figure("scores", name, predictor, metric, *astuple(scores[metric])) for metric in METRICS
+            )
+    yield Figure("lead", f"over {findings.best_baseline}", tested, "auc_shuffled", *astuple(findings.lead))
+    for table, parts in (("recordings", findings.recordings), ("folds", findings.folds)):
+        yield from (Figure(table, name, tested, "auc_shuffled", *astuple(one)) for name, one in parts.items())
+    for table, measure, rows in (
+        ("features", "accuracy", findings.accuracy),
+        ("egomotion", "auc", findings.egomotion),
+    ):
+        yield from (Figure(table, everything, name, measure, *astuple(one)) for name, one in rows.items())
 
 
 def write_html(evaluation: "Evaluation", path: Path) -> None:
@@ -62,7 +84,7 @@ def write_html(evaluation: "Evaluation", path: Path) -> None:
             for name, estimate in findings.recordings.items()
         ],
         folds=[(name, f"{estimate:.3f}") for name, estimate in findings.folds.items()],
-        egomotion=[(name, f"{auc:.3f}") for name, auc in findings.egomotion_auc.items()],
+        egomotion=[(name, f"{auc:.3f}") for name, auc in findings.egomotion.items()],
         gains=[(name, *gains.values()) for name, gains in findings.egomotion_gains.items()],
         examples=[
             (look, {name: image_uri(jpeg, "image/jpeg") for name, jpeg in row.pictures.items()}, row.metrics)
@@ -112,9 +134,9 @@ def _plain(group: Group) -> list[str]:
 
 
 def _roc_plot(findings: Findings, group: Group) -> str:
-    from matplotlib.figure import Figure
+    import matplotlib.figure
 
-    figure = Figure((7.5, 4.5), layout="constrained")
+    figure = matplotlib.figure.Figure((7.5, 4.5), layout="constrained")
     axes = figure.add_subplot(
         xlabel="Share of the picture above the threshold", ylabel="Share of gaze above it", aspect=1
     )

@@ -47,10 +47,10 @@ class Panel:
 
 @dataclass(frozen=True)
 class Task:
-    trials: list[tuple[Look, list[int]]]  # each look with the folds that test it
+    trials: list[tuple[Look, list[int], str]]  # each look, the folds that test it, and its unit of resampling
     panels: dict[int, Panel]
     pool: Pool
-    model: bytes | None
+    models: dict[str, bytes]
     illustrated: list[Look]
 
 
@@ -65,16 +65,16 @@ class Scores:
     pictures: dict[str, bytes] = field(default_factory=dict)
 
 
-Pooled = dict[str, Floats]
-"""For each egomotion map, how much gaze and how much of the picture lie at each of its levels."""
+Pooled = dict[tuple[str, str], Floats]
+"""For each egomotion map and unit, how much gaze and how much of the picture lie at each level."""
 
 
 def score(task: Task, folder: Path) -> tuple[list[Scores], Pooled]:
-    model, rows, pooled = Model(task.model) if task.model else None, [], Pooled()
-    for look, folds in task.trials:
+    models, rows, pooled = {name: Model(content) for name, content in task.models.items()}, [], Pooled()
+    for look, folds, unit in task.trials:
         full = look.picture()
         picture, truth = to_size(full, look.camera.width_px, look.camera.height_px), _Truth(look, task.pool)
-        fixed = {MODEL: _priority(model, picture)} if model else {}
+        fixed = {name: _priority(model, picture) for name, model in models.items()}
         fixed |= {name: baseline(picture) for name, baseline in BASELINES.items()}
         descriptions: dict[str, Description] = {}
         for fold in folds:
@@ -92,7 +92,7 @@ def score(task: Task, folder: Path) -> tuple[list[Scores], Pooled]:
                 for name, values in panel.egomotion.combinations(
                     look, maps["GBVS"], next(iter(maps.values()))
                 ).items():
-                    pooled[name] = pooled.get(name, 0) + truth.levels(values)
+                    pooled[name, unit] = pooled.get((name, unit), 0) + truth.levels(values)
             weighted = {name + WITH_PRIOR: values * prior for name, values in maps.items()}
             for name, values in (maps | {PRIOR: prior} | weighted).items():
                 row.metrics[name], row.true_rates[name] = truth.measure(values), truth.true_rates(values)

@@ -21,7 +21,7 @@ from footwise_tools.gaze.folds import SCHEMES, make_folds, usual_scheme
 from footwise_tools.gaze.prior import gaussian_prior
 from footwise_tools.gaze.workshop import Workshop
 
-_CHECKED_LOOKS = 100  # the check is a quick one; `footwise evaluate` is the full one
+_CHECKED_LOOKS = 200  # in all the folds; `footwise evaluate` tests on every look
 
 
 @dataclass(frozen=True)
@@ -74,12 +74,12 @@ def train_on_gaze(
 
 
 def _check(corpus: Corpus, method: DeviceMethod, lesson: Lesson, workshop: Workshop) -> Evaluation | None:
-    """Train once more without part of the data, and score on that part."""
+    """The folds of `footwise evaluate`, since one fold alone says more of its people than of the model."""
     scheme = usual_scheme(corpus.looks)
     try:
-        fold = make_folds(corpus.looks, scheme)[0]
-        fold = replace(fold, test=fold.test[:: (len(fold.test) - 1) // _CHECKED_LOOKS + 1])
-        how = f"one fold only, where {SCHEMES[scheme]}"
-        return cross_validate(corpus.looks, [fold], how, [method], lesson, workshop)
+        folds = make_folds(corpus.looks, scheme)
+        stride = (sum(len(fold.test) for fold in folds) - 1) // _CHECKED_LOOKS + 1
+        folds = [replace(fold, test=fold.test[::stride]) for fold in folds]
+        return cross_validate(corpus.looks, folds, SCHEMES[scheme], [method], lesson, workshop)
     except DataError:
         return None

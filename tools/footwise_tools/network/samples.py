@@ -36,7 +36,8 @@ class Sample:
     @classmethod
     def of_outlined(cls, photo: Outlined) -> "Sample":
         footway = 1 << SceneClass.FOOTWAY
-        return cls.of(photo.picture, np.where(photo.mask > 0, footway, ANY_CLASS - footway).astype(np.uint8))
+        allowed = np.select([photo.ignored, photo.mask > 0], [ANY_CLASS, footway], ANY_CLASS - footway)
+        return cls.of(photo.picture, allowed.astype(np.uint8))
 
     @property
     def has_footway(self) -> bool:

@@ -14,6 +14,7 @@ from footwise.records import Picture
 from footwise.vision.model import Model, ModelInfo, load_model
 from footwise_tools import cards
 from footwise_tools.export.model_file import build_model
+from footwise_tools.names import Aliases
 from footwise_tools.network import card
 from footwise_tools.network.backbones import pretrained_student, teacher_backbone
 from footwise_tools.network.checkpoint import Checkpoint, weights_digest
@@ -27,7 +28,7 @@ from footwise_tools.network.simulated import simulated_samples
 from footwise_tools.network.student import Student
 from footwise_tools.network.teacher import Teacher, TeacherHead
 from footwise_tools.network.teacher_training import Clusters, train_teacher
-from footwise_tools.outlines.dataset import Pair, find_sets
+from footwise_tools.outlines.dataset import OutlineSet, Pair
 from footwise_tools.outlines.svm_heads import RECIPES, fit_heads
 from footwise_tools.progress import progress
 
@@ -73,10 +74,9 @@ def rebuild(data: Path, recipe_folder: Path, run: Run, new_teacher: Path | None 
 
 
 def train_outlines(
-    folders: Sequence[Path], name: str, run: Run, base: Model | None, notes: str = ""
+    outlines: Sequence[OutlineSet], name: str, run: Run, base: Model | None, notes: str, aliases: Aliases
 ) -> Model:
     """The priority heads are always new. The network is that of `base` tuned, or else a new student."""
-    outlines = find_sets(list(folders))
     stride = -(-sum(len(one.pairs) for one in outlines) // MAX_PHOTOS)
     pairs = [one.pairs[::stride] for one in outlines]
     sets = [
@@ -111,7 +111,7 @@ def train_outlines(
         regimen,
         checkpoint,
     )
-    counts = {one.name: len(some) for one, some in zip(outlines, pairs, strict=True)}
+    counts = {one.alias(aliases): len(some) for one, some in zip(outlines, pairs, strict=True)}
     return _model(name, card.of_outlines(counts, regimen, base, notes), student, sets[0], pairs, run.seed)
 
 

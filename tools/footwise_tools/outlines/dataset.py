@@ -1,6 +1,7 @@
 """Folders of photos with their path outlined: images/NAME.jpg beside masks/NAME.png."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -11,9 +12,10 @@ from footwise.capture.images import list_images, read_image
 from footwise.capture.lens import same_shape
 from footwise.errors import DataError
 from footwise.records import Picture
-from footwise_tools.names import folded
+from footwise_tools.names import Aliases, folded
+from footwise_tools.outlines.masks import Legend, Painting, Value, listed, read_painting
+from footwise_tools.progress import progress
 
-PATH_LEVEL = 192  # 255 is path and 128 is road or unknown; halfway allows for a mask saved as JPEG
 _DECODE_AT_LEAST_PX = 480
 _LAYOUT = "give a folder that holds images/NAME.jpg and masks/NAME.png."
 
@@ -22,28 +24,31 @@ _LAYOUT = "give a folder that holds images/NAME.jpg and masks/NAME.png."
 class Outlined:
     picture: Picture
     mask: NDArray[np.uint8]  # 255 on the path and 0 elsewhere, of the picture's size
+    ignored: NDArray[np.bool_]  # where the mask says neither
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
     image: Path
     mask: Path
+    legend: Legend = field(default_factory=Legend)
+
+    def painting(self) -> Painting:
+        return read_painting(self.mask, self.legend.path | self.legend.ignored)
 
     def read(self) -> Outlined:
-        picture = read_image(self.image, _DECODE_AT_LEAST_PX)
-        levels = cv2.cvtColor(read_image(self.mask), cv2.COLOR_BGR2GRAY)
+        picture, painting = read_image(self.image, _DECODE_AT_LEAST_PX), self.painting()
         size_px = (picture.shape[1], picture.shape[0])
-        if not same_shape(size_px, (levels.shape[1], levels.shape[0])):
+        if not same_shape(size_px, (painting.indices.shape[1], painting.indices.shape[0])):
             raise DataError(
                 f"{self.mask} is not the shape of {self.image.name}; draw it over the upright photo."
             )
-        brightest = int(levels.max())
-        if brightest == 1:  # saved as true and false
-            levels = levels * np.uint8(255)
-        elif 1 < brightest < PATH_LEVEL and abs(brightest - 128) > 16:
-            raise DataError(f"{self.mask} has no white in it; paint the path 255 and the rest 0.")
-        levels = cv2.resize(levels, size_px, interpolation=cv2.INTER_NEAREST_EXACT)
-        return Outlined(picture, np.asarray((levels >= PATH_LEVEL) * np.uint8(255), np.uint8))
+        legend = self.legend.completed({self.mask: painting.values})
+        path, ignored = (
+            cv2.resize(painting.where(values).view(np.uint8), size_px, interpolation=cv2.INTER_NEAREST_EXACT)
+            for values in (legend.path, legend.ignored)
+        )
+        return Outlined(picture, np.asarray(path * np.uint8(255), np.uint8), ignored > 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +59,9 @@ class OutlineSet:
     @property
     def name(self) -> str:
         return self.folder.resolve().name
+
+    def alias(self, aliases: Aliases) -> str:
+        return self.name if aliases.keep_names else aliases.of("set", str(self.folder))
 
     @property
     def place(self) -> str:
@@ -66,7 +74,27 @@ def holds_outlines(path: Path) -> bool:
     return bool(_set_folders(path))
 
 
-def find_sets(paths: list[Path]) -> list[OutlineSet]:
+def read_sets(paths: Sequence[Path], legend: Legend | None = None) -> list[OutlineSet]:
+    """The sets, once the values in all their masks are understood. Training and scoring both start here."""
+    sets, legend, found, meant = [], legend or Legend(), set[Value](), set[Value]()
+    for one in find_sets(paths):
+        pairs = [replace(pair, legend=legend) for pair in one.pairs]
+        values = {pair.mask: pair.painting().values for pair in progress(pairs, "Masks", len(pairs))}
+        own = legend.completed(values)
+        sets.append(OutlineSet(one.folder, tuple(replace(pair, legend=own) for pair in pairs)))
+        found.update(*values.values())
+        meant |= own.path
+    if not found & meant:
+        raise DataError(
+            f"No mask in {sets[0].folder} marks any path: they hold {listed(found)}; "
+            "paint the path 255, or name its value with --path-value."
+        )
+    if absent := (legend.path | legend.ignored) - found:
+        raise DataError(f"No mask holds {listed(absent)}, only {listed(found)}; name one of those.")
+    return sets
+
+
+def find_sets(paths: Sequence[Path]) -> list[OutlineSet]:
     folders: dict[Path, Path] = {}
     for path in paths:
         found = _set_folders(path)

@@ -1,17 +1,19 @@
 """A model's path against outlines, beside one fixed mask."""
 
 import heapq
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from footwise.errors import FootwiseError
 from footwise.records import Picture
-from footwise.vision.model import Model
-from footwise_tools.outlines.dataset import OutlineSet, Pair, find_sets
+from footwise.vision.model import Model, load_model
+from footwise_tools.field.private import owner_only
+from footwise_tools.figure_table import SHIPPED, Figure, save_figures
+from footwise_tools.names import Aliases
+from footwise_tools.outlines.dataset import OutlineSet, Pair
 from footwise_tools.outlines.scores import Marking, Mask, Score, found_path, true_path
 from footwise_tools.progress import progress
 from footwise_tools.saving import save_json, save_picture
@@ -45,21 +47,47 @@ class Case:
 
 
 def evaluate_outlines(
-    folders: Sequence[Path], model: Model, *, sheet: Path | None = None, json_path: Path | None = None
+    sets: Sequence[OutlineSet],
+    model: Model,
+    aliases: Aliases,
+    *,
+    sheet: Path | None = None,
+    json_path: Path | None = None,
+    csv_path: Path | None = None,
 ) -> str:
-    """The figures as text. `sheet` gets a picture of the worst cases."""
-    if sheet and sheet.suffix.lower() not in (".png", ".jpg", ".jpeg"):
-        raise FootwiseError(f"The sheet {sheet} is a picture; end its name in .png or .jpg.")
-    results, cases = zip(*(evaluate_set(one, model) for one in find_sets(list(folders))), strict=True)
+    """The figures as text, which alone names the sets. `sheet` gets a picture of the worst cases."""
+    results, cases = zip(*(evaluate_set(one, model) for one in sets), strict=True)
+    shared = [replace(result, name=one.alias(aliases)) for one, result in zip(sets, results, strict=True)]
     lines = [f"Model {model.name}. The fixed mask is the best one for each set's own outlines."]
     lines += [describe(result) for result in results]
     if sheet:
-        _write_sheet(_worst([case for some in cases for case in some]), sheet)
+        worst = _worst([case for some in cases for case in some])
+        _write_sheet(worst, sheet, aliases)
         lines.append(f"The worst cases are in {sheet}. {_LEGEND}")
+        lines += [f"  Photo {number} is {case.pair.image}." for number, case in enumerate(worst, 1)]
     if json_path:
-        record = {"format": 1, "model": model.name, "sha256": model.sha256, "sets": results}
-        save_json(record, json_path)
+        save_json({"format": 1, "model": model.name, "sha256": model.sha256, "sets": shared}, json_path)
+    if csv_path:
+        shipped = load_model()
+        again = results if shipped.sha256 == model.sha256 else [evaluate_set(one, shipped)[0] for one in sets]
+        save_figures(
+            (figure for pair in zip(shared, again, strict=True) for figure in _figures(*pair)), csv_path
+        )
+    if (json_path or csv_path) and not aliases.keep_names:
+        lines += [f"In the files, {one.alias(aliases)} is {one.folder}." for one in sets]
     return "\n".join(lines)
+
+
+def _figures(result: SetResult, shipped: SetResult) -> Iterator[Figure]:
+    views = {"whole": (result.whole, shipped.whole), "two-thirds": (result.two_thirds, shipped.two_thirds)}
+    for view, (own, other) in views.items():
+        for predictor, score in {
+            "model": own.model,
+            SHIPPED: other.model,
+            "fixed mask": own.fixed_mask,
+        }.items():
+            for measure, value in asdict(score).items():
+                yield Figure(view, result.name, predictor, measure, value)
 
 
 def evaluate_set(outlines: OutlineSet, model: Model) -> tuple[SetResult, list[Case]]:
@@ -75,10 +103,17 @@ def mark_set(outlines: OutlineSet, model: Model) -> tuple[Marking, Marking, list
     for pair in progress(outlines.pairs, outlines.name, len(outlines.pairs)):
         photo = pair.read()
         found = found_path(model, photo.picture)
-        cases = _worst([*cases, Case(whole.add(found, true_path(photo.mask)), pair, found)])
+        ignored = photo.ignored * np.uint8(255)
+        cases = _worst(
+            [*cases, Case(whole.add(found, true_path(photo.mask), true_path(ignored)), pair, found)]
+        )
         third = photo.mask.shape[1] // 3
         for view in (np.s_[:, : -third or None], np.s_[:, third:]):
-            two_thirds.add(found_path(model, photo.picture[view].copy()), true_path(photo.mask[view]))
+            two_thirds.add(
+                found_path(model, photo.picture[view].copy()),
+                true_path(photo.mask[view]),
+                true_path(ignored[view]),
+            )
     return whole, two_thirds, cases
 
 
@@ -104,15 +139,19 @@ def _worst(cases: list[Case]) -> list[Case]:
     return heapq.nsmallest(SHEET_COLUMNS * SHEET_ROWS, cases, key=lambda case: case.iou)
 
 
-def _write_sheet(cases: list[Case], path: Path) -> None:
-    tiles = [_tile(case) for case in cases]
+def _write_sheet(cases: list[Case], path: Path, aliases: Aliases) -> None:
+    tiles = [
+        _tile(case, case.pair.image.name if aliases.keep_names else f"photo {number}")
+        for number, case in enumerate(cases, 1)
+    ]
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % SHEET_COLUMNS)
     rows = [np.hstack(tiles[at : at + SHEET_COLUMNS]) for at in range(0, len(tiles), SHEET_COLUMNS)]
     sheet = np.vstack([_caption(_LEGEND, rows[0].shape[1]), *rows])
-    save_picture(sheet, path)
+    with owner_only():  # the photos may show bystanders
+        save_picture(sheet, path)
 
 
-def _tile(case: Case) -> Picture:
+def _tile(case: Case, name: str) -> Picture:
     photo = case.pair.read()
     tile = cv2.resize(photo.picture, _TILE_PX, interpolation=cv2.INTER_AREA)
     found, truth = (
@@ -120,7 +159,7 @@ def _tile(case: Case) -> Picture:
     )
     for cells, tint in zip((found & truth, found & ~truth, truth & ~found), _TINTS_BGR.values(), strict=True):
         tile[cells] = tile[cells] * 0.6 + np.array(tint) * 0.4
-    return np.vstack([tile, _caption(f"IoU {case.iou:.2f} {case.pair.image.name}", _TILE_PX[0])])
+    return np.vstack([tile, _caption(f"IoU {case.iou:.2f} {name}", _TILE_PX[0])])
 
 
 def _caption(text: str, width_px: int) -> Picture:

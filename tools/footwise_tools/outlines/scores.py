@@ -53,10 +53,11 @@ class Marking:
         self._truths: list[bytes] = []
         self._total: Any = 0
 
-    def add(self, found: Mask, truth: Mask) -> float:
-        """Returns the picture's IoU."""
-        self._counts.append(_count(found, truth))
-        self._truths.append(zlib.compress(np.packbits(truth).tobytes()))
+    def add(self, found: Mask, truth: Mask, ignored: Mask | None = None) -> float:
+        """Returns the picture's IoU. Nothing that is marked where it is `ignored` counts."""
+        counted = np.ones_like(truth) if ignored is None else ~ignored
+        self._counts.append(_count(found & counted, truth))
+        self._truths.append(zlib.compress(np.packbits([truth, counted]).tobytes()))
         self._total = self._total + truth
         return _score_of(self._counts[-1:]).iou
 
@@ -64,20 +65,20 @@ class Marking:
         return _score_of(self._counts)
 
     def score_of_fixed(self, mask: Mask) -> Score:
-        return _score_of([_count(mask, truth) for truth in self._outlines()])
+        return _score_of([_count(mask & counted, truth) for truth, counted in self._outlines()])
 
     def best_fixed_mask(self) -> Mask:
         """The mean of these very outlines, cut at whichever level scores best on them."""
         masks = [self._total / len(self._truths) >= level for level in np.linspace(0.1, 0.9, 17)]
         counts = np.empty((len(self._truths), len(masks), 3), np.int32)
-        for at, truth in enumerate(self._outlines()):
-            counts[at] = [_count(mask, truth) for mask in masks]
+        for at, (truth, counted) in enumerate(self._outlines()):
+            counts[at] = [_count(mask & counted, truth) for mask in masks]
         return np.asarray(masks[np.argmax([_score_of(counts[:, at]).iou for at in range(len(masks))])])
 
     def _outlines(self) -> Iterator[Mask]:
         for packed in self._truths:
-            bits = np.unpackbits(np.frombuffer(zlib.decompress(packed), np.uint8), count=self._total.size)
-            yield bits.view(np.bool_).reshape(self._total.shape)
+            bits = np.unpackbits(np.frombuffer(zlib.decompress(packed), np.uint8), count=2 * self._total.size)
+            yield bits.view(np.bool_).reshape(2, *self._total.shape)
 
 
 def _count(found: Mask, truth: Mask) -> Counts:

@@ -42,6 +42,10 @@ def fit_heads(sets: Sequence[Sequence[Pair]], rng: np.random.Generator) -> tuple
         on_outline = cv2.morphologyEx((share >= 0.5).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0
         labels = {"foothold": share > 0.9, "boundary": on_outline}
         kept = rng.random(share.size) < MAX_ROWS / (len(photos) * share.size)
+        kept &= (
+            cv2.resize(photo.ignored * np.float32(1), cells.shape[::-1], interpolation=cv2.INTER_AREA).ravel()
+            == 0
+        )
         for head, recipe in RECIPES.items():
             rows[head].append((features.table(recipe)[kept], labels[head].ravel()[kept]))
     heads = {head: fit_head(*map(np.concatenate, zip(*rows[head], strict=True))) for head in RECIPES}

@@ -61,7 +61,7 @@ def read(folder: Path) -> Recording:
 
 
 def _fullest_gaze(folder: Path, size_px: tuple[int, int], frame_t_s: Floats) -> tuple[Path, Gaze]:
-    """Gaze that was calibrated afterwards exists only in an export, so the latest wins unless it was trimmed."""
+    """Gaze that was calibrated afterwards is only in an export, so the latest wins unless trimmed."""
     paths = [folder / _EXPORTED_GAZE, *natsorted(folder.glob(_EXPORTS), reverse=True), folder / "gaze.pldata"]
     found, problems = dict[Path, tuple[float, Gaze]](), list[DataError]()
     for path in filter(Path.is_file, paths):

@@ -90,7 +90,7 @@ def clock(table: Table, column: str, ticks_per_s: float = 1.0) -> Floats:
 
 
 def frame_clock(table: Table, column: str, ticks_per_s: float = 1.0) -> Floats:
-    """A row belongs to a frame by its place alone, so the times are never sorted; latest first is turned round."""
+    """Only its place ties a row to a frame, so times are never sorted. Latest first is turned round."""
     t_s = clock(table, column, ticks_per_s)
     return t_s[::-1] if (np.diff(t_s) < 0).all() else t_s
 

@@ -6,12 +6,14 @@ import msgspec
 
 from footwise.cues import Reason
 from footwise.output.signals import TICKS, Signal
-from footwise.ownership import beginning, writing
+from footwise.ownership import writing
 from footwise_tools.simulator.kinds import Guide, Kind
 from footwise_tools.simulator.scoring import score_walk
 from footwise_tools.simulator.walk import Mishap, Moment, Outcome, Walk
 
 _TRACK_INTERVAL_S = 0.25
+
+_SIGNATURE = rb'\A\{("conditions":|[^}]*\Z)'  # or JSON that breaks off, which is of no use to anyone
 
 
 class Event(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -40,7 +42,7 @@ class WalkRecord(msgspec.Struct, frozen=True):
     track_m: list[tuple[float, float]]  # x and z
 
     def save(self, path: Path) -> None:
-        with writing(path, beginning('{"conditions":')) as scratch:
+        with writing(path, _SIGNATURE) as scratch:
             scratch.write_bytes(msgspec.json.encode(self))
 
 

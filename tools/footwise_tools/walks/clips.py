@@ -30,10 +30,19 @@ class Clip:
     has_table: bool = False
     road_sign: int = 0  # 1 if the road is on the right, -1 on the left, 0 if neither is known
     hfov_deg: float | None = None  # the truth, where someone has estimated it; the aid is never told
+    number: int | None = None  # stands for its name in results
 
     @property
     def name(self) -> str:
         return printable(self.path.stem)
+
+    @property
+    def label(self) -> str:
+        return self.name if self.number is None else f"clip {self.number}"
+
+    @property
+    def full_label(self) -> str:
+        return self.full_name if self.number is None else self.label
 
     @property
     def full_name(self) -> str:
@@ -56,7 +65,7 @@ def is_bare_video(path: Path) -> bool:
     return is_video and not (table_for(path) or manifest_in(path.parent))
 
 
-def find_clips(paths: Sequence[Path]) -> list[Clip]:
+def find_clips(paths: Sequence[Path], keep_names: bool = False) -> list[Clip]:
     """A video with no table has no spans. Every table is read now, so that a fault costs no waiting."""
     for path in paths:
         if not path.exists():
@@ -67,9 +76,10 @@ def find_clips(paths: Sequence[Path]) -> list[Clip]:
             raise DataError(f"{path} holds no video of a walk; score one kind of data at a time.")
     facts = cache(_facts_for)
     clips = []
-    for video, table in videos.items():
+    for number, (video, table) in enumerate(videos.items(), 1):
         road_sign, hfov_deg = facts(video.parent).get(folded(video.stem), (0, None))
-        clips.append(Clip(video, read_spans(table) if table else (), bool(table), road_sign, hfov_deg))
+        spans = read_spans(table) if table else ()
+        clips.append(Clip(video, spans, bool(table), road_sign, hfov_deg, None if keep_names else number))
     return clips
 
 

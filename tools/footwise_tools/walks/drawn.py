@@ -163,7 +163,7 @@ def encounters(clip: Clip, traces: dict[Trial, Trace]) -> dict[Drawn, Encounter]
     }
     undrawn = {trial.site: answer for trial, answer in responses.items() if trial.name == UNDRAWN}
     return {
-        trial: Encounter(clip.name, trial.name, trial.site.reach_s, answer, undrawn[trial.site])
+        trial: Encounter(clip.label, trial.name, trial.site.reach_s, answer, undrawn[trial.site])
         for trial, answer in responses.items()
         if trial.name != UNDRAWN
     }

@@ -1,10 +1,11 @@
 """Every figure, gathered from the trials' traces. `--json` writes these records as they are."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from footwise_tools.figure_table import Figure
 from footwise_tools.walks import choices
 from footwise_tools.walks.drawn import DrawnScore, Encounter, encounters, score_drawn
 from footwise_tools.walks.gimbal import HEADS, STILL, turn_errors_deg
@@ -61,14 +62,31 @@ def gather(outcomes: Sequence[Outcome], tests: Collection[str]) -> Findings:
         score(runs),
         score([(clip, trace.always(ON_COURSE)) for clip, trace in runs]),
         score([(clip, trace.always(STOP)) for clip, trace in runs]),
-        {clip.full_name: score([(clip, trace)]) for clip, trace in runs},
+        {clip.full_label: score([(clip, trace)]) for clip, trace in runs},
         shares_of([(trace, trace.t_s >= SETTLING_S) for clip, trace in runs if not clip.has_table]),
-        [outcome.clip.name for outcome in outcomes if not outcome.trails] if hindsight or drawn else None,
+        [outcome.clip.label for outcome in outcomes if not outcome.trails] if hindsight or drawn else None,
         hindsight,
         {name: _gimbal(outcomes, name) for name in (STILL, *choices.GIMBAL) if name in tried},
         drawn,
         _near(outcomes, runs) if choices.NEAR in tests else None,
     )
+
+
+def figures(findings: Findings) -> Iterator[Figure]:
+    """The totals, each named by its keys in the JSON. Single clips and hazards are only there."""
+    for section, content in asdict(replace(findings, clips={})).items():
+        is_answer = section in ("aid", "always_on_course", "always_stop")
+        table, predictor = ("as filmed", section.replace("_", " ")) if is_answer else (section, "aid")
+        for keys, value in _numbers(content):
+            yield Figure(table, " / ".join(keys[:-1]), predictor, keys[-1] if keys else section, value)
+
+
+def _numbers(content: object, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], float]]:
+    if isinstance(content, dict):
+        for key, inner in content.items():
+            yield from _numbers(inner, (*keys, str(key)))
+    elif isinstance(content, int | float):
+        yield keys, content
 
 
 def _hindsight(outcomes: Sequence[Outcome]) -> Hindsight:

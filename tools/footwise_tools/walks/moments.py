@@ -58,7 +58,7 @@ def show(moment: Moment, plan: Plan) -> Shown:
     frames = run_trials(moment.clip.path, [moment.trial], plan.settings, load_model(plan.model))
     _, view, camera, result = next(frame for frame in frames if frame[-1].t_s >= moment.t_s)
     jpeg = cv2.imencode(".jpg", draw_result(view, result, camera), [cv2.IMWRITE_JPEG_QUALITY, 80])[1]
-    where = f"{moment.clip.name} at {clock(moment.t_s, tenths=True)}"
+    where = f"{moment.clip.label} at {clock(moment.t_s, tenths=True)}"
     alt = f"The view in {where}. The aid says: {cue_words(result.cue)}."
     return Shown(moment.heading, image_uri(jpeg.tobytes(), "image/jpeg"), alt, f"{where}: {moment.words}")
 

@@ -102,7 +102,7 @@ def shares_of(stretches: Sequence[tuple[Trace, Flags]]) -> Shares:
 def hazards_of(runs: Sequence[Run], labels: Sequence[str]) -> Hazards:
     each = [
         Verdict(
-            clip.name,
+            clip.label,
             span,
             bool(trace.is_warning[warning_window(span, trace)].any()),
             ON_COURSE in trace.cue[arrival_window(span, trace)],

@@ -1,0 +1,26 @@
+"""Results as one CSV table with a row for each figure, which a spreadsheet, R or pandas can pivot."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from footwise_tools.saving import as_text, writing_table
+
+SHIPPED = "shipped model"
+
+
+class Figure(NamedTuple):
+    table: str
+    group: str
+    predictor: str
+    measure: str
+    value: float | None
+    low: float | None = None  # the 95% confidence interval, where there is one
+    high: float | None = None
+
+
+def save_figures(figures: Iterable[Figure], path: Path) -> None:
+    with writing_table(path, Figure._fields) as write:
+        for figure in figures:
+            numbers = (None if number is None else round(number, 4) for number in figure[4:])
+            write([*map(as_text, figure[:4]), *numbers])
