@@ -7,8 +7,7 @@ import numpy as np
 
 from footwise.errors import DataError
 from footwise.motion.gaze import GazeGains
-from footwise.vision.model import Model, load_model
-from footwise_tools.figure_table import SHIPPED
+from footwise.vision.model import Model
 from footwise_tools.gaze import scoring
 from footwise_tools.gaze.egomotion import Egomotion
 from footwise_tools.gaze.extraction import batches, extract
@@ -111,7 +110,7 @@ def _run(
     # The negatives of shuffled AUC are fixations of the other test pictures, if there are others.
     pool = Pool(tested if len({look.owner for look in tested}) > 1 else looks)
     illustrated = {tested[(2 * step + 1) * len(tested) // (2 * _ILLUSTRATED)] for step in range(_ILLUSTRATED)}
-    models = ({scoring.MODEL: model.content} if model else {}) | {SHIPPED: load_model().content}
+    models = scoring.finished_models(model)
     units = dict(zip(tested, units_of(tested)[0], strict=True))
     tasks = [
         scoring.Task(

@@ -10,7 +10,8 @@ import numpy as np
 from footwise.capture.resize import to_size
 from footwise.errors import ModelError
 from footwise.records import Map, Picture
-from footwise.vision.model import Model
+from footwise.vision.model import Model, load_model
+from footwise_tools.figure_table import SHIPPED
 from footwise_tools.gaze import metrics
 from footwise_tools.gaze.baselines import BASELINES
 from footwise_tools.gaze.egomotion import Egomotion
@@ -67,6 +68,11 @@ class Scores:
 
 Pooled = dict[tuple[str, str], Floats]
 """For each egomotion map and unit, how much gaze and how much of the picture lie at each level."""
+
+
+def finished_models(tested: Model | None) -> dict[str, bytes]:
+    """The shipped model stands in every table, as what a new one has to beat."""
+    return ({MODEL: tested.content} if tested else {}) | {SHIPPED: load_model().content}
 
 
 def score(task: Task, folder: Path) -> tuple[list[Scores], Pooled]:
