@@ -82,7 +82,7 @@ def test_running_allows_a_faster_eye_than_walking(pan):
 
 def test_blurred_frames_are_dropped(pan):
     corpus = pan(-PAN_PX)
-    assert corpus.counts["pan.mp4"]["blurred"] == 1
+    assert corpus.counts["recording 1"]["blurred"] == 1
     assert not [look for look in corpus.looks if 0.49 < look.t_s < 0.56]
 
 

@@ -214,7 +214,7 @@ def test_from_scratch_credits_the_backbones_and_what_taught_the_teacher(
     assert footwise("train", park, *options, "--out", tmp_path / "new.onnx").exit_code == 0
     card = load_model(tmp_path / "new.onnx").card
     assert all(
-        words in card for words in ("dinov2-small", "| streets/learn | the teacher's head", "| park | 4 ")
+        words in card for words in ("dinov2-small", "| streets/learn | the teacher's head", "| set 1 | 4 ")
     )
 
 
@@ -223,7 +223,7 @@ def test_train_tunes_the_shipped_network_and_keeps_its_credits(footwise, park, t
     tuned, shipped = load_model(tmp_path / "park.onnx"), load_model()
     picture = cv2.imread(str(park / "images" / "0.jpg"))
     assert 0 < np.abs(tuned.maps(picture).classes - shipped.maps(picture).classes).mean() < 0.02
-    assert "| park | 4 " in tuned.card and "Yamaha-CMU" in tuned.card
+    assert "| set 1 | 4 " in tuned.card and "Yamaha-CMU" in tuned.card
     assert tuned.card.count("# Model card") == 1 and "Rebuilding" not in tuned.card
 
 

@@ -36,7 +36,7 @@ def out(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run(footwise, walks, out):
     tests = [part for name in ("hindsight", "swing", "slow", "pole", "near") for part in ("--test", name)]
-    outputs = "--json", out / "walks.json", "--html", out / "walks.html"
+    outputs = "--json", out / "walks.json", "--html", out / "walks.html", "--keep-names"
     result = footwise("evaluate", walks, *tests, *outputs, "--jobs", 1, "--cache", out)
     assert result.exit_code == 0, result.output
     return result.output, json.loads((out / "walks.json").read_text())
@@ -102,6 +102,17 @@ def test_a_table_with_nothing_to_score_says_so(footwise, walks, tmp_path):
     shutil.copy(walks / f"{NAME}.mp4", tmp_path / "walk.mp4")
     (tmp_path / "labels.csv").write_text("from_s,to_s,label\n0,1,clear\n")
     assert "Nothing to score" in footwise("evaluate", tmp_path).output
+
+
+def test_results_number_the_clips_unless_names_are_asked_for(footwise, walks, tmp_path):
+    files = [tmp_path / name for name in ("a.json", "a.csv", "a.html")]
+    options = "--json", files[0], "--csv", files[1], "--html", files[2], "--jobs", 1
+    for _ in range(2):  # the second run replaces the first one's files
+        assert f"clip 1 is {walks / NAME}.mp4" in footwise("evaluate", walks / f"{NAME}.mp4", *options).output
+    texts = [file.read_text(encoding="utf-8") for file in files]
+    assert not any("street" in text or str(walks) in text for text in texts)
+    assert list(json.loads(texts[0])["clips"]) == ["clip 1"]
+    assert "as filmed,hazards,always stop,warned,1," in texts[1]
 
 
 def test_the_settings_reach_the_aid(footwise, walks, tmp_path):
