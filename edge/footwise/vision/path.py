@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from footwise.records import Map, SceneClass
 
-SURE = 0.55  # a cell this walkable is path; higher trades the path's fringe for fewer spills onto the road
-MIN_CONFIDENCE = 0.68  # the mean over a stretch; below it the whole stretch is a guess
-PART_CONFIDENCE = 0.8  # the same, for a stretch that a pole or a person cuts off from the main one
+SURE = 0.5  # a cell this walkable is path; higher trades the path's fringe for fewer spills onto the road
+MIN_CONFIDENCE = 0.58  # the mean over a stretch; below it the whole stretch is a guess
+PART_CONFIDENCE = 0.65  # the same, for a stretch that a pole or a person cuts off from the main one
 MIN_AREA_SHARE = 0.01
 NEAR_SHARE = 0.35  # a stretch that stays out of this lowest part of the picture does not start at the feet
 _FEET_ROWS = 2
-_ROAD_QUANTILE = 0.15  # with footway on this share of the nearest ground, the wearer is taken to be on it
+_ROAD_QUANTILE = 0.1  # with footway on this share of the nearest ground, the wearer is taken to be on it
 _UNREACHABLE = 0.45  # the most that anything off the path scores, however walkable it looks
 
 

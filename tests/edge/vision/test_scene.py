@@ -149,7 +149,7 @@ def test_only_the_stretch_at_the_feet_is_path():
     ("other", "belief", "joins"),
     [
         (np.s_[30:, 20:30], 0.95, True),
-        (np.s_[30:, 20:30], 0.75, False),
+        (np.s_[30:, 20:30], 0.6, False),
         (np.s_[30:, :30], 0.95, False),
         (np.s_[30:50, 20:30], 0.95, False),
     ],
