@@ -71,9 +71,7 @@ class MovieWriter:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         if error is not None:
-            with suppress(
-                av.FFmpegError
-            ):  # a full disk fails again; the first failure is told
+            with suppress(av.FFmpegError):  # a full disk fails again; the first failure is told
                 self._container.close()
             self._cleanup.__exit__(kind, error, trace)
             return

@@ -45,7 +45,7 @@ def _ends_early(container: InputContainer) -> bool:
     if not container.streams.video:
         return False
     if container.format.name == "mpegts":
-        return all(container.size % packet_bytes for packet_bytes in _TS_PACKET_BYTES)
+        return all((container.size or 0) % packet_bytes for packet_bytes in _TS_PACKET_BYTES)
     for last in deque((packet for packet in container.demux(video=0) if packet.size), maxlen=1):
         # An AVI's stamps count frames. A writer that cannot seek declares 2**30 of them, or none.
         lacks_frames = container.format.name == "avi" and (last.dts or 0) + 2 < last.stream.frames < 2**30

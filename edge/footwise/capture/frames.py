@@ -29,9 +29,9 @@ def quarter_turns(frame: VideoFrame) -> int:
 def picture_of(frame: VideoFrame, reformatter: VideoReformatter) -> Picture:
     """One reformatter serves a whole video, since setting one up costs more than using it."""
     if frame.color_trc in (_PQ, _HLG):
-        rgb = reformatter.reformat(frame, format="rgb48le", threads=1).to_ndarray()
+        rgb = np.asarray(reformatter.reformat(frame, format="rgb48le", threads=1).to_ndarray(), np.uint16)
         light = cv2.transform(_light_table(frame.color_trc)[rgb[..., ::-1]], _BT2020_TO_BT709)  # in BGR order
-        picture = _display_table()[light]
+        picture = _display_table()[np.asarray(light, np.uint16)]
     else:
         picture = np.ascontiguousarray(reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray())
     turns = quarter_turns(frame)

@@ -173,7 +173,7 @@ NAMES = ("Quillon", "Zephyrine", "Xanthippe")
 
 @pytest.fixture(scope="module")
 def named_study(tmp_path_factory, study):
-    """Two people and a trimmed copy of one of their recordings, a third's broken one, and names everywhere."""
+    """Two people's recordings, a trimmed copy of one, a third's broken one, and names everywhere."""
     folder, walk = tmp_path_factory.mktemp("named") / "Dr-Yevgenia", walker.Walk(1, 5, fps=10)
     for name, colour in zip(NAMES, ("orange", "blue", "blue"), strict=True):
         video = study / "good" / ("info.json" if name == NAMES[2] else "scene.mp4")

@@ -219,7 +219,12 @@ def test_from_scratch_credits_the_backbones_and_what_taught_the_teacher(
 
 
 def test_train_tunes_the_shipped_network_and_keeps_its_credits(footwise, park, tmp_path):
+    park = park.rename(park.with_name("Quillon"))
     assert footwise("train", park, "--steps", 3, "--out", tmp_path / "park.onnx").exit_code == 0
+    for file in (tmp_path / "park.onnx", tmp_path / "park.card.md"):
+        assert not any(
+            secret.encode() in file.read_bytes() for secret in ("Quillon", str(tmp_path), sys.prefix)
+        )
     tuned, shipped = load_model(tmp_path / "park.onnx"), load_model()
     picture = cv2.imread(str(park / "images" / "0.jpg"))
     assert 0 < np.abs(tuned.maps(picture).classes - shipped.maps(picture).classes).mean() < 0.02

@@ -89,9 +89,10 @@ def _board(seen: Sequence[Markers], dictionary: aruco.Dictionary) -> aruco.Charu
     return board
 
 
-def _fit(centres: NDArray[np.float64], markers: Markers) -> tuple[float, float]:
+def _fit(centres: NDArray[np.floating], markers: Markers) -> tuple[float, float]:
     """How far the markers lie from these centres, and how wide they are, both in squares."""
-    numbers, corners = (part[markers[0] < len(centres)] for part in markers)
+    on_board = markers[0] < len(centres)
+    numbers, corners = markers[0][on_board], markers[1][on_board]
     warp = (
         cv2.findHomography(corners.mean(axis=1), centres[numbers])[0]
         if len(numbers) >= _LEAST_MARKERS

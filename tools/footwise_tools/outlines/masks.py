@@ -105,6 +105,7 @@ def _codes(path: Path, image: Image.Image) -> NDArray[np.int64]:
         deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
         if deep is None:
             raise ValueError("damaged")
+        deep = deep.astype(np.uint16)
         return _packed(np.where(deep > _WHITE, deep >> 8, deep)[..., [2, 1, 0, 3][: deep.shape[2]]])
     image = upright(image)
     if image.mode == "F":
@@ -126,9 +127,10 @@ def _codes(path: Path, image: Image.Image) -> NDArray[np.int64]:
 
 def _packed(pixels: NDArray[np.integer]) -> NDArray[np.int64]:
     red, green, blue, *alpha = np.moveaxis(pixels.astype(np.int64), 2, 0)
-    codes = np.where((red == green) & (green == blue), red, _COLOUR | red << 16 | green << 8 | blue)
+    is_grey = (red == green) & (green == blue)
+    codes = np.asarray(np.where(is_grey, red, _COLOUR | red << 16 | green << 8 | blue), np.int64)
     if not alpha or not (alpha[0] != alpha[0].max()).any():
-        return codes * (not alpha or bool(alpha[0].any()))
+        return codes if not alpha or alpha[0].any() else np.zeros_like(codes)
     # Whatever lies under transparency is unseen. Paint may be black, and then only its opacity shows it.
     shown = alpha[0] > alpha[0].max() / 2
     return np.where(shown, codes if codes[shown].any() else _WHITE, 0)

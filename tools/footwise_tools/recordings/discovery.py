@@ -106,7 +106,9 @@ def _with_sound_clocks(recording: Recording) -> Recording:
         videos.append(replace(video, t_s=np.sort(video.t_s)))
     for video in videos if len(recording.gaze.clock_s) else ():
         overrun_s = recording.gaze.clock_s[-1] - videos[-1].t_s[-1]
-        refuse_leaps(video.t_s, video.stamps * video.tick_s, recording.gaze.clock_s, overrun_s)
+        refuse_leaps(
+            video.t_s, video.stamps.astype(np.float64) * video.tick_s, recording.gaze.clock_s, overrun_s
+        )
     strays = {
         "frame": sum(len(video.t_s) for video in recording.videos) - sum(len(video.t_s) for video in videos),
         "gaze sample": recording.gaze.stray_count,

@@ -57,7 +57,7 @@ def typical_pupil(size_px: tuple[int, int]) -> Camera | None:
     if size_px not in _PUPIL_LENSES:
         return None
     fx, fy, distortion = _PUPIL_LENSES[size_px]
-    matrix = [[fx, 0, (size_px[0] - 1) / 2], [0, fy, (size_px[1] - 1) / 2], [0, 0, 1]]
+    matrix = [fx, 0, (size_px[0] - 1) / 2, 0, fy, (size_px[1] - 1) / 2, 0, 0, 1]
     return (fisheye if len(distortion) == 4 else calibrated)(size_px, matrix, distortion)
 
 

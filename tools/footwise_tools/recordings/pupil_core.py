@@ -72,7 +72,8 @@ def _fullest_gaze(folder: Path, size_px: tuple[int, int], frame_t_s: Floats) -> 
                 raise  # older gaze must not stand in silently for the one that was meant
             problems.append(error)
             continue
-        gaze = Gaze.of(t_s, *_pixels(x, y, size_px).T, ~(confidence < MIN_CONFIDENCE))
+        x_px, y_px = _pixels(x, y, size_px).T
+        gaze = Gaze.of(t_s, x_px, y_px, ~(confidence < MIN_CONFIDENCE))
         share = (
             np.mean((frame_t_s >= gaze.clock_s[0]) & (frame_t_s <= gaze.clock_s[-1])) if len(gaze.t_s) else 0
         )
@@ -87,7 +88,7 @@ def _fullest_gaze(folder: Path, size_px: tuple[int, int], frame_t_s: Floats) -> 
 
 def _pixels(x: Floats, y: Floats, size_px: tuple[int, int]) -> Floats:
     """Pupil's positions run from 0 to 1, from the bottom left."""
-    return np.column_stack([x, 1 - y]) * size_px - 0.5
+    return np.asarray(np.column_stack([x, 1 - y]) * size_px - 0.5)
 
 
 def _frame_clocks(folder: Path) -> list[Path]:
