@@ -33,13 +33,19 @@ def is_image_name(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES
 
 
+def _is_heif(path: Path) -> bool:
+    return path.suffix.lower() in _HEIF_SUFFIXES
+
+
 def list_images(folder: Path) -> list[Path]:
     """The folder's images, with 2 before 10. Hidden files and subfolders are left out; none is an error."""
     try:
         paths = [path for path in folder.iterdir() if is_image_name(path) and not path.name.startswith(".")]
     except OSError as error:
         raise SourceError(f"Cannot read the folder {folder}: {error.strerror}. Check the name.") from error
-    paths = [path for path in paths if not path.is_dir()]
+    # A HEIC photo beside its own export is the same picture again.
+    exported = {path.stem for path in paths if not _is_heif(path)}
+    paths = [path for path in paths if not (path.is_dir() or (_is_heif(path) and path.stem in exported))]
     if not paths:
         raise SourceError(f"{folder} holds no images; name the folder that has the JPEG or PNG files in it.")
     # Frames named by their time: 1.25 comes before 1.5.
@@ -57,7 +63,7 @@ def read_image(path: Path, at_least_px: int | None = None) -> Picture:
     with open_image(path) as whole:
         if at_least_px is not None:
             whole.draft(None, (at_least_px, at_least_px))
-        image = upright(whole)
+        image = upright(whole, _MAX_HELD_AREA_PX)
         if image.mode == "F":
             raise SourceError(f"{path} holds floating-point values; save it as an 8-bit or 16-bit picture.")
         if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip
@@ -75,9 +81,9 @@ def image_size_px(path: Path) -> tuple[int, int]:
         return (image.height, image.width) if sideways else image.size
 
 
-def upright(image: Image.Image) -> Image.Image:
-    """With every pixel's value as saved. A huge picture is thinned first, and its memory is freed."""
-    step = math.ceil(math.sqrt(image.width * image.height / _MAX_HELD_AREA_PX))
+def upright(image: Image.Image, max_area_px: int) -> Image.Image:
+    """With every pixel's value as saved. A larger picture is thinned first, and its memory is freed."""
+    step = math.ceil(math.sqrt(image.width * image.height / max_area_px))
     if step > 1:
         image.load()  # only now does a TIFF take its upright size
         whole, image = (
@@ -92,7 +98,7 @@ def upright(image: Image.Image) -> Image.Image:
 @contextmanager
 def open_image(path: Path) -> Iterator[Image.Image]:
     """A failure to decode it inside the block becomes a SourceError too."""
-    if path.suffix.lower() in _HEIF_SUFFIXES:
+    if _is_heif(path):
         from pillow_heif import register_heif_opener  # from the workstation extra
 
         register_heif_opener()

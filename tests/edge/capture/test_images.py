@@ -27,7 +27,10 @@ def touch(folder, names):
 
 
 def test_images_come_in_natural_order_whatever_their_case(tmp_path):
-    touch(tmp_path, ["f10.jpg", "F2.PNG", "f1.JPEG", "._f1.JPEG", ".hidden.png", "Thumbs.db", "notes.txt"])
+    touch(
+        tmp_path,
+        ["f10.jpg", "F2.PNG", "f1.JPEG", "f1.HEIC", "._f1.JPEG", ".hidden.png", "Thumbs.db", "notes.txt"],
+    )
     (tmp_path / "folder.jpg").mkdir()
     assert [path.name for path in list_images(tmp_path)] == ["f1.JPEG", "F2.PNG", "f10.jpg"]
 

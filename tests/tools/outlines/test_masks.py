@@ -169,3 +169,8 @@ def test_results_name_no_set_unless_asked_and_only_the_owner_sees_the_photos(foo
     assert files[2].stat().st_mode & 0o077 == 0
     footwise("evaluate", park, *options, "--keep-names")
     assert json.loads(files[0].read_text())["sets"][0]["name"] == "park"
+
+
+def test_a_mask_of_a_phone_photos_size_gives_the_same_path(tmp_path):
+    (photo,) = read(tmp_path, [saved(np.kron(PATH, np.full((40, 40), 255, np.uint8)))])
+    assert np.array_equal(photo.mask > 0, PATH)

@@ -1,5 +1,6 @@
 """The values painted in a mask, however it was saved, and what each of them means."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ _LOSSY_ERROR = 24  # how far compression moves a level
 _LEAST_PATCH_SHARE = 0.001
 _MOST_THIN_VALUES = 2  # such as an ignored outline; any more are the blends along a soft edge
 _MOST_VALUES = 64
+_MAX_AREA_PX = 2_100_000  # far finer than any map that is learned or scored
 _COLOUR = 1 << 40  # marks a packed colour, above every grey level
 
 
@@ -105,9 +107,10 @@ def _codes(path: Path, image: Image.Image) -> NDArray[np.int64]:
         deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
         if deep is None:
             raise ValueError("damaged")
-        deep = deep.astype(np.uint16)
+        step = math.ceil(math.sqrt(image.width * image.height / _MAX_AREA_PX))
+        deep = deep[::step, ::step].astype(np.uint16)
         return _packed(np.where(deep > _WHITE, deep >> 8, deep)[..., [2, 1, 0, 3][: deep.shape[2]]])
-    image = upright(image)
+    image = upright(image, _MAX_AREA_PX)
     if image.mode == "F":
         levels = np.nan_to_num(np.asarray(image))
         shares = 0 < levels.max() <= 1 and not np.isin(levels, (0, 1)).all()
