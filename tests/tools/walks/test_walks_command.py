@@ -87,7 +87,9 @@ def test_the_page_is_accessible(run, out):
 def test_two_processes_give_the_same_figures_and_unlabelled_videos_are_named(
     footwise, run, walks, video, out
 ):
-    result = footwise("evaluate", *walks.iterdir(), video, "--jobs", 2, "--json", out / "two.json")
+    result = footwise(
+        "evaluate", *walks.iterdir(), video, "--jobs", 2, "--json", out / "two.json", "--keep-names"
+    )
     assert f"Left out: {video}" in result.output
     assert json.loads((out / "two.json").read_text())["aid"] == run[1]["aid"]
 
