@@ -1,9 +1,10 @@
-"""The camera's pitch half a second into a walk: from the network's horizon, and as the motion tracker has it.
+"""The camera's pitch half a second into a walk: from the network's horizon, and from motion alone.
 
 The truth is the filmer's own trail, solved over the whole clip.
 """
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -11,12 +12,19 @@ import numpy as np
 
 from footwise.capture.sources import open_source
 from footwise.core import Core
-from footwise.vision.model import load_model
+from footwise.records import Picture
+from footwise.vision.model import Maps, Model, load_model
 from footwise.vision.scene import read_still
 from footwise_tools.network.recipe import trail_horizons
 from footwise_tools.walks.clips import find_clips
 
 AT_S = 0.5
+
+
+class WithoutHorizon(Model):
+    def maps(self, picture: Picture) -> Maps | None:
+        maps = super().maps(picture)
+        return maps and replace(maps, horizon=None)
 
 
 @click.command(help=__doc__)
@@ -27,7 +35,7 @@ def main(videos: Path, model_path: Path | None) -> None:
     for clip in find_clips([videos]):
         truths = trail_horizons(clip.path)
         with open_source(clip.path) as source:
-            camera, core = source.camera, Core(source.camera, model=model)
+            camera, core = source.camera, Core(source.camera, model=WithoutHorizon(model.content))
             frame, result = next(
                 (frame, result) for frame in source if (result := core.step(frame)).t_s >= AT_S
             )
@@ -40,7 +48,7 @@ def main(videos: Path, model_path: Path | None) -> None:
             )
             rows.append(np.abs(np.array([network_deg, result.motion.pose.pitch_deg, 0]) - truth_deg))
     for title, errors_deg in zip(
-        ("The network", "The tracker", "Answering level"), np.transpose(rows), strict=True
+        ("The network", "Motion alone", "Answering level"), np.transpose(rows), strict=True
     ):
         median_deg, high_deg = np.nanquantile(errors_deg, [0.5, 0.9])
         answered = f"{np.isfinite(errors_deg).sum()} of {len(rows)} clips"

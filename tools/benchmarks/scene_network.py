@@ -40,15 +40,16 @@ def left_out(data: Path, folder: str) -> list[Pair]:
     source = next(
         source for source in read_recipe(shipped_recipe_folder()).sources if source.folder == folder
     )
-    return [pair for pair in find_sets([data / folder])[0].pairs if pair not in source.kept_pairs(data)]
+    kept = {pair.image for pair in source.kept_pairs(data)}
+    return [pair for pair in find_sets([data / folder])[0].pairs if pair.image not in kept]
 
 
 def called_path(model: Model, pairs: Sequence[Pair], level: int) -> str:
     marked = fixed = total = 0
     for pair in pairs:
         is_it = cv2.resize(read_image(pair.mask)[..., 0], SCORED_PX, interpolation=cv2.INTER_NEAREST) == level
-        marked += np.count_nonzero(is_it & found_path(model, read_image(pair.image)))
-        fixed, total = fixed + np.count_nonzero(is_it & LOWER_MIDDLE), total + np.count_nonzero(is_it)
+        marked += int(np.sum(is_it & found_path(model, read_image(pair.image))))
+        fixed, total = fixed + int(np.sum(is_it & LOWER_MIDDLE)), total + int(np.sum(is_it))
     return (
         f"{marked / total:.1%} in {len(pairs)} photos; the lower middle of the picture, {fixed / total:.1%}"
     )

@@ -17,6 +17,7 @@ MIN_AREA_SHARE = 0.01
 NEAR_SHARE = 0.35  # a stretch that stays out of this lowest part of the picture does not start at the feet
 _FEET_ROWS = 2
 _ROAD_QUANTILE = 0.1  # with footway on this share of the nearest ground, the wearer is taken to be on it
+_CAUTION = 0.3  # a chance of road or stairs counts against a cell, since those are the costly mistakes
 _UNREACHABLE = 0.45  # the most that anything off the path scores, however walkable it looks
 
 
@@ -37,7 +38,8 @@ def walkable_map(classes: Map, known: Sequence[int] = ()) -> Map:
     grounds = roads + footway.take(underfoot)
     road_shares = np.sort(roads[grounds > 0.5] / grounds[grounds > 0.5])
     road_share = road_shares[int(_ROAD_QUANTILE * len(road_shares))] if len(road_shares) else 0
-    return np.asarray(footway + road_share * road)
+    dangers = (1 - road_share) * road + classes[SceneClass.STAIRS]
+    return np.asarray(np.maximum(footway + road_share * road - _CAUTION * dangers, 0), np.float32)
 
 
 def reachable_stretch(walkable: Map, known: Sequence[int] = ()) -> Stretch | None:

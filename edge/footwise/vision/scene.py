@@ -12,6 +12,7 @@ from footwise.vision.model import Maps, Model
 from footwise.vision.network import OUTPUT_CELLS
 from footwise.vision.path import Stretch, path_map, reachable_stretch, walkable_map
 from footwise.vision.underfoot import Underfoot
+from footwise.vision.walls import may_be_a_wall
 
 HORIZON_SLACK_DEG = 3.0  # for rising ground, and for error in the pitch
 
@@ -53,7 +54,10 @@ def read_still(model: Model, picture: Picture, t_s: float = 0.0) -> Scene:
     if maps is None:
         return _unreadable(t_s)
     walkable = walkable_map(maps.classes)
-    return _scene(t_s, maps, walkable, reachable_stretch(walkable), Reason.NO_PATH)
+    stretch = reachable_stretch(walkable)
+    if stretch and may_be_a_wall(stretch.cells, picture):
+        stretch = None
+    return _scene(t_s, maps, walkable, stretch, Reason.NO_PATH)
 
 
 def _scene(t_s: float, maps: Maps, walkable: Map, stretch: Stretch | None, why_none: Reason) -> Scene:

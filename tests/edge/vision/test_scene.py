@@ -111,7 +111,7 @@ def test_road_beside_a_footway_is_not_walkable_wherever_the_feet_are(footway_col
 def test_a_square_that_looks_half_like_road_is_walkable_but_a_plain_road_beyond_it_is_not():
     road = np.where(np.arange(40)[:, None] < 20, 1.0, 0.5)
     walkable = walkable_map(classes_of(footway=1 - road, road=road))
-    assert walkable[20:].min() > 0.7 and walkable[:20].max() <= 0.5
+    assert walkable[20:].min() > 0.65 and walkable[:20].max() <= 0.5
 
 
 @pytest.mark.parametrize("name", ["stairs", "soft_ground", "person"])

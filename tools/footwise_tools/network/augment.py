@@ -118,9 +118,15 @@ class Augmenter:
 
     def _cover_the_bottom(self, batch: Batch) -> None:
         """The wearer's own clothing, or a bag."""
-        edge = self._uniform(0.5, 0.9) + self._uniform(-0.15, 0.15) * self._x + 0.06 * _enlarged(self._clouds(1, 4))[:, :, :1]
+        edge = (
+            self._uniform(0.5, 0.9)
+            + self._uniform(-0.15, 0.15) * self._x
+            + 0.06 * _enlarged(self._clouds(1, 4))[:, :, :1]
+        )
         cover = ((self._y - edge) * 40).clamp(0, 1) * self._sometimes(0.03)
-        self._cover(batch, cover, self._material(batch) * _enlarged(1 + 0.2 * self._clouds(8, 12)), SceneClass.OTHER)
+        self._cover(
+            batch, cover, self._material(batch) * _enlarged(1 + 0.2 * self._clouds(8, 12)), SceneClass.OTHER
+        )
 
     def _material(self, batch: Batch) -> Tensor:
         """Plain paint, blended with the top of another picture, which is seldom ground."""
@@ -161,7 +167,9 @@ class Augmenter:
         rows = padded[:, :, :-2] + padded[:, :, 1:-1] + padded[:, :, 2:]
         wide = (rows[..., :-2] + rows[..., 1:-1] + rows[..., 2:]) / 9
         soft, smeared = wide[..., 2:-2], (wide[..., :-4] + wide[..., 2:-2] + wide[..., 4:]) / 3
-        pictures = _blend(_blend(pictures, soft, self._uniform(-1.2, 0.8)), smeared, self._sometimes(0.08).float())
+        pictures = _blend(
+            _blend(pictures, soft, self._uniform(-1.2, 0.8)), smeared, self._sometimes(0.08).float()
+        )
         noise = self._uniform(-1, 1, 1, *pictures.shape[2:]) * (0.08 * self._uniform(0, 1) ** 4)
         return (pictures + noise).clamp_(0, 1)
 
