@@ -68,3 +68,4 @@ def main() -> None:
     """A walking aid for visually impaired people. It adds to a cane or a dog and replaces neither."""
     # The matrices here are small: BLAS threads would spin, and burn more CPU than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # PyTorch's would too, on a busy machine
