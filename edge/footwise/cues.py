@@ -25,6 +25,7 @@ class CueKind(str, Enum):
     NEUTRAL = "neutral"  # alive, but saying nothing about the course: at a crossing or in a trial
     STEER = "steer"
     LOOK = "look"
+    NOTICE = "notice"  # soft, once for each thing, from its direction
     EDGE = "edge"
     CLEAR = "clear"  # what caused a stop is out of the way
     UNSURE = "unsure"
@@ -51,6 +52,11 @@ class Reason(str, Enum):
     RISE = "rise"
     PATH_ENDS = "path_ends"
     PATH_EDGE = "path_edge"
+    PERSON = "person"
+    PASSING = "passing"  # something will pass close by
+    HEAD_HEIGHT = "head_height"  # above the reach of a cane
+    STAIRS = "stairs"
+    ROAD = "road"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,9 +74,10 @@ CUE_RULES = {
     CueKind.LOOK: CueRule(2, 0.2, None),
     CueKind.CLEAR: CueRule(3, 0.3, None),
     CueKind.UNSURE: CueRule(4, 0.3, 1.5),
-    CueKind.EDGE: CueRule(5, 0.3, None),
-    CueKind.STOP: CueRule(6, 0.8, 1.2, 0.4),
-    CueKind.FAULT: CueRule(7, 0.5, 1.0),
+    CueKind.NOTICE: CueRule(5, 0.3, None),  # what has been seen is worth hearing even in doubt
+    CueKind.EDGE: CueRule(6, 0.3, None),
+    CueKind.STOP: CueRule(7, 0.8, 1.2, 0.4),
+    CueKind.FAULT: CueRule(8, 0.5, 1.0),
 }
 
 
@@ -84,6 +91,7 @@ class Cue:
     direction_deg: float | None = None  # from the head's axis, right positive; for a stop, the free side
     urgency: float = 0.0  # 0 to 1
     reason: Reason | None = None
+    hazard_deg: float | None = None  # for a stop, where the thing is, measured as direction_deg is
 
     @property
     def expires_s(self) -> float:
