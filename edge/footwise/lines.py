@@ -19,6 +19,7 @@ class ResultLine(msgspec.Struct, frozen=True):
     speed_mps: float | None
     gaze: tuple[float, float] | None
     aim: tuple[float, float] | None
+    hazard_deg: float | None
 
 
 def result_line(result: Result) -> ResultLine:
@@ -36,6 +37,7 @@ def result_line(result: Result) -> ResultLine:
         speed_mps=_rounded(motion.speed_mps),
         gaze=_rounded_position(result.gaze),
         aim=_rounded_position(result.aim),
+        hazard_deg=_rounded(cue.hazard_deg),
     )
 
 

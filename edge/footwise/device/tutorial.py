@@ -29,6 +29,7 @@ def _lesson(words: str, signal: Signal, direction_deg: float | None = None, time
 def lessons(settings: Settings) -> list[Step]:
     sound = settings.sound
     sides = "Left is one low note, and right is two high ones. " * (sound.enabled and sound.mono)
+    leans = " The beep leans to its side." * (sound.enabled and not sound.mono)
     steps = [
         Step("Tutorial. Stand still, because there is no guidance until it ends."),
         Step("Footwise adds to your cane or dog, and replaces neither. It never says that a road is safe."),
@@ -38,10 +39,14 @@ def lessons(settings: Settings) -> list[Step]:
         *_lesson("This is right.", Signal.STEER, RIGHT_DEG, 3),
         *_lesson("This is where your nose points. Faster pulses mean a bigger turn.", Signal.STEER, 0.0, 3),
         Step("If left and right were swapped, turn the headphones or the motors round before you walk."),
-        *_lesson("This means stop. Something is in the way.", Signal.STOP),
+        *_lesson(f"This means stop. Something is in the way.{leans}", Signal.STOP),
         *_lesson("A pulse after it points to the free side. Here that is left.", Signal.STOP, LEFT_DEG),
         *_lesson("This also means stop. The ground drops away.", Signal.DROP),
+        *_lesson("This also means stop. Something is at head height.", Signal.HEAD_STOP),
         *_lesson("This means that what stopped you has gone.", Signal.CLEAR),
+        *_lesson("This is a notice. Someone or something is near, on the left.", Signal.NOTICE, LEFT_DEG),
+        *_lesson("This notice is for head height, here on the right.", Signal.HEAD_NOTICE, RIGHT_DEG),
+        Step("Do not walk towards a notice. It says where a thing is, and you need not stop."),
         *_lesson("This means that the surface changes or ends, here on the right.", Signal.EDGE, RIGHT_DEG),
         *_lesson("In look mode, this points to what you have not looked at.", Signal.LOOK, LEFT_DEG),
         *_lesson("This double tick says nothing about your course, as when you stand still.", Signal.NEUTRAL),

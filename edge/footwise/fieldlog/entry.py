@@ -19,7 +19,8 @@ class Entry(Struct, array_like=True, gc=False):
     index: int
     inputs: tuple[str, float, tuple[float, float, float] | None]  # mode, scene interval, gyro
     state: str
-    cue: tuple[str, int, float | None, float, str | None]  # kind, serial, direction, urgency, reason
+    # The cue's kind, serial, direction, urgency, reason and hazard's direction.
+    cue: tuple[str, int, float | None, float, str | None, float | None]
     steer_deg: float | None
     motion: tuple[float | None, float | None, float | None, float | None]  # heading, yaw, pitch, speed
     gaze: Position | None
@@ -34,7 +35,7 @@ class Entry(Struct, array_like=True, gc=False):
     def step(self) -> Step:
         """Outputs are rounded, for size. Inputs are left exact, for replay."""
         mode, scene_interval_s, gyro_dps = self.inputs
-        kind, serial, cue_deg, urgency, reason = self.cue
+        kind, serial, cue_deg, urgency, reason, hazard_deg = self.cue
         heading_deg, yaw_dps, pitch_dps, speed_mps = self.motion
         return Step(
             t_s=self.t_s,
@@ -47,6 +48,7 @@ class Entry(Struct, array_like=True, gc=False):
             cue=kind,
             cue_serial=serial,
             cue_deg=cue_deg and _rounded(cue_deg),  # often None, which needs no call
+            hazard_deg=hazard_deg and _rounded(hazard_deg),
             urgency=_rounded(urgency, 100) if urgency else None,
             reason=reason,
             steer_deg=self.steer_deg and _rounded(self.steer_deg),

@@ -41,7 +41,7 @@ def entry_of(frame: Frame, result: Result, core: int, index: int) -> Entry:
         index,
         (frame.mode, frame.scene_interval_s, frame.gyro_dps),
         result.state,
-        (cue.kind, cue.serial, cue.direction_deg, cue.urgency, cue.reason),
+        (cue.kind, cue.serial, cue.direction_deg, cue.urgency, cue.reason, cue.hazard_deg),
         result.steer_deg,
         (motion.heading_deg, motion.yaw_dps, motion.pitch_dps, motion.speed_mps),
         result.gaze,

@@ -58,6 +58,7 @@ class Step(Struct, kw_only=True, omit_defaults=True, gc=False):
     cue: str  # as computed, even when a trial withheld it
     cue_serial: int
     cue_deg: float | None = None
+    hazard_deg: float | None = None  # for a stop, where the thing is
     urgency: float | None = None
     reason: str | None = None
     steer_deg: float | None = None

@@ -9,7 +9,7 @@ from footwise.cues import Cue, CueKind
 from footwise.fieldlog.schema import CUED, SILENT, TrialStart
 from footwise.settings.log import TrialSettings
 
-_WITHHELD = frozenset({CueKind.STEER, CueKind.EDGE, CueKind.LOOK})
+_WITHHELD = frozenset({CueKind.STEER, CueKind.NOTICE, CueKind.EDGE, CueKind.LOOK})
 """Never a stop or its all-clear, a fault, or "unsure", which says that a stop might be missed."""
 _TICKS = frozenset({CueKind.NONE, CueKind.NEUTRAL})
 _TICK_SERIAL = -1  # one serial, or the tick's rhythm would give away the cues behind it

@@ -27,7 +27,9 @@ _VOLUME_SETTING = {
     Signal.ON_COURSE: "tick",
     Signal.NEUTRAL: "tick",
     Signal.STILL_UNSURE: "unsure",
+    Signal.HEAD_NOTICE: "notice",
     Signal.DROP: "stop",
+    Signal.HEAD_STOP: "stop",
 }
 
 

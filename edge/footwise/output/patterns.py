@@ -28,6 +28,10 @@ def _taps(count: int, each_s: float, level: float, at: _At = _At.ALL) -> list[_B
     return [(each_s, level, at), _GAP] * (count - 1) + [(each_s, level, at)]
 
 
+def _long_short_long(level: float, at: _At) -> list[_Beat]:
+    return [(0.18, level, at), _GAP, (0.05, level, at), _GAP, (0.18, level, at)]
+
+
 def _swell(*levels: float, each_s: float) -> list[_Beat]:
     return [(each_s, level, _At.ALL) for level in levels]
 
@@ -37,12 +41,15 @@ _RHYTHMS: dict[Signal, list[_Beat]] = {
     Signal.NEUTRAL: _taps(2, 0.06, SOFT),
     Signal.STEER: _taps(1, 0.12, FULL, _At.DIRECTION),
     Signal.LOOK: _taps(2, 0.06, FULL, _At.DIRECTION),
+    Signal.NOTICE: _taps(3, 0.05, SOFT, _At.DIRECTION),
+    Signal.HEAD_NOTICE: _long_short_long(FIRM, _At.DIRECTION),
     Signal.EDGE: _taps(4, 0.05, FULL, _At.DIRECTION),
     Signal.CLEAR: _swell(SOFT, FIRM, FULL, each_s=0.08),
     Signal.UNSURE: _swell(FULL, FIRM, SOFT, each_s=0.22),
     Signal.STILL_UNSURE: _taps(1, 0.3, SOFT),
     Signal.STOP: _taps(1, 0.4, FULL),
     Signal.DROP: _taps(3, 0.12, FULL),
+    Signal.HEAD_STOP: _long_short_long(FULL, _At.ALL),
     # It opens on every motor, since one side alone would at first be felt as a steer.
     Signal.FAULT: [(0.15, FULL, _At.ALL), *[(0.12, FULL, _At.LEFT), (0.12, FULL, _At.RIGHT)] * 2],
     Signal.READY: [*_taps(2, 0.08, FIRM), _GAP, *_taps(1, 0.4, FIRM)],

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from footwise.cues import CUE_RULES, Cue, CueKind
-from footwise.output.signals import STOPS, TICKS, URGENT, Pulse, Signal, signal_of
+from footwise.output.signals import NOTICES, STOPS, TICKS, URGENT, Pulse, Signal, signal_of
 
 UNSURE_AGAIN_S = 10.0
 """Doubt that returns sooner than this is the same doubt, and gets only its tick."""
@@ -58,6 +58,8 @@ class Pulser:
         due_s = self._played_s.get(signal, -math.inf) + repeat_s
         if signal in TICKS:
             return max(due_s, self._ends_s + TICK_REST_S)
+        if signal is Signal.STEER and self._last in NOTICES:  # a notice does not come again, and a steer does
+            return max(due_s, self._ends_s + REST_S)
         if signal is self._last:
             return max(-math.inf if self._is_new and signal in STOPS else due_s, self._ends_s + REST_S)
         return -math.inf if signal in URGENT else due_s
@@ -67,7 +69,7 @@ class Pulser:
         cue, signal = self._cue, self._signal
         if cue is None or now_s >= cue.expires_s or now_s < self.next_s():
             return None
-        pulse = Pulse(signal, cue.direction_deg)
+        pulse = Pulse(signal, cue.direction_deg, cue.hazard_deg)
         if signal is Signal.UNSURE:
             pulse = Pulse(Signal.UNSURE if self._doubt_is_new else Signal.STILL_UNSURE)
             self._doubt_is_new = False

@@ -14,12 +14,15 @@ class Signal(str, Enum):
     NEUTRAL = "neutral"
     STEER = "steer"
     LOOK = "look"
+    NOTICE = "notice"
+    HEAD_NOTICE = "head_notice"
     EDGE = "edge"
     CLEAR = "clear"
     UNSURE = "unsure"
     STILL_UNSURE = "still_unsure"
     STOP = "stop"
     DROP = "drop"
+    HEAD_STOP = "head_stop"
     FAULT = "fault"
     # The rest are about the device, not the way ahead.
     READY = "ready"
@@ -33,20 +36,27 @@ class Signal(str, Enum):
 
 
 TICKS = frozenset({Signal.ON_COURSE, Signal.NEUTRAL})
-STOPS = frozenset({Signal.STOP, Signal.DROP})
+NOTICES = frozenset({Signal.NOTICE, Signal.HEAD_NOTICE})
+STOPS = frozenset({Signal.STOP, Signal.DROP, Signal.HEAD_STOP})
 URGENT = STOPS | {Signal.FAULT}
-POINTERS = frozenset({Signal.STEER, Signal.LOOK, Signal.EDGE})
+POINTERS = NOTICES | {Signal.STEER, Signal.LOOK, Signal.EDGE}
 
 _SIGNAL_OF_KIND = {
     CueKind.NONE: Signal.ON_COURSE,
     CueKind.NEUTRAL: Signal.NEUTRAL,
     CueKind.STEER: Signal.STEER,
     CueKind.LOOK: Signal.LOOK,
+    CueKind.NOTICE: Signal.NOTICE,
     CueKind.EDGE: Signal.EDGE,
     CueKind.CLEAR: Signal.CLEAR,
     CueKind.UNSURE: Signal.UNSURE,
     CueKind.STOP: Signal.STOP,
     CueKind.FAULT: Signal.FAULT,
+}
+_SIGNAL_OF_REASON: dict[tuple[CueKind, Reason | None], Signal] = {
+    (CueKind.STOP, Reason.DROP): Signal.DROP,
+    (CueKind.STOP, Reason.HEAD_HEIGHT): Signal.HEAD_STOP,
+    (CueKind.NOTICE, Reason.HEAD_HEIGHT): Signal.HEAD_NOTICE,
 }
 
 
@@ -55,15 +65,14 @@ class Pulse:
     """One sounding of a signal."""
 
     signal: Signal
-    direction_deg: float | None = None
+    direction_deg: float | None = None  # for a stop, the free side
+    hazard_deg: float | None = None  # for a stop, where the thing is
 
 
 def signal_of(cue: Cue) -> Signal:
     if cue.reason is Reason.STARTING:
         return Signal.NEUTRAL
-    if cue.kind is CueKind.STOP and cue.reason is Reason.DROP:
-        return Signal.DROP
-    return _SIGNAL_OF_KIND[cue.kind]
+    return _SIGNAL_OF_REASON.get((cue.kind, cue.reason), _SIGNAL_OF_KIND[cue.kind])
 
 
 def side_of(direction_deg: float) -> int:

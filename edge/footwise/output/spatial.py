@@ -13,6 +13,8 @@ SHADOW_DB = 20.0
 """How much quieter the far ear is at 90 degrees. More than a head gives, as bone conduction leaks."""
 SIDE_GAP_S = 0.05
 """Between a signal and the pulse after it that gives the side."""
+WIDEST_STOP_DEG = 30.0
+"""A stop leans no further than this towards the thing, so that it stays loud in both ears."""
 
 
 def place(sound: Samples, direction_deg: float | None) -> Samples:
@@ -37,11 +39,14 @@ def sounding_s(pulse: Pulse, mono: bool = False) -> float:
 
 def _parts(pulse: Pulse, mono: bool) -> list[tuple[Samples, float | None]]:
     signal, direction_deg = pulse.signal, pulse.direction_deg
+    lean_deg = None
+    if signal in STOPS and pulse.hazard_deg is not None and not mono:
+        lean_deg = min(max(pulse.hazard_deg, -WIDEST_STOP_DEG), WIDEST_STOP_DEG)
     if direction_deg is None or signal not in POINTERS | STOPS:
-        return [(tone(signal), None)]
+        return [(tone(signal), lean_deg)]
     side = (side_tone(side_of(direction_deg)), None) if mono else (tone(Signal.STEER), direction_deg)
     if signal is Signal.STEER:
         return [side]
     if mono or signal in STOPS:
-        return [(tone(signal), None), (rest(SIDE_GAP_S), None), side]
+        return [(tone(signal), lean_deg), (rest(SIDE_GAP_S), None), side]
     return [(tone(signal), direction_deg)]

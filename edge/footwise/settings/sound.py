@@ -19,6 +19,8 @@ class CueVolumes(Section, frozen=True):
     """The steering pulses."""
     look: Level = 1.0
     """Look mode's pointer."""
+    notice: Level = 1.0
+    """Notices, including those for head height."""
     edge: Level = 1.0
     """The surface changes or ends."""
     clear: Level = 1.0
@@ -26,7 +28,7 @@ class CueVolumes(Section, frozen=True):
     unsure: Level = 1.0
     """The unsure signal and its tick."""
     stop: WarningLevel = 1.0
-    """Both stop warnings."""
+    """All stop warnings."""
     fault: WarningLevel = 1.0
     """The fault alarm."""
     speech: Level = 1.0

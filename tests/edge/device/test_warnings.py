@@ -69,6 +69,8 @@ def test_faults_override_mute_and_the_tutorial(quiet):
     [
         (CueKind.STOP, Reason.OBSTACLE, Signal.STOP),
         (CueKind.STOP, Reason.DROP, Signal.DROP),
+        (CueKind.STOP, Reason.HEAD_HEIGHT, Signal.HEAD_STOP),
+        (CueKind.NOTICE, Reason.PERSON, None),
         (CueKind.CLEAR, None, Signal.CLEAR),
         (CueKind.NONE, None, None),
         (CueKind.EDGE, None, None),

@@ -23,6 +23,7 @@ _POSE = Pose(0, 0, 1.6, 0, -15)
 _EVERY_TEN_SECONDS = {
     2: (CueKind.STEER, None),
     3: (CueKind.STEER, None),
+    4: (CueKind.NOTICE, Reason.HEAD_HEIGHT),
     5: (CueKind.UNSURE, Reason.DARK),
     8: (CueKind.STOP, Reason.OBSTACLE),
 }
@@ -33,11 +34,13 @@ def settings_with(**log):
 
 
 def result_at(t_s):
-    """In each 10 s: one steer to the left for 2 s, 1 s of darkness and one stop."""
+    """In each 10 s: one steer to the left for 2 s, a notice, 1 s of darkness and a stop for the right."""
     second = int(t_s)
     kind, reason = _EVERY_TEN_SECONDS.get(second % 10, (CueKind.NONE, None))
     serial = second - (second % 10 == 3)
-    cue = Cue(kind, t_s, serial, -20.0 if kind is CueKind.STEER else None, reason=reason)
+    direction_deg = {CueKind.STEER: -20.0, CueKind.NOTICE: 35.0}.get(kind)
+    hazard_deg = 25.0 if kind is CueKind.STOP else None
+    cue = Cue(kind, t_s, serial, direction_deg, reason=reason, hazard_deg=hazard_deg)
     state = State.UNSURE if kind is CueKind.UNSURE else State.GUIDING
     sway = np.float32(math.sin(7 * t_s))
     motion = Motion(t_s, _POSE, 0, 20 * sway, 9 * sway, 0.0, 3 * sway, 1.2, True)

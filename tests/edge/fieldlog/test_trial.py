@@ -33,7 +33,7 @@ def test_warnings_are_never_withheld_and_nothing_says_on_course(arm):
 def test_a_withheld_cue_cannot_be_told_from_the_tick_of_either_arm():
     tick = cue_in_arm(Cue(CueKind.NONE, 1.0, 3), CUED)
     assert tick.kind is CueKind.NEUTRAL
-    for serial, kind in enumerate((CueKind.NONE, CueKind.STEER, CueKind.EDGE, CueKind.LOOK)):
+    for serial, kind in enumerate((CueKind.NONE, CueKind.STEER, CueKind.NOTICE, CueKind.EDGE, CueKind.LOOK)):
         cue = Cue(kind, 1.0, serial, -30.0, 0.5)
         assert cue_in_arm(cue, SILENT) == tick
         assert cue_in_arm(cue, None) is cue

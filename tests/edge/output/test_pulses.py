@@ -46,7 +46,7 @@ def test_a_cue_that_is_not_renewed_stops_playing():
     assert 1 < pulses[-1][0] < 1 + CUE_LIFETIME_S
 
 
-@pytest.mark.parametrize("kind", [CueKind.EDGE, CueKind.LOOK, CueKind.CLEAR])
+@pytest.mark.parametrize("kind", [CueKind.NOTICE, CueKind.EDGE, CueKind.LOOK, CueKind.CLEAR])
 def test_a_once_only_cue_plays_once_for_each_serial(kind):
     assert [t_s for t_s, _ in played(lambda t_s: Cue(kind, t_s, int(t_s >= 2)), 5)] == [0, 2]
 

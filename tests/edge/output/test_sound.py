@@ -9,7 +9,7 @@ from scipy.signal import correlate, spectrogram
 
 from footwise.cues import Cue, CueKind, Reason
 from footwise.output.mixer import Mixer
-from footwise.output.signals import Pulse, Signal
+from footwise.output.signals import Pulse, Signal, signal_of
 from footwise.output.spatial import sound_of, sounding_s
 from footwise.output.tones import RATE_HZ, tone
 from footwise.output.track import SoundTrack, writing_wav
@@ -29,7 +29,7 @@ def left_over_right_db(ears):
     return 10 * np.log10((ears[:, 0] ** 2).sum() / (ears[:, 1] ** 2).sum())
 
 
-@pytest.mark.parametrize("kind", [CueKind.STEER, CueKind.EDGE, CueKind.LOOK])
+@pytest.mark.parametrize("kind", [CueKind.STEER, CueKind.NOTICE, CueKind.EDGE, CueKind.LOOK])
 def test_the_further_left_a_cue_the_earlier_and_louder_on_the_left(kind):
     sounds = [track_of([Cue(kind, 0, 0, direction_deg)]) for direction_deg in (90, 30, 8, 0, -8, -30, -90)]
     lags_s, levels_db = list(map(right_ear_lag_s, sounds)), list(map(left_over_right_db, sounds))
@@ -39,7 +39,7 @@ def test_the_further_left_a_cue_the_earlier_and_louder_on_the_left(kind):
     assert lags_s[-1] == pytest.approx(0.00066, abs=0.00003)
 
 
-@pytest.mark.parametrize("reason", [Reason.OBSTACLE, Reason.DROP])
+@pytest.mark.parametrize("reason", [Reason.OBSTACLE, Reason.DROP, Reason.HEAD_HEIGHT])
 def test_a_stop_sounds_in_both_ears_and_then_on_the_free_side(reason):
     alarm = track_of([Cue(CueKind.STOP, 0, reason=reason)])
     with_side = track_of([Cue(CueKind.STOP, 0, 0, 40.0, reason=reason)])
@@ -48,7 +48,26 @@ def test_a_stop_sounds_in_both_ears_and_then_on_the_free_side(reason):
     assert left_over_right_db(with_side[len(alarm) :]) < -10
 
 
-@pytest.mark.parametrize("kind", [CueKind.STEER, CueKind.EDGE, CueKind.LOOK, CueKind.STOP])
+@pytest.mark.parametrize("reason", [Reason.OBSTACLE, Reason.DROP, Reason.HEAD_HEIGHT])
+@pytest.mark.parametrize("hazard_deg", [-20.0, -120.0])
+def test_a_stop_leans_towards_the_thing_and_stays_loud_in_both_ears(reason, hazard_deg):
+    stop = Cue(CueKind.STOP, 0, 0, 40.0, reason=reason, hazard_deg=hazard_deg)
+    alarm, free_side = np.split(track_of([stop]), [len(tone(signal_of(stop))) + 100])
+    assert 5 < left_over_right_db(alarm) < 10.1
+    assert left_over_right_db(free_side) < -10
+    assert left_over_right_db(track_of([stop], SoundSettings(mono=True))) == 0
+
+
+@pytest.mark.parametrize("reason", [Reason.PERSON, Reason.HEAD_HEIGHT])
+def test_a_notice_is_softer_than_its_stop_and_each_has_its_volume(reason):
+    notice, stop = (Cue(kind, 0, reason=reason) for kind in (CueKind.NOTICE, CueKind.STOP))
+    assert track_of([notice]).std() < track_of([stop]).std() / 2
+    settings = SoundSettings(volumes=CueVolumes(notice=0.2, stop=0.5))
+    assert np.allclose(track_of([notice], settings), track_of([notice]) * 0.2)
+    assert np.allclose(track_of([stop], settings), track_of([stop]) * 0.5)
+
+
+@pytest.mark.parametrize("kind", [CueKind.STEER, CueKind.NOTICE, CueKind.EDGE, CueKind.LOOK, CueKind.STOP])
 def test_in_mono_the_pitch_gives_the_side(kind):
     pitches_hz = []
     for direction_deg in -10, 0, 10:

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from footwise.cues import CUE_LIFETIME_S, Cue, CueKind
+from footwise.cues import CUE_LIFETIME_S, Cue, CueKind, Reason
 from footwise.output.patterns import motors_toward, pattern_of, vibrating_s
-from footwise.output.signals import Pulse, Signal
+from footwise.output.signals import Pulse, Signal, signal_of
 from footwise.output.vibration import Vibrator
 
 COUNTS = [2, 3, 4, 5]
@@ -32,7 +32,7 @@ def test_a_direction_goes_to_the_motor_on_its_side(count, expected):
 
 
 @pytest.mark.parametrize("count", COUNTS)
-@pytest.mark.parametrize("signal", [Signal.STOP, Signal.DROP])
+@pytest.mark.parametrize("signal", [Signal.STOP, Signal.DROP, Signal.HEAD_STOP])
 def test_a_stop_shakes_every_motor_and_then_the_free_side(signal, count):
     (_, first), *_, (_, last) = pattern_of(Pulse(signal, 50.0), count)
     assert first == (1,) * count
@@ -41,8 +41,19 @@ def test_a_stop_shakes_every_motor_and_then_the_free_side(signal, count):
 
 @pytest.mark.parametrize("count", COUNTS)
 def test_only_a_direction_ever_opens_on_one_side(count):
-    for signal in set(Signal) - {Signal.STEER, Signal.LOOK, Signal.EDGE}:
+    for signal in set(Signal) - {Signal.STEER, Signal.NOTICE, Signal.HEAD_NOTICE, Signal.LOOK, Signal.EDGE}:
         assert all(pattern_of(Pulse(signal, -50.0), count)[0][1]), signal
+
+
+@pytest.mark.parametrize("reason", [Reason.PERSON, Reason.HEAD_HEIGHT])
+def test_a_notice_is_felt_whole_on_its_side_before_steering_goes_on(reason):
+    notice, vibrator, felt = Cue(CueKind.NOTICE, 0, 1, -40.0, reason=reason), Vibrator(2), []
+    for step in range(100):
+        vibrator.pulser.offer(notice if step < 25 else Cue(CueKind.STEER, step / 100, 2, 30.0))
+        felt.append(vibrator.levels(step / 100))
+    left_s = sum(each_s for each_s, levels in pattern_of(Pulse(signal_of(notice), -40.0), 2) if levels[0])
+    assert sum(0 < left < 1 for left, _ in felt) / 100 == pytest.approx(left_s, abs=0.025)
+    assert (0, 1) in felt
 
 
 @given(st.lists(st.sampled_from(CueKind), min_size=1, max_size=30), st.sampled_from(COUNTS))

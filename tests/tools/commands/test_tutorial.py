@@ -7,12 +7,18 @@ import wave
 import numpy as np
 import pytest
 
-from footwise.output.signals import Signal
+from footwise.device.tutorial import lessons
+from footwise.output.signals import POINTERS, STOPS, TICKS, Signal
 from footwise.output.tones import tone
+from footwise.settings import Settings
 from tests.rig.sound_server import IS_INSTALLED, find
 from tests.rig.wearable import Wearable
 
 needs_speech = pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
+
+
+def test_every_tick_pointer_and_stop_is_taught():
+    assert {step.signal for step in lessons(Settings())} >= TICKS | POINTERS | STOPS
 
 
 @needs_speech

@@ -6,6 +6,7 @@ import av
 import msgspec
 import numpy as np
 import pytest
+from scipy.io import wavfile
 
 from footwise.core import Core
 from footwise.cues import Mode
@@ -120,6 +121,18 @@ def test_without_pictures_the_logged_cues_are_listed_sounded_and_drawn(tmp_path,
     line = json.loads(files[2].read_text().splitlines()[10])
     assert (line["t"], line["cue"], line["cue_deg"]) == (2, "steer", -20)
     assert {file.stat().st_mode & 0o777 for file in files} == {0o600}
+
+
+def test_a_notice_and_the_side_of_a_stop_come_back_from_the_log(tmp_path, footwise):
+    write_walk(tmp_path / "log", 9, fps=5)
+    sound_file, lines = tmp_path / "a.wav", tmp_path / "a.jsonl"
+    output = footwise("replay", tmp_path / "log", "--wav", sound_file, "--jsonl", lines).output
+    assert "0:04.0 notice right (something at head height)" in output
+    assert json.loads(lines.read_text().splitlines()[40])["hazard_deg"] == 25
+    rate, sound = wavfile.read(sound_file)
+    for second in 4, 8:
+        left, right = sound[second * rate :][: rate // 4].std(axis=0)
+        assert right > 2 * left > 0
 
 
 def test_one_file_cannot_hold_two_walks(tmp_path, footwise):

@@ -50,7 +50,7 @@ def test_the_summary_and_the_tables_add_up(report):
     for sentence in (
         "guiding for 81% of the time, and was unsure for 9%. Its main reason was: too dark.",
         "For 10% of the time the log has no frames",
-        "It gave 9 steering cues, 0 edge cues and 9 stop warnings.",
+        "It gave 9 steering cues, 9 notices, 0 edge cues and 9 stop warnings.",
         "muted for 5.0 s",
         "It had 1 fault.",
         "The battery went from 90% to 80%.",
@@ -58,6 +58,7 @@ def test_the_summary_and_the_tables_add_up(report):
     ):
         assert sentence in page
     assert rows_of(page, "Cue rates")[0] == ["Steering", "9", "6.00", "18.0 s", "20%"]
+    assert rows_of(page, "What it gave notice of") == [["something at head height", "9", "9.0 s", "10%"]]
     assert rows_of(page, "Why it was unsure") == [["too dark", "9", "9.0 s", "10%"]]
     assert ["From capture to sound", "21.0", "21.0", "21.0", "1"] in rows_of(page, "Delays")
     timeline = rows_of(page, "Timeline of walk 1")

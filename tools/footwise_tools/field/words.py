@@ -20,6 +20,9 @@ _REASONS = {
     "bad_features": "picture could not be analysed",
     "drop": "ground drops",
     "rise": "ground rises",
+    "passing": "something passing close",
+    "head_height": "something at head height",
+    "road": "road ahead",
 }
 _CUES = {"none": "on course", "neutral": "neutral tick", "clear": "all clear"}
 

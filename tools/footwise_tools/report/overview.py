@@ -31,11 +31,11 @@ def overview(summaries: Sequence[Summary]) -> Iterator[str]:
         )
     cues = tables.cue_counts(spans)
     yield (
-        f"It gave {counted(cues['steer'], 'steering cue')}, {counted(cues['edge'], 'edge cue')} "
-        f"and {counted(cues['stop'], 'stop warning')}."
+        f"It gave {counted(cues['steer'], 'steering cue')}, {counted(cues['notice'], 'notice')}, "
+        f"{counted(cues['edge'], 'edge cue')} and {counted(cues['stop'], 'stop warning')}."
     )
     if any(summary.trial for summary in summaries):
-        yield "A silent trial withheld some of the steering, edge and look cues. They are still counted here."
+        yield "A silent trial withheld some notices and steering, edge and look cues. They are counted here."
     if muted_s := sum(map(_muted_s, summaries)):
         yield f"The wearer had it muted for {length(muted_s)}."
     faults = sum(map(_fault_count, summaries))

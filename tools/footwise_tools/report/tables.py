@@ -14,7 +14,7 @@ from footwise_tools.field.summary import Series, Span, Summary
 from footwise_tools.field.words import reason_words
 from footwise_tools.wording import clock, length
 
-CUE_NAMES = {"steer": "Steering", "edge": "Edge", "look": "Look", "stop": "Stop"}
+CUE_NAMES = {"steer": "Steering", "notice": "Notice", "edge": "Edge", "look": "Look", "stop": "Stop"}
 UNKNOWN = "not logged"
 
 

@@ -64,6 +64,7 @@ def render_walks(summaries: Sequence[Summary], observed: Observed) -> str:
         limits=limits,
         cue_rates=tables.cue_rates(spans),
         stops=tables.reasons(spans, cue="stop"),
+        notices=tables.reasons(spans, cue="notice"),
         doubts=tables.reasons(spans, state="unsure"),
         delays=tables.delays(summaries),
         trials=list(_view_trials(summaries, observed)),
@@ -115,7 +116,7 @@ def _view_arms(title: str, trials: Observed, was_observed: bool) -> _ArmsView:
         exposure += " No observer's events were given."
     elif outside := sum(seen.arm is None for events in trials.values() for seen in events):
         exposure += f" Events left out, being outside the blocks or where the log has no frames: {outside}."
-    kinds = (*(EVENT_KINDS if was_observed else ()), "steer", "edge", "stop")
+    kinds = (*(EVENT_KINDS if was_observed else ()), "steer", "notice", "edge", "stop")
     return _ArmsView(title, exposure, tables.arms(tally, kinds))
 
 
