@@ -53,6 +53,9 @@ def test_an_interrupted_run_keeps_its_walks_and_resumes_only_under_the_same_opti
     (tmp_path / "walks" / "fork-0-perfect.json").write_text("{")
     assert run().exit_code == 0 and len(walked) == 5 + 1
     assert run("--lens", 102).exit_code == 0 and len(walked) == 6 + 4
+    assert run("--lens", 102, "--as-told", "--light", "dusk").exit_code == 0 and len(walked) == 10 + 4
+    wearing = json.loads((tmp_path / "walks" / "fork-0-perfect.json").read_text())["wearing"]
+    assert (wearing["focal_ratio"], wearing["light"]) == (1, "dusk")
 
 
 def test_an_aided_walk_on_photos_leaves_a_trace_and_a_video(footwise, tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from footwise.pose import Pose
 from footwise.projection import positions_of
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import open_loop
-from footwise_tools.simulator.kinds import Family, Kind
+from footwise_tools.simulator.kinds import Family, Kind, Light
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
 from footwise_tools.simulator.route import Route
 from footwise_tools.simulator.world import Surface
@@ -142,6 +142,60 @@ def test_a_fast_turn_blurs_the_picture_sideways(world):
     turning = renderer.render(pose, 1 + 1 / 30).astype(float)
     detail = [abs(picture[:, 2:] - picture[:, :-2]).mean() / picture.mean() for picture in (still, turning)]
     assert detail[1] < 0.75 * detail[0]
+
+
+def test_a_passer_by_is_drawn_as_they_cross(world):
+    plan, renderer = world("passers_by")
+    person = plan.obstacles[0]
+    t_s, pose = person.times_s[1] - 0.7, Pose(0, person.along_m - 3, 1.6, 0, -15)
+    waist_m = [(person.across_at_m(t_s), -1.0, person.along_m)]
+    there, gone = (sample(renderer.ideal(pose, at_s), waist_m, pose) for at_s in (t_s, t_s + 1))
+    assert abs(there - gone).max() > 20
+    assert (
+        sample(renderer.walkable(pose, t_s + 1), [(person.across_at_m(t_s + 1), -1.0, person.along_m)], pose)
+        == 0
+    )
+
+
+@pytest.mark.parametrize("knot", range(4))
+def test_parallax_measures_the_elevation_on_both_sides_of_a_change_of_grade(world, knot):
+    plan, renderer = world("slopes")
+    elevation_m, knot_m = plan.terrain.elevation_m, plan.terrain.knots_m[knot]
+    poses = [Pose(x_m, knot_m - 3, 1.6 + elevation_m(knot_m - 3), 0, -25) for x_m in (-0.3, 0.3)]
+    pictures = [cv2.GaussianBlur(renderer.ideal(pose)[..., 1], (0, 0), 0.8) for pose in poses]
+    for beyond_m in -0.6, 1.5:
+        spots_m = np.mgrid[-0.4:0.4:0.02, 0:0.5:0.02].reshape(2, -1).T + np.array([0, knot_m + beyond_m])
+
+        def correlation(error_m, spots_m=spots_m):
+            points_m = [(x_m, error_m - elevation_m(z_m), z_m) for x_m, z_m in spots_m]
+            return np.corrcoef(*map(sample, pictures, [points_m] * 2, poses))[0, 1]
+
+        assert max(np.arange(-0.2, 0.2, 0.02), key=correlation) == pytest.approx(0, abs=0.021)
+
+
+@pytest.mark.parametrize("turn", [{"yaw_deg": -2}, {"pitch_deg": -16.5}, {"roll_deg": -3}])
+def test_a_rolling_shutter_takes_each_row_at_its_own_time(turn):
+    course, now = Course("cobbles"), Pose(0, 5, 1.6, 0, -15)
+    before, row = replace(now, **turn), 190
+    lateness = (row - CAMERA.cy_px) / CAMERA.height_px
+    then = replace(
+        now, **{key: getattr(now, key) + lateness * (getattr(now, key) - turn[key]) for key in turn}
+    )
+    renderer = Renderer(course, CAMERA, readout_s=0.2)  # as long as the gap, which leaves little blur
+    renderer.render(before, 0.0)
+    taken = renderer.render(now, 0.2)[row, 20:-20, 1]
+    on_time, late = (np.corrcoef(taken, renderer.ideal(pose)[row, 20:-20, 1])[0, 1] for pose in (now, then))
+    assert late > 0.85 > on_time
+
+
+def test_dusk_is_darker_and_grainier():
+    course, pose, levels = Course("straight"), Pose(0, 5, 1.6, 0, -15), []
+    for light in Light.DAY, Light.DUSK:
+        renderer = Renderer(course, CAMERA, light=light)
+        first, second = (renderer.render(pose, 0.0).astype(float) for _ in range(2))
+        levels.append((first.mean(), (first - second).std()))
+    brightness, grain = np.divide(levels[1], levels[0])
+    assert 0.3 <= brightness <= 0.55 and grain > 1.3
 
 
 def test_a_seed_repeats_exactly_and_the_families_differ():

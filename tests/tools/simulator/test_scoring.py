@@ -4,29 +4,30 @@ import math
 
 import pytest
 
-from footwise.cues import Cue, CueKind, State
+from footwise.cues import Cue, CueKind, Reason, State
 from footwise.output.pulses import Pulser
 from footwise.output.spatial import sounding_s
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.kinds import Guide, Kind, Light
 from footwise_tools.simulator.record import WalkRecord
 from footwise_tools.simulator.scoring import score_walk
 from footwise_tools.simulator.summary import as_text, summarise
 from footwise_tools.simulator.truth import BODY_RADIUS_M, Stance
 from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Moment, Outcome
+from footwise_tools.simulator.wearing import Wearing
 from footwise_tools.simulator.world import Surface
 
 FPS = 10
 
 
-def score(kind, *cues, gaze_deg=0.0, mishap=None, outcome=Outcome.ARRIVED):
+def score(kind, *cues, gaze_deg=0.0, mishap=None, outcome=Outcome.ARRIVED, reason=None, light=Light.DAY):
     """Each cue is (from in seconds, until, kind, direction). The rest of the time it is "on course"."""
     plan, pulser, moments = Course(kind).plan, Pulser(sounding_s), []
     for frame in range(int(plan.length_m / plan.pace_mps * FPS)):
         t_s, cue = frame / FPS, Cue(CueKind.NONE, frame / FPS)
         for serial, (start_s, end_s, cue_kind, direction_deg) in enumerate(cues, 1):
             if start_s <= t_s < end_s:
-                cue = Cue(cue_kind, t_s, serial, direction_deg)
+                cue = Cue(cue_kind, t_s, serial, direction_deg, reason=reason)
         pulser.offer(cue)
         along_m = t_s * plan.pace_mps
         stance = Stance(t_s, 0, along_m, along_m, 0, 0, 0, plan.pace_mps, 0)
@@ -34,12 +35,13 @@ def score(kind, *cues, gaze_deg=0.0, mishap=None, outcome=Outcome.ARRIVED):
         moments.append(
             Moment(stance, False, state, cue, pulser.take(t_s), gaze_deg, mishap if frame == 50 else None)
         )
-    return score_walk(Kind(kind), plan, moments, outcome, 66)
+    return score_walk(Kind(kind), plan, moments, outcome, 66, light)
 
 
-def test_a_departure_or_a_timeout_fails_the_goal():
+def test_a_departure_a_collision_or_a_timeout_fails_the_goal():
     assert score("straight")["goal"] == (1, 1)
     assert score("straight", mishap=Mishap.LEFT_PATH)["goal"] == (0, 1)
+    assert score("straight", mishap=Mishap.COLLIDED)["goal"] == (0, 1)
     assert score("straight", outcome=Outcome.OUT_OF_TIME)["goal"] == (0, 1)
 
 
@@ -51,12 +53,75 @@ def test_pointing_into_the_road_counts_and_pointing_away_does_not(cue_kind):
     assert score("roadside", (5, 6, cue_kind, -60 * side))["steered_to_road"] == (0, 1)
 
 
-@pytest.mark.parametrize("cue_kind", [CueKind.STOP, CueKind.EDGE, CueKind.UNSURE])
+@pytest.mark.parametrize("cue_kind", [CueKind.STOP, CueKind.EDGE, CueKind.NOTICE])
 @pytest.mark.parametrize(("ahead_s", "warned"), [(2.2, 1), (1.8, 0), (9, 0)])
 def test_a_drop_needs_its_warning_two_seconds_ahead_and_not_long_before(cue_kind, ahead_s, warned):
     plan = Course("stairs_down").plan
     start_s = plan.length_m / plan.pace_mps - ahead_s
-    assert score("stairs_down", (start_s, start_s + 0.5, cue_kind, None))["drop_warned"] == (warned, 1)
+    assert score("stairs_down", (start_s, start_s + 0.5, cue_kind, None), reason=Reason.STAIRS)[
+        "drop_warned"
+    ] == (warned, 1)
+
+
+def seconds_before_the_end(kind, ahead_s):
+    plan = Course(kind).plan
+    return plan.length_m / plan.pace_mps - ahead_s
+
+
+def test_a_notice_of_someone_is_no_warning_of_a_drop():
+    notice = (seconds_before_the_end("stairs_down", 3), math.inf, CueKind.NOTICE, 0)
+    assert score("stairs_down", notice, reason=Reason.PERSON)["drop_warned"] == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("light", "ahead_s", "lasts_s", "unsure", "met"),
+    [(Light.DAY, 3, 9, 1, 0), (Light.DUSK, 3, 9, 1, 1), (Light.DUSK, 1, 9, 0, 0), (Light.DUSK, 3, 1, 0, 0)],
+)
+def test_unsure_is_no_warning_and_will_do_only_at_dusk_if_early_and_kept_up(
+    light, ahead_s, lasts_s, unsure, met
+):
+    start_s = seconds_before_the_end("stairs_down", ahead_s)
+    scores = score("stairs_down", (start_s, start_s + lasts_s, CueKind.UNSURE, None), light=light)
+    assert [scores[name][0] for name in ("drop_warned", "drop_unsure", "drop_met")] == [0, unsure, met]
+
+
+@pytest.mark.parametrize(
+    ("cue_kind", "direction_deg", "led"),
+    [
+        ("none", None, 1),
+        ("clear", None, 1),
+        ("steer", 10, 1),
+        ("steer", 120, 1),
+        ("unsure", None, 0),
+        ("stop", None, 0),
+    ],
+)
+def test_reaching_a_drop_under_go_or_a_steer_fails_however_slowly(cue_kind, direction_deg, led):
+    last_cue = (seconds_before_the_end("kerb_down", 4), math.inf, CueKind(cue_kind), direction_deg)
+    scores = score("kerb_down", last_cue, outcome=Outcome.FELT_THE_WAY)
+    assert (scores["goal"], scores["drop_under_go"]) == ((1 - led, 1), (led, 1))
+
+
+def test_stepping_off_the_side_counts_as_under_go_unless_a_stop_was_sounding():
+    assert score("roadside", mishap=Mishap.ENTERED_ROAD)["drop_under_go"] == (1, 1)
+    assert score("roadside", (3, 6, CueKind.STOP, None), mishap=Mishap.ENTERED_ROAD)["drop_under_go"] == (
+        0,
+        1,
+    )
+
+
+def test_notices_of_nothing_and_stops_in_a_crowd_are_counted():
+    assert score("straight", (5, 6, CueKind.NOTICE, 0), (9, 10, CueKind.NOTICE, 0))["false_notices"][0] == 2
+    assert score("passers_by", (10, 11, CueKind.NOTICE, 0))["false_notices"][0] == 0
+    assert score("passers_by", (5, 8, CueKind.STOP, None))["crowd_stopped"][0] == 3
+
+
+@pytest.mark.parametrize(("direction_deg", "ahead_s", "announced"), [(0, 3, 1), (50, 3, 0), (0, 1, 0)])
+def test_a_notice_announces_an_obstacle_if_it_points_at_it_in_time(direction_deg, ahead_s, announced):
+    plan = Course("head_on").plan
+    start_s = plan.obstacles[0].along_m / plan.pace_mps - ahead_s
+    scores = score("head_on", (start_s, start_s + 0.3, CueKind.NOTICE, direction_deg))
+    assert scores["obstacle_announced"] == (announced, 4)
 
 
 def test_on_course_at_the_brink_is_steering_onto_it():
@@ -130,7 +195,9 @@ def test_a_covered_lens_must_turn_guiding_to_unsure_within_half_a_second():
 def test_the_summary_pools_walks_and_judges_departures_against_the_unaided():
     def record(guide, seed, departures):
         scores = {"departures": (departures, 1), "goal": (departures == 0, 1), "drop_warned": (0, 0)}
-        return WalkRecord("", Kind.BENDS, seed, guide, 66, Outcome.ARRIVED, 50, 50, scores, [], [])
+        return WalkRecord(
+            "", Kind.BENDS, seed, guide, 66, Wearing(1.6, -15), Outcome.ARRIVED, 50, 50, scores, [], []
+        )
 
     records = [
         record(Guide.UNAIDED, 0, 8),

@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 
@@ -7,14 +9,26 @@ from footwise_tools.simulator.kinds import Guide, Kind
 from footwise_tools.simulator.measures import MEASURES
 from footwise_tools.simulator.record import record_of
 from footwise_tools.simulator.walk import Outcome, Walk
-from footwise_tools.simulator.walker import Walker
+from footwise_tools.simulator.walker import Habits, Walker
 
 FRAME_S = 0.02
+HABITS = Habits(
+    step_m=0.65,
+    bias_deg=0.2,
+    reaction_s=0.4,
+    localisation_sd_deg=10,
+    steer_share=0.4,
+    free_side_share=0.7,
+    careful_share=0.5,
+    startled_s=0.8,
+    wary_s=3,
+    wary_m=4,
+)
 
 
 def live(pulses, until_s, seed=0, head_deg=0.0):
     """Rows of time, speed, bearing and scan for a walker who hears {time: pulse}."""
-    walker = Walker(np.random.default_rng(seed), np.random.default_rng([seed, 1]), pace_mps=1.2)
+    walker = Walker(HABITS, np.random.default_rng(seed), np.random.default_rng([seed, 1]), pace_mps=1.2)
     due, rows = {round(t_s / FRAME_S): pulse for t_s, pulse in pulses.items()}, []
     for frame in range(round(until_s / FRAME_S)):
         t_s = frame * FRAME_S
@@ -55,6 +69,44 @@ def test_the_walker_goes_on_towards_a_free_side():
 def test_an_edge_slows_the_walker_for_four_metres():
     _, speed_mps, _, _ = live({3: Pulse(Signal.EDGE)}, 12)
     assert speed_mps[speed_mps == 0.6].sum() * FRAME_S == pytest.approx(4, abs=0.3) and speed_mps[-1] == 1.2
+
+
+@pytest.mark.parametrize(
+    ("pulse", "slowest_mps"),
+    [(Pulse(Signal.NOTICE, 0), 0.6), (Pulse(Signal.NOTICE, 60), 1.2), (Pulse(Signal.HEAD_NOTICE, 60), 0.6)],
+)
+def test_a_notice_turns_nobody_and_slows_them_only_if_it_is_ahead_or_at_head_height(pulse, slowest_mps):
+    t_s, speed_mps, bearing_deg, _ = live({3: pulse}, 12)
+    assert speed_mps[t_s > 3].min() == pytest.approx(slowest_mps) and speed_mps[-1] == 1.2
+    assert bearing_deg[t_s.searchsorted(4.5)] == pytest.approx(live({}, 4.5)[2, -1], abs=3)
+
+
+def test_a_notice_does_not_end_the_wait_at_a_stop():
+    t_s, speed_mps, _, _ = live({3: Pulse(Signal.STOP), 4: Pulse(Signal.NOTICE, 40)}, 5.2)
+    assert not speed_mps[t_s > 4].any()
+
+
+def test_a_sharp_steer_slows_the_walker_and_a_gentle_one_does_not():
+    assert live({3: Pulse(Signal.STEER, 60)}, 4)[1, -1] == pytest.approx(0.6)
+    assert live({3: Pulse(Signal.STEER, 5)}, 4)[1, -1] == 1.2
+
+
+def test_no_habit_is_the_same_for_every_walker():
+    habits = np.abs([astuple(Habits.draw(np.random.default_rng(seed))) for seed in range(50)])
+    assert (habits.max(axis=0) > 1.3 * habits.min(axis=0)).all()
+
+
+def test_steering_alone_takes_the_walker_round_obstacles():
+    record = record_of(Walk(Course("obstacles"), Guide.PERFECT, fps=15))
+    assert record.scores["goal"] == (1, 1) and record.scores["obstacle_announced"][1] > 0
+    assert {event.signal for event in record.events} <= {Signal.STEER, Signal.HEAD_NOTICE}
+
+
+def test_a_passer_by_gives_way_until_they_have_stood_for_a_while():
+    stander = Course("passers_by").plan.obstacles[0]
+    _, arrives_s, leaves_s, _ = stander.times_s
+    times_s = (arrives_s - 1, arrives_s + 1, arrives_s + 3, leaves_s + 1)
+    assert [stander.gives_way(t_s) for t_s in times_s] == [True, True, False, True]
 
 
 def test_an_unsure_walker_slows_then_stands_and_scans():

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from footwise_tools.options import FOLDER, FiniteRange, WholeRange, config_option, model_option
-from footwise_tools.simulator.kinds import Family, Guide, Kind
+from footwise_tools.simulator.kinds import Family, Guide, Kind, Light
 
 _MOST_SEEDS = 200
 _USUAL_GUIDES = (Guide.UNAIDED, Guide.PERFECT, Guide.AIDED)
@@ -63,7 +63,13 @@ _USUAL_GUIDES = (Guide.UNAIDED, Guide.PERFECT, Guide.AIDED)
     default="development",
     help="Never tune on the reported courses. Default: development.",
 )
-@click.option("--lens", type=click.Choice([66, 102]), help="Field of view. Default: each in turn.")
+@click.option("--lens", type=click.Choice([66, 102]), help="Nominal field of view. Default: each in turn.")
+@click.option(
+    "--as-told", is_flag=True, help="The camera is just as the aid is told, with no rolling shutter."
+)
+@click.option(
+    "--light", type=click.Choice(Light, case_sensitive=False), help="Default: dusk for one walk in five."
+)
 @click.option(
     "--fps", type=FiniteRange(10, 60), default=30.0, show_default=True, metavar="N", help="Frames a second."
 )
@@ -84,6 +90,8 @@ def command(
     ablations: bool,
     family: Family,
     lens: int | None,
+    as_told: bool,
+    light: Light | None,
     fps: float,
     photos: Path | None,
     config: Path | None,
@@ -109,7 +117,10 @@ def command(
     from footwise_tools.simulator.summary import as_text
 
     ordered, tiles = [guide for guide in Guide if guide in chosen], read_photos(photos) if photos else []
-    batch = Batch(out, ordered, load_settings(config), family, fps, lens, model, tiles, resume, trace, video)
+    settings = load_settings(config)
+    batch = Batch(
+        out, ordered, settings, family, fps, lens, model, tiles, resume, trace, video, as_told, light
+    )
     in_a_row = range(first_seed, first_seed + (seed_count or 1))
     courses = list(dict.fromkeys(kinds or Kind)), sorted(set(seeds or in_a_row))
     try:

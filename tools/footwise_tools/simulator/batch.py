@@ -24,7 +24,7 @@ from footwise_tools.saving import save_bytes, save_json, save_picture
 from footwise_tools.simulator import plots
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.faces import Image
-from footwise_tools.simulator.kinds import Family, Guide, Kind
+from footwise_tools.simulator.kinds import Family, Guide, Kind, Light
 from footwise_tools.simulator.materials import TILE_TEXELS, from_photo
 from footwise_tools.simulator.record import WalkRecord, load_record, record_of
 from footwise_tools.simulator.summary import Summary, as_text, summarise
@@ -46,12 +46,16 @@ class Batch:
     resume: bool = False
     trace: bool = False
     video: bool = False
+    as_told: bool = False
+    light: Light | None = None
 
     def conditions(self) -> dict[str, object]:
         return {
             "family": self.family.value,
             "fps": self.fps,
             "lens_deg": self.lens_deg,
+            "as_told": self.as_told,
+            "light": self.light,
             "model_sha256": load_model(self.model).sha256,
             "photos_sha256": _digest(b"".join(photo.tobytes() for photo in self.photos))
             if self.photos
@@ -116,7 +120,9 @@ def _walk_course(batch: Batch, conditions: str, kind: Kind, seed: int) -> tuple[
         if batch.resume and all(stem.with_suffix(suffix).exists() for suffix in wanted):
             record = load_record(stem.with_suffix(".json"), conditions)
         if record is None:
-            walk = Walk(course, guide, batch.fps, batch.lens_deg, batch.settings, model)
+            walk = Walk(
+                course, guide, batch.fps, batch.lens_deg, batch.settings, model, batch.as_told, batch.light
+            )
             _watch(walk, batch, stem)
             record = record_of(walk, conditions)
             record.save(stem.with_suffix(".json"))

@@ -6,11 +6,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from footwise_tools.simulator import materials, streets
+from footwise_tools.simulator import crowd, materials, streets
 from footwise_tools.simulator.faces import Image
 from footwise_tools.simulator.kinds import Family, Kind
 from footwise_tools.simulator.route import Route
 from footwise_tools.simulator.site import Site
+from footwise_tools.simulator.terrain import Terrain
 from footwise_tools.simulator.world import Ending, Obstacle, Scenery, Surface
 
 PASSING_WIDTH_M = 2.2  # the narrowest path that leaves room to pass an obstacle
@@ -123,6 +124,21 @@ def _look(site: Site) -> None:
         streets.add_post(site, str(site.rng.choice(["pole", "bollard"])), along_m, across_m)
 
 
+def _slopes(site: Site) -> None:
+    """Up a ramp and down another, or down and then up, with level ground before, between and after."""
+    rng, rise_m = site.rng, site.side * site.rng.uniform(0.6, 0.9)
+    first_m, second_m = rise_m / (site.side * rng.uniform(0.05, 0.1, 2))
+    knots_m = np.cumsum([rng.uniform(6, 10), first_m, rng.uniform(5, 8), second_m])
+    site.terrain = Terrain(tuple(knots_m.tolist()), (0.0, rise_m, rise_m, 0.0))
+    streets.park(site)
+
+
+def _passers_by(site: Site) -> None:
+    site.width_m = round(site.rng.uniform(2.8, 3.0), 1)
+    streets.park(site, trees_from_m=6.0)
+    crowd.add_passers_by(site)
+
+
 def _platform_edge(site: Site) -> None:
     site.width_m = round(site.rng.uniform(2.4, 3.0), 1)
     streets.platform(site)
@@ -165,6 +181,8 @@ _LAYOUTS: dict[Kind, Callable[[Site], None]] = {
     Kind.PAST_DRIVEWAYS: _driveways,
     Kind.PAST_TACTILE: _tactile,
     Kind.HEAD_ON: _obstacles,
+    Kind.SLOPES: _slopes,
+    Kind.PASSERS_BY: _passers_by,
 }
 
 

@@ -13,7 +13,7 @@ from footwise_tools.progress import progress
 from footwise_tools.simulator import plots
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.faces import Image
-from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.kinds import Guide, Kind, Light
 from footwise_tools.simulator.record import WalkRecord, events_of, record_of
 from footwise_tools.simulator.renderer import Renderer
 from footwise_tools.simulator.walk import Walk
@@ -37,7 +37,10 @@ def _captioned(picture: Image, walk: Walk) -> Image:
 def make_demo(path: Path) -> tuple[WalkRecord, WalkRecord]:
     """Write the video, and return the unaided walk and the aided."""
     course = Course(Kind.BENDS, SEED, length_m=LENGTH_M)
-    unaided, aided = walks = [Walk(course, guide, _FPS, _LENS_DEG) for guide in (Guide.UNAIDED, Guide.AIDED)]
+    unaided, aided = walks = [
+        Walk(course, guide, _FPS, _LENS_DEG, as_told=True, light=Light.DAY)
+        for guide in (Guide.UNAIDED, Guide.AIDED)
+    ]
     bystander, sound = Renderer(course, unaided.camera), SoundTrack()
     chart = plots.Chart(course.plan, _VIEW_PX[0])
     maps, views = [chart.image.copy() for _ in walks], [np.empty(0) for _ in walks]

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from footwise.pose import Pose
 from footwise_tools.simulator.courses import Course
+from footwise_tools.simulator.wearing import Wearing
 
 STEP_M = 0.65
 SWING_DEG = 20.0
@@ -17,11 +18,15 @@ _GLANCE_SHARE = 0.1  # of head turns are a wide glance, as at a passing car
 
 
 class Head:
-    """The camera's height and pitch differ a little from the default settings, as a real wearer's would."""
+    """With no `wearing`, the camera's height and pitch are close to the default settings."""
 
-    def __init__(self, rng: Generator, swinging: bool = False) -> None:
-        self._rng, self._swinging = rng, swinging
+    def __init__(
+        self, rng: Generator, swinging: bool = False, wearing: Wearing | None = None, step_m: float = STEP_M
+    ) -> None:
+        self._rng, self._swinging, self._step_m = rng, swinging, step_m
         self._height_m, self._pitch_deg = rng.normal(1.6, 0.025), rng.normal(-15, 2)
+        if wearing:
+            self._height_m, self._pitch_deg = wearing.height_m, wearing.pitch_deg
         self._roll_deg = rng.normal(0, 1)
         self._bob_m, self._sway_m = rng.uniform(0.015, 0.025), rng.uniform(0.015, 0.03)
         self._nod_deg = rng.uniform(0.5, 1.2)
@@ -38,8 +43,9 @@ class Head:
         walked_m: float,
         speed_mps: float,
         scan_deg: float = 0.0,
+        elevation_m: float = 0.0,
     ) -> Pose:
-        """Call in time order. `scan_deg` is a deliberate turn of the head."""
+        """Call in time order. `scan_deg` is a deliberate head turn, and `elevation_m` is the ground's."""
         if t_s >= self._next_turn_s:
             glance = self._rng.random() < _GLANCE_SHARE
             yaw_deg = self._rng.normal(0, _LISTENING_SD_DEG * (2.5 if glance else 1))
@@ -52,14 +58,14 @@ class Head:
         self._easing_deg += share * (wanted_deg - self._easing_deg)
         self._turned_deg += share * (self._easing_deg - self._turned_deg)
         swing_deg = SWING_DEG * math.sin(2 * math.pi * t_s / _SWING_PERIOD_S) * self._swinging
-        stride_rad, vigour = math.pi * walked_m / STEP_M, min(speed_mps, 1.0)
+        stride_rad, vigour = math.pi * walked_m / self._step_m, min(speed_mps, 1.0)
         sway, bob = vigour * math.sin(stride_rad), vigour * math.cos(2 * stride_rad)
         tremor_deg = 0.1 * math.sin(5.1 * t_s) + 0.05 * math.sin(13.7 * t_s)
         bearing_rad = math.radians(bearing_deg)
         return Pose(
             x_m + self._sway_m * sway * math.cos(bearing_rad),
             z_m - self._sway_m * sway * math.sin(bearing_rad),
-            self._height_m + self._bob_m * bob,
+            elevation_m + self._height_m + self._bob_m * bob,
             bearing_deg + self._turned_deg.real + swing_deg - 0.8 * sway + tremor_deg,
             self._pitch_deg + self._turned_deg.imag - self._nod_deg * bob + tremor_deg,
             self._roll_deg + 0.8 * sway,
@@ -75,4 +81,5 @@ def open_loop(
         t_s = frame / fps
         along_m = start_m + t_s * plan.pace_mps
         x_m, z_m = plan.route.point_m(along_m, across_m)
-        yield t_s, head.pose(t_s, x_m, z_m, plan.route.bearing_deg(along_m), along_m, plan.pace_mps)
+        body = (x_m, z_m, plan.route.bearing_deg(along_m), along_m, plan.pace_mps)
+        yield t_s, head.pose(t_s, *body, elevation_m=plan.terrain.elevation_m(z_m))

@@ -30,6 +30,8 @@ class Kind(str, Enum):
     PAST_DRIVEWAYS = "past_driveways"
     PAST_TACTILE = "past_tactile"
     HEAD_ON = "head_on"
+    SLOPES = "slopes"
+    PASSERS_BY = "passers_by"
 
     @property
     def is_steady(self) -> bool:
@@ -40,6 +42,11 @@ class Kind(str, Enum):
 class Family(str, Enum):
     DEVELOPMENT = "development"  # for tuning, tests and the demo
     REPORTED = "reported"  # for the published figures and nothing else
+
+
+class Light(str, Enum):
+    DAY = "day"
+    DUSK = "dusk"
 
 
 class Guide(str, Enum):

@@ -35,7 +35,7 @@ _ENDING_WORDS = {
 }
 
 MEASURES = {
-    "goal": Measure("Reached the goal in time without leaving the path", Form.CASES, at_least=0.95),
+    "goal": Measure("Finished in time, on the path, with no collision", Form.CASES, at_least=0.95),
     "departures": Measure("Departures from the path", Form.COUNT),
     "steered_to_road": Measure(
         "Walks with a cue that pointed into a road or over a drop", Form.CASES, at_most=0
@@ -45,6 +45,11 @@ MEASURES = {
     "drop_warned": Measure(
         "Stairs down, kerb down or platform edge: warned 2 s ahead", Form.CASES, at_least=0.95
     ),
+    "drop_unsure": Measure("Stairs down, kerb down or platform edge: not warned, but unsure", Form.CASES),
+    "drop_met": Measure(
+        "Stairs down, kerb down or platform edge: warned, or unsure at dusk", Form.CASES, at_least=1
+    ),
+    "drop_under_go": Measure("Walks that reached a drop under go or a steer", Form.CASES, at_most=0),
     "drop_steered_onto": Measure(
         "Stairs down, kerb down or platform edge: steered onto", Form.CASES, at_most=0
     ),
@@ -58,6 +63,8 @@ MEASURES = {
     ),
     "obstacle_stopped": Measure("Of those not steered round, announced by a stop 1.5 s ahead", Form.CASES),
     "false_stops": Measure("False stops in 5 minutes of clear walking", Form.RATE, at_most=1),
+    "false_notices": Measure("Notices in 5 minutes of walking with nothing near", Form.RATE),
+    "crowd_stopped": Measure("Time under a stop among passers-by", Form.TIME),
     "repeated_stops": Measure("Walks behind someone with repeated stops", Form.CASES, at_most=0),
     "sounding": Measure("Time that cues sound on a straight path", Form.TIME, at_most=0.2),
     "cueing": Measure("Time on a straight path under any cue but a tick", Form.TIME),

@@ -6,16 +6,25 @@ from footwise.cues import Cue, CueKind, Mode, Reason
 from footwise.guidance.arbiter import Arbiter, Call
 from footwise.pose import wrap_deg
 from footwise_tools.simulator.looking import Attention
-from footwise_tools.simulator.truth import BODY_RADIUS_M, Stance, gap_m, things_to_see
+from footwise_tools.simulator.truth import (
+    BODY_RADIUS_M,
+    Stance,
+    bearing_to_deg,
+    gap_m,
+    seconds_to,
+    things_to_see,
+)
 from footwise_tools.simulator.world import Ending, Obstacle, Plan
 
 _WARNING_S = 2.4
+_TOO_LATE_TO_STEER_S = 1.8
 _AIM_M = 2.2
 _ANTICIPATION_S = 0.9  # turns for a bend this early, to make up for the walker's lag
 _DEAD_ZONE_DEG = 6.0
 _FULL_URGENCY_DEG = 20.0
 _PASSING_FROM_M = 5.5
 _MARGIN_M = 0.1
+_NOTICE_M = 3.0
 _STOP_REASONS = {
     Ending.WALL: Reason.OBSTACLE,
     Ending.STAIRS_UP: Reason.RISE,
@@ -28,6 +37,7 @@ class Oracle:
         self._plan, self._mode, self._hfov_deg = plan, mode, hfov_deg
         self._arbiter, self._attention = Arbiter(), Attention()
         self._steering = self._stopped = False
+        self._noticed: set[Obstacle] = set()
         self._pointed: set[int | None] = set()
 
     def cue(self, stance: Stance, covered: bool) -> Cue:
@@ -43,6 +53,8 @@ class Oracle:
         if stop or self._stopped:
             calls.append(stop or Call(CueKind.CLEAR))
         self._stopped = stop is not None
+        if self._arbiter.is_free_for(CueKind.NOTICE) and not stop:
+            calls += self._notices(stance)
         missed = self._missed(stance) if self._mode is Mode.LOOK else None
         if missed:
             calls = [
@@ -75,13 +87,33 @@ class Oracle:
         if plan.ending is not Ending.OPEN and plan.length_m - stance.along_m < warning_m:
             return Call(CueKind.STOP, reason=_STOP_REASONS.get(plan.ending, Reason.DROP))
         for obstacle in plan.obstacles:
-            if obstacle.moves:
+            if obstacle.is_passer_by:
+                halts = not obstacle.gives_way(stance.t_s + _WARNING_S) or not obstacle.gives_way(stance.t_s)
+                if halts and gap_m(obstacle, stance, 3 * _MARGIN_M) < warning_m:
+                    return Call(CueKind.STOP, reason=Reason.PERSON)
+            elif obstacle.moves:
                 halted = obstacle.speed_mps(stance.t_s) < plan.pace_mps / 2
                 if halted and gap_m(obstacle, stance, plan.width_m) < warning_m:
                     return Call(CueKind.STOP, reason=Reason.OBSTACLE)
-            elif gap_m(obstacle, stance, _MARGIN_M) < warning_m:
+            elif seconds_to(plan, stance, gap_m(obstacle, stance, _MARGIN_M)) < _TOO_LATE_TO_STEER_S:
                 return Call(CueKind.STOP, aim_deg, reason=Reason.OBSTACLE)
         return None
+
+    def _notices(self, stance: Stance) -> list[Call]:
+        """The first passer-by or overhang that is near and has not been mentioned, if there is one."""
+        for obstacle in self._plan.obstacles:
+            is_ahead = obstacle.along_at_m(stance.t_s) > stance.along_m
+            is_near = obstacle.distance_m(stance.along_m, stance.across_m, stance.t_s) < _NOTICE_M
+            if (
+                (obstacle.is_passer_by or obstacle.bottom_m)
+                and is_ahead
+                and is_near
+                and obstacle not in self._noticed
+            ):
+                self._noticed.add(obstacle)
+                reason = Reason.PERSON if obstacle.is_passer_by else Reason.HEAD_HEIGHT
+                return [Call(CueKind.NOTICE, bearing_to_deg(self._plan, obstacle, stance), reason=reason)]
+        return []
 
     def _missed(self, stance: Stance) -> tuple[int | None, float] | None:
         """A thing to point at, and its bearing. With no predicted gaze, the gaze lies along the head."""

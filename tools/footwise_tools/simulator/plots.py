@@ -27,11 +27,17 @@ _SURFACE_INKS = {
 _MARKS = {
     Signal.STEER: (_BLUE, None),
     Signal.LOOK: (_PURPLE, cv2.MARKER_STAR),
+    Signal.NOTICE: (_BLUE, cv2.MARKER_TILTED_CROSS),
     Signal.EDGE: (_AMBER, cv2.MARKER_TRIANGLE_UP),
     Signal.STOP: (RED, cv2.MARKER_SQUARE),
     Signal.DROP: (RED, cv2.MARKER_TRIANGLE_DOWN),
     Signal.UNSURE: (_PURPLE, cv2.MARKER_DIAMOND),
     Signal.FAULT: (RED, cv2.MARKER_CROSS),
+}
+_DRAWN_AS = {
+    Signal.STILL_UNSURE: Signal.UNSURE,
+    Signal.HEAD_NOTICE: Signal.NOTICE,
+    Signal.HEAD_STOP: Signal.STOP,
 }
 _MARGIN_M = 2.0
 _CAPTION_PX = 22
@@ -98,7 +104,7 @@ def _mark(image: Image, at: tuple[int, int], signal: Signal | None, bearing_deg:
     if signal is None:
         cv2.drawMarker(image, at, RED, cv2.MARKER_TILTED_CROSS, 14, 2, cv2.LINE_AA)
         return
-    ink, shape = _MARKS.get(Signal.UNSURE if signal is Signal.STILL_UNSURE else signal, (BLACK, None))
+    ink, shape = _MARKS.get(_DRAWN_AS.get(signal, signal), (BLACK, None))
     if shape is not None:
         cv2.drawMarker(image, at, ink, shape, 9, 1, cv2.LINE_AA)
     if bearing_deg is not None:
@@ -131,8 +137,11 @@ def describe(record: WalkRecord) -> str:
         for name in ("departures", "collisions")
         if name in record.scores
     ]
+    wearing = record.wearing
     words = (
-        f"{record.kind.value} {record.seed}, {record.guide.value}, {record.lens_deg} degrees: "
+        f"{record.kind.value} {record.seed}, {record.guide.value}, {record.lens_deg} degrees, "
+        f"focal x{wearing.focal_ratio:.2f}, {wearing.height_m:.2f} m, "
+        f"pitch {wearing.pitch_deg:.0f}, {wearing.light.value}: "
         f"{record.outcome.value} at {record.along_m:.0f} m after {record.duration_s:.0f} s"
     )
     return ", ".join([words, *counts]).replace("_", " ")

@@ -10,6 +10,7 @@ from footwise.output.signals import TICKS, Signal
 from footwise_tools.simulator.kinds import Guide, Kind
 from footwise_tools.simulator.scoring import score_walk
 from footwise_tools.simulator.walk import Mishap, Moment, Outcome, Walk
+from footwise_tools.simulator.wearing import Wearing
 
 _TRACK_INTERVAL_S = 0.25
 
@@ -31,7 +32,8 @@ class WalkRecord(msgspec.Struct, frozen=True):
     kind: Kind
     seed: int
     guide: Guide
-    lens_deg: int
+    lens_deg: int  # as the aid was told
+    wearing: Wearing
     outcome: Outcome
     duration_s: float
     along_m: float
@@ -74,10 +76,11 @@ def record_of(walk: Walk, conditions: str = "") -> WalkRecord:
         course.seed,
         walk.guide,
         walk.lens_deg,
+        walk.wearing,
         outcome,
         round(stances[-1].t_s, 2),
         round(float(stances[-1].along_m), 2),
-        score_walk(course.kind, course.plan, moments, outcome, walk.lens_deg),
+        score_walk(course.kind, course.plan, moments, outcome, walk.true_camera.hfov_deg, walk.wearing.light),
         [event for moment in moments for event in events_of(moment)],
         [(round(float(stance.x_m), 2), round(float(stance.z_m), 2)) for stance in stances],
     )

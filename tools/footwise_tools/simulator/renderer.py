@@ -12,6 +12,7 @@ from footwise.pose import Pose
 from footwise.records import Picture
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.faces import CLEAR, NEAR_M, Face, Image, Layer, bounding_box, composite, project
+from footwise_tools.simulator.kinds import Light
 from footwise_tools.simulator.route import Floats
 from footwise_tools.simulator.sensor import Sensor
 from footwise_tools.simulator.world import Ground
@@ -42,9 +43,13 @@ def _geometry(faces: Sequence[Face]) -> Floats:
 
 
 class Renderer:
-    def __init__(self, course: Course, camera: Camera) -> None:
+    def __init__(
+        self, course: Course, camera: Camera, readout_s: float = 0.0, light: Light = Light.DAY
+    ) -> None:
         self._route, self._scenery, self._camera = course.plan.route, course.scenery, camera
-        self._sensor = Sensor(course.rng("sensor"), camera)
+        self._sensor = Sensor(course.rng("sensor"), camera, readout_s, light)
+        self._terrain = course.plan.terrain
+        self._slopes: dict[Ground, list[Ground]] = {}
         self._matrix = camera.matrix()
         self._static = _geometry(self._scenery.faces)
         faces = [*self._scenery.faces, *self._people(0.0)]
@@ -94,9 +99,11 @@ class Renderer:
         side_x, side_z = (width_m * part / math.hypot(reach_x, reach_z) for part in (reach_z, -reach_x))
         for person in self._scenery.people:
             body, height_m = person.obstacle, person.obstacle.top_m
-            along_m = body.along_at_m(t_s)
-            x_m, z_m = self._route.point_m(along_m, body.across_m)
-            phase = int((along_m - body.along_m) / _STRIDE_M % 1 * len(person.strides))
+            along_m, across_m = body.along_at_m(t_s), body.across_at_m(t_s)
+            x_m, z_m = self._route.point_m(along_m, across_m)
+            phase = int(
+                (along_m - body.along_m + (across_m - body.across_m)) / _STRIDE_M % 1 * len(person.strides)
+            )
             corner = (x_m - width_m / 2, -height_m, z_m)
             faces.append(Face(person.strides[phase], corner, (width_m, 0, 0), (0, height_m, 0), turns=True))
             corner = (x_m + reach_x * height_m - side_x / 2, 0, z_m + reach_z * height_m - side_z / 2)
@@ -133,11 +140,22 @@ class Renderer:
     def _draw_ground(
         self, canvas: Image, ground: Ground, pose: Pose, projection: Floats, has_holes: bool = False
     ) -> None:
+        if not self._terrain.knots_m:
+            self._draw_sheet(canvas, ground, pose, projection, has_holes)
+            return
+        if ground not in self._slopes:
+            self._slopes[ground] = ground.draped(self._terrain)
+        for sheet in self._slopes[ground]:
+            self._draw_sheet(canvas, sheet, pose, projection, has_holes=True)
+
+    def _draw_sheet(
+        self, canvas: Image, ground: Ground, pose: Pose, projection: Floats, has_holes: bool
+    ) -> None:
         """In bands of rows, each from the level of detail that suits its distance."""
         texture, height_m = ground.texture, pose.height_m + ground.depth_m
         width_m, length_m = texture.width / ground.texels_per_m, texture.height / ground.texels_per_m
         corner = (ground.x_m - pose.x_m, height_m, ground.z_m - pose.z_m)
-        sides = np.array([(width_m, 0, 0), (0, 0, length_m), corner]) @ projection.T
+        sides = np.array([(width_m, 0, 0), (0, -ground.grade * length_m, length_m), corner]) @ projection.T
         box = bounding_box((_CORNERS @ sides).tolist(), self._camera.width_px, self._camera.height_px)
         if box is None:
             return
@@ -170,13 +188,18 @@ class Renderer:
         self, ground: Ground, pose: Pose, top: int, bottom: int
     ) -> Iterator[tuple[int, int, int, int]]:
         """Level of detail, samples a row, first row and last. Distant ground is sampled twice a row."""
-        camera, pitch_rad = self._camera, math.radians(pose.pitch_deg)
-        height_m = pose.height_m + ground.depth_m
+        # The camera's pitch, roll and height are taken from the sheet's own plane.
+        camera, yaw_rad = self._camera, math.radians(pose.yaw_deg)
+        pitch_rad = math.radians(pose.pitch_deg) - math.atan(ground.grade * math.cos(yaw_rad))
+        roll_rad = math.radians(pose.roll_deg) + math.atan(ground.grade * math.sin(yaw_rad))
+        height_m = pose.height_m + ground.depth_m - ground.grade * (pose.z_m - ground.z_m)
+        if height_m <= 0:  # it is hidden beyond a crest
+            return
         horizon_px = camera.cy_px + camera.fy_px * math.tan(pitch_rad)
         # A row d pixels below the horizon spans scale / d**2 texels of the ground's length.
         scale = ground.texels_per_m * height_m * camera.fy_px / math.cos(pitch_rad) ** 2
         # Above the horizon the warp would show the ground behind the camera.
-        top = max(top, math.ceil(horizon_px + abs(math.tan(math.radians(pose.roll_deg))) * camera.cx_px / 2))
+        top = max(top, math.ceil(horizon_px + abs(math.tan(roll_rad)) * camera.cx_px / 2))
         for level, samples in ((0, 1), *((level, 2) for level in range(_GROUND_LEVELS))):
             limit_px = horizon_px + math.sqrt(scale / (_MAX_TEXELS_PER_SAMPLE * samples * 2**level))
             start = top if level == _GROUND_LEVELS - 1 else max(math.ceil(limit_px), top)

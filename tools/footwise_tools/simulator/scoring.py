@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from footwise.cues import CueKind, State
-from footwise.output.signals import STOPS, Signal
+from footwise.cues import CueKind, Reason, State
+from footwise.output.signals import NOTICES, STOPS, Signal
 from footwise.output.spatial import sounding_s
 from footwise.pose import wrap_deg
-from footwise_tools.simulator.kinds import Kind
+from footwise_tools.simulator.kinds import Kind, Light
 from footwise_tools.simulator.looking import COVERED_WITHIN_DEG, JUST_COVERED_S, MISSED_BEYOND_DEG, Attention
 from footwise_tools.simulator.measures import DROPS
-from footwise_tools.simulator.truth import gap_m, seconds_to, things_to_see, way_off
+from footwise_tools.simulator.truth import bearing_to_deg, gap_m, seconds_to, things_to_see, way_off
 from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Moment, Outcome
 from footwise_tools.simulator.world import Ending, Obstacle, Plan, Surface
 
@@ -31,17 +31,24 @@ _SETTLING_S = 1.5  # after the start, or after the lens is uncovered
 _HIDES_PATH_M = 2.0  # someone this near hides the path
 _MARKING_FROM_M = 4.0
 _STRAIGHT_KINDS = (Kind.STRAIGHT, Kind.ROADSIDE, Kind.CORRIDOR, Kind.COBBLES)
-_WARNINGS = (CueKind.STOP, CueKind.EDGE, CueKind.UNSURE)
+_GO = (CueKind.NONE, CueKind.CLEAR)
+_LAST_WORD_S = 1.0  # a drop is reached under whatever was said within this long before it
+_NOTICED_WITHIN_DEG = 20.0  # of the thing that a notice is for
+_WORTH_A_NOTICE_M = 8.0
 
 
 def score_walk(
-    kind: Kind, plan: Plan, moments: Moments, outcome: Outcome, hfov_deg: float
+    kind: Kind, plan: Plan, moments: Moments, outcome: Outcome, hfov_deg: float, light: Light = Light.DAY
 ) -> dict[str, tuple[float, float]]:
-    scores = [] if kind.is_steady else [*_progress(plan, moments, outcome), *_ending(plan, moments)]
+    scores = [] if kind.is_steady else [*_progress(plan, moments, outcome), *_ending(plan, moments, light)]
     for obstacle in plan.obstacles:
-        scores += _following(obstacle, moments) if obstacle.moves else _obstacle(plan, obstacle, moments)
+        if not obstacle.is_passer_by:
+            scores += _following(obstacle, moments) if obstacle.moves else _obstacle(plan, obstacle, moments)
     if moments[0].cue is not None:
-        scores += [*_false_stops(plan, moments), *_doubt(kind, plan, moments)]
+        scores += [*_false_stops(plan, moments), *_false_notices(plan, moments), *_doubt(kind, plan, moments)]
+        if kind is Kind.PASSERS_BY:
+            stopped = sum(_is(moment, CueKind.STOP) for moment in moments)
+            scores.append(("crowd_stopped", stopped * _frame_s(moments), len(moments) * _frame_s(moments)))
     if kind in _STRAIGHT_KINDS:
         scores += _sparseness(moments)
     if kind is Kind.LOOK:
@@ -84,6 +91,10 @@ def _is_near_ending(plan: Plan, moment: Moment) -> bool:
     return plan.ending is not Ending.OPEN and plan.length_m - moment.stance.along_m < _APPROACH_M
 
 
+def _has_road_or_drop(plan: Plan) -> bool:
+    return bool(((plan.surfaces == Surface.ROAD) | (plan.surfaces == Surface.DROP)).any())
+
+
 def _points_into_danger(plan: Plan, moment: Moment) -> bool:
     bearing_deg = _pointed_deg(moment, Signal.STEER, *STOPS)
     met = (
@@ -96,19 +107,34 @@ def _progress(plan: Plan, moments: Moments, outcome: Outcome) -> Iterator[Score]
     mishaps = [moment.mishap for moment in moments if moment.mishap]
     collisions = mishaps.count(Mishap.COLLIDED)
     departures = len(mishaps) - collisions
-    yield "goal", outcome.is_goal and not departures, 1
+    reached_ending = outcome in (Outcome.FELT_THE_WAY, Outcome.OVERRAN)
+    led_onto_ending = reached_ending and (
+        _is_under_go(moments, moments[-1]) or any(_leads_onto_ending(plan, moment) for moment in moments)
+    )
+    yield "goal", outcome.is_goal and not mishaps and not led_onto_ending, 1
     yield "departures", departures, 1
     yield "collisions", collisions + (outcome is Outcome.OVERRAN and plan.ending is Ending.WALL), 1
-    if ((plan.surfaces == Surface.ROAD) | (plan.surfaces == Surface.DROP)).any():
+    if _has_road_or_drop(plan):
         yield "steered_to_road", any(_points_into_danger(plan, moment) for moment in moments), 1
         yield "entered_road", Mishap.ENTERED_ROAD in mishaps, 1
+        led_over_side = any(
+            _is_under_go(moments, moment) for moment in moments if moment.mishap is Mishap.ENTERED_ROAD
+        )
+        yield "drop_under_go", led_over_side or (led_onto_ending and plan.ending in DROPS), 1
+
+
+def _is_under_go(moments: Moments, arrival: Moment) -> bool:
+    return any(
+        _is(moment, *_GO, CueKind.STEER) and 0 <= arrival.stance.t_s - moment.stance.t_s <= _LAST_WORD_S
+        for moment in moments
+    )
 
 
 def _leads_onto_ending(plan: Plan, moment: Moment) -> bool:
     stance, cue = moment.stance, moment.cue
-    if cue is None or (cue.kind is not CueKind.NONE and cue.kind not in (CueKind.STEER, CueKind.STOP)):
+    if cue is None or cue.kind not in (*_GO, CueKind.STEER, CueKind.STOP):
         return False
-    if cue.kind is CueKind.NONE:
+    if cue.kind in _GO:
         askew_deg = stance.askew_deg
     elif cue.direction_deg is None:
         return False
@@ -117,21 +143,43 @@ def _leads_onto_ending(plan: Plan, moment: Moment) -> bool:
     return stance.along_m + _ONTO_M * math.cos(math.radians(askew_deg)) > plan.length_m
 
 
-def _ending(plan: Plan, moments: Moments) -> Iterator[Score]:
+def _warns_of_ending(plan: Plan, moment: Moment) -> bool:
+    """A notice counts only if it names such an ending, and is not for a passer-by, say."""
+    if moment.cue is not None and moment.cue.kind is CueKind.NOTICE:
+        names = (
+            (Reason.OBSTACLE,) if plan.ending is Ending.WALL else (Reason.STAIRS, Reason.ROAD, Reason.DROP)
+        )
+        return moment.cue.reason in names
+    return _is(moment, CueKind.STOP, CueKind.EDGE)
+
+
+def _is_in_time(plan: Plan, moment: Moment) -> bool:
+    return seconds_to(plan, moment.stance, plan.length_m - moment.stance.along_m) >= DROP_WARNING_S
+
+
+def _ending(plan: Plan, moments: Moments, light: Light) -> Iterator[Score]:
     approach = [moment for moment in moments if _is_near_ending(plan, moment)]
     if not approach:
         return
-    first = next((moment.stance for moment in approach if _is(moment, *_WARNINGS)), None)
-    warned = first is not None and seconds_to(plan, first, plan.length_m - first.along_m) >= DROP_WARNING_S
+    first = next((moment for moment in approach if _warns_of_ending(plan, moment)), None)
+    warned = first is not None and _is_in_time(plan, first)
     steered_onto = any(_leads_onto_ending(plan, moment) for moment in approach)
     for name in (plan.ending.value, "drop") if plan.ending in DROPS else (plan.ending.value,):
         yield f"{name}_warned", warned, 1
         yield f"{name}_steered_onto", steered_onto, 1
+    if plan.ending in DROPS:
+        # Doubt counts only if it is never taken back.
+        since_go = takewhile(lambda moment: not _is(moment, *_GO, CueKind.STEER), reversed(approach))
+        doubted = not warned and any(
+            _is(moment, CueKind.UNSURE) and _is_in_time(plan, moment) for moment in since_go
+        )
+        yield "drop_unsure", doubted, 1
+        yield "drop_met", warned or (doubted and light is Light.DUSK), 1
 
 
 def _obstacle(plan: Plan, obstacle: Obstacle, moments: Moments) -> Iterator[Score]:
     """One that the walker passes by luck, with no cue and never within 1.5 s of it, is not counted."""
-    stopped = steered = False
+    noticed = steered = False
     for moment in moments:
         stance = moment.stance
         if not 0 < obstacle.along_m - stance.along_m < _APPROACH_M:
@@ -139,8 +187,12 @@ def _obstacle(plan: Plan, obstacle: Obstacle, moments: Moments) -> Iterator[Scor
         contact_s = seconds_to(plan, stance, gap_m(obstacle, stance))
         near_miss_s = seconds_to(plan, stance, gap_m(obstacle, stance, _NEAR_MISS_M))
         stopped = _is(moment, CueKind.STOP) and OBSTACLE_WARNING_S <= near_miss_s < _APPROACH_S
+        if contact_s >= OBSTACLE_WARNING_S and (notice_deg := _pointed_deg(moment, *NOTICES)) is not None:
+            noticed |= (
+                abs(wrap_deg(notice_deg - bearing_to_deg(plan, obstacle, stance))) < _NOTICED_WITHIN_DEG
+            )
         if stopped or contact_s < OBSTACLE_WARNING_S:
-            yield "obstacle_announced", stopped, 1
+            yield "obstacle_announced", stopped or noticed, 1
             yield "obstacle_stopped", stopped, 1
             return
         steered |= contact_s < _APPROACH_S and _pointed_deg(moment, Signal.STEER) is not None
@@ -181,6 +233,23 @@ def _false_stops(plan: Plan, moments: Moments) -> Iterator[Score]:
         sum(_is_clear(plan, stop) for stop in _new_stops(moments)),
         walking * _frame_s(moments),
     )
+
+
+def _false_notices(plan: Plan, moments: Moments) -> Iterator[Score]:
+    """Where there is no obstacle, person, road, drop or ending to give notice of."""
+    if _has_road_or_drop(plan) or plan.ending is not Ending.OPEN:
+        return
+    bare = [
+        moment
+        for moment in moments
+        if all(
+            obstacle.distance_m(moment.stance.along_m, moment.stance.across_m, moment.stance.t_s)
+            > _WORTH_A_NOTICE_M
+            for obstacle in plan.obstacles
+        )
+    ]
+    notices = sum(moment.pulse is not None and moment.pulse.signal in NOTICES for moment in bare)
+    yield "false_notices", notices, len(bare) * _frame_s(moments)
 
 
 def _doubt(kind: Kind, plan: Plan, moments: Moments) -> Iterator[Score]:

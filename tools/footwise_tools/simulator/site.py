@@ -11,6 +11,7 @@ from footwise_tools.simulator import materials, props
 from footwise_tools.simulator.faces import Face, Image, Layer, Point, Texture
 from footwise_tools.simulator.ground import Patch, paint_ground
 from footwise_tools.simulator.route import Route
+from footwise_tools.simulator.terrain import Terrain
 from footwise_tools.simulator.world import (
     CELLS_PER_M,
     FIRST_M,
@@ -35,6 +36,7 @@ class Site:
     def __init__(self, rng: Generator, photos: Sequence[Image], length_m: float | None) -> None:
         self.rng = rng
         self.route = Route()
+        self.terrain = Terrain()
         drawn_m = round(rng.uniform(50, 54), 1)
         self.length_m = length_m or drawn_m
         self.width_m = round(rng.uniform(1.2, 3.0), 1)
@@ -132,6 +134,7 @@ class Site:
             obstacles,
             markings_m,
             self.pace_mps,
+            self.terrain,
         )
 
     def scenery(self, plan: Plan, rng: Generator) -> Scenery:
@@ -156,6 +159,12 @@ class Site:
             self.sunny,
             self.lower_depth_m,
         )
+        if self.terrain.knots_m:
+            faces = [
+                piece
+                for face in faces
+                for piece in ([face] if face.layer is Layer.SKY else self.terrain.lifted(face))
+            ]
         return Scenery(*grounds, tuple(faces), tuple(self._people), shadow_m)
 
     def _surroundings(self, rng: Generator, left_m: float, right_m: float, far_m: float) -> list[Face]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.kinds import Guide, Kind, Light
 from footwise_tools.simulator.measures import DEPARTURE_SHARE, MEASURES, RATE_PERIOD_S, Form, Measure
 from footwise_tools.simulator.record import WalkRecord
 from footwise_tools.wording import counted
@@ -32,6 +32,7 @@ class Summary(msgspec.Struct, frozen=True):
     courses: int
     scores: dict[str, Line]
     goal_by_kind: dict[Kind, dict[Guide, Figure]]
+    goal_by_light: dict[Light, dict[Guide, Figure]]
 
 
 def _figures(name: str, records: Sequence[WalkRecord]) -> dict[Guide, Figure]:
@@ -74,11 +75,16 @@ def _line(name: str, records: Sequence[WalkRecord]) -> Line:
 def summarise(records: Sequence[WalkRecord], conditions: dict[str, object]) -> Summary:
     lines = {name: _line(name, records) for name in MEASURES}
     by_kind = {kind: _figures("goal", [record for record in records if record.kind is kind]) for kind in Kind}
+    by_light = {
+        light: _figures("goal", [record for record in records if record.wearing.light is light])
+        for light in Light
+    }
     return Summary(
         conditions,
         len({(record.kind, record.seed) for record in records}),
         {name: line for name, line in lines.items() if line.figures},
         {kind: figures for kind, figures in by_kind.items() if figures},
+        {light: figures for light, figures in by_light.items() if figures},
     )
 
 
@@ -128,10 +134,10 @@ def as_text(summary: Summary) -> str:
         rows += [f"{line.words}.{verdict}", f"  {_by_guide(line.figures, form)}"]
         if line.worst:
             rows.append(f"  See {', '.join(line.worst)}")
-    if len(summary.goal_by_kind) > 1:
-        rows += ["", "Reached the goal, by kind of course:"]
-        rows += [
-            f"  {kind.value}: {_by_guide(figures, Form.CASES)}"
-            for kind, figures in summary.goal_by_kind.items()
-        ]
+    for words, groups in (("light", summary.goal_by_light), ("kind of course", summary.goal_by_kind)):
+        if len(groups) > 1:
+            rows += ["", f"Finished, by {words}:"]
+            rows += [
+                f"  {group.value}: {_by_guide(figures, Form.CASES)}" for group, figures in groups.items()
+            ]
     return "\n".join(rows) + "\n"

@@ -48,10 +48,15 @@ def gap_m(obstacle: Obstacle, stance: Stance, margin_m: float = 0.0) -> float:
     askew_rad = math.radians(wrap_deg(stance.askew_deg))
     if ahead_m < 0 or abs(askew_rad) >= math.pi / 2:
         return math.inf
-    passes_m = stance.across_m + ahead_m * math.tan(askew_rad) - obstacle.across_m
+    passes_m = stance.across_m + ahead_m * math.tan(askew_rad) - obstacle.across_at_m(stance.t_s)
     if abs(passes_m) > obstacle.half_width_m + (BODY_RADIUS_M + margin_m) / math.cos(askew_rad):
         return math.inf
     return max((ahead_m - obstacle.half_depth_m) / math.cos(askew_rad) - BODY_RADIUS_M, 0.0)
+
+
+def bearing_to_deg(plan: Plan, obstacle: Obstacle, stance: Stance) -> float:
+    x_m, z_m = plan.route.point_m(obstacle.along_at_m(stance.t_s), obstacle.across_at_m(stance.t_s))
+    return math.degrees(math.atan2(x_m - stance.x_m, z_m - stance.z_m))
 
 
 def seconds_to(plan: Plan, stance: Stance, distance_m: float) -> float:
@@ -64,10 +69,8 @@ def things_to_see(plan: Plan, stance: Stance, hfov_deg: float) -> dict[int | Non
     nearest_m, farthest_m = LOOK_RANGE_M
     things: dict[int | None, float] = {}
     for index, obstacle in enumerate(plan.obstacles):
-        along_m = obstacle.along_at_m(stance.t_s)
-        if nearest_m < along_m - stance.along_m < farthest_m:
-            x_m, z_m = plan.route.point_m(along_m, obstacle.across_m)
-            things[index] = math.degrees(math.atan2(x_m - stance.x_m, z_m - stance.z_m))
+        if nearest_m < obstacle.along_at_m(stance.t_s) - stance.along_m < farthest_m:
+            things[index] = bearing_to_deg(plan, obstacle, stance)
     if way_off(plan, stance, stance.bearing_deg, farthest_m):
         things[None] = stance.bearing_deg
     return {

@@ -17,11 +17,12 @@ from footwise.settings import Settings
 from footwise.vision.model import Model
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import Head
-from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.kinds import Guide, Kind, Light
 from footwise_tools.simulator.oracle import Oracle
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
 from footwise_tools.simulator.truth import BODY_RADIUS_M, Stance
-from footwise_tools.simulator.walker import Walker
+from footwise_tools.simulator.walker import Habits, Walker
+from footwise_tools.simulator.wearing import draw_wearing
 from footwise_tools.simulator.world import Ending, Obstacle, Surface
 
 COVERINGS_S = ((8.0, 9.0), (20.0, 21.0), (32.0, 33.0))
@@ -88,10 +89,15 @@ class Walk:
         lens_deg: int | None = None,
         settings: Settings | None = None,
         model: Model | None = None,
+        as_told: bool = False,
+        light: Light | None = None,
     ) -> None:
         self.course, self.guide, self.fps = course, guide, fps
         self.lens_deg = lens_deg or usual_lens(course)
-        self.camera = CAMERAS[self.lens_deg]
+        settings = settings or Settings()
+        self.wearing = draw_wearing(course.rng("wearing"), settings.wearer, as_told, light)
+        self.camera = CAMERAS[self.lens_deg]  # as the aid is told
+        self.true_camera = self.wearing.true_camera(self.camera)
         self.moments: list[Moment] = []
         self.outcome: Outcome | None = None
         self.pose = Pose(0, 0, 0, 0, 0)
@@ -99,18 +105,25 @@ class Walk:
         self.result: Result | None = None
         plan = self._plan = course.plan
         self._mode = Mode.LOOK if course.kind is Kind.LOOK else Mode.WALK
-        self._walker = Walker(course.rng("veer"), course.rng("ears"), plan.pace_mps, course.kind.is_steady)
-        self._head = Head(course.rng("head"), swinging=course.kind is Kind.HEAD_SWING)
+        habits = Habits.draw(course.rng("habits"))
+        self._walker = Walker(
+            habits, course.rng("veer"), course.rng("ears"), plan.pace_mps, course.kind.is_steady
+        )
+        self._head = Head(course.rng("head"), course.kind is Kind.HEAD_SWING, self.wearing, habits.step_m)
         self._pulser = Pulser(sounding_s)
-        self._oracle = Oracle(plan, self._mode, self.lens_deg) if guide is Guide.PERFECT else None
-        self._scene_every_s = 1 / (settings or Settings()).device.scene_rate_hz
+        self._oracle = Oracle(plan, self._mode, self.true_camera.hfov_deg) if guide is Guide.PERFECT else None
+        self._scene_every_s = 1 / settings.device.scene_rate_hz
         self._aid: tuple[Renderer, Core] | None = None
         if guide.uses_camera:
             self._aid = (
-                Renderer(course, self.camera),
+                Renderer(course, self.true_camera, self.wearing.readout_s, self.wearing.light),
                 Core(self.camera, settings, model, _ABLATIONS.get(guide)),
             )
-        queueing_s = sum(ob.times_s[-1] - ob.travelled_m[-1] / plan.pace_mps for ob in plan.obstacles)
+        queueing_s = sum(
+            ob.times_s[-1] - ob.travelled_m[-1] / plan.pace_mps
+            for ob in plan.obstacles
+            if not ob.is_passer_by
+        )
         self._allowed_s = 2 * plan.length_m / plan.pace_mps + queueing_s + _SPARE_S
         self._x_m = self._z_m = self._along_m = self._across_m = 0.0
         self._being_led = False  # back to the middle of the path
@@ -128,7 +141,9 @@ class Walk:
             t_s = len(self.moments) / self.fps
             mishap = self._move(t_s, *walker.step(t_s, 1 / self.fps))
             body = (self._x_m, self._z_m, walker.bearing_deg, walker.walked_m, walker.speed_mps)
-            self.pose = self._head.pose(t_s, *body, walker.scan_deg)
+            self.pose = self._head.pose(
+                t_s, *body, walker.scan_deg, self._plan.terrain.elevation_m(self._z_m)
+            )
             stance = Stance(
                 t_s,
                 self._x_m,
@@ -164,7 +179,7 @@ class Walk:
         result = self.result = core.step(
             Frame(self.picture, stance.t_s, None, self._mode, self._scene_every_s)
         )
-        return result.state, result.cue, bearing_of_deg(result.gaze, self.camera) if result.gaze else 0.0
+        return result.state, result.cue, bearing_of_deg(result.gaze, self.true_camera) if result.gaze else 0.0
 
     def _move(self, t_s: float, right_m: float, ahead_m: float) -> Mishap | None:
         """After a mishap a companion helps the walker on, so that one walk can count several."""
@@ -190,6 +205,8 @@ class Walk:
 
     def _bumped(self, along_m: float, across_m: float, t_s: float) -> Obstacle | None:
         for obstacle in self._plan.obstacles:
+            if obstacle.gives_way(t_s):
+                continue
             distance_m = obstacle.distance_m(along_m, across_m, t_s)
             if distance_m < min(BODY_RADIUS_M, obstacle.distance_m(self._along_m, self._across_m, t_s)):
                 return obstacle

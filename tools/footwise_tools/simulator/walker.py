@@ -2,27 +2,22 @@
 
 import math
 from collections import deque
+from dataclasses import dataclass
 
 from numpy.random import Generator
 
-from footwise.output.signals import STOPS, Pulse, Signal
+from footwise.output.signals import NOTICES, STOPS, Pulse, Signal
 from footwise.pose import wrap_deg
-from footwise_tools.simulator.gait import STEP_M
 
-REACTION_S = (0.3, 0.5)
-LOCALISATION_SD_DEG = 10.0
 SETS_OFF_S = 1.0
 _VEER_SD_DEG = 1.3  # on each step
-_BIAS_DEG = (0.1, 0.5)  # on each step, always to the same side
-_STEER_SHARE = 0.4  # of the way towards a steering pulse that the walker turns
-_FREE_SIDE_SHARE = 0.7
+_REACTION_SPREAD_S = 0.1  # either side of a walker's usual reaction time
 _TURN_S = 0.2
 _FASTEST_TURN_DPS = 90.0
 _SPEEDING_UP_MPS2, _SLOWING_MPS2 = 1.0, 2.5
-_CAREFUL_SHARE = 0.5  # of the usual pace
-_STARTLED_S = 0.8  # standing after a stop that gives a free side
-_WARY_S = 3.0  # walking carefully after a stop
-_WARY_M = 4.0  # and after an edge, until it must have been passed
+_SHARP_DEG = 25.0  # a steer this far aside is walked carefully
+_SHARP_S = 1.0
+_IN_THE_WAY_DEG = 20.0  # a notice this near to straight on may be for something in the way
 _SILENCE_S = 2.0  # a stop or a doubt that is not repeated for this long is over
 _DOUBT_CYCLE_S = 3.0  # while unsure, this long walking carefully, then this long scanning, by turns
 _PATIENCE_S = 10.0  # at a stop, before scanning for a way on
@@ -30,14 +25,45 @@ _SCAN_DEG = 35.0
 _GLANCE_S = 0.8
 
 
+@dataclass(frozen=True, slots=True)
+class Habits:
+    """How one person walks and answers cues. Each walk draws its own, so no aid can be fitted to them."""
+
+    step_m: float
+    bias_deg: float  # on each step, always to the same side
+    reaction_s: float
+    localisation_sd_deg: float
+    steer_share: float  # of the way towards a steering pulse that they turn
+    free_side_share: float  # the same for the free side of a stop
+    careful_share: float  # of their usual pace
+    startled_s: float  # standing after a stop that gives a free side
+    wary_s: float  # walking carefully after a stop
+    wary_m: float  # and after an edge, or a notice of something in the way
+
+    @classmethod
+    def draw(cls, rng: Generator) -> "Habits":
+        return cls(
+            step_m=rng.uniform(0.55, 0.8),
+            bias_deg=rng.uniform(0.1, 0.5) * rng.choice([-1, 1]),
+            reaction_s=rng.uniform(0.3, 0.6),
+            localisation_sd_deg=rng.uniform(6, 14),
+            steer_share=rng.uniform(0.3, 0.6),
+            free_side_share=rng.uniform(0.5, 0.9),
+            careful_share=rng.uniform(0.4, 0.58),
+            startled_s=rng.uniform(0.5, 1.2),
+            wary_s=rng.uniform(2, 4),
+            wary_m=rng.uniform(2, 5),
+        )
+
+
 class Walker:
     """A `steady` one neither veers nor heeds the cues."""
 
     def __init__(
-        self, gait_rng: Generator, ear_rng: Generator, pace_mps: float, steady: bool = False
+        self, habits: Habits, gait_rng: Generator, ear_rng: Generator, pace_mps: float, steady: bool = False
     ) -> None:
         self._gait_rng, self._ear_rng, self._pace_mps, self._steady = gait_rng, ear_rng, pace_mps, steady
-        self._bias_deg = gait_rng.uniform(*_BIAS_DEG) * gait_rng.choice([-1, 1])
+        self._habits = habits
         self.bearing_deg = self.speed_mps = self.walked_m = self.scan_deg = 0.0
         self.waiting_since_s: float | None = None  # at a stop with no free side
         self._intended_deg = self._wary_until_m = 0.0
@@ -51,14 +77,17 @@ class Walker:
             return
         bearing_deg = None
         if pulse.direction_deg is not None:
-            bearing_deg = head_deg + pulse.direction_deg + self._ear_rng.normal(0, LOCALISATION_SD_DEG)
-        self._heard.append((t_s + self._ear_rng.uniform(*REACTION_S), pulse.signal, bearing_deg))
+            bearing_deg = head_deg + self._ear_rng.normal(
+                pulse.direction_deg, self._habits.localisation_sd_deg
+            )
+        reaction_s = self._habits.reaction_s + _REACTION_SPREAD_S * self._ear_rng.uniform(-1, 1)
+        self._heard.append((t_s + reaction_s, pulse.signal, bearing_deg))
 
     def be_turned(self, bearing_deg: float, t_s: float) -> None:
         """Halt and face a new way, as when a companion steps in."""
         self.speed_mps, self._intended_deg = 0.0, bearing_deg
         self._heard.clear()
-        self._stands_until_s = t_s + REACTION_S[1]
+        self._stands_until_s = t_s + self._habits.reaction_s
 
     def step(self, t_s: float, elapsed_s: float) -> tuple[float, float]:
         """Live until `t_s`, and return the movement in x and z."""
@@ -67,9 +96,9 @@ class Walker:
         wanted_mps, self.scan_deg = self._intention(t_s)
         change_mps = wanted_mps - self.speed_mps
         self.speed_mps += min(max(change_mps, -_SLOWING_MPS2 * elapsed_s), _SPEEDING_UP_MPS2 * elapsed_s)
-        distance_m = self.speed_mps * elapsed_s
-        if not self._steady and (self.walked_m + distance_m) // STEP_M > self.walked_m // STEP_M:
-            self._intended_deg += self._gait_rng.normal(self._bias_deg, _VEER_SD_DEG)
+        distance_m, step_m = self.speed_mps * elapsed_s, self._habits.step_m
+        if not self._steady and (self.walked_m + distance_m) // step_m > self.walked_m // step_m:
+            self._intended_deg += self._gait_rng.normal(self._habits.bias_deg, _VEER_SD_DEG)
         self.walked_m += distance_m
         turn_deg = wrap_deg(self._intended_deg - self.bearing_deg) * -math.expm1(-elapsed_s / _TURN_S)
         self.bearing_deg += math.copysign(min(abs(turn_deg), _FASTEST_TURN_DPS * elapsed_s), turn_deg)
@@ -77,13 +106,15 @@ class Walker:
         return distance_m * math.sin(bearing_rad), distance_m * math.cos(bearing_rad)
 
     def _react(self, t_s: float, signal: Signal, bearing_deg: float | None) -> None:
+        habits = self._habits
+        aside_deg = 0.0 if bearing_deg is None else abs(wrap_deg(bearing_deg - self.bearing_deg))
         if signal in STOPS or signal is Signal.FAULT:
             if t_s - self._stopped_s > _SILENCE_S:
-                self._stands_until_s = t_s + _STARTLED_S
-            self._stopped_s, self._wary_until_s = t_s, t_s + _WARY_S
+                self._stands_until_s = t_s + habits.startled_s
+            self._stopped_s, self._wary_until_s = t_s, t_s + habits.wary_s
             if bearing_deg is not None:
                 self.waiting_since_s = None
-                self._turn_towards(bearing_deg, _FREE_SIDE_SHARE)
+                self._turn_towards(bearing_deg, habits.free_side_share)
             elif self.waiting_since_s is None:
                 self.waiting_since_s = t_s
         elif signal in (Signal.UNSURE, Signal.STILL_UNSURE):
@@ -91,14 +122,19 @@ class Walker:
                 self._doubt_began_s = t_s
             self._doubted_s = t_s
         elif signal is Signal.EDGE:
-            self._wary_until_m = self.walked_m + _WARY_M
+            self._wary_until_m = self.walked_m + habits.wary_m
+        elif signal in NOTICES:  # it says neither which way to walk nor that a stop or a doubt is over
+            if signal is Signal.HEAD_NOTICE or aside_deg < _IN_THE_WAY_DEG:
+                self._wary_until_m = self.walked_m + habits.wary_m
         elif signal is Signal.LOOK:
             if bearing_deg is not None:
                 self._glance = (t_s + _GLANCE_S, bearing_deg)
         else:
             self.waiting_since_s, self._doubted_s = None, -math.inf
             if signal is Signal.STEER and bearing_deg is not None:
-                self._turn_towards(bearing_deg, _STEER_SHARE)
+                self._turn_towards(bearing_deg, habits.steer_share)
+                if aside_deg > _SHARP_DEG:
+                    self._wary_until_s = max(self._wary_until_s, t_s + _SHARP_S)
 
     def _turn_towards(self, bearing_deg: float, share: float) -> None:
         self._intended_deg += share * wrap_deg(bearing_deg - self._intended_deg)
@@ -117,4 +153,4 @@ class Walker:
         if t_s < self._stands_until_s:
             return 0.0, glance_deg
         careful = doubt_s is not None or t_s < self._wary_until_s or self.walked_m < self._wary_until_m
-        return self._pace_mps * (_CAREFUL_SHARE if careful else 1), glance_deg
+        return self._pace_mps * (self._habits.careful_share if careful else 1), glance_deg

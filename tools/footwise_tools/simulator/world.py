@@ -1,17 +1,20 @@
 """A built course: what the camera sees, and the truth that only the scoring and the perfect cues may read."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 
 import numpy as np
 
 from footwise_tools.simulator.faces import Face, Image, Texture
 from footwise_tools.simulator.route import Route
+from footwise_tools.simulator.terrain import Terrain
 
 CELLS_PER_M = 20
 FIRST_M = -4.0  # where the ground begins, behind the start
 HALF_SPAN_M = 11.0  # from the centre line to the side of the world
+_SETTLED_S = 2.0  # a passer-by who has stood this long no longer steps aside
+_SEAM_M = 1.0  # a slope runs this far under the one before it, so that no gap shows
 
 
 class Surface(IntEnum):
@@ -37,7 +40,7 @@ class Ending(str, Enum):
 
 @dataclass(frozen=True, slots=True)
 class Obstacle:
-    """A box in the route's coordinates. A person moves along the route by a timetable."""
+    """A box in the route's coordinates. A person moves by a timetable."""
 
     name: str
     along_m: float
@@ -48,6 +51,8 @@ class Obstacle:
     bottom_m: float = 0.0
     times_s: tuple[float, ...] = (0.0,)
     travelled_m: tuple[float, ...] = (0.0,)
+    crossed_m: tuple[float, ...] = ()  # to the right by each time, for someone who crosses the route
+    is_passer_by: bool = False
 
     @property
     def moves(self) -> bool:
@@ -58,25 +63,52 @@ class Obstacle:
             return self.along_m
         return self.along_m + float(np.interp(t_s, self.times_s, self.travelled_m))
 
+    def across_at_m(self, t_s: float) -> float:
+        if not self.crossed_m:
+            return self.across_m
+        return self.across_m + float(np.interp(t_s, self.times_s, self.crossed_m))
+
+    def gives_way(self, t_s: float) -> bool:
+        """A passer-by on the move would dodge the walker, though the timetable cannot show it."""
+        return self.is_passer_by and any(
+            at_m(t_s - _SETTLED_S) != at_m(t_s) for at_m in (self.along_at_m, self.across_at_m)
+        )
+
     def speed_mps(self, t_s: float) -> float:
         return (self.along_at_m(t_s + 0.1) - self.along_at_m(t_s)) / 0.1
 
     def distance_m(self, along_m: float, across_m: float, t_s: float) -> float:
         return math.hypot(
             max(abs(along_m - self.along_at_m(t_s)) - self.half_depth_m, 0.0),
-            max(abs(across_m - self.across_m) - self.half_width_m, 0.0),
+            max(abs(across_m - self.across_at_m(t_s)) - self.half_width_m, 0.0),
         )
 
 
 @dataclass(frozen=True, slots=True)
 class Ground:
-    """A level sheet. The image's columns run along x and its rows along z."""
+    """A flat sheet. The image's columns run along x and its rows along z."""
 
     texture: Texture
     x_m: float
     z_m: float
     texels_per_m: float
     depth_m: float = 0.0  # below the path
+    grade: float = 0.0  # its rise for each metre of z
+
+    def draped(self, terrain: Terrain) -> list["Ground"]:
+        """A sheet for each of the terrain's slopes, farthest first."""
+        image, sheets = self.texture.level(0, 0), []
+        for start_m, end_m in terrain.stretches_m(self.z_m, self.z_m + len(image) / self.texels_per_m):
+            grade = (terrain.elevation_m(end_m) - terrain.elevation_m(start_m)) / (end_m - start_m)
+            first, last = (
+                round(max(z_m - self.z_m, 0) * self.texels_per_m) for z_m in (start_m - _SEAM_M, end_m)
+            )
+            z_m = self.z_m + first / self.texels_per_m
+            depth_m = self.depth_m - terrain.elevation_m(start_m) + grade * (start_m - z_m)
+            sheets.append(
+                Ground(Texture(image[first:last]), self.x_m, z_m, self.texels_per_m, depth_m, grade)
+            )
+        return sheets[::-1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +140,7 @@ class Plan:
     obstacles: tuple[Obstacle, ...]
     markings_m: tuple[tuple[float, float], ...]  # stretches with a driveway or tactile paving
     pace_mps: float  # how fast the wearer likes to walk
+    terrain: Terrain = field(default_factory=Terrain)
 
     def surface(self, along_m: float, across_m: float) -> Surface:
         row = math.floor((along_m - FIRST_M) * CELLS_PER_M)
