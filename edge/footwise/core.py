@@ -6,21 +6,27 @@ from dataclasses import dataclass, fields
 import cv2
 import numpy as np
 
+from footwise.attention.gaze import GazeGains, predict_gaze
+from footwise.attention.mentions import Attention, person_in_line
 from footwise.camera import Camera
+from footwise.cues import Mode
 from footwise.errors import ModelError, SourceError
-from footwise.guidance.guide import Guide
-from footwise.guidance.veto import without_obstacles
-from footwise.motion.gaze import GazeGains, predict_gaze
+from footwise.guidance.arbiter import Call
+from footwise.guidance.decision import Phase
+from footwise.guidance.guide import Guide, Sight
+from footwise.guidance.sight import SightCheck
+from footwise.guidance.walk import Walk
+from footwise.mapping.mapper import Mapper
 from footwise.motion.tracker import MotionTracker
 from footwise.pose import Pose, wrap_deg
-from footwise.projection import bearing_of_deg, position_of
+from footwise.projection import bearing_of_deg, position_of, visible_ground_m
 from footwise.records import Frame, Hazard, Motion, Picture, Result, Scene
 from footwise.schedule import Job, Schedule
 from footwise.settings import Settings
 from footwise.vision.blur import BlurGate
 from footwise.vision.model import Model, load_model
 from footwise.vision.quality import PictureMonitor
-from footwise.vision.scene import SceneReader
+from footwise.vision.scene import read_scene
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,51 +47,61 @@ class Core:
         ablation: Ablation | None = None,
     ) -> None:
         cv2.setNumThreads(1)  # on pictures this small, OpenCV's threads burn more CPU than they save
-        settings, model = settings or Settings(), model or load_model()
-        self._camera, self._without = camera, ablation or Ablation()
-        self._monitor, self._blur_gate = PictureMonitor(camera), BlurGate()
+        settings, self._model = settings or Settings(), model or load_model()
+        self._without, self._half_width_m = ablation or Ablation(), settings.wearer.width_m / 2
+        self._monitor, self._blur_gate, self._sight = PictureMonitor(camera), BlurGate(), SightCheck()
         self._tracker = MotionTracker(camera, settings.wearer)
-        self._reader = SceneReader(model, camera)
-        self._gaze_gains = _gaze_gains_of(model)
-        self._guide = Guide(camera, settings, use_priority=not self._without.priority)
-        self._schedule = Schedule()
+        self._gaze_gains = _gaze_gains_of(self._model)
+        self._schedule, self._mapper = Schedule(), Mapper()
+        self._guide, self._attention = Guide(settings), Attention(self._half_width_m)
         self._t_s = -math.inf
         self._epoch = 0
+        self._walk: Walk | None = None
         self._sharp: tuple[Picture, Motion] | None = None
         self._scene: Scene | None = None
         self._scene_pose: Pose | None = None
         self._hazards: tuple[Hazard, ...] = ()
+        self._set_off_m, self._stopped_m = 0.0, -math.inf
+        self._is_crowded = False
+
+    @property
+    def camera(self) -> Camera:
+        """The camera model, with the focal length that head turns have shown."""
+        return self._tracker.camera
+
+    @property
+    def lens_is_learned(self) -> bool:
+        return self._tracker.lens_is_learned
 
     def step(self, frame: Frame) -> Result:
         self._check(frame)
-        t_s, guide = frame.t_s, self._guide
+        t_s = frame.t_s
         grey = np.asarray(cv2.cvtColor(frame.picture, cv2.COLOR_BGR2GRAY), np.uint8)
         quality = self._monitor.check(grey, t_s)
         motion = self._tracker.track(grey, t_s, frame.gyro_dps, self._schedule.begin(frame))
-        if motion.epoch != self._epoch:  # nothing placed in the old world means anything in the new
-            self._epoch, self._hazards = motion.epoch, ()
-            self._sharp = self._scene = self._scene_pose = None
+        walk = self._follow(motion)
         gaze = self._gaze(motion)
-        guide.follow(motion, gaze and bearing_of_deg(gaze, self._camera))
+        if gaze is not None:
+            self._attention.note_gaze(t_s, motion.pose.yaw_deg + bearing_of_deg(gaze, self.camera))
 
         can_see = quality.problem is None  # a useless picture is no evidence that a hazard has gone
         if self._blur_gate.admit(quality.sharpness, t_s) and can_see:
             self._sharp = frame.picture, motion
+        mentions = []
         for job in self._schedule.jobs(motion, self._tracker.had_to_search):
             if job is Job.PLAN:
-                hazards = () if self._without.parallax else self._tracker.finish_survey()
-                self._hazards = tuple(hazard.at(t_s) for hazard in hazards)
-                guide.plan(t_s, self._hazards, frame.mode)
+                mentions += self._plan(walk, frame.mode)
             elif can_see and job is Job.SCENE:
-                self._read_scene(frame.picture, motion)
+                self._read_scene(*(self._sharp or (frame.picture, motion)), walk, frame.scene_interval_s)
             elif can_see:
-                self._tracker.begin_survey()
+                self._survey(motion, walk)
         if self._sharp and self._sharp[1] is motion:
             self._sharp = frame.picture.copy(), motion  # the caller may reuse its buffer
 
-        guidance = guide.cue(t_s, frame.mode, quality.problem)
-        spot = guidance.aim
-        aim = position_of(spot.x_m, spot.z_m, self._camera, motion.pose) if spot else None
+        problem = self._sight.problem(motion, walk, self._scene, self.camera)
+        sight = Sight(quality.problem or problem, quality.is_dim, self._is_crowded)
+        guidance = self._guide.cue(walk, sight, frame.mode, mentions)
+        aim = guidance.aim_m and position_of(*guidance.aim_m, self.camera, motion.pose)
         return Result(
             t_s,
             guidance.state,
@@ -99,14 +115,53 @@ class Core:
             self._hazards,
         )
 
-    def _read_scene(self, picture: Picture, motion: Motion) -> None:
-        """Read the newest sharp frame since the last pass, or else this one."""
-        if self._sharp:
-            picture, motion = self._sharp
-        self._sharp, pose = None, motion.pose
-        scene = self._reader.read(picture, motion.t_s, pose)
-        self._scene, self._scene_pose = without_obstacles(scene, self._camera, pose, self._hazards), pose
-        self._guide.see(self._scene, pose, self._hazards)
+    def _follow(self, motion: Motion) -> Walk:
+        is_stopped = self._guide.phase is Phase.STOPPED
+        last = self._walk or Walk(motion.t_s, motion.pose, motion.pose.yaw_deg)
+        walk = self._walk = last.after(motion, is_stopped)
+        if motion.epoch != self._epoch:
+            self._epoch, self._sharp = motion.epoch, None
+            self._mapper.map.lose_track()
+        if is_stopped:
+            self._stopped_m = walk.walked_m
+        if not (walk.is_walking and motion.ground_measured):
+            self._set_off_m = walk.walked_m
+        return walk
+
+    def _read_scene(self, picture: Picture, motion: Motion, walk: Walk, interval_s: float) -> None:
+        scene = self._scene = read_scene(self._model, picture, motion.t_s)
+        self._sharp, self._scene_pose = None, motion.pose
+        if scene.problem is None:
+            pose = self._scene_pose = self._tracker.see(scene, motion.pose)
+            nearest_m = visible_ground_m(self.camera, pose)[0]
+            if self._tracker.knows_pitch and nearest_m < 11:
+                is_setting_off = walk.walked_m - self._set_off_m < nearest_m < walk.walked_m - self._stopped_m
+                self._mapper.see(
+                    scene, pose, self.camera, interval_s, walk.bearing_deg if is_setting_off else None
+                )
+
+    def _survey(self, motion: Motion, walk: Walk) -> None:
+        stereo = self._tracker.survey()
+        if stereo is not None and motion.ground_measured and walk.is_walking and not self._without.parallax:
+            self._mapper.survey(stereo, walk.t_s, self._tracker.pose(), walk.bearing_deg, self.camera)
+
+    def _plan(self, walk: Walk, mode: Mode) -> list[Call]:
+        ground_map, people_m = self._mapper.map, self._mapper.people_m
+        ground_map.follow(walk.t_s, walk.pose, walk.bearing_deg)
+        self._guide.plan(ground_map, walk, mode)
+        self._hazards = ground_map.hazards(walk.t_s, walk.pose)
+        self._is_crowded = (
+            person_in_line(people_m, walk, 2 * self._half_width_m, 3 * walk.pace_mps) is not None
+        )
+        call = self._attention.mention(walk, mode, self._guide, self._hazards, people_m, self._priority_of)
+        return [call] if call else []
+
+    def _priority_of(self, hazard: Hazard) -> float:
+        if self._scene is None or self._scene_pose is None or self._without.priority:
+            return 0.0
+        rows, columns = self._scene.priority.shape
+        x, y = np.clip(position_of(hazard.x_m, hazard.z_m, self.camera, self._scene_pose), 0, 0.999)
+        return float(self._scene.priority[int(y * rows), int(x * columns)])
 
     def _gaze(self, motion: Motion) -> tuple[float, float] | None:
         if self._without.gaze:
@@ -115,11 +170,11 @@ class Core:
         now, then = motion.pose, self._scene_pose or motion.pose
         turned_deg = wrap_deg(now.yaw_deg - then.yaw_deg), now.pitch_deg - then.pitch_deg
         return predict_gaze(
-            priority, motion.yaw_dps, motion.pitch_dps, self._camera, self._gaze_gains, turned_deg
+            priority, motion.yaw_dps, motion.pitch_dps, self.camera, self._gaze_gains, turned_deg
         )
 
     def _check(self, frame: Frame) -> None:
-        shape = (self._camera.height_px, self._camera.width_px, 3)
+        shape = (self.camera.height_px, self.camera.width_px, 3)
         if frame.picture.shape != shape or frame.picture.dtype != np.uint8:
             raise SourceError(
                 f"The picture is {frame.picture.dtype} of shape {frame.picture.shape}; "

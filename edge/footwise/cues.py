@@ -43,6 +43,7 @@ class Reason(str, Enum):
     BLURRED = "blurred"
     NOISY = "noisy"
     LOOKING_AWAY = "looking_away"
+    TILTED = "tilted"  # the camera points too far up or down, or lies on its side
     NO_PATH = "no_path"
     NO_MOTION = "no_motion"  # the picture cannot be tracked, so obstacles would be missed
     FROZEN = "frozen"
@@ -70,7 +71,7 @@ class CueRule:
 CUE_RULES = {
     CueKind.NONE: CueRule(0, 0.0, 3.0),
     CueKind.NEUTRAL: CueRule(0, 0.0, 3.0),
-    CueKind.STEER: CueRule(1, 0.2, 0.6, 0.2),
+    CueKind.STEER: CueRule(1, 0.5, 0.6, 0.2),
     CueKind.LOOK: CueRule(2, 0.2, None),
     CueKind.CLEAR: CueRule(3, 0.3, None),
     CueKind.UNSURE: CueRule(4, 0.3, 1.5),

@@ -27,6 +27,12 @@ class Pose:
     pitch_deg: float  # up positive
     roll_deg: float = 0.0  # right ear down positive
 
+    @classmethod
+    def of(cls, x_m: float, z_m: float, height_m: float, camera_to_world: NDArray[np.float64]) -> "Pose":
+        (_, _, right), (tip, upright, dip), (_, _, ahead) = camera_to_world.tolist()
+        yaw, pitch = math.atan2(right, ahead), math.atan2(-dip, math.hypot(right, ahead))
+        return cls(x_m, z_m, height_m, *map(math.degrees, (yaw, pitch, math.atan2(tip, upright))))
+
     def camera_to_world(self) -> NDArray[np.float64]:
         yaw, pitch, roll = map(math.radians, (self.yaw_deg, self.pitch_deg, self.roll_deg))
         cy, sy = math.cos(yaw), math.sin(yaw)
@@ -42,6 +48,17 @@ class Pose:
 
     def position_m(self) -> NDArray[np.float64]:
         return np.array([self.x_m, -self.height_m, self.z_m])
+
+    def place_m(self, bearing_deg: float, right_m: Numbers, ahead_m: Numbers) -> tuple[Numbers, Numbers]:
+        """The world's x and z of a spot given relative to a bearing from here."""
+        sine, cosine = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
+        return self.x_m + right_m * cosine + ahead_m * sine, self.z_m - right_m * sine + ahead_m * cosine
+
+    def relative_m(self, bearing_deg: float, x_m: Numbers, z_m: Numbers) -> tuple[Numbers, Numbers]:
+        """The inverse of `place_m`."""
+        sine, cosine = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
+        x_m, z_m = x_m - self.x_m, z_m - self.z_m
+        return x_m * cosine - z_m * sine, x_m * sine + z_m * cosine
 
     def distance_to_m(self, x_m: float, z_m: float) -> float:
         return math.hypot(x_m - self.x_m, z_m - self.z_m)

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from footwise.camera import Camera
 from footwise.pose import Pose
 from footwise.records import Map
+
+Depth = TypeVar("Depth", np.uint8, np.float32)
 
 _NEAREST_DEPTH_M = 0.05
 _WIDEST_RAY = 4.0  # a distortion polynomial folds back on itself far outside the view
@@ -28,15 +31,44 @@ def bearing_of_deg(position: tuple[float, float], camera: Camera) -> float:
     return math.degrees(math.atan((position[0] * camera.width_px - 0.5 - camera.cx_px) / camera.fx_px))
 
 
+def visible_ground_m(camera: Camera, pose: Pose) -> tuple[float, float]:
+    """How far ahead the level ground at the picture's bottom and top edges lies. Either may be infinite."""
+    dips_deg = (min(camera.vfov_deg / 2 * side - pose.pitch_deg, 89.0) for side in (1, -1))
+    nearest_m, farthest_m = (
+        pose.height_m / math.tan(math.radians(dip)) if dip > 0 else math.inf for dip in dips_deg
+    )
+    return nearest_m, farthest_m
+
+
+def undistorted(layer: NDArray[Depth], camera: Camera) -> NDArray[Depth]:
+    """A layer of the camera's size, as a pinhole would have seen it."""
+    if not any(camera.distortion):
+        return layer
+    return np.asarray(
+        cv2.remap(layer, *_undistortion_maps(camera), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    )
+
+
+@lru_cache(maxsize=4)
+def _undistortion_maps(camera: Camera) -> tuple[cv2.typing.MatLike, cv2.typing.MatLike]:
+    size, matrix = (camera.width_px, camera.height_px), camera.matrix()
+    return cv2.initUndistortRectifyMap(
+        matrix, np.array(camera.distortion), np.eye(3), matrix, size, cv2.CV_16SC2
+    )
+
+
 def carried(layer: Map, camera: Camera, then: Pose, now: Pose) -> Map:
     """A map made at one pose, as it lies in the picture once the head has turned to another."""
     if now is then:
         return layer
-    size = (layer.shape[1], layer.shape[0])
-    to_cells, to_rays = _grid_matrices(camera, size)
-    turn_back = to_cells.dot(then.camera_to_world().T.dot(now.camera_to_world())).dot(to_rays)
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpPerspective(layer, turn_back, size, flags=flags), np.float32)
+    turn_back, flags = turn_between(camera, layer.shape, then, now), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpPerspective(layer, turn_back, layer.shape[::-1], flags=flags), np.float32)
+
+
+def turn_between(camera: Camera, shape: tuple[int, ...], then: Pose, now: Pose) -> NDArray[np.float64]:
+    """The homography from a cell of a grid that spans the picture now, to where that direction lay then."""
+    to_cells, to_rays = _grid_matrices(camera, (shape[1], shape[0]))
+    return np.asarray(to_cells.dot(then.camera_to_world().T.dot(now.camera_to_world())).dot(to_rays))
 
 
 @lru_cache(maxsize=8)

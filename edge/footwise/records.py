@@ -3,7 +3,8 @@
 Angles are right and up positive. Unknown is None, never 0. `footwise.pose` defines the axes.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ class Frame:
 class Motion:
     t_s: float
     pose: Pose  # dead-reckoned, and always the best guess: it drifts, but slowly
-    epoch: int  # changes when tracking was lost; poses of different epochs share no world frame
+    epoch: int  # changes when tracking was lost; the pose then goes on from a guess
     yaw_dps: float | None
     pitch_dps: float | None
     roll_dps: float | None
@@ -41,6 +42,15 @@ class Motion:
     speed_mps: float | None  # 0 is standing still
     ground_measured: bool  # whether pitch and roll come from motion, not from the mounting angle
     tracked: bool = True  # False when the picture could not be followed, even if a gyro gave the rates
+
+
+class SceneClass(IntEnum):
+    FOOTWAY = 0
+    ROAD = 1
+    STAIRS = 2
+    SOFT_GROUND = 3
+    PERSON = 4
+    OTHER = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,29 +61,20 @@ class Scene:
     boundary: Map
     path: Map  # 0.5 and over is ground that can be reached from the feet
     problem: Reason | None  # why these maps must not be steered by
+    classes: Map
+    horizon: tuple[float, float] | None
 
 
 @dataclass(frozen=True, slots=True)
 class Hazard:
-    """A disc in the world's frame that must not be walked into."""
+    """The part of something marked on the map that is nearest the wearer, as a disc in the world's frame."""
 
-    kind: Reason  # OBSTACLE, DROP or RISE
-    t_s: float  # when it was last seen
+    kind: Reason  # OBSTACLE, PERSON, HEAD_HEIGHT, DROP or RISE
+    t_s: float  # when the map held it
     x_m: float
     z_m: float
     radius_m: float
     top_m: float  # above the ground; negative for a drop
-    x_mps: float = 0.0
-    z_mps: float = 0.0
-
-    def at(self, t_s: float) -> "Hazard":
-        """Where it will be by then, if it keeps moving as it was."""
-        if not (self.x_mps or self.z_mps):
-            return self
-        elapsed_s = t_s - self.t_s
-        return replace(
-            self, t_s=t_s, x_m=self.x_m + self.x_mps * elapsed_s, z_m=self.z_m + self.z_mps * elapsed_s
-        )
 
 
 @dataclass(frozen=True, slots=True)

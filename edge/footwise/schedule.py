@@ -15,9 +15,9 @@ _JITTER = 0.15  # of a job; a frame this late takes on no more
 
 
 class Job(Enum):
-    SURVEY = auto()  # place the corners in depth, and find the ground
-    SCENE = auto()
-    PLAN = auto()  # finish the survey, and decide
+    SCENE = auto()  # say what each pixel is, and map what that shows
+    SURVEY = auto()  # place the corners in depth, measure the ground, and map what parallax shows
+    PLAN = auto()  # search the map for a corridor
 
 
 class Schedule:

@@ -14,6 +14,7 @@ WORDS = {
     Reason.BLURRED: "The picture is blurred.",
     Reason.NOISY: "The picture is too grainy.",
     Reason.LOOKING_AWAY: "Looking away from the path.",
+    Reason.TILTED: "The camera is tilted too far.",
     Reason.NO_PATH: "No path found.",
     Reason.NO_MOTION: "Obstacles cannot be seen here.",
 }

@@ -16,6 +16,7 @@ class Call:
     bearing_deg: float | None = None
     urgency: float = 0.0
     reason: Reason | None = None
+    hazard_deg: float | None = None  # for a stop, the bearing of the thing
 
 
 class Arbiter:
@@ -33,8 +34,11 @@ class Arbiter:
             self._serial += 1
             self._since_s = t_s
         self._playing = best
-        direction_deg = None if best.bearing_deg is None else wrap_deg(best.bearing_deg - yaw_deg)
-        return Cue(best.kind, t_s, self._serial, direction_deg, best.urgency, best.reason)
+        direction_deg, hazard_deg = (
+            None if bearing_deg is None else wrap_deg(bearing_deg - yaw_deg)
+            for bearing_deg in (best.bearing_deg, best.hazard_deg)
+        )
+        return Cue(best.kind, t_s, self._serial, direction_deg, best.urgency, best.reason, hazard_deg)
 
     def is_free_for(self, kind: CueKind) -> bool:
         """Whether a once-only cue would be heard now, and not lost beneath another."""

@@ -1,258 +1,176 @@
-"""From scenes, motion and hazards to a state and a cue."""
+"""From the map to a phase and a cue."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from footwise.camera import Camera
-from footwise.cues import Cue, CueKind, Mode, Reason, State
+import numpy as np
+
+from footwise.cues import CUE_RULES, Cue, CueKind, Mode, Reason, State
 from footwise.guidance.arbiter import Arbiter, Call
-from footwise.guidance.course import Aim, Course
-from footwise.guidance.footing import Footing
-from footwise.guidance.ground_map import GroundMap
-from footwise.guidance.look import Lookout, without_walls
-from footwise.guidance.passing import room_to_pass_m
-from footwise.guidance.path_end import Nearing, PathEnd
-from footwise.guidance.step_lines import where_drops_may_go_on, with_gaps_closed
+from footwise.guidance.corridor import SOLIDS, Corridor, CorridorSearch, Hit
+from footwise.guidance.decision import CUES, Event, Phase, next_phase
 from footwise.guidance.walk import Walk
-from footwise.guidance.warnings import Warnings
-from footwise.guidance.ways import Ways, find_ways
-from footwise.pose import Pose, wrap_deg
-from footwise.records import Hazard, Motion, Scene
+from footwise.mapping.grid import GroundMap
+from footwise.pose import wrap_deg
 from footwise.settings import Settings
 
 FAULTS = (Reason.FROZEN, Reason.BAD_FEATURES)
-_PATH_LOST_S = 0.7  # the map carries guidance this long without a usable scene
-_WALKED_BLIND_M = 0.6  # facing a wall, travel is misjudged, and the remembered path slides onto the road
-_MOTION_LOST_S = 0.4
-_GROUND_DUE_S = 3.0  # of walking; with no ground plane by then, drops would be missed in silence
-_STARTING_S = 1.5
-_AIM_EVERY_S = 0.16  # the aim is a spot in the world, so it keeps; a stop renews it at once
-_AIM_STANDING_S = 0.36
-_FACING_S = 0.4  # standing, the body is taken to follow the head with this lag
-_STANDING_DEAD_ZONE_DEG = 25.0  # only the head's direction is known, and it turns to listen
-_SETTING_OFF_S = 1.3  # the first whole stride shows which way is straight on
-_ASIDE_DEG = 55.0  # moving this far from where the head points, no lens shows what lies in the way
-_HIGHEST_KERB_M = 0.25
-_TURNING_MEMORY_S = 0.3
-_HEADING_LAG_S = 0.4  # the measured heading trails a turn, so steering would start and end late
-_LEAST_TURN_DEG = 3.5  # a wobble in the heading, run on for that lag, is no cause to steer
-_FULL_URGENCY_DEG = 25.0
+PROOF_S = 2.0  # "on course" needs this much of the walk proven free
+_HEADS_UP_S = 0.6  # a steer or a notice comes this long before a stop would
+_LEAST_STEER_DEG = 5.0
+_SHARPEST_STEER_DEG = (10.0, 10.0)  # with no time left, and more for each second: people turn slowly
+_UNSEEN_FOR_S = 0.6  # a gap in the map that lasts no longer is not worth an alarm
+_UNSEEN_AT_ONCE_S = 0.8  # unless it is this near
+_BEHIND_PEOPLE_S = 2.0
 _FULL_URGENCY_S = 1.2
-_LEAVING_S = 2.2  # this near to leaving the path or brushing a hazard, even a small error is steered
+_AIM_M = 2.4
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """How well the witnesses can see."""
+
+    problem: Reason | None = None
+    is_dim: bool = False  # appearance alone would then miss a drop
+    is_crowded: bool = False  # someone just ahead hides the ground
 
 
 @dataclass(frozen=True, slots=True)
 class Guidance:
     state: State
     cue: Cue
-    steer_deg: float | None
-    aim: Aim | None
+    steer_deg: float | None  # from the head's axis
+    aim_m: tuple[float, float] | None  # x and z
 
 
 class Guide:
-    """`see` takes each scene, `plan` runs at the scene rate, and `cue` on every frame."""
+    """`plan` runs at the scene rate, and `cue` on every frame."""
 
-    def __init__(self, camera: Camera, settings: Settings, use_priority: bool = True) -> None:
-        self._camera = camera
-        self._settings = settings
-        self._use_priority = use_priority
-        self._half_width_m = settings.wearer.width_m / 2
+    def __init__(self, settings: Settings) -> None:
+        self._warning_s = settings.guidance.warning_s
+        self._least_steer_deg = max(settings.guidance.dead_zone_deg, _LEAST_STEER_DEG)
+        self._search = CorridorSearch(settings.wearer.width_m / 2)
         self._arbiter = Arbiter()
-        self._began_s: float | None = None
-        self._has_guided = self._owes_ground = False
-        self._epoch: int | None = None
-        self._events: list[Call] = []
-        self._scene_problem: Reason | None = None
-        self._tracked_at_s = self._aimed_at_s = self._followed_at_s = -math.inf
+        self.phase = Phase.UNSURE
+        self._corridor = Corridor(0.0, 0.0, None, None, np.empty(0))
+        self._planned_m = 0.0
+        self._way_deg: float | None = None  # the bearing of the best way past the hit
+        self._can_steer = False
+        self._stop: Hit | None = None
+        self._stopped_s = self._proven_s = self._crowded_s = -math.inf
 
-    def _forget_the_world(self, motion: Motion) -> None:
-        self._epoch = motion.epoch
-        self._ground = GroundMap(self._camera)
-        self._course = Course(motion.pose.yaw_deg)
-        self._warnings = Warnings(self._settings.guidance.warning_s, self._half_width_m)
-        self._lookout = Lookout()
-        self._walk = Walk(motion.pose, motion.pose.yaw_deg, 0.0, is_walking=False)
-        self._stood_at_s = motion.t_s
-        self._turning_dps = 0.0
-        self._footing = Footing()
-        self._path_end = PathEnd()
-        self._ways: Ways | None = None
-        self._aim: Aim | None = None
-        self._path_seen_at_s, self._path_seen_at_m = -math.inf, (motion.pose.x_m, motion.pose.z_m)
-        self._ground_measured = self._is_steering = False
-
-    def follow(self, motion: Motion, gaze_deg: float | None) -> None:
-        """Take in each frame's motion first. `gaze_deg` is from the head's axis."""
-        if motion.epoch != self._epoch:
-            self._forget_the_world(motion)
-        pose, t_s = motion.pose, motion.t_s
-        elapsed_s, self._followed_at_s = t_s - self._followed_at_s, t_s
-        if motion.tracked and motion.yaw_dps is not None:
-            self._tracked_at_s = t_s
-        self._ground_measured = motion.ground_measured
-        self._owes_ground |= motion.ground_measured or t_s - self._stood_at_s > _GROUND_DUE_S
-        if motion.heading_deg is not None:
-            bearing_deg = pose.yaw_deg + motion.heading_deg
-        else:
-            self._stood_at_s = t_s
-            lag = -math.expm1(-max(elapsed_s, 0) / _FACING_S)
-            bearing_deg = self._walk.bearing_deg + lag * wrap_deg(pose.yaw_deg - self._walk.bearing_deg)
-        turn_deg = wrap_deg(bearing_deg - self._walk.bearing_deg) if self._walk.is_walking else 0.0
-        self._turning_dps = (
-            self._turning_dps * math.exp(-elapsed_s / _TURNING_MEMORY_S) + turn_deg / _TURNING_MEMORY_S
+    def plan(self, ground_map: GroundMap, walk: Walk, mode: Mode) -> None:
+        within_m = (self._warning_s + _HEADS_UP_S) * walk.pace_mps
+        corridor = self._corridor = self._search.search(
+            ground_map, walk, within_m, self._way_deg, mode is Mode.CROSSING
         )
-        self._walk = Walk(pose, bearing_deg, motion.speed_mps or 0.0, motion.heading_deg is not None)
-        self._gaze_deg = None if gaze_deg is None else pose.yaw_deg + gaze_deg
-        if self._gaze_deg is not None:
-            self._lookout.note_gaze(t_s, self._gaze_deg)
+        self._planned_m = walk.walked_m
+        turns_deg = corridor.turns_deg[np.abs(corridor.turns_deg) >= self._least_steer_deg - 0.5]
+        self._way_deg, self._can_steer = None, False
+        if corridor.hit is not None and len(turns_deg) and mode is not Mode.CROSSING:
+            contact_s = corridor.hit.ahead_m / walk.pace_mps
+            gentle_deg = turns_deg[
+                np.abs(turns_deg) <= _SHARPEST_STEER_DEG[0] + _SHARPEST_STEER_DEG[1] * contact_s
+            ]
+            self._can_steer = len(gentle_deg) > 0 and (walk.is_walking or self.phase is not Phase.STOPPED)
+            self._way_deg = walk.bearing_deg + float((gentle_deg if self._can_steer else turns_deg)[0])
 
-    def see(self, scene: Scene, pose: Pose, hazards: Sequence[Hazard]) -> None:
-        self._scene_problem = scene.problem
-        if scene.problem is None:
-            here_m = (pose.x_m, pose.z_m)
-            was_lost = scene.t_s - self._path_seen_at_s > _PATH_LOST_S
-            if was_lost and math.dist(here_m, self._path_seen_at_m) > _WALKED_BLIND_M:
-                self._ground.forget_the_path()
-            self._path_seen_at_s, self._path_seen_at_m = scene.t_s, here_m
-        if scene.problem in (None, Reason.NO_PATH):
-            self._ground.add(scene, pose, hazards, self._course.bearing_deg, self._walk.speed_mps)
+    def heads_up(self, walk: Walk) -> Call | None:
+        """What lies ahead, if the wearer should hear of it. An edge that a steer follows is no news."""
+        hit = self._corridor.hit
+        if hit is None or self._time_to(hit.ahead_m, walk) > self._warning_s + _HEADS_UP_S:
+            return None
+        if self._can_steer and hit.reason not in SOLIDS:
+            return None
+        is_end = hit.reason in (Reason.PATH_ENDS, Reason.DROP, Reason.RISE)
+        bearing_deg = walk.pose.bearing_to_deg(hit.x_m, hit.z_m)
+        return Call(CueKind.EDGE if is_end else CueKind.NOTICE, bearing_deg, reason=hit.reason)
 
-    def plan(self, t_s: float, hazards: Sequence[Hazard], mode: Mode) -> None:
-        walk, ways = self._walk, self._ways
-        hazards = with_gaps_closed(hazards, walk.bearing_deg)
-        every_s = _AIM_EVERY_S if walk.is_walking else _AIM_STANDING_S
-        if ways is None or t_s - self._aimed_at_s > every_s:
-            ways = self._take_aim(t_s, hazards)
+    @property
+    def hit(self) -> Hit | None:
+        return self._corridor.hit
 
-        # At a crossing the wearer leaves the path on purpose, so kerbs and path ends go unannounced.
-        if mode is Mode.CROSSING:
-            dangers = [h for h in hazards if h.kind is Reason.OBSTACLE or h.top_m < -_HIGHEST_KERB_M]
-            self._path_end = PathEnd()
-            self._warnings.update(t_s, walk, dangers, None, self._path_end, self._ground)
-            return
-        followed = ways if t_s - self._path_seen_at_s < _PATH_LOST_S else None
-        aim = self._aim if followed else None
-        stopped_for = self._warnings.reason
-        can_tell = stopped_for in (None, Reason.PATH_ENDS)
-        self._path_end.update(t_s, walk, self._warnings.pace_mps(walk), ways, aim, can_tell)
-        events = [self._warnings.update(t_s, walk, hazards, aim, self._path_end, self._ground)]
-        if self._warnings.reason is not stopped_for and followed:
-            # A stop's first sounding must say which side is free, and its detour must not outlast it.
-            self._take_aim(t_s, hazards)
-            self._warnings.offer(self._aim, walk)
-        if mode is Mode.LOOK and self._arbiter.is_free_for(CueKind.LOOK) and not events[0]:
-            things = without_walls(hazards, self._ground, walk.pose, self._course.bearing_deg)
-            events.append(self._lookout.missed(t_s, walk, things, followed))
-        self._events += [event for event in events if event]
-
-    def _take_aim(self, t_s: float, hazards: list[Hazard]) -> Ways:
-        elapsed_s, self._aimed_at_s = min(t_s - self._aimed_at_s, 1.0), t_s
-        walk, stop = self._walk, self._warnings.stop
-        if t_s - self._stood_at_s < _SETTING_OFF_S and stop is None:
-            self._course.bearing_deg = walk.bearing_deg
-        avoided = hazards + where_drops_may_go_on(hazards)
-        ways = self._ways = find_ways(
-            self._ground,
-            walk.pose,
-            walk.bearing_deg,
-            avoided,
-            self._half_width_m,
-            self._footing.usual_room_m,
-            self._use_priority,
-        )
-        self._footing.update(ways, walk.bearing_deg)
-        self._course.heed(ways, elapsed_s, walk.bearing_deg, self._gaze_deg)
-        self._aim = self._detour(ways, avoided) if stop else self._course.aim(ways, elapsed_s, walk.speed_mps)
-        if not self._footing.is_on_path:
-            self._aim = None
-        return ways
-
-    def _detour(self, ways: Ways, hazards: list[Hazard]) -> Aim | None:
-        course, passing_m, speed_mps = self._course, self._warnings.passing_m, self._walk.speed_mps
-        if passing_m is None:
-            return course.aim(ways, 0.0, speed_mps)
-        room_m = room_to_pass_m(self._ground, ways, hazards, course.bearing_deg, passing_m)
-        return course.detour(ways, room_m, speed_mps)
-
-    def cue(self, t_s: float, mode: Mode, picture_problem: Reason | None) -> Guidance:
-        state, problem = self._state(t_s, picture_problem)
-        pose = self._walk.pose
-        aim = self._aim if state is State.GUIDING and mode is not Mode.CROSSING else None
-        calls, self._events = self._events, []
-        if self._warnings.stop:
-            calls.append(self._warnings.stop)
-        if state is State.FAULT:
-            calls.append(Call(CueKind.FAULT, reason=problem))
-        elif state is not State.GUIDING:
-            calls.append(Call(CueKind.UNSURE, reason=problem))
-        elif aim is None or self._path_end.nearing is not Nearing.NONE:
-            calls.append(Call(CueKind.NEUTRAL))
-        else:
-            calls.append(self._steering(aim))
-        cue = self._arbiter.choose(calls, t_s, pose.yaw_deg)
-
-        if state is State.GUIDING and cue.kind in (CueKind.UNSURE, CueKind.FAULT):  # still being announced
-            state = State.FAULT if cue.kind is CueKind.FAULT else State.UNSURE
-            state = State.STARTING if cue.reason is Reason.STARTING else state
-        no_way_on = cue.kind is CueKind.STOP and cue.direction_deg is None
-        if aim is None or state is not State.GUIDING or no_way_on:
-            return Guidance(state, cue, None, None)
-        return Guidance(state, cue, wrap_deg(pose.bearing_to_deg(aim.x_m, aim.z_m) - pose.yaw_deg), aim)
-
-    def _state(self, t_s: float, picture_problem: Reason | None) -> tuple[State, Reason | None]:
-        if self._began_s is None:
-            self._began_s = t_s
-        for problem in (picture_problem, self._scene_problem):
-            if problem in FAULTS:
-                return State.FAULT, problem
-        if picture_problem is not None:
-            return State.UNSURE, picture_problem
-        if (
-            self._walk.is_walking
-            and abs(wrap_deg(self._walk.bearing_deg - self._walk.pose.yaw_deg)) > _ASIDE_DEG
-        ):
-            problem = Reason.LOOKING_AWAY
-        elif (
-            t_s - self._path_seen_at_s > _PATH_LOST_S
-            or self._aim is None
-            or self._path_end.nearing is Nearing.TOLD
-        ):
-            problem = self._scene_problem or Reason.NO_PATH
-        elif t_s - self._tracked_at_s > _MOTION_LOST_S or (self._owes_ground and not self._ground_measured):
-            problem = Reason.NO_MOTION
-        elif not self._ground_measured:  # a wall can look like paving, until parallax has shown level ground
-            return State.STARTING, Reason.STARTING
-        else:
-            self._has_guided = True
-            return State.GUIDING, None
-        if not self._has_guided and t_s - self._began_s < _STARTING_S:
-            return State.STARTING, Reason.STARTING
-        return State.UNSURE, problem
-
-    def _steering(self, aim: Aim) -> Call:
-        walk = self._walk
-        bearing_deg = walk.pose.bearing_to_deg(aim.x_m, aim.z_m)
-        turn_deg = wrap_deg(bearing_deg - walk.bearing_deg)
-        # Within the first stride, the head's sway reads as a turn.
-        is_setting_off = self._followed_at_s - self._stood_at_s < _SETTING_OFF_S
-        closing_dps = 0.0 if is_setting_off else self._turning_dps * math.copysign(1, turn_deg)
-        error_deg = abs(turn_deg) - closing_dps * _HEADING_LAG_S
-        dead_zone_deg = self._settings.guidance.dead_zone_deg if walk.is_walking else _STANDING_DEAD_ZONE_DEG
-        leaving_s = self._leaving_in_s()
-        if self._is_steering or leaving_s < _LEAVING_S:
-            dead_zone_deg /= 2
-        self._is_steering = error_deg > dead_zone_deg and abs(turn_deg) > _LEAST_TURN_DEG
-        if self._is_steering:
-            urgency = max(
-                error_deg / _FULL_URGENCY_DEG, _FULL_URGENCY_S / max(leaving_s, 0.1) * walk.is_walking
-            )
-            return Call(CueKind.STEER, bearing_deg, min(urgency, 1.0))
-        # Standing, the body may face another way than the head.
-        return Call(CueKind.NONE if walk.is_walking else CueKind.NEUTRAL)
-
-    def _leaving_in_s(self) -> float:
-        ways, walk = self._ways, self._walk
+    def is_free_for(self, kind: CueKind) -> bool:
         return (
-            math.inf if ways is None else float(ways.reach_m[ways.index_of(walk.bearing_deg)]) / walk.pace_mps
+            self._arbiter.is_free_for(kind)
+            and CUE_RULES[CUES[self.phase]].priority < CUE_RULES[kind].priority
         )
+
+    def cue(self, walk: Walk, sight: Sight, mode: Mode, mentions: Iterable[Call] = ()) -> Guidance:
+        event, reason = self._event(walk, sight, mode)
+        # A stop is heard out, so that the cue which follows it is not lost beneath it.
+        is_held = (
+            self.phase is Phase.STOPPED and walk.t_s - self._stopped_s <= CUE_RULES[CueKind.STOP].minimum_s
+        )
+        phase = Phase.STOPPED if is_held and event is not Event.FAULT else next_phase(self.phase, event)
+        if phase is Phase.STOPPED and self.phase is not Phase.STOPPED:
+            self._stopped_s = walk.t_s
+        if event is Event.DANGER:
+            self._stop = self._corridor.sure_hit
+        self.phase = phase
+        cue = self._arbiter.choose([self._call(walk, reason), *mentions], walk.t_s, walk.pose.yaw_deg)
+
+        state = State.GUIDING
+        if cue.kind is CueKind.FAULT:
+            state = State.FAULT
+        elif cue.kind is CueKind.UNSURE or phase is Phase.UNSURE or sight.problem is not None:
+            cause = cue.reason if cue.kind is CueKind.UNSURE else sight.problem
+            state = State.STARTING if cause is Reason.STARTING else State.UNSURE
+        way_deg = walk.bearing_deg if event in (Event.FREE, Event.FREE_AT_REST) else self._way_deg
+        if (
+            way_deg is None
+            or state is not State.GUIDING
+            or phase is Phase.WAITING
+            and event is not Event.FREE_AT_REST
+        ):
+            return Guidance(state, cue, None, None)
+        return Guidance(
+            state, cue, wrap_deg(way_deg - walk.pose.yaw_deg), walk.pose.place_m(way_deg, 0.0, _AIM_M)
+        )
+
+    def _time_to(self, ahead_m: float, walk: Walk) -> float:
+        return (ahead_m - (walk.walked_m - self._planned_m)) / walk.pace_mps
+
+    def _event(self, walk: Walk, sight: Sight, mode: Mode) -> tuple[Event, Reason | None]:
+        corridor, t_s = self._corridor, walk.t_s
+        hit_s, sure_s = (
+            self._time_to(hit.ahead_m, walk) if hit else math.inf for hit in (corridor.hit, corridor.sure_hit)
+        )
+        proven_s = self._time_to(corridor.proven_m, walk)
+        if proven_s >= PROOF_S:
+            self._proven_s = t_s
+        if sight.is_crowded:
+            self._crowded_s = t_s
+        is_stopped = self.phase is Phase.STOPPED
+        if sight.problem in FAULTS:
+            return Event.FAULT, sight.problem
+        if sure_s < self._warning_s and not (self._can_steer and sight.problem is None):
+            return Event.DANGER, None
+        if sight.problem is not None:
+            return Event.BLIND, sight.problem
+        if sight.is_dim and self._time_to(corridor.level_m, walk) < PROOF_S:
+            return Event.BLIND, Reason.DARK
+        if self._can_steer and (sure_s < self._warning_s + _HEADS_UP_S or hit_s < self._warning_s):
+            return Event.DETOUR, None
+        if hit_s < (self._warning_s + _HEADS_UP_S if is_stopped else PROOF_S):
+            return Event.OBSTRUCTED, None
+        if proven_s < PROOF_S:
+            is_brief = t_s - self._proven_s < _UNSEEN_FOR_S and proven_s > _UNSEEN_AT_ONCE_S
+            if not is_brief and t_s - self._crowded_s > _BEHIND_PEOPLE_S:
+                return Event.UNSEEN, Reason.NO_PATH
+        if proven_s < PROOF_S or mode is Mode.CROSSING:
+            return Event.UNPROVEN, None
+        return Event.FREE if walk.is_walking else Event.FREE_AT_REST, None
+
+    def _call(self, walk: Walk, reason: Reason | None) -> Call:
+        kind, hit = CUES[self.phase], self._stop if self.phase is Phase.STOPPED else self._corridor.hit
+        if hit is None or kind not in (CueKind.STOP, CueKind.STEER):
+            return Call(kind, reason=reason)
+        urgency = min(
+            _FULL_URGENCY_S * walk.pace_mps / max(walk.pose.distance_to_m(hit.x_m, hit.z_m), 0.1), 1.0
+        )
+        if kind is CueKind.STEER:
+            return Call(kind, self._way_deg, urgency)
+        hazard_deg = walk.pose.bearing_to_deg(hit.x_m, hit.z_m)
+        return Call(kind, self._way_deg, urgency * walk.is_walking, hit.reason, hazard_deg)

@@ -1,1 +1,1 @@
-"""Tracking, rotation, walking direction, ground geometry and gaze."""
+"""Odometry: rotation, travel, the ground plane and the focal length."""

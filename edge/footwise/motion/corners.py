@@ -4,12 +4,12 @@ import numpy as np
 
 from footwise.camera import Camera
 from footwise.motion import flow
-from footwise.motion.geometry import Flags, Floats, Indices, Pixels, Spots, median, rays_of, spots_of
-from footwise.records import Picture
+from footwise.motion.geometry import Flags, Floats, Indices, Pixels, Spots, rays_of, spots_of
+from footwise.records import Picture, SceneClass
 
 NEW_SD = 0.4  # 1/m
-_FAR_NEARNESS = 0.1  # 1/m; assumed of a new corner above the horizon
-_USUAL_NEARNESS = 0.3  # 1/m
+_FAR_INVERSE_DEPTH = 0.1  # 1/m; assumed of a new corner above the horizon
+_PERSON_WEIGHT = 0.03  # people move, so they settle a fit only when nothing else is in view
 _HALF_WEIGHT = 4.0  # strength
 _SPARE = 30  # corners kept outside the wanted cells
 _BLOCK_PX = 42
@@ -35,8 +35,9 @@ class Corners:
         self.ids: Indices = np.empty(0, np.intp)  # ascending
         self.pixels: Pixels = np.empty((0, 2), np.float32)
         self.spots: Spots = np.empty(0, np.complex128)
+        self.labels: Indices = np.empty(0, np.intp)  # each one's SceneClass
         self.strength: Floats = np.empty(0)
-        self.nearness: Floats = np.empty(0)
+        self.inverse_depth: Floats = np.empty(0)
         self.variance: Floats = np.empty(0)
 
     def __len__(self) -> int:
@@ -45,13 +46,19 @@ class Corners:
     def is_thinning(self) -> bool:
         return len(self) <= 0.7 * self._planted
 
-    def closeness(self) -> float:
-        """How many times nearer than usual the corners seem, and at least 1. A shrunken scale raises it."""
-        return max(median(self.nearness) / _USUAL_NEARNESS, 1.0) if len(self) else 1.0
+    def on_ground(self) -> Flags:
+        return np.asarray(self.labels < SceneClass.PERSON)
+
+    def on_people(self) -> Flags:
+        return np.asarray(self.labels == SceneClass.PERSON)
+
+    def use_camera(self, camera: Camera) -> None:
+        self._camera, self.spots = camera, spots_of(camera, self.pixels)
 
     def landmarks(self) -> Indices:
-        """The best corner of each block, so that no one passer-by holds most of them."""
+        """The best corner of each block, leaving out people."""
         ranked = (np.minimum(self.strength, 4 * _HALF_WEIGHT) / (self.variance + 0.01)).argsort(kind="stable")
+        ranked = ranked[~self.on_people()[ranked]]
         block_px = _BLOCK_PX if len(self) > 2 * _SPARE else _BLOCK_PX / 2
         column, row = (self.pixels[ranked] / block_px).astype(np.intp).T
         best = np.full(self._rows * self._columns, -1)
@@ -61,15 +68,12 @@ class Corners:
     def weights(self, index: Indices) -> Floats:
         """Noise moves a faint corner further than a strong one."""
         strength = np.maximum(self.strength[index], 0.1)
-        return strength / (strength + _HALF_WEIGHT)
+        return np.where(self.on_people()[index], _PERSON_WEIGHT, strength / (strength + _HALF_WEIGHT))
 
     def keep(self, kept: Indices) -> None:
         self.ids, self.pixels, self.spots = self.ids[kept], self.pixels.take(kept, axis=0), self.spots[kept]
-        self.strength, self.nearness, self.variance = (
-            self.strength[kept],
-            self.nearness[kept],
-            self.variance[kept],
-        )
+        self.strength, self.labels = self.strength[kept], self.labels[kept]
+        self.inverse_depth, self.variance = self.inverse_depth[kept], self.variance[kept]
 
     def plant(
         self, detail: Picture, grain: float, ground: Floats, focus_px: tuple[float, float] | None
@@ -109,17 +113,18 @@ class Corners:
         self.pixels = np.concatenate([self.pixels, pixels])
         self.spots = np.concatenate([self.spots, spots])
         self.strength = np.concatenate([self.strength, best[new]])
-        nearness = np.maximum(ground @ rays_of(spots), _FAR_NEARNESS)
-        self.nearness = np.concatenate([self.nearness, nearness])
+        self.labels = np.concatenate([self.labels, np.full(len(new), SceneClass.OTHER, np.intp)])
+        inverse_depth = np.maximum(ground @ rays_of(spots), _FAR_INVERSE_DEPTH)
+        self.inverse_depth = np.concatenate([self.inverse_depth, inverse_depth])
         self.variance = np.concatenate([self.variance, np.full(len(new), NEW_SD**2)])
         self._next_id += len(new)
         self._planted = len(self)
 
     def forget_depths(self, ground: Floats) -> None:
-        self.nearness = np.maximum(ground @ rays_of(self.spots), _FAR_NEARNESS)
+        self.inverse_depth = np.maximum(ground @ rays_of(self.spots), _FAR_INVERSE_DEPTH)
         self.variance = np.full(len(self), NEW_SD**2)
 
     def rescale(self, factor: float) -> None:
         """Makes every distance `factor` times as long."""
-        self.nearness = self.nearness / factor
+        self.inverse_depth = self.inverse_depth / factor
         self.variance = self.variance / factor**2

@@ -11,7 +11,9 @@ import numpy as np
 from footwise.camera import Camera
 from footwise.motion import flow
 from footwise.motion.corners import NEW_SD, Corners
+from footwise.motion.focal import FocalLength
 from footwise.motion.geometry import (
+    Flags,
     Floats,
     Indices,
     Pixels,
@@ -48,16 +50,17 @@ _LOST_PX = 2.5  # from its epipolar line between two keys: the corner has slippe
 _SIDESTEP_M = 0.03  # this much straight to one side is more often a turn misread
 _AT_REST_M = 0.015
 _GRAIN_RANGE = (2.0, 7.0)  # grey levels between a patch and its match, which sets what counts as a corner
-_DEPTH_DRIFT = 0.08  # share of its nearness that a corner may change by between keys
+_DEPTH_DRIFT = 0.08  # share of its inverse_depth that a corner may change by between keys
 _DEPTH_DRIFT_FLOOR = 0.015  # 1/m
-_MAX_NEARNESS = 4.0  # 1/m
+_MAX_INVERSE_DEPTH = 4.0  # 1/m
 
 
 class Odometry:
     """Give `step` each picture in turn. `corners` and `detail` belong to the latest key frame."""
 
     def __init__(self, camera: Camera) -> None:
-        self._camera = camera
+        self.camera = camera
+        self.focal_length = FocalLength(camera)
         self._surprised = True  # the wearer may already be walking
         self._grain = 3.0
         self._since_key = STILL
@@ -102,6 +105,10 @@ class Odometry:
         self.corners.rescale(factor)
         self._landmarks = None
 
+    def forget_depths(self, ground: Floats) -> None:
+        self.corners.forget_depths(ground)
+        self._landmarks = None
+
     def _glance(self) -> Move | None:
         guess, corners = self._since_key, self.corners
         if len(corners) < 2 * MIN_MATCHES or guess.rotation[2, 2] < _GLANCE_TURN_COS:
@@ -113,19 +120,19 @@ class Odometry:
                 flow.halved(self._key_grey),
                 corners.pixels[chosen],
                 rays,
-                corners.nearness[chosen],
+                corners.inverse_depth[chosen],
             )
-        key, pixels, rays, nearness = self._landmarks
-        expected = guess.carry(rays, nearness)
+        key, pixels, rays, inverse_depth = self._landmarks
+        expected = guess.carry(rays, inverse_depth)
         pixels, there = flow.follow_roughly(
-            key, flow.halved(self._grey), pixels, pixels_of(self._camera, expected)
+            key, flow.halved(self._grey), pixels, pixels_of(self.camera, expected)
         )
         found = there.nonzero()[0]
         if len(found) < max(MIN_MATCHES, _NEAR_SHARE * len(there)):
             return None
-        seen, noise = spots_of(self._camera, pixels)[found], _GLANCE_NOISE_PX / self._camera.fx_px
+        seen, noise = spots_of(self.camera, pixels)[found], _GLANCE_NOISE_PX / self.camera.fx_px
         shift_sd_m = 0.001 + 0.2 * length(guess.shift_m)
-        move, agree = nudge_move(guess, expected[found], seen, nearness[found], noise, shift_sd_m)
+        move, agree = nudge_move(guess, expected[found], seen, inverse_depth[found], noise, shift_sd_m)
         return move if np.count_nonzero(agree) > _NEAR_SHARE * len(there) else None
 
     def _new_key(self, ground: Floats) -> Move | None:
@@ -140,22 +147,25 @@ class Odometry:
             if move is None:
                 self.corners.keep(np.empty(0, np.intp))
                 self._surprised = True
+        if self.focal_length.camera is not self.camera:
+            self.camera = self.focal_length.camera
+            self.corners.use_camera(self.camera)
         self.detail, self._key_grey, self._since_key, self._landmarks = detail, self._grey, STILL, None
         return move
 
     def _expected_px(self, move: Move) -> Pixels:
-        return pixels_of(self._camera, move.carry(rays_of(self.corners.spots), self.corners.nearness))
+        return pixels_of(self.camera, move.carry(rays_of(self.corners.spots), self.corners.inverse_depth))
 
     def _matches(self, pixels: Pixels, found: Indices, noise_px: float) -> Matches:
-        nearness = self.corners.nearness[found]
-        variance = self.corners.variance[found] + (_DEPTH_DRIFT * nearness + _DEPTH_DRIFT_FLOOR) ** 2
-        after = spots_of(self._camera, pixels.take(found, axis=0))
+        inverse_depth = self.corners.inverse_depth[found]
+        variance = self.corners.variance[found] + (_DEPTH_DRIFT * inverse_depth + _DEPTH_DRIFT_FLOOR) ** 2
+        after = spots_of(self.camera, pixels.take(found, axis=0))
         return Matches(
             self.corners.spots[found],
             after,
-            nearness,
+            inverse_depth,
             variance,
-            noise_px / self._camera.fx_px,
+            noise_px / self.camera.fx_px,
             self.corners.weights(found),
         )
 
@@ -166,11 +176,12 @@ class Odometry:
             before, after, self.corners.pixels, self._expected_px(guess), levels
         )
         found = there.nonzero()[0]
-        if len(found) < _NEAR_SHARE * len(there):
+        on_people = self.corners.on_people()
+        if len(found) < MIN_MATCHES or not _is_enough(there, on_people, _NEAR_SHARE):
             return None
         matches = self._matches(pixels, found, _NEAR_NOISE_PX)
         fit = fit_move(matches, guess, 0.04 + 0.5 * length(guess.shift_m), 4)
-        if np.count_nonzero(fit.inliers()) < _NEAR_SHARE * len(found) or is_too_steep(fit.move, ground):
+        if not _is_enough(fit.inliers(), on_people[found], _NEAR_SHARE) or is_too_steep(fit.move, ground):
             return None
         if abs(fit.move.shift_m[0]) > max(0.7 * length(fit.move.shift_m), _SIDESTEP_M):
             turn = fit_rotation(matches.before, matches.after, guess.rotation, matches.noise, 3)
@@ -189,7 +200,7 @@ class Odometry:
         expected_px = self._expected_px(self._since_key)
         right_px, down_px = shift_px - (expected_px - start_px).mean(axis=0)
         if math.hypot(right_px, down_px) > _SHIFTED_PX:
-            turn_rad = np.arctan([-down_px / self._camera.fy_px, right_px / self._camera.fx_px, 0])
+            turn_rad = np.arctan([-down_px / self.camera.fy_px, right_px / self.camera.fx_px, 0])
             guesses.insert(
                 0 if is_distinct else 1, self._since_key.then(Move(rotation_about(turn_rad), STILL.shift_m))
             )
@@ -200,7 +211,7 @@ class Odometry:
                 continue
             matches = self._matches(pixels, found, _FAR_NOISE_PX)
             fit = fit_unknown_move(matches, guess, ground)
-            if np.count_nonzero(fit.inliers()) >= max(MIN_MATCHES, _FAR_SHARE * len(found)):
+            if _is_enough(fit.inliers(), self.corners.on_people()[found], _FAR_SHARE):
                 missed_px = np.abs(pixels - expected_px).max(axis=1)[found]
                 self._surprised = median(missed_px.astype(np.float64)) > _SURPRISE_PX
                 return self._accept(pixels, found, matches, fit)
@@ -208,12 +219,18 @@ class Odometry:
 
     def _accept(self, pixels: Pixels, found: Indices, matches: Matches, fit: Fit) -> Move:
         corners = self.corners
+        self.focal_length.learn(fit)
         # At rest there are no epipolar lines, and a corner that moves may be someone approaching.
         lost_px = _LOST_PX if length(fit.move.shift_m) > _AT_REST_M else 4 * _LOST_PX
-        held = (np.abs(fit.stray) < lost_px / (matches.noise * self._camera.fx_px)).nonzero()[0]
+        held = (np.abs(fit.stray) < lost_px / (matches.noise * self.camera.fx_px)).nonzero()[0]
         corners.pixels = pixels
         corners.keep(found[held])
         corners.spots = matches.after[held]
-        corners.nearness = np.minimum(fit.nearness[held], _MAX_NEARNESS)
+        corners.inverse_depth = np.minimum(fit.inverse_depth[held], _MAX_INVERSE_DEPTH)
         corners.variance = np.minimum(np.where(fit.inliers(), fit.variance, np.inf)[held], NEW_SD**2)
         return fit.move
+
+
+def _is_enough(agree: Flags, on_people: Flags, share: float) -> bool:
+    """Whether enough corners agree. Those on people are not expected to."""
+    return bool(np.count_nonzero(agree) >= max(MIN_MATCHES, share * np.count_nonzero(agree | ~on_people)))

@@ -35,13 +35,7 @@ class Reckoning:
         return np.asarray(self._level[1].dot(self.rotation) / self.height_m)
 
     def pose(self) -> Pose:
-        (_, _, right), (tip, upright, dip), (_, _, ahead) = self.to_world().tolist()
-        angles = (
-            math.atan2(right, ahead),
-            math.atan2(-dip, math.hypot(right, ahead)),
-            math.atan2(tip, upright),
-        )
-        return Pose(self.x_m, self.z_m, self.height_m, *map(math.degrees, angles))
+        return Pose.of(self.x_m, self.z_m, self.height_m, self.to_world())
 
     def expect(self, interval_s: float, gyro_dps: Rates | None) -> Move:
         if gyro_dps is None:

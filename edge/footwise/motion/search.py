@@ -23,7 +23,7 @@ _STEP_M = 0.1  # a first guess at the travel, where nothing better is known
 def mirror_twin(fit: Fit) -> Move:
     """Sideways travel looks almost the same as the opposite travel with a turn and near and far swapped."""
     right_m, down_m, ahead_m = fit.move.shift_m.tolist()
-    turn_rad = 2 * median(fit.nearness) * np.array([-down_m, right_m, 0.0])
+    turn_rad = 2 * median(fit.inverse_depth) * np.array([-down_m, right_m, 0.0])
     return Move(rotation_about(turn_rad) @ fit.move.rotation, np.array([-right_m, -down_m, ahead_m]))
 
 
@@ -68,7 +68,7 @@ def search_move(matches: Matches, rotation: Floats) -> Move:
     along *= sign
     costs = np.log1p(np.minimum((squared[:, 0] + np.minimum(along, 0) ** 2) / tolerance2, 9)).sum(axis=1)
     best = int(costs.argmin())
-    distance_m = median(along[best] / reach[best]) / max(median(matches.nearness), 0.02)
+    distance_m = median(along[best] / reach[best]) / max(median(matches.inverse_depth), 0.02)
     turn = rotation_about(-mix[best, 0, :3].astype(np.float64))
     return Move(turn @ rotation, _DIRECTIONS[best] * sign[best] * distance_m)
 
@@ -84,13 +84,15 @@ def is_too_steep(move: Move, ground: Floats) -> bool:
 def fit_unknown_move(matches: Matches, guess: Move, ground: Floats) -> Fit:
     """The best explanation among the believed depths, a fresh search, and the look-alikes of the winner."""
     rays, count = rays_of(matches.before), len(matches.after)
-    typical = max(median(matches.nearness), 0.1)
+    typical = max(median(matches.inverse_depth), 0.1)
     doubted = replace(matches, variance=matches.variance + (0.2 * typical) ** 2)
-    vague = replace(matches, nearness=np.full(count, typical), variance=np.full(count, (1.5 * typical) ** 2))
+    vague = replace(
+        matches, inverse_depth=np.full(count, typical), variance=np.full(count, (1.5 * typical) ** 2)
+    )
 
     def aligned(beliefs: Matches, start: Move) -> Move:
         turn = fit_rotation(
-            start.carry(rays, beliefs.nearness), matches.after, STILL.rotation, matches.noise, 2
+            start.carry(rays, beliefs.inverse_depth), matches.after, STILL.rotation, matches.noise, 2
         )
         return start.then(Move(turn, STILL.shift_m))
 
@@ -105,7 +107,7 @@ def fit_unknown_move(matches: Matches, guess: Move, ground: Floats) -> Fit:
     rivals = [refined(vague, search_move(vague, guess.rotation))]
     best = min(tried, *rivals, key=itemgetter(0))[1]
     if is_too_steep(best.move, ground):
-        on_ground = replace(vague, nearness=np.maximum(ground @ rays, 0.05))
+        on_ground = replace(vague, inverse_depth=np.maximum(ground @ rays, 0.05))
         ahead = np.array([0.0, -ground[2], ground[1]]) / (length(ground[1:]) + 1e-9)
         rivals.append(refined(on_ground, aligned(on_ground, Move(guess.rotation, -_STEP_M * ahead))))
     elif abs(best.move.shift_m[2]) < _ONWARD * length(best.move.shift_m):

@@ -1,4 +1,4 @@
-"""Motion on every frame, and hazards at the scene rate."""
+"""The camera's motion on every frame, and a survey of depths and the ground at the scene rate."""
 
 import math
 
@@ -6,36 +6,36 @@ import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.motion.geometry import length
+from footwise.motion.geometry import Floats, length
+from footwise.motion.ground import GroundFinder, down_from_horizon
+from footwise.motion.keyframes import Keyframe, Keyframes, Stereo, labels_at
 from footwise.motion.odometry import Odometry
 from footwise.motion.reckoning import Rates, Reckoning
-from footwise.motion.surveyor import GROUND_HOLDS_M, Surveyor
-from footwise.motion.trail import Trail
+from footwise.motion.trail import STRIDE_S, Trail
 from footwise.pose import Pose, wrap_deg
-from footwise.records import Hazard, Motion, Picture
+from footwise.projection import turn_between, undistorted
+from footwise.records import Motion, Picture, Scene
 from footwise.settings.walking import WearerSettings
 
-_COAST_S = 0.6  # with no usable picture for longer than this, the world frame is given up
+GROUND_HOLDS_M = 8.0  # walked without measuring the ground, after which its tilt and scale are unknown
+_COAST_S = 0.6  # with no usable picture for longer than this, tracking is lost
 _COAST_WITH_GYRO_S = 1.5
 _KEY_EVERY_S = 0.24  # if no survey has asked for one
+_SURVEY_AT_REST_S = 0.18
 _PLANT_EVERY_S = 0.28
 _PLANT_AT_REST_S = 0.75
-_STIRRING_MPS = 0.2  # setting off is noticed here before the trail shows it
 _FOCUS_DEG = 13.0  # corners are dense this far either side of the way ahead
+_HORIZON_GAIN = 0.25  # for each scene; the network's horizon is a few degrees out, but never drifts
+_HORIZON_AFTER_S = 1.5  # without a measured plane
 
 
 class MotionTracker:
     def __init__(self, camera: Camera, wearer: WearerSettings) -> None:
-        self._camera, self._wearer = camera, wearer
+        self._wearer = wearer
         self._odometry = Odometry(camera)
-        self._undistortion = None
-        if any(camera.distortion):
-            size, matrix = (camera.width_px, camera.height_px), camera.matrix()
-            self._undistortion = cv2.initUndistortRectifyMap(
-                matrix, np.array(camera.distortion), np.eye(3), matrix, size, cv2.CV_16SC2
-            )
         self._motion: Motion | None = None
-        self._planted_s = self._key_s = -math.inf
+        self._scene: tuple[Scene, Pose] | None = None
+        self._planted_s = self._key_s = self._surveyed_s = -math.inf
         self._epoch = -1
         self._start_epoch(0.0, 0.0, 0.0)
 
@@ -44,7 +44,31 @@ class MotionTracker:
         self._tracked_s: float | None = None
         start = Pose(x_m, z_m, self._wearer.camera_height_m, yaw_deg, self._wearer.camera_pitch_deg)
         self._reckoning, self._trail = Reckoning(start), Trail()
-        self._surveyor = Surveyor(self._odometry, self._reckoning, self._camera.matrix())
+        self._keyframes, self._finder = Keyframes(), GroundFinder()
+        self._ground_s, self._has_horizon = -math.inf, False
+
+    @property
+    def camera(self) -> Camera:
+        """The camera model, with the focal length that head turns have shown."""
+        return self._odometry.camera
+
+    @property
+    def lens_is_learned(self) -> bool:
+        return self._odometry.focal_length.is_learned
+
+    @property
+    def knows_pitch(self) -> bool:
+        """Whether the horizon or the ground has been measured, so that the mounting angle is not trusted."""
+        return self._has_horizon or self._ground_s > -math.inf
+
+    @property
+    def had_to_search(self) -> bool:
+        """Whether the last frame had moved so far from what was expected that it took much longer."""
+        return self._odometry.had_to_search
+
+    def pose(self) -> Pose:
+        """At the last frame, with any correction since."""
+        return self._reckoning.pose()
 
     def track(
         self, grey: Picture, t_s: float, gyro_dps: Rates | None = None, surveys_next: bool = False
@@ -54,9 +78,7 @@ class MotionTracker:
         interval_s = max(t_s - last.t_s, 1e-3) if last else 0.0
         rates_dps = gyro_dps if gyro_dps and all(map(math.isfinite, gyro_dps)) else None
         expected = self._reckoning.expect(interval_s, rates_dps)
-        as_key = t_s - self._key_s > _KEY_EVERY_S or (
-            surveys_next and self._surveyor.is_due(t_s, self._is_walking())
-        )
+        as_key = t_s - self._key_s > _KEY_EVERY_S or (surveys_next and self._is_survey_due(t_s))
         move = self._odometry.step(grey, expected, self._reckoning.ground(), as_key)
         if move is not None:
             self._tracked_s, rates_dps = t_s, self._reckoning.follow(move, interval_s)
@@ -64,10 +86,10 @@ class MotionTracker:
             self._reckoning.coast(expected, interval_s)
             coast_s = _COAST_WITH_GYRO_S if rates_dps else _COAST_S
             if self._tracked_s is not None and t_s - self._tracked_s > coast_s:
-                lost = self._reckoning.pose()
+                lost = self.pose()
                 self._start_epoch(lost.x_m, lost.z_m, lost.yaw_deg)
 
-        pose = self._reckoning.pose()
+        pose = self.pose()
         if self._tracked_s is not None:
             self._trail.add(t_s, pose.x_m, pose.z_m)
         bearing_deg = self._trail.bearing_deg
@@ -81,7 +103,7 @@ class MotionTracker:
             roll_dps,
             heading_deg=None if bearing_deg is None else wrap_deg(bearing_deg - pose.yaw_deg),
             speed_mps=self._trail.speed_mps,
-            ground_measured=self._reckoning.since_ground_m < GROUND_HOLDS_M,
+            ground_measured=self._finder.has_settled and self._reckoning.since_ground_m < GROUND_HOLDS_M,
             tracked=move is not None,
         )
         if self._odometry.at_key:
@@ -90,45 +112,80 @@ class MotionTracker:
                 self._plant(self._motion)
         return self._motion
 
-    @property
-    def had_to_search(self) -> bool:
-        """Whether the last frame had moved so far from what was expected that it took much longer."""
-        return self._odometry.had_to_search
+    def see(self, scene: Scene, pose: Pose) -> Pose:
+        """Takes a scene read at `pose`, and returns that pose as the scene's horizon corrects it."""
+        if scene.horizon is not None and scene.t_s - self._ground_s > _HORIZON_AFTER_S:
+            then, before = pose.camera_to_world(), self._reckoning.to_world()
+            gain = _HORIZON_GAIN if self._has_horizon else 1.0
+            down = then @ down_from_horizon(scene.horizon, self.camera) * gain + (0, 1 - gain, 0)
+            self._reckoning.level_by(before.T @ down)
+            pose = Pose.of(pose.x_m, pose.z_m, pose.height_m, self._reckoning.to_world() @ before.T @ then)
+            if not self._has_horizon:
+                self._odometry.forget_depths(self._reckoning.ground())
+            self._has_horizon = True
+        self._scene = scene, pose
+        return pose
 
-    def survey(self) -> tuple[Hazard, ...]:
-        """The confirmed hazards. Its two halves may instead be called on different frames."""
-        self.begin_survey()
-        return self.finish_survey()
-
-    def finish_survey(self) -> tuple[Hazard, ...]:
-        self._surveyor.finish()
-        return self._surveyor.hazards
-
-    def begin_survey(self) -> None:
-        """Takes a closer look at the frame last tracked, if one is due."""
-        motion, odometry, walking = self._motion, self._odometry, self._is_walking()
-        if motion is None or not motion.tracked or not self._surveyor.is_due(motion.t_s, walking):
-            return
+    def survey(self) -> Stereo | None:
+        """Measures the ground from the frame last tracked, and returns its depths if travel gives any."""
+        motion, odometry, reckoning = self._motion, self._odometry, self._reckoning
+        if motion is None or not motion.tracked or not self._is_survey_due(motion.t_s):
+            return None
+        t_s = self._surveyed_s = motion.t_s
         if not odometry.at_key:
-            self._key_s = motion.t_s
-            if correction := odometry.make_key(self._reckoning.ground()):
-                self._reckoning.advance(correction)
-        if motion.t_s - self._planted_s > (_PLANT_EVERY_S if walking else _PLANT_AT_REST_S):
+            self._key_s = t_s
+            if correction := odometry.make_key(reckoning.ground()):
+                reckoning.advance(correction)
+        if t_s - self._planted_s > (_PLANT_AT_REST_S if motion.speed_mps == 0 else _PLANT_EVERY_S):
             self._plant(motion)
-        picture = cv2.GaussianBlur(odometry.grey, (3, 3), 0)
-        if self._undistortion:
-            picture = cv2.remap(picture, *self._undistortion, cv2.INTER_LINEAR)
-        bearing_deg = motion.pose.yaw_deg + (motion.heading_deg or 0.0)
-        self._surveyor.begin(motion.t_s, np.asarray(picture, np.uint8), bearing_deg, walking)
+        picture = undistorted(np.asarray(cv2.GaussianBlur(odometry.grey, (3, 3), 0), np.uint8), self.camera)
+        corners, labels = odometry.corners, self._labels()
+        corners.labels = labels_at(labels, corners.pixels, picture.shape)
+        now = Keyframe(
+            t_s, reckoning.rotation, reckoning.place_m, corners.ids, corners.pixels, picture, labels
+        )
+        self._keyframes.add(now)
+        if not self._finder.is_following and self._keyframes.has_only_turned(self.camera):
+            self._keyframes.rescale(0.0)
+            reckoning.velocity_mps = np.zeros(3)
+        stereo = self._keyframes.triangulate(corners, self.camera)
+        if stereo is not None:
+            self._measure_ground(stereo, self._keyframes.ago(STRIDE_S).move_to(now).travel_m(), t_s)
+        elif motion.speed_mps == 0:
+            odometry.forget_depths(reckoning.ground())  # at rest they wander, and would set a wrong scale
+        return stereo
 
-    def _is_walking(self) -> bool:
-        """Judged by parallax as well as by speed, so that a wrong scale cannot pass for standing."""
-        if self._trail.speed_mps != 0:
-            return True
-        return length(self._reckoning.velocity_mps) * self._odometry.corners.closeness() > _STIRRING_MPS
+    def _is_survey_due(self, t_s: float) -> bool:
+        return self._trail.speed_mps != 0 or t_s - self._surveyed_s > _SURVEY_AT_REST_S
+
+    def _measure_ground(self, stereo: Stereo, travel_m: Floats, t_s: float) -> None:
+        reckoning, believed = self._reckoning, self._reckoning.ground()
+        ground = self._finder.find(stereo, believed, travel_m)
+        if ground is None:
+            ground = self._finder.guess(believed, travel_m, length(reckoning.velocity_mps))
+        else:
+            reckoning.since_ground_m, self._ground_s = 0.0, t_s
+        reckoning.level_by(ground)
+        factor = length(ground) * reckoning.height_m
+        reckoning.velocity_mps = reckoning.velocity_mps * factor
+        for scaled in (self._odometry, self._keyframes, stereo):
+            scaled.rescale(factor)
+
+    def _labels(self) -> Picture:
+        """The likeliest class of each cell in the latest scene, turned to where the camera now points."""
+        if self._scene is None:
+            return np.zeros((1, 1), np.uint8)
+        scene, pose = self._scene
+        likeliest = scene.classes.argmax(axis=0).astype(np.uint8)
+        turn_back = turn_between(self.camera, likeliest.shape, pose, self.pose())
+        size, flags = likeliest.shape[::-1], cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        return np.asarray(
+            cv2.warpPerspective(likeliest, turn_back, size, flags=flags, borderMode=cv2.BORDER_REPLICATE),
+            np.uint8,
+        )
 
     def _plant(self, motion: Motion) -> None:
-        camera, heading_deg = self._camera, motion.heading_deg or 0.0
+        camera, heading_deg = self.camera, motion.heading_deg or 0.0
         if abs(heading_deg) > camera.hfov_deg / 2:
             heading_deg = 0.0
         left_px, right_px = (

@@ -1,7 +1,7 @@
 """The camera's motion between two views of the same points.
 
-A point seen along `ray` at inverse depth `nearness` is next seen along `rotation @ ray + nearness * shift`.
-Each point brings a belief about its nearness, however vague. That one model covers walking, pure rotation
+A point seen along `ray` at inverse depth `inverse_depth` is next seen along `rotation @ ray + inverse_depth * shift`.
+Each point brings a belief about its inverse_depth, however vague. That one model covers walking, pure rotation
 (the shift comes out as zero) and a single plane, where the eight-point method has no unique answer.
 """
 
@@ -38,7 +38,7 @@ _STIFF_TURN = np.diag([1e-6, 1e-6, 1e-6, 0.0, 0.0, 0.0])
 class Matches:
     before: Spots
     after: Spots
-    nearness: Floats  # believed inverse depth in the first view, 1/m
+    inverse_depth: Floats  # believed inverse depth in the first view, 1/m
     variance: Floats  # of that belief
     noise: float  # of a match, on the plane z = 1
     weight: Floats | float = 1.0
@@ -63,8 +63,8 @@ class Move:
         rotation = self.rotation.dot(earlier.rotation.T)
         return Move(rotation, self.shift_m - rotation.dot(earlier.shift_m))
 
-    def carry(self, rays: Floats, nearness: Floats) -> Spots:
-        return project(self.rotation.dot(rays) + self.shift_m[:, None] * nearness)
+    def carry(self, rays: Floats, inverse_depth: Floats) -> Spots:
+        return project(self.rotation.dot(rays) + self.shift_m[:, None] * inverse_depth)
 
 
 STILL = Move(np.eye(3), np.zeros(3))
@@ -73,12 +73,12 @@ STILL = Move(np.eye(3), np.zeros(3))
 @dataclass(frozen=True, slots=True)
 class Fit:
     move: Move
-    nearness: Floats  # in the second view, with the belief and this match combined
+    inverse_depth: Floats  # in the second view, with the belief and this match combined
     variance: Floats
     stray: Floats  # signed distance from the epipolar line, in units of the noise
     misfit: Floats  # squared standard deviations from what the move and the belief predict
-
     behind: Floats  # how far past infinity the match would put the point, in the same units
+    normal: Floats | None  # 7 x 8 normal equations: turn, shift and `lens_bend`, then their right-hand side
 
     def inliers(self) -> Flags:
         return self.misfit < _INLIER_MISFIT
@@ -95,6 +95,11 @@ def turn_flow(spots: Spots, out: Spots) -> None:
     out[0] = -1j - spots * spots.imag
     out[1] = 1 + spots * spots.real
     out[2] = 1j * spots
+
+
+def lens_bend(spots: Spots, rotation: Floats) -> Spots:
+    """The part of a turn's flow that grows towards the picture's edges. A wrong focal length rescales it."""
+    return np.asarray(spots * (rotation[0, 2] * spots.real + rotation[1, 2] * spots.imag))
 
 
 def fit_rotation(before: Spots, after: Spots, rotation: Floats, noise: float, rounds: int = 4) -> Floats:
@@ -124,7 +129,7 @@ def is_only_a_turn(matches: Matches, rotation: Floats) -> bool:
     turn_rad = math.hypot(about_x, about_y)
     if turn_rad < _MIN_TURN_RAD:
         return False
-    flows[3] = after * (about_y * after.real - about_x * after.imag)
+    flows[3] = lens_bend(after, rotation)
     flows[4] = after - project(rotation.dot(rays_of(matches.before)))
     trust = np.ones(len(after))
     for _ in range(2):
@@ -137,12 +142,17 @@ def is_only_a_turn(matches: Matches, rotation: Floats) -> bool:
 
 
 def nudge_move(
-    guess: Move, expected: Spots, seen: Spots, nearness: Floats, noise: float, shift_sd_m: float
+    guess: Move, expected: Spots, seen: Spots, inverse_depth: Floats, noise: float, shift_sd_m: float
 ) -> tuple[Move, Flags]:
     """A quick linear correction of a close guess, from points of known depth, and which points agree."""
     flows = np.empty((7, len(seen)), np.complex128)
     turn_flow(seen, flows)
-    flows[3], flows[4], flows[5], flows[6] = nearness, 1j * nearness, -seen * nearness, seen - expected
+    flows[3], flows[4], flows[5], flows[6] = (
+        inverse_depth,
+        1j * inverse_depth,
+        -seen * inverse_depth,
+        seen - expected,
+    )
     flat, stiffness = flows.view(np.float64), _STIFF_SHIFT * (noise / shift_sd_m) ** 2 + _STIFF_TURN
     # Most of the guess's error is a turn, which moves every point alike.
     squared = np.abs(flows[6] - complex(median(flows[6].real), median(flows[6].imag))) ** 2
@@ -158,15 +168,15 @@ def nudge_move(
 
 def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> Fit:
     """Robust Gauss-Newton from a guess, with every point's depth eliminated."""
-    after, belief, variance = matches.after, matches.nearness, matches.variance
+    after, belief, variance = matches.after, matches.inverse_depth, matches.variance
     rays, noise2 = rays_of(matches.before), matches.noise**2
     rotation, shift = guess.rotation, guess.shift_m
-    flows = np.zeros((7, len(after)), np.complex128)
+    flows = np.zeros((8, len(after)), np.complex128)
     turn_flow(after, flows)
-    flows[3], flows[4], flows[5] = 1, 1j, -after
+    flows[3], flows[4], flows[5], flows[6] = 1, 1j, -after, lens_bend(after, rotation)
     weights = np.empty((len(after), 2))
     stiffness = _STIFF_SHIFT / shift_sd_m**2 + _STIFF_TURN
-    settled = False
+    normal, settled = None, False
     for done in range(rounds + 1):
         turned = rotation.dot(rays)
         epipolar = complex(shift[0] + 1e-9, shift[1]) - after * shift[2]
@@ -176,9 +186,9 @@ def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> F
         parallax = (after - project(turned)) * onto_epipolar
         along = parallax.real - belief * reach
         spread = noise2 + variance * reach * reach
-        nearness = belief + along * reach * variance / spread
+        inverse_depth = belief + along * reach * variance / spread
         # Nothing lies beyond infinity, however vague the belief.
-        behind = np.minimum(nearness, 0.0) * reach
+        behind = np.minimum(inverse_depth, 0.0) * reach
         misfit = (parallax.imag**2 + behind * behind) / noise2 + along * along / spread
         if settled or done == rounds:
             break
@@ -189,22 +199,24 @@ def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> F
         weights[:, 0], weights[:, 1] = trust / spread, trust / noise2
         rows = flows * onto_epipolar
         rows[3:6].real *= belief
-        rows[3:6].imag *= np.maximum(nearness, 0.0)
-        rows[6].real, rows[6].imag = along, parallax.imag
+        rows[3:6].imag *= np.maximum(inverse_depth, 0.0)
+        rows[7].real, rows[7].imag = along, parallax.imag
         flat = rows.view(np.float64)
-        normal = (flat[:6] * weights.ravel()).dot(flat.T)
-        normal[3:, 6] += (guess.shift_m - shift) / shift_sd_m**2
-        step = solve(normal[:, :6] + stiffness, normal[:, 6])
+        normal = (flat[:7] * weights.ravel()).dot(flat.T)
+        normal[:6, :6] += stiffness
+        normal[3:6, 7] += (guess.shift_m - shift) / shift_sd_m**2
+        step = solve(normal[:6, :6], normal[:6, 7])
         rotation, shift = rotation_about(step[:3]).dot(rotation), shift + step[3:]
         settled = scale == _CAUCHY_SCALE and length(step[:3]) < 2 * matches.noise
-    nearness = np.maximum(nearness, 0.0)
-    closer = 1 / np.maximum(turned[2] + nearness * shift[2], 0.3)
+    inverse_depth = np.maximum(inverse_depth, 0.0)
+    closer = 1 / np.maximum(turned[2] + inverse_depth * shift[2], 0.3)
     variance = variance * noise2 / spread * closer**4
     return Fit(
         Move(rotation, shift),
-        nearness * closer,
+        inverse_depth * closer,
         variance,
         parallax.imag / matches.noise,
         misfit,
         behind / matches.noise,
+        normal,
     )

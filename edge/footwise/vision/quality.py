@@ -11,6 +11,7 @@ from footwise.records import Picture
 
 # Thresholds are in grey levels unless they are shares or times.
 DARK_MEAN = 22.0
+DIM_MEAN = 55.0
 DAZZLED_MEAN = 215.0
 COVERED_DETAIL = 2.0  # light through a hand is smooth; bare dirt or a glossy floor has 5 or more
 BLURRED_DETAIL = 3.5
@@ -28,6 +29,7 @@ _NOISE_IN_DETAIL = 0.9  # what pure noise adds to the detail, for each level of 
 class PictureQuality:
     sharpness: float  # Eq. 1 with one Haar band: the mean step between neighbouring rows
     problem: Reason | None
+    is_dim: bool  # the lower half, where the ground is
 
 
 class PictureMonitor:
@@ -42,8 +44,9 @@ class PictureMonitor:
         rows = grey[:-8:8]
         step = cv2.norm(rows, grey[1:-7:8], cv2.NORM_L1) / rows.size
         is_frozen = self._is_frozen(rows, t_s)
+        is_dim = cv2.mean(rows[len(rows) // 2 :])[0] < DIM_MEAN
         problem = self._fault_of(grey, step)
-        return PictureQuality(step, problem or (Reason.FROZEN if is_frozen else None))
+        return PictureQuality(step, problem or (Reason.FROZEN if is_frozen else None), is_dim)
 
     def _fault_of(self, grey: Picture, step: float) -> Reason | None:
         coarse = cv2.resize(cv2.resize(grey, self._small_px), None, fx=0.5, fy=0.5)

@@ -76,9 +76,32 @@ def read_still(model: Model, picture: Picture, t_s: float = 0.0) -> Scene:
 
 def _scene(t_s: float, maps: Maps, walkable: Map, stretch: Stretch | None, why_none: Reason) -> Scene:
     path = path_map(walkable, stretch)
-    return Scene(t_s, maps.priority, maps.foothold, maps.boundary, path, None if stretch else why_none)
+    return Scene(t_s, maps.priority, maps.foothold, maps.boundary, path, None, _classes(maps.walkable), None)
 
 
 def _unreadable(t_s: float) -> Scene:
     blank = np.zeros(OUTPUT_CELLS[::-1], np.float32)
-    return Scene(t_s, blank, blank, blank, blank, Reason.BAD_FEATURES)
+    return Scene(t_s, blank, blank, blank, blank, Reason.BAD_FEATURES, _classes(blank), None)
+
+
+def _classes(w):
+    w = cv2.resize(w, (56, 40), interpolation=cv2.INTER_AREA)
+    return np.array([w, w * 0, w * 0, w * 0, w * 0, 1 - w])
+
+
+def read_scene(model, picture, t_s):
+    maps = model.maps(picture, (0.5, 0.9), with_ground=False)
+    return (
+        _unreadable(t_s)
+        if maps is None
+        else Scene(
+            t_s,
+            maps.priority,
+            maps.foothold,
+            maps.boundary,
+            maps.walkable,
+            None,
+            _classes(maps.walkable),
+            None,
+        )
+    )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from footwise.camera import Camera
-from footwise.motion.gaze import GazeGains, predict_gaze
+from footwise.attention.gaze import GazeGains, predict_gaze
 from footwise.projection import bearing_of_deg
 
 CAMERA, GAINS = Camera.from_hfov(320, 240, 65), GazeGains()

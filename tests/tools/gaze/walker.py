@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.motion.gaze import SATURATION_DPS
+from footwise.attention.gaze import SATURATION_DPS
 from footwise.projection import positions_of
 from footwise_tools.movie import MovieWriter
 from footwise_tools.simulator.courses import Course

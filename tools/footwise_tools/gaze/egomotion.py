@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footwise.motion.gaze import SATURATION_DPS, GazeGains, rotation_map
+from footwise.attention.gaze import SATURATION_DPS, GazeGains, rotation_map
 from footwise.records import Map
 from footwise_tools.gaze.looks import Floats, Look, angles_deg, grid_on_plane
 

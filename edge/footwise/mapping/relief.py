@@ -12,9 +12,9 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from footwise.motion.geometry import Floats, cross, length
-from footwise.motion.twoview import Move
-from footwise.records import Picture
+from footwise.motion.geometry import Flags, Floats, cross, length
+from footwise.motion.keyframes import Stereo
+from footwise.records import Picture, SceneClass
 
 Grid = NDArray[np.float32]
 
@@ -24,6 +24,8 @@ _LANE_COLUMNS = 12
 _ROW_M = 0.03
 _ROWS = 144
 _NEAREST_M = 1.2
+_FARTHEST_START_M = 4.5
+_RESOLVED_PX = 0.6
 _PATCH_ROWS = 3  # between patches
 _WINDOW_PATCHES = 5
 _SHIFTS_DOWN, _SHIFTS_UP = 16, 11  # rows
@@ -33,7 +35,6 @@ _STRONG_EDGE = 8.0  # grey levels a row; clipped so that one painted line cannot
 
 _SHIFTS = _SHIFTS_DOWN + _SHIFTS_UP + 1
 _PATCHES = _ROWS // _PATCH_ROWS
-RANGES_M = _NEAREST_M + (np.arange(_PATCHES) + 0.5) * _PATCH_ROWS * _ROW_M
 OFFSETS_M = (np.arange(_LANES) - (_LANES - 1) / 2) * LANE_M
 
 
@@ -41,8 +42,10 @@ OFFSETS_M = (np.arange(_LANES) - (_LANES - 1) / 2) * LANE_M
 class Relief:
     """Patches of ground by range and lane."""
 
-    ahead: Floats  # the lanes' direction and the one to its right, in the camera's axes
-    right: Floats
+    ahead: Floats  # the lanes' direction, in the camera's axes
+    ranges_m: Floats
+    resolution_m: Floats  # at each range, the smallest step that moves the picture enough to be believed
+    on_ground: Flags  # by the scene network
     level_m: Grid  # above the plane
     match: Grid  # the correlation at that level
     matches: Grid  # the correlation at each of `levels_m`
@@ -60,9 +63,9 @@ def _slopes(picture: Picture, to_pixels: Floats, first_row: int, rows: int) -> G
     return slopes.reshape(rows, _LANES, _LANE_COLUMNS).transpose(1, 0, 2)
 
 
-def measure_relief(
-    before: Picture, after: Picture, move: Move, ground: Floats, matrix: Floats
-) -> Relief | None:
+def measure_relief(stereo: Stereo, ground: Floats, matrix: Floats, nearest_m: float) -> Relief | None:
+    """Covers about 4 m of ground, from `nearest_m`, where it comes into view."""
+    move, nearest_m = stereo.move, min(max(nearest_m - 1.0, _NEAREST_M), _FARTHEST_START_M)
     height_m = 1 / length(ground)
     down, travel_m = ground * height_m, move.travel_m()
     ahead = travel_m - down * (travel_m @ down)
@@ -74,11 +77,11 @@ def measure_relief(
     if ahead[2] < 0.3:
         return None
     column_m = LANE_M / _LANE_COLUMNS
-    corner_m = down * height_m + ahead * _NEAREST_M - right * (_LANES * LANE_M - column_m) / 2
+    corner_m = down * height_m + ahead * nearest_m - right * (_LANES * LANE_M - column_m) / 2
     to_camera = np.array([right * column_m, ahead * _ROW_M, corner_m]).T
-    now = _slopes(after, matrix @ to_camera, 0, _ROWS)
+    now = _slopes(stereo.after, matrix @ to_camera, 0, _ROWS)
     to_camera[:, 2] -= move.shift_m
-    then = _slopes(before, matrix @ move.rotation.T @ to_camera, -_SHIFTS_DOWN, _ROWS + _SHIFTS - 1)
+    then = _slopes(stereo.before, matrix @ move.rotation.T @ to_camera, -_SHIFTS_DOWN, _ROWS + _SHIFTS - 1)
 
     # A patch is a few rows, and flattening them makes each displacement one dot product.
     span = _PATCH_ROWS * _LANE_COLUMNS
@@ -106,7 +109,24 @@ def measure_relief(
     levels_m = -height_m * share / (1 - share)
     level_m = np.interp(best + fraction, shifts, levels_m).astype(np.float32)
     shape = (_PATCHES, _LANES)
-    return Relief(ahead, right, level_m.reshape(shape), match.reshape(shape), matches, levels_m)
+    ranges_m = nearest_m + (np.arange(_PATCHES) + 0.5) * _PATCH_ROWS * _ROW_M
+    resolution_m = _RESOLVED_PX * ranges_m**2 / (matrix[1, 1] * baseline_m)
+    seen = (ranges_m[:, None, None] * ahead + OFFSETS_M[:, None] * right + down * height_m).reshape(
+        -1, 3
+    ) @ matrix.T
+    on_ground = (
+        stereo.labels_at(seen[:, :2] / np.maximum(seen[:, 2:], 0.1)).reshape(shape) < SceneClass.PERSON
+    )
+    return Relief(
+        ahead,
+        ranges_m,
+        resolution_m,
+        on_ground,
+        level_m.reshape(shape),
+        match.reshape(shape),
+        matches,
+        levels_m,
+    )
 
 
 _ROW_OF = np.arange(_PATCHES)[:, None] * _PATCH_ROWS + np.arange(_SHIFTS) + 1

@@ -1,0 +1,1 @@
+"""Where the wearer is looking, and what is worth a mention."""

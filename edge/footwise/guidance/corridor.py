@@ -1,0 +1,165 @@
+"""The corridor search: how far straight on is proven free, what ends it, and the best way round."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise.cues import Reason
+from footwise.guidance.walk import Walk
+from footwise.mapping.grid import CELL_M, KNOWN, SURE, SUSPECTED, Grid, GroundMap, Mask, total
+from footwise.pose import wrap_deg
+from footwise.records import SceneClass
+
+SOLIDS = (Reason.OBSTACLE, Reason.PERSON, Reason.HEAD_HEIGHT)  # shoulders meet these; only feet meet the rest
+STEPS = (Reason.DROP, Reason.RISE)
+_SURFACE_REASONS = {
+    SceneClass.STAIRS: Reason.STAIRS,
+    SceneClass.ROAD: Reason.ROAD,
+    SceneClass.SOFT_GROUND: Reason.PATH_ENDS,
+}
+# How much likelier than underfoot another surface must be: never to be steered onto, suspected, and sure.
+_SHUNNED_CHANGE, _SUSPECTED_CHANGE, _SURE_CHANGE = 0.3, 0.5, 0.72
+_UNDERFOOT_RISES_M, _UNDERFOOT_FALLS_M = 4.0, 1.5  # walked, before a new surface has become the path
+_FEET_M = 0.15  # either side
+_NEAREST_M = 0.3
+
+_ROWS, _SIDE = 85, 40  # the window that is searched, in cells ahead and to each side
+_RANGES_M = np.arange(_NEAREST_M, 8.0, CELL_M)
+_TURNS_DEG = np.arange(-50, 50.1, 2.5)
+_RAY_COLUMNS = np.rint(_SIDE + np.outer(np.sin(np.radians(_TURNS_DEG)), _RANGES_M) / CELL_M).astype(np.intp)
+_RAY_ROWS = np.rint(np.outer(np.cos(np.radians(_TURNS_DEG)), _RANGES_M) / CELL_M).astype(np.intp)
+_RAY_CELLS = _RAY_ROWS * (2 * _SIDE + 1) + _RAY_COLUMNS.clip(0, 2 * _SIDE)
+_LEADS_PAST_M = 0.8  # beyond the thing, or the way only runs along its face
+_LEADS_OUT = 0.12  # from inside a margin, a way is open if it gains this much room for each metre
+_COMFORT_M = 0.6  # more room than this is no better
+_WORTH_LENGTH_M = 3.0  # past the thing
+_TURN_COST_M_PER_DEG, _DITHER_COST_M_PER_DEG, _ROOM_WORTH = 0.03, 0.015, 4.0
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """The first thing that going straight on would meet."""
+
+    reason: Reason
+    ahead_m: float
+    x_m: float
+    z_m: float
+
+
+@dataclass(frozen=True, slots=True)
+class Corridor:
+    proven_m: float  # straight on, up to the first cell that is unknown or marked
+    level_m: float  # the farthest that parallax has found the ground level
+    hit: Hit | None  # suspected, at least
+    sure_hit: Hit | None
+    turns_deg: NDArray[np.float64]  # the proven ways past `hit`, best first, from straight on
+
+
+class CorridorSearch:
+    """The surface underfoot is the path, so this remembers what the wearer has been walking on."""
+
+    def __init__(self, half_width_m: float) -> None:
+        self._half_width_m = half_width_m
+        self._underfoot: Grid | None = None
+        self._walked_m = 0.0
+
+    def search(
+        self, ground_map: GroundMap, walk: Walk, within_m: float, aimed_deg: float | None, is_crossing: bool
+    ) -> Corridor:
+        """Ways round are sought only for a hit `within_m`. Those near the bearing `aimed_deg` are preferred."""
+        to_window = np.array([[1 / CELL_M, 0, _SIDE], [0, 1 / CELL_M, 0]]) @ ground_map.to_frame(
+            walk.pose, walk.bearing_deg
+        )
+
+        def window(layer: Grid) -> Grid:
+            return np.asarray(
+                cv2.warpAffine(layer, to_window, (2 * _SIDE + 1, _ROWS), flags=cv2.INTER_NEAREST), np.float32
+            )
+
+        surfaces = window(ground_map.surfaces)
+        confidence = total(surfaces)
+        known = confidence >= KNOWN
+        shares = surfaces / np.maximum(confidence, KNOWN)[..., None]
+        change = shares - self._surface_underfoot(shares, known, walk)
+        log_odds = {reason: window(layer) for reason, layer in ground_map.marked().items()}
+        if is_crossing:  # the wearer leaves the path on purpose
+            del log_odds[Reason.RISE]
+        else:
+            for surface, reason in _SURFACE_REASONS.items():
+                excess = (change[..., surface] - _SUSPECTED_CHANGE) / (_SURE_CHANGE - _SUSPECTED_CHANGE)
+                log_odds[reason] = SUSPECTED + (SURE - SUSPECTED) * excess
+
+        hit, sure_hit = (self._first_hit(log_odds, least, walk) for least in (SUSPECTED, SURE))
+        unknown_m = _first_m(~known[:, _SIDE - 1 : _SIDE + 2].all(axis=1))
+        level = window(ground_map.level)[:, _SIDE - 3 : _SIDE + 4].max(axis=1) >= KNOWN
+        turns_deg = np.empty(0)
+        if hit is not None and hit.ahead_m < within_m and hit.reason not in STEPS:
+            solid = np.max([log_odds[reason] for reason in SOLIDS], axis=0) >= SUSPECTED
+            edge = np.max([log_odds.get(reason, 0 * confidence) for reason in STEPS], axis=0) >= SUSPECTED
+            edge |= change[..., SceneClass.ROAD :].max(axis=2) > _SHUNNED_CHANGE
+            aimed_deg = None if aimed_deg is None else wrap_deg(aimed_deg - walk.bearing_deg)
+            turns_deg = self._ways_past(hit, solid, edge, known, 2 * walk.pace_mps, aimed_deg)
+        proven_m = min(unknown_m, hit.ahead_m if hit else math.inf)
+        return Corridor(proven_m, CELL_M * int(level.nonzero()[0].max(initial=0)), hit, sure_hit, turns_deg)
+
+    def _surface_underfoot(self, shares: Grid, known: Mask, walk: Walk) -> Grid:
+        """Each surface's share under the wearer. Along an edge, they are taken to be on the footway's side."""
+        walked_m, self._walked_m = walk.walked_m - self._walked_m, walk.walked_m
+        near = np.s_[:5, _SIDE - 3 : _SIDE + 4]
+        if known[near].any():
+            here = shares[near][known[near]]
+            now = here[here[:, SceneClass.FOOTWAY].argmax()]
+            if self._underfoot is None:
+                self._underfoot = now
+            over_m = np.where(now > self._underfoot, _UNDERFOOT_RISES_M, _UNDERFOOT_FALLS_M)
+            self._underfoot = (
+                self._underfoot + (now - self._underfoot) * np.minimum(walked_m / over_m, 1)
+            ).astype(np.float32)
+        return np.zeros(shares.shape[2], np.float32) if self._underfoot is None else self._underfoot
+
+    def _first_hit(self, log_odds: dict[Reason, Grid], least: float, walk: Walk) -> Hit | None:
+        hits = []
+        for reason, layer in log_odds.items():
+            side = int((self._half_width_m if reason in SOLIDS else _FEET_M) / CELL_M + 0.25)
+            swath = layer[:, _SIDE - side : _SIDE + side + 1] >= least
+            if (ahead_m := _first_m(swath.any(axis=1))) < _ROWS * CELL_M:
+                right_m = (float(swath[round(ahead_m / CELL_M)].nonzero()[0].mean()) - side) * CELL_M
+                hits.append(Hit(reason, ahead_m, *walk.pose.place_m(walk.bearing_deg, right_m, ahead_m)))
+        # Of things at about one place, the one that reaches the ground names it; a step is named before all.
+        return min(hits, key=lambda hit: hit.ahead_m + _NAMING_M.get(hit.reason, 0.0), default=None)
+
+    def _ways_past(
+        self, hit: Hit, solid: Mask, edge: Mask, known: Mask, least_m: float, aimed_deg: float | None
+    ) -> NDArray[np.float64]:
+        is_open, room_m = (
+            known.take(_RAY_CELLS) & (np.abs(_RAY_COLUMNS - _SIDE) < _SIDE),
+            np.full(_RAY_CELLS.shape, _COMFORT_M),
+        )
+        for marked, margin_m in ((solid, self._half_width_m + CELL_M / 2), (edge, _FEET_M + CELL_M / 2)):
+            clearance_m = cv2.distanceTransform((~marked).view(np.uint8), cv2.DIST_L2, 3) * CELL_M
+            along_m = clearance_m.take(_RAY_CELLS)
+            leading_out_m = clearance_m[2, _SIDE] - CELL_M + _LEADS_OUT * _RANGES_M
+            is_open &= along_m >= np.clip(leading_out_m, CELL_M / 2, margin_m)
+            room_m = np.minimum(room_m, along_m - margin_m)
+        is_open = np.logical_and.accumulate(is_open, axis=1)
+        length_m = _NEAREST_M + CELL_M * is_open.sum(axis=1)
+        onward_m = length_m * np.cos(np.radians(_TURNS_DEG)) - hit.ahead_m
+        passing = np.abs(_RANGES_M - hit.ahead_m - _LEADS_PAST_M / 2) < _LEADS_PAST_M
+        worth_m = np.minimum(onward_m, _WORTH_LENGTH_M) + _ROOM_WORTH * room_m[:, passing].min(axis=1)
+        worth_m -= _TURN_COST_M_PER_DEG * np.abs(_TURNS_DEG)
+        if aimed_deg is not None:
+            worth_m -= _DITHER_COST_M_PER_DEG * np.abs(_TURNS_DEG - aimed_deg)
+        ways = ((onward_m > _LEADS_PAST_M) & (length_m >= least_m)).nonzero()[0]
+        return np.asarray(_TURNS_DEG[ways[(-worth_m[ways]).argsort(kind="stable")]])
+
+
+_NAMING_M = {Reason.HEAD_HEIGHT: 0.4, Reason.DROP: -0.3}
+
+
+def _first_m(rows: Mask) -> float:
+    """The range of the first flagged row that lies ahead of the feet, or that of the window's end."""
+    ahead = rows[round(_NEAREST_M / CELL_M) :]
+    return _NEAREST_M + CELL_M * int(ahead.argmax()) if ahead.any() else _ROWS * CELL_M

@@ -1,0 +1,1 @@
+"""The one map, and the two witnesses that write to it."""

@@ -1,0 +1,124 @@
+"""Parallax above the ground: edges that move between two views as only something near could.
+
+The sharpest edges that level ground does not explain are matched along their epipolar lines. That gives each
+a distance with its uncertainty, and so a height. It needs no corners, so a plain sign or barrier shows too.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise.motion.geometry import Floats
+from footwise.motion.keyframes import Stereo
+
+Patches = NDArray[np.float32]
+
+_CELL_PX = 8
+_MOST_EDGES = 72
+_SWATH = 0.33  # tangent either side of the walk
+_HIGHEST = 0.25  # tangent above the horizon
+_LEAST_CONTRAST = 5  # grey levels that the ground leaves unexplained
+_PATCH_PX = (np.mgrid[-3:3.1:1.5, -3:3.1:1.5].reshape(2, -1)).astype(np.float32)
+_INVERSE_DEPTHS = np.linspace(0.0, 0.7, 32, dtype=np.float32)  # 1/m
+_MAX_MISFIT = 0.15  # one minus the correlation
+_CLEARLY, _CLEARLY_BY = 2.0, 0.08  # how much worse the ground, or anything far off, must fit
+_SLIP_PX = 0.45  # the error that the two views' turn and bob may have
+_PLACED_SD = 0.2  # of the inverse depth
+_FAR_INVERSE_DEPTH = 0.09
+
+
+@dataclass(frozen=True, slots=True)
+class Edges:
+    pixels: NDArray[np.intp]  # rows of x and y in the later view
+    places_m: Floats  # rows of right, down and ahead of the camera, along the walk
+    relative_sd: Floats  # of each distance
+
+
+def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, matrix: Floats) -> Edges:
+    """`to_walk` takes the later camera's axes to right, down and ahead of the walk."""
+    to_rays, back = np.linalg.inv(matrix), matrix @ stereo.move.rotation.T
+    epipole = back @ stereo.move.shift_m
+    as_ground = _as_level_ground(stereo, back @ to_rays, epipole, to_walk[1] @ to_rays / height_m)
+    pixels = _unexplained_edges(stereo, as_ground, to_walk @ to_rays)
+    if not pixels.size:
+        return Edges(pixels, np.empty((3, 0)), np.empty(0))
+    rays = to_rays @ np.vstack([pixels, np.ones(pixels.shape[1])])
+    x, y, depth_ratio = ((back @ rays)[:, :, None] - epipole[:, None, None] * _INVERSE_DEPTHS).astype(
+        np.float32
+    )
+    shrink = 1 / np.maximum(depth_ratio, 0.1)
+    x, y = x * shrink, y * shrink
+    here_x, here_y = pixels.astype(np.float32)[:, :, None]
+    now = _patches(stereo.after, here_x, here_y, np.ones_like(here_x))[:, 0]
+    misfits = 1 - np.einsum("nkp,np->nk", _patches(stereo.before, x, y, shrink), now)
+    ground_misfit = 1 - np.einsum(
+        "np,np->n", _patches(as_ground, here_x, here_y, np.ones_like(here_x))[:, 0], now
+    )
+
+    best = misfits.min(axis=1)
+    belief = np.exp((best[:, None] - misfits) / (0.5 * best[:, None] + 0.015))
+    belief /= belief.sum(axis=1, keepdims=True)
+    inverse_depth = belief @ _INVERSE_DEPTHS
+    reach_px = np.hypot(x[:, -1] - x[:, 0], y[:, -1] - y[:, 0]) / _INVERSE_DEPTHS[-1]
+    variance = belief @ _INVERSE_DEPTHS**2 - inverse_depth**2 + (_SLIP_PX / (reach_px + 1e-3)) ** 2
+    far_misfit = misfits[:, _INVERSE_DEPTHS < _FAR_INVERSE_DEPTH].min(axis=1)
+    placed = (
+        (best < _MAX_MISFIT)
+        & (np.minimum(ground_misfit, far_misfit) > _CLEARLY * best + _CLEARLY_BY)
+        & (variance < (_PLACED_SD * inverse_depth) ** 2)
+        & (belief[:, -1] < 0.2)
+    )
+    inverse_depth = inverse_depth[placed]
+    relative_sd = np.sqrt(np.abs(variance[placed])) / inverse_depth
+    return Edges(pixels[:, placed], to_walk @ rays[:, placed] / inverse_depth, relative_sd)
+
+
+def _as_level_ground(stereo: Stereo, turn: Floats, epipole: Floats, plane: Floats) -> NDArray[np.uint8]:
+    """The earlier view as it would look now, were it all level ground under a distant sky."""
+    size, flags = stereo.after.shape[::-1], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    picture = cv2.warpPerspective(stereo.before, turn - np.outer(epipole, plane), size, flags=flags)
+    horizon = round(-(plane[0] * size[0] / 2 + plane[2]) / plane[1]) if plane[1] > 0 else 0
+    if (rows := min(horizon, size[1])) > 0:
+        picture[:rows] = cv2.warpPerspective(stereo.before, turn, (size[0], rows), flags=flags)
+    return np.asarray(picture, np.uint8)
+
+
+def _unexplained_edges(stereo: Stereo, as_ground: NDArray[np.uint8], to_walk: Floats) -> NDArray[np.intp]:
+    """The best pixel in each of the best cells near the line of walking."""
+    kernel = np.ones((3, 3), np.uint8)
+    sharpness = cv2.morphologyEx(stereo.after, cv2.MORPH_GRADIENT, kernel)
+    score = cv2.min(sharpness, cv2.absdiff(stereo.after, as_ground))
+    score[cv2.erode(as_ground, kernel, iterations=4) == 0] = 0
+    rows, columns = (side // _CELL_PX - 1 for side in score.shape)
+    inner = score[_CELL_PX // 2 :, _CELL_PX // 2 :][: rows * _CELL_PX, : columns * _CELL_PX]
+    cells = inner.reshape(rows, _CELL_PX, columns, _CELL_PX).transpose(0, 2, 1, 3).reshape(rows * columns, -1)
+    index, best = np.arange(len(cells)), cells.argmax(axis=1)
+    pixels = np.array(
+        [index % columns * _CELL_PX + best % _CELL_PX, index // columns * _CELL_PX + best // _CELL_PX]
+    )
+    pixels += _CELL_PX // 2
+    right, down, ahead = to_walk[:, :2] @ pixels + to_walk[:, 2:]
+    contrast = cells[index, best]
+    wanted = (
+        (np.abs(right) < _SWATH * ahead) & (down > -_HIGHEST * ahead) & (contrast > _LEAST_CONTRAST)
+    ).nonzero()[0]
+    # What is in the way is examined first.
+    worth = np.sqrt(contrast[wanted].astype(np.float64)) / (
+        1 + (3 * right[wanted] / (_SWATH * ahead[wanted])) ** 2
+    )
+    return np.asarray(pixels[:, wanted[(-worth).argsort(kind="stable")[:_MOST_EDGES]]])
+
+
+def _patches(picture: NDArray[np.uint8], x: Patches, y: Patches, scale: Patches) -> Patches:
+    """Patches of mean 0 and length 1 about these places, as edge x hypothesis x sample."""
+    maps = [
+        (centre[..., None] + scale[..., None] * offsets).reshape(len(x), -1)
+        for centre, offsets in ((x, _PATCH_PX[0]), (y, _PATCH_PX[1]))
+    ]
+    samples = cv2.remap(picture, maps[0], maps[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    patches = samples.astype(np.float32).reshape(*x.shape, -1)
+    patches -= (patches @ np.full(patches.shape[2], 1 / patches.shape[2], np.float32))[..., None]
+    patches /= np.sqrt(np.einsum("nkp,nkp->nk", patches, patches) + 4)[..., None]
+    return patches

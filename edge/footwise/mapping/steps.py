@@ -1,0 +1,93 @@
+"""Kerbs, stairs and platform edges: where level ground gives way to ground at another level."""
+
+import cv2
+import numpy as np
+
+from footwise.mapping.relief import OFFSETS_M, Relief
+from footwise.motion.geometry import Flags, Indices
+
+_MIN_MATCH = 0.36  # correlation; noise alone seldom reaches it in one patch
+_MIN_POOLED_MATCH = 0.13  # the same over all the ground beyond an edge, which finds bare asphalt
+_POOLED_LEAD = 0.07  # over the correlation at the near side's level
+_UNDERFOOT_M = 0.14  # how far from the fitted plane the near side may be
+_SAME_LEVEL_M = 0.035
+_DROP_M = 0.065
+_DEEPEST_FAINT_M = 0.4
+_RISE_M = 0.09
+_BEYOND = np.arange(3, 12)  # patches past the edge that are examined
+_MIN_BEYOND = 4
+_MARKED = slice(0, 5)  # patches past the last level one; the edge is placed no better
+_MIN_LANES = 4  # wider than a person
+_SLANT_PATCHES = 4  # between neighbouring lanes' edges
+_THROUGH = np.ones((9, 1), np.uint8)
+
+
+def runs_level(relief: Relief) -> Flags:
+    """The patches through which the ground is seen to run on at one level."""
+    matched = (relief.match > _MIN_MATCH) & (np.abs(relief.level_m) < 2 * _UNDERFOOT_M)
+    spread_m = cv2.morphologyEx(relief.level_m, cv2.MORPH_GRADIENT, _THROUGH)
+    is_even = spread_m < np.maximum(_DROP_M, 1.5 * relief.resolution_m)[:, None]
+    return np.asarray((cv2.erode(matched.view(np.uint8), _THROUGH) > 0) & is_even)
+
+
+def find_steps(relief: Relief) -> tuple[Flags, Flags]:
+    """The patches that lie on a step down, and those on a step up."""
+    drops, rises = np.zeros((2, *relief.match.shape), np.bool_)
+    level_m = np.where((relief.match > _MIN_MATCH) & relief.on_ground, relief.level_m, np.nan)
+    after = np.arange(len(level_m) - _BEYOND[-1])[:, None] + _BEYOND
+    near_m, resolution_m = level_m[: len(after)], relief.resolution_m[after[:, :1, None] + 2]
+    underfoot = np.abs(near_m) < _UNDERFOOT_M
+    underfoot[:3] = False
+    underfoot[3:] &= np.abs(near_m[3:] - near_m[:-3]) < _SAME_LEVEL_M
+    change_m = np.where(relief.match > _MIN_MATCH, relief.level_m, np.nan)[after] - near_m[:, None]
+    ends = underfoot & ~(np.abs(change_m) < _SAME_LEVEL_M).any(axis=1)
+    if np.count_nonzero(ends) < _MIN_LANES:
+        return drops, rises
+    lower = change_m < -np.maximum(_DROP_M, resolution_m)
+    higher = (change_m > np.maximum(_RISE_M, resolution_m)) & relief.on_ground[after]
+    for steps, beyond in ((drops, lower), (rises, higher)):
+        patches = _first(ends & (beyond.sum(axis=1) >= _MIN_BEYOND))
+        for lanes in _lanes_in_line(patches):
+            _mark(steps, lanes, patches[lanes])
+            ends[:, lanes] = False
+    patches = _first(ends)
+    for lanes in _lanes_in_line(patches):
+        edge = patches[lanes]
+        pooled = relief.matches[after[edge, 2:], np.array(lanes)[:, None]].mean(axis=(0, 1))
+        least_m = max(_DROP_M, float(resolution_m[edge].mean()))
+        if _is_faint_drop(pooled, relief.levels_m - near_m[edge, lanes].mean(), len(lanes), least_m):
+            _mark(drops, lanes, edge)
+    return drops, rises
+
+
+def _mark(steps: Flags, lanes: list[int], patches: Indices) -> None:
+    """An edge runs on through any lane between in which it was missed, and one lane past each end."""
+    for lane in range(max(lanes[0] - 1, 0), min(lanes[-1] + 2, len(OFFSETS_M))):
+        steps[round(float(np.interp(lane, lanes, patches))) :][_MARKED, lane] = True
+
+
+def _first(flags: Flags) -> Indices:
+    """Each lane's nearest flagged patch, or -1."""
+    return np.where(flags.any(axis=0), flags.argmax(axis=0), -1)
+
+
+def _is_faint_drop(pooled: np.ndarray, steps_m: np.ndarray, lanes: int, least_m: float) -> bool:
+    """Whether ground too plain to match patch by patch is lower, judged from all of it at once."""
+    best, same = int(pooled.argmax()), int(np.abs(steps_m).argmin())
+    noisier = (len(OFFSETS_M) / lanes) ** 0.5
+    is_distinct = pooled[best] > max(_MIN_POOLED_MATCH * noisier, pooled[same] + _POOLED_LEAD * noisier)
+    return bool(is_distinct and -_DEEPEST_FAINT_M < steps_m[best] < -least_m)
+
+
+def _lanes_in_line(ends: Indices) -> list[list[int]]:
+    """Runs of lanes whose edges join up."""
+    patches = ends.tolist()
+    runs: list[list[int]] = []
+    for lane, patch in enumerate(patches):
+        if patch < 0:
+            continue
+        if runs and lane - runs[-1][-1] <= 2 and abs(patch - patches[runs[-1][-1]]) <= _SLANT_PATCHES:
+            runs[-1].append(lane)
+        else:
+            runs.append([lane])
+    return [run for run in runs if len(run) >= _MIN_LANES]

@@ -1,0 +1,152 @@
+"""The last two seconds of surveyed frames, and the geometry between the latest and an earlier one."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from footwise.camera import Camera
+from footwise.motion.corners import Corners
+from footwise.motion.geometry import Flags, Floats, Indices, Pixels, length, rays_of, spots_of
+from footwise.motion.twoview import Matches, Move, fit_move, is_only_a_turn
+from footwise.records import Picture
+
+_KEPT_S = 2.0
+_BASELINE_M = 0.7  # longer sees further; shorter reacts sooner and keeps more corners
+_BASELINE_FOCAL_PX = 280.0  # a wider lens needs a longer one
+_MIN_BASELINE_M = 0.1
+_USEFUL_BASELINE_M = 0.3
+_MIN_SHARED = 14
+_NOISE_PX = 0.35  # corners creep as the view changes
+_TURN_OVER_S = 0.5
+_VAGUE_SD = 0.3  # 1/m
+
+
+def labels_at(labels: Picture, pixels: ArrayLike, shape: tuple[int, ...]) -> Indices:
+    """The labels of N x 2 pixels in a picture of this shape."""
+    cells = np.array(labels.shape[::-1])
+    column, row = (np.asarray(pixels) * cells / shape[::-1]).astype(np.intp).clip(0, cells - 1).T
+    return np.asarray(labels[row, column], np.intp)
+
+
+@dataclass(slots=True)
+class Keyframe:
+    """Its rotation and place are in the odometry's own frame, which levelling never disturbs."""
+
+    t_s: float
+    rotation: Floats
+    place_m: Floats
+    ids: Indices
+    pixels: Pixels
+    picture: Picture  # smoothed, and free of lens distortion
+    labels: Picture  # a SceneClass for each cell of a grid that spans the picture
+
+    def move_to(self, later: "Keyframe") -> Move:
+        return Move(later.rotation.T @ self.rotation, later.rotation.T @ (self.place_m - later.place_m))
+
+    def shared_with(self, later: "Keyframe") -> tuple[Indices, Indices]:
+        """Where the corners that both hold are, in this one and in the later one."""
+        if not len(self.ids):
+            return np.empty(0, np.intp), np.empty(0, np.intp)
+        here = np.minimum(self.ids.searchsorted(later.ids), len(self.ids) - 1)
+        there = np.flatnonzero(self.ids[here] == later.ids)
+        return here[there], there
+
+
+@dataclass(slots=True)
+class Stereo:
+    """Two keyframes as a stereo pair, and the corners that they place, in the later camera's axes."""
+
+    before: Picture
+    after: Picture
+    labels: Picture  # of the later view
+    move: Move
+    rays: Floats
+    inverse_depth: Floats
+    sd: Floats  # of the inverse depth
+    static: Flags  # whether the corner moved as a fixed thing would
+    on_ground: Flags  # by the scene network
+
+    def labels_at(self, pixels: ArrayLike) -> Indices:
+        return labels_at(self.labels, pixels, self.after.shape)
+
+    def rescale(self, factor: float) -> None:
+        self.move = Move(self.move.rotation, self.move.shift_m * factor)
+        self.inverse_depth, self.sd = self.inverse_depth / factor, self.sd / factor
+
+
+class Keyframes:
+    def __init__(self) -> None:
+        self._recent: deque[Keyframe] = deque()
+
+    def add(self, keyframe: Keyframe) -> None:
+        self._recent.append(keyframe)
+        while keyframe.t_s - self._recent[0].t_s > _KEPT_S:
+            self._recent.popleft()
+
+    def rescale(self, factor: float) -> None:
+        here_m = self._recent[-1].place_m
+        for keyframe in self._recent:
+            keyframe.place_m = here_m + (keyframe.place_m - here_m) * factor
+
+    def ago(self, age_s: float) -> Keyframe:
+        """The latest keyframe at least this old, or else the oldest."""
+        then_s = self._recent[-1].t_s - age_s + 1e-3
+        return next((old for old in reversed(self._recent) if old.t_s <= then_s), self._recent[0])
+
+    def triangulate(self, corners: Corners, camera: Camera) -> Stereo | None:
+        """`corners` are the latest keyframe's. Their running depths set the scale."""
+        now, earlier = self._recent[-1], self._far_enough_back(camera)
+        if earlier is None:
+            return None
+        then, index = earlier.shared_with(now)
+        guess, rays, belief = (
+            earlier.move_to(now),
+            rays_of(corners.spots[index]),
+            corners.inverse_depth[index],
+        )
+        forward = guess.rotation[:, 2]
+        belief = belief / np.maximum(forward @ rays - belief * (forward @ guess.shift_m), 0.3)
+        matches = Matches(
+            spots_of(camera, earlier.pixels[then]),
+            corners.spots[index],
+            belief,
+            np.full(len(index), _VAGUE_SD**2),
+            _NOISE_PX / camera.fx_px,
+            corners.weights(index),
+        )
+        fit = fit_move(matches, guess, 0.1 * length(guess.shift_m), 3)
+        static = fit.inliers()
+        if np.count_nonzero(static) < max(_MIN_SHARED, np.count_nonzero(~corners.on_people()[index]) // 2):
+            return None
+        sd, on_ground = np.sqrt(fit.variance), corners.on_ground()[index]
+        return Stereo(
+            earlier.picture, now.picture, now.labels, fit.move, rays, fit.inverse_depth, sd, static, on_ground
+        )
+
+    def has_only_turned(self, camera: Camera) -> bool:
+        """Whether the last half second was a turn on the spot."""
+        now, earlier = self._recent[-1], self.ago(_TURN_OVER_S)
+        then, index = earlier.shared_with(now)
+        if len(index) < _MIN_SHARED:
+            return False
+        before, after = spots_of(camera, earlier.pixels[then]), spots_of(camera, now.pixels[index])
+        unknown = np.zeros(len(index))
+        matches = Matches(before, after, unknown, unknown, _NOISE_PX / camera.fx_px)
+        return is_only_a_turn(matches, earlier.move_to(now).rotation)
+
+    def _far_enough_back(self, camera: Camera) -> Keyframe | None:
+        now, chosen, baseline_m = self._recent[-1], None, 0.0
+        wanted_m = _BASELINE_M * max(_BASELINE_FOCAL_PX / camera.fx_px, 1.0) ** 0.5
+        for old in list(self._recent)[-2::-1]:
+            # Ids ascend and a lost corner never returns, so the shared corners are the oldest.
+            shared = int(now.ids.searchsorted(old.ids[-1], "right")) if len(old.ids) else 0
+            if shared < _MIN_SHARED or (baseline_m > _USEFUL_BASELINE_M and shared < 0.3 * len(now.ids)):
+                break
+            apart_m = length(old.place_m - now.place_m)
+            if apart_m > baseline_m:
+                chosen, baseline_m = old, apart_m
+            if baseline_m >= wanted_m:
+                break
+        return chosen if baseline_m >= _MIN_BASELINE_M else None
