@@ -9,6 +9,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+from footwise.device.learned_lens import LearnedLens
 from footwise.errors import FootwiseError
 from footwise.files import replacing
 
@@ -30,6 +31,7 @@ class Choices(msgspec.Struct, frozen=True):
     look: bool = False
     crossing: bool = False
     mounting: Mounting | None = None
+    lens: LearnedLens | None = None
 
 
 class ChoiceStore:

@@ -7,6 +7,7 @@ from footwise.cues import Mode
 from footwise.device import mounting
 from footwise.device.buttons import Action
 from footwise.device.choices import ChoiceStore, Mounting
+from footwise.device.learned_lens import LearnedLens
 from footwise.device.outputs import Outputs
 from footwise.device.tutorial import Tutorial
 from footwise.fieldlog.schema import Control, Event, Mark
@@ -17,6 +18,8 @@ VOLUMES = (0.06, 0.09, 0.125, 0.18, 0.25, 0.35, 0.5, 0.7, 1.0)
 """Steps of 3 dB. There is no silent one: mute is, and it reminds the wearer."""
 MUTE_REMINDER_S = 20.0
 WALKS_ON_S = 3.0
+LENS_SAVE_S = 60.0
+"""The least time between two saves of the focal length, which never quite settles. It spares the card."""
 MODE_WORDS = {
     Mode.WALK: "Walk mode.",
     Mode.LOOK: "Look mode.",
@@ -39,6 +42,7 @@ class Controls:
         self.tutorial: Tutorial | None = None
         self._mounting = mounting.MountingWatch(self.pitch_deg)
         self._remind_s = self._stood_s = math.inf
+        self._lens_saved_s = -math.inf
         self._logged: dict[str, str] = {}
 
     @property
@@ -54,6 +58,10 @@ class Controls:
     def pitch_deg(self) -> float:
         checked, set_deg = self._store.choices.mounting, self._settings.wearer.camera_pitch_deg
         return checked.pitch_deg if checked and checked.instead_of_deg == set_deg else set_deg
+
+    @property
+    def lens(self) -> LearnedLens | None:
+        return self._store.choices.lens
 
     def act(self, action: Action, now_s: float) -> None:
         if self.tutorial and action not in (Action.SHUTDOWN, Action.LOUDER, Action.QUIETER):
@@ -109,6 +117,11 @@ class Controls:
                 self._store.change(mounting=Mounting(good_deg, set_deg))
                 self._log(Control(now_s, "camera pitch", f"{good_deg:.0f}"))
             self._outputs.tell(verdict.words, Signal.ATTENTION if good_deg is None else Signal.ON)
+
+    def watch_lens(self, lens: LearnedLens | None, now_s: float) -> None:
+        if lens and lens != self.lens and now_s - self._lens_saved_s >= LENS_SAVE_S:
+            self._lens_saved_s = now_s
+            self._store.change(lens=lens)
 
     def log_choices(self, now_s: float) -> None:
         """Those that have changed."""

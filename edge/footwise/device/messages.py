@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from footwise.cues import Cue, Mode, State
 from footwise.device.faults import Fault
+from footwise.device.learned_lens import LearnedLens
 from footwise.fieldlog.schema import TrialStart
 from footwise.output.signals import Pulse
 from footwise.settings import Settings
@@ -26,6 +27,7 @@ class Job(Struct, frozen=True, kw_only=True, tag=True):
     fps: float | None = None
     model: str | None = None
     jsonl: str | None = None
+    lens: LearnedLens | None = None  # from earlier walks
     logs: bool = False
     began_s: float = 0.0  # from which a camera's own time counts
     resume_s: float | None = None  # after a restart: the source's own time at the last frame
@@ -66,6 +68,7 @@ class Report(Struct, frozen=True, array_like=True, tag=True):
     slowed: bool
     gyro_failed: bool
     entry: bytes  # for the log
+    lens: LearnedLens | None = None  # once head turns have shown a live camera's focal length
 
 
 class Ended(Struct, frozen=True, array_like=True, tag=True):

@@ -116,7 +116,9 @@ class Supervisor:
         if self._model.is_installed and self.sight.ended and self.sight.ended.fault is Fault.MODEL:
             self._model = FALLBACK
         model = str(self._model.path) if self._model.path else None
-        return replace(self._job, settings=replace(settings, wearer=wearer), model=model)
+        return replace(
+            self._job, settings=replace(settings, wearer=wearer), model=model, lens=self.controls.lens
+        )
 
     def _press(self, action: Action, now_s: float) -> None:
         if self._recorder and self._recorder.end_trial(now_s) and action is not Action.SHUTDOWN:
@@ -129,6 +131,7 @@ class Supervisor:
             self._recorder.add_entry(report.entry)
         self.controls.watch_walking(report.walking, now_s)
         self.controls.watch_mounting(report.pitch_deg if report.walking else None, report.vfov_deg, now_s)
+        self.controls.watch_lens(report.lens, now_s)
         if (words := self._doubt.words_to_say(report.cue)) and not orders.teaching:
             # Mute holds back the unsure cue, yet the wearer must know that a stop could now be missed.
             self.outputs.tell(words, Signal.UNSURE if orders.muted else None)

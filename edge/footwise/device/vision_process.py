@@ -19,6 +19,7 @@ from footwise.cues import CUE_LIFETIME_S, CueKind, Reason
 from footwise.device.child import KILL_AFTER_S, join_supervisor
 from footwise.device.faults import Fault
 from footwise.device.gyro import Gyro
+from footwise.device.learned_lens import LearnedLens
 from footwise.device.messages import Ended, Link, Orders, Report
 from footwise.device.pace import Pace
 from footwise.errors import FootwiseError, ModelError
@@ -57,9 +58,10 @@ class Vision:
         source = opened.enter_context(open_source(job.source, settings.camera, job.fps))
         gyro = opened.enter_context(Gyro(settings.device.gyro))
         lines = opened.enter_context(Path(job.jsonl).open("ab", buffering=0)) if job.jsonl else None  # noqa: SIM115
-        core = Core(source.camera, settings, model)
-        packer = Packer(source.camera, settings, model.name, model.sha256) if job.logs else None
-        pace, vfov_deg = Pace(settings.device.scene_rate_hz, source.fps), source.camera.vfov_deg
+        camera = job.lens.applied_to(source.camera) if job.lens and source.live else source.camera
+        core = Core(camera, settings, model)
+        packer = Packer(camera, settings, model.name, model.sha256) if job.logs else None
+        pace = Pace(settings.device.scene_rate_hz, source.fps)
         uses_gyro = source.live and settings.device.gyro.enabled
 
         for seen, source_s, captured_s in self._live(source) if source.live else self._paced(source):
@@ -74,17 +76,18 @@ class Vision:
             self._audio.send(cue)
 
             entry = packer.pack(result, time.monotonic() - captured_s) if packer else b""
-            motion = result.motion
+            motion, knows_lens = result.motion, source.live and core.lens_is_learned
             self._report = Report(
                 cue=cue,
                 state=result.state,
                 source_s=source_s,
                 walking=(motion.speed_mps or 0) > WALKING_MPS,
                 pitch_deg=motion.pose.pitch_deg if motion.ground_measured else None,
-                vfov_deg=vfov_deg,
+                vfov_deg=core.camera.vfov_deg,
                 slowed=pace.slowed,
                 gyro_failed=uses_gyro and not gyro.working,
                 entry=entry,
+                lens=LearnedLens.between(source.camera, core.camera) if knows_lens else None,
             )
             self._supervisor.send(self._report)
             if (news := (cue.serial, cue.kind, cue.reason)) != self._rung_for:

@@ -5,7 +5,8 @@ import pytest
 from footwise.cues import Mode
 from footwise.device.buttons import Action
 from footwise.device.choices import ChoiceStore
-from footwise.device.controls import MUTE_REMINDER_S, Controls
+from footwise.device.controls import LENS_SAVE_S, MUTE_REMINDER_S, Controls
+from footwise.device.learned_lens import LearnedLens
 from footwise.device.tutorial import lessons
 from footwise.fieldlog.schema import Mark
 from footwise.output.signals import Signal
@@ -144,3 +145,13 @@ def test_a_slip_is_told_once_and_a_spell_of_looking_down_is_not(switch_on):
     walk(controls, -35.0, 20, 70)
     assert walk(controls, -15.0, 70, 90) == ""
     assert walk(controls, -30.0, 200, 160).count("slipped down") == 1
+
+
+def test_the_focal_length_is_saved_at_once_and_then_once_a_minute(switch_on):
+    controls, saved = switch_on(), []
+    for now_s, ratio in (5, 1.1), (6, 1.2), (5 + LENS_SAVE_S, 1.3):
+        controls.watch_lens(LearnedLens(ratio, 66.0), now_s)
+        saved.append(controls.lens.focal_ratio)
+    controls.watch_lens(None, 9 * LENS_SAVE_S)
+    assert saved == [1.1, 1.1, 1.3]
+    assert switch_on().lens == LearnedLens(1.3, 66.0)
