@@ -7,19 +7,19 @@ import cv2
 import numpy as np
 
 from footwise.attention.gaze import GazeGains, predict_gaze
-from footwise.attention.mentions import Attention, person_in_line
+from footwise.attention.mentions import Attention
 from footwise.camera import Camera
 from footwise.cues import Mode
 from footwise.errors import ModelError, SourceError
 from footwise.guidance.arbiter import Call
 from footwise.guidance.decision import Phase
-from footwise.guidance.guide import Guide, Sight
+from footwise.guidance.guide import Guide
 from footwise.guidance.sight import SightCheck
-from footwise.guidance.walk import Walk
 from footwise.mapping.mapper import Mapper
 from footwise.motion.tracker import MotionTracker
+from footwise.motion.walk import Walk
 from footwise.pose import Pose, wrap_deg
-from footwise.projection import bearing_of_deg, position_of, visible_ground_m
+from footwise.projection import bearing_of_deg, position_of
 from footwise.records import Frame, Hazard, Motion, Picture, Result, Scene
 from footwise.schedule import Job, Schedule
 from footwise.settings import Settings
@@ -48,12 +48,12 @@ class Core:
     ) -> None:
         cv2.setNumThreads(1)  # on pictures this small, OpenCV's threads burn more CPU than they save
         settings, self._model = settings or Settings(), model or load_model()
-        self._without, self._half_width_m = ablation or Ablation(), settings.wearer.width_m / 2
+        self._without = ablation or Ablation()
         self._monitor, self._blur_gate, self._sight = PictureMonitor(camera), BlurGate(), SightCheck()
         self._tracker = MotionTracker(camera, settings.wearer)
         self._gaze_gains = _gaze_gains_of(self._model)
         self._schedule, self._mapper = Schedule(), Mapper()
-        self._guide, self._attention = Guide(settings), Attention(self._half_width_m)
+        self._guide, self._attention = Guide(settings), Attention(settings.wearer.width_m / 2)
         self._t_s = -math.inf
         self._epoch = 0
         self._walk: Walk | None = None
@@ -61,8 +61,6 @@ class Core:
         self._scene: Scene | None = None
         self._scene_pose: Pose | None = None
         self._hazards: tuple[Hazard, ...] = ()
-        self._set_off_m, self._stopped_m = 0.0, -math.inf
-        self._is_crowded = False
 
     @property
     def camera(self) -> Camera:
@@ -87,10 +85,10 @@ class Core:
         can_see = quality.problem is None  # a useless picture is no evidence that a hazard has gone
         if self._blur_gate.admit(quality.sharpness, t_s) and can_see:
             self._sharp = frame.picture, motion
-        mentions = []
+        mention = None
         for job in self._schedule.jobs(motion, self._tracker.had_to_search):
             if job is Job.PLAN:
-                mentions += self._plan(walk, frame.mode)
+                mention = self._plan(walk, frame.mode) or mention
             elif can_see and job is Job.SCENE:
                 self._read_scene(*(self._sharp or (frame.picture, motion)), walk, frame.scene_interval_s)
             elif can_see:
@@ -99,8 +97,7 @@ class Core:
             self._sharp = frame.picture.copy(), motion  # the caller may reuse its buffer
 
         problem = self._sight.problem(motion, walk, self._scene, self.camera)
-        sight = Sight(quality.problem or problem, quality.is_dim, self._is_crowded)
-        guidance = self._guide.cue(walk, sight, frame.mode, mentions)
+        guidance = self._guide.cue(walk, frame.mode, quality.problem or problem, quality.is_dim, mention)
         aim = guidance.aim_m and position_of(*guidance.aim_m, self.camera, motion.pose)
         return Result(
             t_s,
@@ -116,52 +113,35 @@ class Core:
         )
 
     def _follow(self, motion: Motion) -> Walk:
-        is_stopped = self._guide.phase is Phase.STOPPED
         last = self._walk or Walk(motion.t_s, motion.pose, motion.pose.yaw_deg)
-        walk = self._walk = last.after(motion, is_stopped)
+        walk = self._walk = last.after(motion, self._guide.phase is Phase.STOPPED)
         if motion.epoch != self._epoch:
             self._epoch, self._sharp = motion.epoch, None
             self._mapper.map.lose_track()
-        if is_stopped:
-            self._stopped_m = walk.walked_m
-        if not (walk.is_walking and motion.ground_measured):
-            self._set_off_m = walk.walked_m
         return walk
 
     def _read_scene(self, picture: Picture, motion: Motion, walk: Walk, interval_s: float) -> None:
         scene = self._scene = read_scene(self._model, picture, motion.t_s)
         self._sharp, self._scene_pose = None, motion.pose
-        if scene.problem is None:
-            pose = self._scene_pose = self._tracker.see(scene, motion.pose)
-            nearest_m = visible_ground_m(self.camera, pose)[0]
-            if self._tracker.knows_pitch and nearest_m < 11:
-                is_setting_off = walk.walked_m - self._set_off_m < nearest_m < walk.walked_m - self._stopped_m
-                self._mapper.see(
-                    scene, pose, self.camera, interval_s, walk.bearing_deg if is_setting_off else None
-                )
+        if scene.problem is not None:
+            return
+        pose = self._scene_pose = self._tracker.see(scene, motion.pose)
+        if self._tracker.knows_pitch:
+            self._mapper.see(scene, pose, self.camera, walk, interval_s)
+        if not self._without.priority:
+            self._attention.note_scene(scene.priority, pose, self.camera)
 
     def _survey(self, motion: Motion, walk: Walk) -> None:
         stereo = self._tracker.survey()
         if stereo is not None and motion.ground_measured and walk.is_walking and not self._without.parallax:
-            self._mapper.survey(stereo, walk.t_s, self._tracker.pose(), walk.bearing_deg, self.camera)
+            self._mapper.survey(stereo, self._tracker.pose(), self.camera, walk)
 
-    def _plan(self, walk: Walk, mode: Mode) -> list[Call]:
-        ground_map, people_m = self._mapper.map, self._mapper.people_m
-        ground_map.follow(walk.t_s, walk.pose, walk.bearing_deg)
-        self._guide.plan(ground_map, walk, mode)
-        self._hazards = ground_map.hazards(walk.t_s, walk.pose)
-        self._is_crowded = (
-            person_in_line(people_m, walk, 2 * self._half_width_m, 3 * walk.pace_mps) is not None
-        )
-        call = self._attention.mention(walk, mode, self._guide, self._hazards, people_m, self._priority_of)
-        return [call] if call else []
-
-    def _priority_of(self, hazard: Hazard) -> float:
-        if self._scene is None or self._scene_pose is None or self._without.priority:
-            return 0.0
-        rows, columns = self._scene.priority.shape
-        x, y = np.clip(position_of(hazard.x_m, hazard.z_m, self.camera, self._scene_pose), 0, 0.999)
-        return float(self._scene.priority[int(y * rows), int(x * columns)])
+    def _plan(self, walk: Walk, mode: Mode) -> Call | None:
+        """Searches the map, and returns anything that is worth a mention."""
+        self._mapper.map.follow(walk.t_s, walk.pose, walk.bearing_deg)
+        self._guide.plan(self._mapper, walk, mode)
+        self._hazards = self._mapper.map.hazards(walk.t_s, walk.pose)
+        return self._attention.mention(walk, mode, self._guide, self._mapper, self._hazards)
 
     def _gaze(self, motion: Motion) -> tuple[float, float] | None:
         if self._without.gaze:

@@ -2,19 +2,21 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from footwise.camera import Camera
 from footwise.cues import CueKind, Mode, Reason
 from footwise.guidance.arbiter import Call
 from footwise.guidance.corridor import SOLIDS
 from footwise.guidance.guide import Guide
-from footwise.guidance.walk import Walk
-from footwise.pose import wrap_deg
-from footwise.records import Hazard
+from footwise.mapping.mapper import Mapper
+from footwise.motion.walk import Walk
+from footwise.pose import Pose, wrap_deg
+from footwise.projection import position_of
+from footwise.records import Hazard, Map
 
 COVERED_DEG = 10.0  # the radius of a typical remaining field
 GAZE_MEMORY_S = 2.0
@@ -38,21 +40,11 @@ class _Thing:
     z_m: float
 
 
-def person_in_line(
-    people_m: NDArray[np.float64], walk: Walk, half_width_m: float, within_m: float
-) -> tuple[float, float] | None:
-    right_m, ahead_m = walk.pose.relative_m(walk.bearing_deg, *people_m)
-    ahead_m = np.where((np.abs(right_m) < half_width_m) & (ahead_m > 0), ahead_m, math.inf)
-    if ahead_m.min(initial=math.inf) > within_m:
-        return None
-    x_m, z_m = people_m[:, ahead_m.argmin()].tolist()
-    return x_m, z_m
-
-
 class Attention:
     def __init__(self, half_width_m: float) -> None:
         self._half_width_m = half_width_m
         self._gazes: deque[tuple[float, float]] = deque()  # time, bearing
+        self._priority: tuple[Map, Pose, Camera] | None = None
         self._mentioned: deque[tuple[float, _Thing]] = deque(maxlen=16)
 
     def note_gaze(self, t_s: float, bearing_deg: float) -> None:
@@ -60,33 +52,35 @@ class Attention:
         while self._gazes[0][0] < t_s - GAZE_MEMORY_S:
             self._gazes.popleft()
 
+    def note_scene(self, priority: Map, pose: Pose, camera: Camera) -> None:
+        self._priority = priority, pose, camera
+
     def mention(
-        self,
-        walk: Walk,
-        mode: Mode,
-        guide: Guide,
-        hazards: Sequence[Hazard],
-        people_m: NDArray[np.float64],
-        priority_of: Callable[[Hazard], float],
+        self, walk: Walk, mode: Mode, guide: Guide, mapper: Mapper, hazards: Sequence[Hazard]
     ) -> Call | None:
         """Of things beside the walk, those that a sighted walker would most likely look at come first."""
-        beside = [h for h in hazards if h.kind in SOLIDS and h.radius_m < _WALL_RADIUS_M]
-        beside.sort(key=priority_of, reverse=True)
-        for thing in self._things(walk, mode, guide, beside, people_m):
+        beside = [hazard for hazard in hazards if hazard.kind in SOLIDS and hazard.radius_m < _WALL_RADIUS_M]
+        beside.sort(key=self._priority_of, reverse=True)
+        for thing in self._things(walk, mode, guide, mapper, beside):
             if guide.is_free_for(thing.cue) and self._is_news(thing, walk.t_s):
                 self._mentioned.append((walk.t_s, thing))
                 return Call(thing.cue, walk.pose.bearing_to_deg(thing.x_m, thing.z_m), reason=thing.reason)
         return None
 
+    def _priority_of(self, hazard: Hazard) -> float:
+        if self._priority is None:
+            return 0.0
+        priority, pose, camera = self._priority
+        x, y = np.clip(position_of(hazard.x_m, hazard.z_m, camera, pose), 0, 0.999)
+        return float(priority[int(y * priority.shape[0]), int(x * priority.shape[1])])
+
     def _things(
-        self, walk: Walk, mode: Mode, guide: Guide, beside: list[Hazard], people_m: NDArray[np.float64]
+        self, walk: Walk, mode: Mode, guide: Guide, mapper: Mapper, beside: list[Hazard]
     ) -> Iterator[_Thing]:
         pose, hit = walk.pose, guide.hit
         if hit is not None and (call := guide.heads_up(walk)):
             yield _Thing(call.kind, hit.reason, hit.x_m, hit.z_m)
-        if walk.is_walking and (
-            place_m := person_in_line(people_m, walk, self._half_width_m, _PERSON_AHEAD_S * walk.pace_mps)
-        ):
+        if walk.is_walking and (place_m := mapper.person_ahead_m(walk, self._half_width_m, _PERSON_AHEAD_S)):
             yield _Thing(CueKind.NOTICE, Reason.PERSON, *place_m)
         for hazard in beside:
             right_m, ahead_m = pose.relative_m(walk.bearing_deg, hazard.x_m, hazard.z_m)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwise.cues import Reason
-from footwise.guidance.walk import Walk
 from footwise.mapping.grid import CELL_M, KNOWN, SURE, SUSPECTED, Grid, GroundMap, Mask, total
+from footwise.motion.walk import Walk
 from footwise.pose import wrap_deg
 from footwise.records import SceneClass
 

@@ -1,7 +1,6 @@
 """From the map to a phase and a cue."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +9,8 @@ from footwise.cues import CUE_RULES, Cue, CueKind, Mode, Reason, State
 from footwise.guidance.arbiter import Arbiter, Call
 from footwise.guidance.corridor import SOLIDS, Corridor, CorridorSearch, Hit
 from footwise.guidance.decision import CUES, Event, Phase, next_phase
-from footwise.guidance.walk import Walk
-from footwise.mapping.grid import GroundMap
+from footwise.mapping.mapper import Mapper
+from footwise.motion.walk import Walk
 from footwise.pose import wrap_deg
 from footwise.settings import Settings
 
@@ -22,18 +21,10 @@ _LEAST_STEER_DEG = 5.0
 _SHARPEST_STEER_DEG = (10.0, 10.0)  # with no time left, and more for each second: people turn slowly
 _UNSEEN_FOR_S = 0.6  # a gap in the map that lasts no longer is not worth an alarm
 _UNSEEN_AT_ONCE_S = 0.8  # unless it is this near
-_BEHIND_PEOPLE_S = 2.0
+_HIDES_GROUND_M = 0.6  # someone this near the line of walking
+_BEHIND_PEOPLE_S = 2.0  # for this long, unknown ground is put down to them
 _FULL_URGENCY_S = 1.2
 _AIM_M = 2.4
-
-
-@dataclass(frozen=True, slots=True)
-class Sight:
-    """How well the witnesses can see."""
-
-    problem: Reason | None = None
-    is_dim: bool = False  # appearance alone would then miss a drop
-    is_crowded: bool = False  # someone just ahead hides the ground
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,12 +51,14 @@ class Guide:
         self._stop: Hit | None = None
         self._stopped_s = self._proven_s = self._crowded_s = -math.inf
 
-    def plan(self, ground_map: GroundMap, walk: Walk, mode: Mode) -> None:
+    def plan(self, mapper: Mapper, walk: Walk, mode: Mode) -> None:
         within_m = (self._warning_s + _HEADS_UP_S) * walk.pace_mps
         corridor = self._corridor = self._search.search(
-            ground_map, walk, within_m, self._way_deg, mode is Mode.CROSSING
+            mapper.map, walk, within_m, self._way_deg, mode is Mode.CROSSING
         )
         self._planned_m = walk.walked_m
+        if mapper.person_ahead_m(walk, _HIDES_GROUND_M, self._warning_s + _HEADS_UP_S):
+            self._crowded_s = walk.t_s
         turns_deg = corridor.turns_deg[np.abs(corridor.turns_deg) >= self._least_steer_deg - 0.5]
         self._way_deg, self._can_steer = None, False
         if corridor.hit is not None and len(turns_deg) and mode is not Mode.CROSSING:
@@ -97,8 +90,11 @@ class Guide:
             and CUE_RULES[CUES[self.phase]].priority < CUE_RULES[kind].priority
         )
 
-    def cue(self, walk: Walk, sight: Sight, mode: Mode, mentions: Iterable[Call] = ()) -> Guidance:
-        event, reason = self._event(walk, sight, mode)
+    def cue(
+        self, walk: Walk, mode: Mode, problem: Reason | None, is_dim: bool, mention: Call | None
+    ) -> Guidance:
+        """`problem` is why a witness cannot see. If it `is_dim`, appearance would miss a drop."""
+        event, reason = self._event(walk, mode, problem, is_dim)
         # A stop is heard out, so that the cue which follows it is not lost beneath it.
         is_held = (
             self.phase is Phase.STOPPED and walk.t_s - self._stopped_s <= CUE_RULES[CueKind.STOP].minimum_s
@@ -109,13 +105,15 @@ class Guide:
         if event is Event.DANGER:
             self._stop = self._corridor.sure_hit
         self.phase = phase
-        cue = self._arbiter.choose([self._call(walk, reason), *mentions], walk.t_s, walk.pose.yaw_deg)
+        cue = self._arbiter.choose(
+            filter(None, (self._call(walk, reason), mention)), walk.t_s, walk.pose.yaw_deg
+        )
 
         state = State.GUIDING
         if cue.kind is CueKind.FAULT:
             state = State.FAULT
-        elif cue.kind is CueKind.UNSURE or phase is Phase.UNSURE or sight.problem is not None:
-            cause = cue.reason if cue.kind is CueKind.UNSURE else sight.problem
+        elif cue.kind is CueKind.UNSURE or phase is Phase.UNSURE or problem is not None:
+            cause = cue.reason if cue.kind is CueKind.UNSURE else problem
             state = State.STARTING if cause is Reason.STARTING else State.UNSURE
         way_deg = walk.bearing_deg if event in (Event.FREE, Event.FREE_AT_REST) else self._way_deg
         if (
@@ -132,7 +130,9 @@ class Guide:
     def _time_to(self, ahead_m: float, walk: Walk) -> float:
         return (ahead_m - (walk.walked_m - self._planned_m)) / walk.pace_mps
 
-    def _event(self, walk: Walk, sight: Sight, mode: Mode) -> tuple[Event, Reason | None]:
+    def _event(
+        self, walk: Walk, mode: Mode, problem: Reason | None, is_dim: bool
+    ) -> tuple[Event, Reason | None]:
         corridor, t_s = self._corridor, walk.t_s
         hit_s, sure_s = (
             self._time_to(hit.ahead_m, walk) if hit else math.inf for hit in (corridor.hit, corridor.sure_hit)
@@ -140,20 +140,18 @@ class Guide:
         proven_s = self._time_to(corridor.proven_m, walk)
         if proven_s >= PROOF_S:
             self._proven_s = t_s
-        if sight.is_crowded:
-            self._crowded_s = t_s
         is_stopped = self.phase is Phase.STOPPED
-        if sight.problem in FAULTS:
-            return Event.FAULT, sight.problem
-        if sure_s < self._warning_s and not (self._can_steer and sight.problem is None):
+        if problem in FAULTS:
+            return Event.FAULT, problem
+        if sure_s < self._warning_s and not (self._can_steer and problem is None):
             return Event.DANGER, None
-        if sight.problem is not None:
-            return Event.BLIND, sight.problem
-        if sight.is_dim and self._time_to(corridor.level_m, walk) < PROOF_S:
+        if problem is not None:
+            return Event.BLIND, problem
+        if is_dim and self._time_to(corridor.level_m, walk) < self._warning_s:
             return Event.BLIND, Reason.DARK
         if self._can_steer and (sure_s < self._warning_s + _HEADS_UP_S or hit_s < self._warning_s):
             return Event.DETOUR, None
-        if hit_s < (self._warning_s + _HEADS_UP_S if is_stopped else PROOF_S):
+        if hit_s < PROOF_S or (hit_s if is_stopped else sure_s) < self._warning_s + _HEADS_UP_S:
             return Event.OBSTRUCTED, None
         if proven_s < PROOF_S:
             is_brief = t_s - self._proven_s < _UNSEEN_FOR_S and proven_s > _UNSEEN_AT_ONCE_S

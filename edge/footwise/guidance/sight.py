@@ -5,7 +5,7 @@ import math
 from footwise.camera import Camera
 from footwise.cues import Reason
 from footwise.guidance.guide import PROOF_S
-from footwise.guidance.walk import Walk
+from footwise.motion.walk import Walk
 from footwise.pose import wrap_deg
 from footwise.projection import visible_ground_m
 from footwise.records import Motion, Scene

@@ -15,7 +15,6 @@ from footwise.camera import Camera
 from footwise.mapping.grid import (
     CELL_M,
     CELLS,
-    KNOWN,
     SURFACES,
     SUSPECTED,
     Evidence,
@@ -29,7 +28,7 @@ from footwise.projection import undistorted, visible_ground_m
 from footwise.records import Scene, SceneClass
 
 _COLUMNS, _ROWS = 112, 64
-_FARTHEST_M = 11.0
+FARTHEST_M = 11.0
 _STEEPEST_DIP = 1.6  # tangent below the horizon
 _FULL_WEIGHT_DIP = 0.35  # a degree of error in the pitch moves farther ground by more than a step
 _GROUND_SHARE = (0.55, 0.85)  # a pixel is no evidence of ground below the first, and full evidence above
@@ -94,7 +93,7 @@ def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> App
     pose, dips = view.pose, view.dips
     ground = np.ascontiguousarray(view.classes[..., :SURFACES])
     share = total(ground)
-    weight = np.minimum(dips / _FULL_WEIGHT_DIP, 1) * (dips > pose.height_m / _FARTHEST_M) * looks
+    weight = np.minimum(dips / _FULL_WEIGHT_DIP, 1) * (dips > pose.height_m / FARTHEST_M) * looks
     sureness = np.clip((share - _GROUND_SHARE[0]) / (_GROUND_SHARE[1] - _GROUND_SHARE[0]), 0, 1)
     seen = sureness * (_SURFACE_GAIN * weight.astype(np.float32))[:, None] / np.maximum(share, 0.1)
     to_ground = ground_map.to_frame(pose, pose.yaw_deg)
@@ -141,8 +140,9 @@ def presume_near_ground(view: LevelView, ground_map: GroundMap, bearing_deg: flo
         sure.astype(np.float32), np.array([view.to_view[0] @ [lane, 0 * one, one], 0 * one, one])
     )
     ahead_m = ground_map.in_frame_m(pose, pose.yaw_deg)[1]
-    wanted = (ahead_m > -3 * CELL_M) & (ahead_m < 1.05 * nearest_m) & (total(ground_map.surfaces) < KNOWN)
-    return Evidence(surfaces=surfaces * wanted[..., None])
+    lacking = np.maximum(1 - total(ground_map.surfaces) / _PRESUMED, 0)
+    lacking *= (ahead_m > -3 * CELL_M) & (ahead_m < 1.05 * nearest_m)
+    return Evidence(surfaces=surfaces * cv2.merge([lacking] * SURFACES))
 
 
 def _feet(
@@ -157,7 +157,7 @@ def _feet(
     sums = np.cumsum([standing, person], axis=1)
     body, person_body = (sums - sums[:, tops]) / np.maximum(rows - tops, 1)[:, None]
     is_foot = (np.minimum(standing, body)[:-1] > _STANDING_SHARE) & (ground_share[1:] >= 1 - _STANDING_SHARE)
-    is_foot[view.dips[:-1] < view.pose.height_m / _FARTHEST_M] = False
+    is_foot[view.dips[:-1] < view.pose.height_m / FARTHEST_M] = False
     columns = is_foot.any(axis=0).nonzero()[0]
     feet = _ROWS - 2 - is_foot[::-1, columns].argmax(axis=0)
     body, person_body = body[feet, columns], person_body[feet, columns]

@@ -5,42 +5,54 @@ import math
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.mapping.appearance import LevelView, presume_near_ground, read_appearance
+from footwise.mapping.appearance import FARTHEST_M, LevelView, presume_near_ground, read_appearance
 from footwise.mapping.grid import GroundMap
 from footwise.mapping.parallax import read_heights, read_steps
 from footwise.motion.keyframes import Stereo
+from footwise.motion.walk import Walk
 from footwise.pose import Pose
+from footwise.projection import visible_ground_m
 from footwise.records import SCENE_INTERVAL_S, Scene
 
 _MOST_LOOKS = 2.0  # one picture never counts for more than this many, however slow the scene rate
-_PARALLAX_EVERY_S = 0.15  # so at 10 Hz, heights and steps take turns
+_TAKE_TURNS_UNDER_S = 0.15  # between surveys
 
 
 class Mapper:
     def __init__(self) -> None:
         self.map = GroundMap()
-        self.people_m = np.empty((2, 0))
-        """Rows of x and z: where people stood in the latest scene."""
-        self._heights_s = self._steps_s = -math.inf
+        self._people_m = np.empty((2, 0))
+        self._surveyed_s = -math.inf
+        self._is_steps_turn = self._saw_step = False
 
-    def see(
-        self, scene: Scene, pose: Pose, camera: Camera, interval_s: float, sets_off_deg: float | None
-    ) -> None:
-        """`sets_off_deg` is the bearing of a walk that is just beginning, whose first metres were never in view."""
+    def see(self, scene: Scene, pose: Pose, camera: Camera, walk: Walk, interval_s: float) -> None:
+        nearest_m = visible_ground_m(camera, pose)[0]
+        if nearest_m > FARTHEST_M:
+            return
         view = LevelView.of(scene, pose, camera)
         appearance = read_appearance(view, self.map, min(interval_s / SCENE_INTERVAL_S, _MOST_LOOKS))
         self.map.add(appearance.evidence)
-        self.people_m = appearance.people_m
-        if sets_off_deg is not None:
-            self.map.add(presume_near_ground(view, self.map, sets_off_deg))
+        self._people_m = appearance.people_m
+        # The one exception to "go needs proof": a walk's first metres were never in view.
+        if walk.since_setting_off_m < nearest_m < walk.since_stop_m:
+            self.map.add(presume_near_ground(view, self.map, walk.bearing_deg))
 
-    def survey(self, stereo: Stereo, t_s: float, pose: Pose, bearing_deg: float, camera: Camera) -> None:
-        if t_s - self._steps_s > _PARALLAX_EVERY_S:
-            self._steps_s = t_s
-            self.map.add(read_steps(stereo, pose, camera, self.map))
-        if (
-            t_s - self._heights_s > _PARALLAX_EVERY_S
-            and t_s - self._steps_s + t_s - self._heights_s > 1.3 * _PARALLAX_EVERY_S
-        ):
-            self._heights_s = t_s
-            self.map.add(read_heights(stereo, pose, bearing_deg, camera, self.map, 1.3))
+    def survey(self, stereo: Stereo, pose: Pose, camera: Camera, walk: Walk) -> None:
+        """Heights and steps take turns, unless surveys are few or a step awaits a second look."""
+        are_few = walk.t_s - self._surveyed_s > _TAKE_TURNS_UNDER_S
+        self._surveyed_s, self._is_steps_turn = walk.t_s, not self._is_steps_turn
+        if are_few or self._is_steps_turn or self._saw_step:
+            evidence = read_steps(stereo, pose, camera, self.map)
+            self.map.add(evidence)
+            self._saw_step = any(log_odds.max() > 0 for log_odds in evidence.log_odds.values())
+        if are_few or not self._is_steps_turn:
+            self.map.add(read_heights(stereo, pose, walk.bearing_deg, camera, self.map))
+
+    def person_ahead_m(self, walk: Walk, beside_m: float, within_s: float) -> tuple[float, float] | None:
+        """The x and z of the nearest person in the latest scene who is this near the line of walking."""
+        right_m, ahead_m = walk.pose.relative_m(walk.bearing_deg, *self._people_m)
+        ahead_m = np.where((np.abs(right_m) < beside_m) & (ahead_m > 0), ahead_m, math.inf)
+        if ahead_m.min(initial=math.inf) > within_s * walk.pace_mps:
+            return None
+        x_m, z_m = self._people_m[:, ahead_m.argmin()].tolist()
+        return x_m, z_m

@@ -11,6 +11,7 @@ from footwise.mapping.grid import CELLS, SURE, Evidence, Grid, GroundMap, Mark
 from footwise.mapping.heights import place_edges
 from footwise.mapping.relief import LANE_M, OFFSETS_M, Relief, measure_relief
 from footwise.mapping.steps import find_steps, runs_level
+from footwise.motion.geometry import Floats
 from footwise.motion.keyframes import Stereo
 from footwise.pose import Pose
 from footwise.projection import visible_ground_m
@@ -21,20 +22,20 @@ _LOWEST_M = 0.35  # above a tall kerb
 _SLOPE = 0.12  # what looks like ground and rises no faster than this is a hill
 _CANE_REACH = 0.8  # of the camera's height; a cane passes under anything higher
 _HEADROOM_M = 0.3  # above the camera
-_EDGE_LOG_ODDS = 0.3
-_MOST_AT_ONCE = 0.75
-_UNSEEN_LOG_ODDS = 0.12  # taken off where a survey would have found the thing again
+_EDGE_LOG_ODDS = 0.2
+_MOST_AT_ONCE = 0.9  # so that no one survey makes a mark
+_UNSEEN_LOG_ODDS = 0.15  # taken off where a survey would have found the thing again
 _CHECKED_FROM_M = 2.0  # nearer, a thing that was cleared in error could not be found again in time
-_STEP_LOG_ODDS = {Mark.DROP: 1.0, Mark.RISE: 0.7}
+_CHECKED_TANGENT = 0.25
+_STEP_LOG_ODDS = {Mark.DROP: 0.8, Mark.RISE: 0.55}
 _LEVEL_LOG_ODDS = 0.7
 _BRINK_M = 4.0  # nearer, the level below a sure drop may by now have been taken for the ground
 _ALONG_RAY = np.linspace(-1, 1, 5)[:, None]
 
 
 def read_heights(
-    stereo: Stereo, pose: Pose, bearing_deg: float, camera: Camera, ground_map: GroundMap, looks: float
+    stereo: Stereo, pose: Pose, bearing_deg: float, camera: Camera, ground_map: GroundMap
 ) -> Evidence:
-    """`looks` is how many surveys at the usual rate this one stands for."""
     to_walk = Pose(0, 0, 0, pose.yaw_deg - bearing_deg, pose.pitch_deg, pose.roll_deg).camera_to_world()
     edges = place_edges(stereo, to_walk, pose.height_m, camera.matrix())
     right_m, down_m, ahead_m = edges.places_m
@@ -45,7 +46,8 @@ def read_heights(
     places_m = np.array([right_m, ahead_m])[:, None] * (1 + _ALONG_RAY * np.minimum(edges.relative_sd, 0.07))
 
     right_of_m, ahead_of_m = ground_map.in_frame_m(pose, bearing_deg)
-    searched = (ahead_of_m > _CHECKED_FROM_M) & (np.abs(right_of_m) < 0.25 * ahead_of_m)
+    searched = (ahead_of_m > _CHECKED_FROM_M) & (np.abs(right_of_m) < _CHECKED_TANGENT * ahead_of_m)
+    unseen = searched * np.float32(-_UNSEEN_LOG_ODDS)
     log_odds = {}
     for mark, chosen in (
         (Mark.RAISED, ~is_person & ~is_high),
@@ -53,11 +55,9 @@ def read_heights(
         (Mark.PERSON, is_person),
     ):
         found = places_m[:, :, chosen & in_reach].reshape(2, -1)
-        counts = ground_map.count(pose, bearing_deg, found) * np.float32(_EDGE_LOG_ODDS * looks / 2)
-        marks = np.minimum(cv2.boxFilter(counts, -1, (2, 2), normalize=False), _MOST_AT_ONCE * looks)
-        log_odds[mark] = np.where(
-            marks > 1e-3, marks, searched * np.float32(-_UNSEEN_LOG_ODDS * looks * (mark is not Mark.PERSON))
-        )
+        counts = cv2.boxFilter(ground_map.count(pose, bearing_deg, found), -1, (2, 2), normalize=False)
+        marks = np.minimum(counts * np.float32(_EDGE_LOG_ODDS), _MOST_AT_ONCE)
+        log_odds[mark] = marks if mark is Mark.PERSON else np.where(counts > 0.5, marks, unseen)
     return Evidence(log_odds)
 
 
@@ -72,6 +72,7 @@ def read_steps(stereo: Stereo, pose: Pose, camera: Camera, ground_map: GroundMap
     bearing_deg = float(np.degrees(np.arctan2(right, ahead)))
     to_lanes = ground_map.to_frame(pose, bearing_deg)
     level = _on_the_map(runs_level(relief).astype(np.float32), relief, to_lanes)
+    searched = _on_the_map(np.ones_like(relief.match), relief, to_lanes)
     drops, rises = find_steps(relief)
     is_brink = (ground_map.log_odds[Mark.DROP] >= SURE) & (
         ground_map.in_frame_m(pose, bearing_deg)[1] < _BRINK_M
@@ -79,11 +80,14 @@ def read_steps(stereo: Stereo, pose: Pose, camera: Camera, ground_map: GroundMap
     log_odds = {}
     for mark, steps, cleared in ((Mark.DROP, drops, level * ~is_brink), (Mark.RISE, rises, level)):
         marks = _on_the_map(steps.astype(np.float32), relief, to_lanes) * _STEP_LOG_ODDS[mark]
-        log_odds[mark] = np.where(marks > 0, marks, -_LEVEL_LOG_ODDS * cleared)
+        unconfirmed = searched * (ground_map.log_odds[mark] < SURE)
+        log_odds[mark] = np.where(
+            marks > 0, marks, -_LEVEL_LOG_ODDS * cleared - _UNSEEN_LOG_ODDS * unconfirmed
+        )
     return Evidence(log_odds, level=level)
 
 
-def _on_the_map(patches: Grid, relief: Relief, to_lanes: np.ndarray) -> Grid:
+def _on_the_map(patches: Grid, relief: Relief, to_lanes: Floats) -> Grid:
     first_m, pitch_m = relief.ranges_m[0], relief.ranges_m[1] - relief.ranges_m[0]
     to_patches = np.array([[1 / LANE_M, 0, -OFFSETS_M[0] / LANE_M], [0, 1 / pitch_m, -first_m / pitch_m]])
     return np.asarray(

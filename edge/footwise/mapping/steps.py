@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from footwise.mapping.relief import OFFSETS_M, Relief
-from footwise.motion.geometry import Flags, Indices
+from footwise.mapping.relief import OFFSETS_M, Grid, Relief
+from footwise.motion.geometry import Flags, Indices, median
 
 _MIN_MATCH = 0.36  # correlation; noise alone seldom reaches it in one patch
 _MIN_POOLED_MATCH = 0.13  # the same over all the ground beyond an edge, which finds bare asphalt
@@ -33,13 +33,14 @@ def runs_level(relief: Relief) -> Flags:
 def find_steps(relief: Relief) -> tuple[Flags, Flags]:
     """The patches that lie on a step down, and those on a step up."""
     drops, rises = np.zeros((2, *relief.match.shape), np.bool_)
-    level_m = np.where((relief.match > _MIN_MATCH) & relief.on_ground, relief.level_m, np.nan)
+    matched_m = np.where(relief.match > _MIN_MATCH, relief.level_m, np.nan)
+    level_m = np.where(relief.on_ground, matched_m, np.nan)
     after = np.arange(len(level_m) - _BEYOND[-1])[:, None] + _BEYOND
     near_m, resolution_m = level_m[: len(after)], relief.resolution_m[after[:, :1, None] + 2]
     underfoot = np.abs(near_m) < _UNDERFOOT_M
     underfoot[:3] = False
     underfoot[3:] &= np.abs(near_m[3:] - near_m[:-3]) < _SAME_LEVEL_M
-    change_m = np.where(relief.match > _MIN_MATCH, relief.level_m, np.nan)[after] - near_m[:, None]
+    change_m = matched_m[after] - near_m[:, None] - _slope_m(level_m) * _BEYOND[:, None]
     ends = underfoot & ~(np.abs(change_m) < _SAME_LEVEL_M).any(axis=1)
     if np.count_nonzero(ends) < _MIN_LANES:
         return drops, rises
@@ -58,6 +59,13 @@ def find_steps(relief: Relief) -> tuple[Flags, Flags]:
         if _is_faint_drop(pooled, relief.levels_m - near_m[edge, lanes].mean(), len(lanes), least_m):
             _mark(drops, lanes, edge)
     return drops, rises
+
+
+def _slope_m(level_m: Grid) -> float:
+    """The usual change of level from one patch to the next: a hill, or an error in the pitch."""
+    changes_m = (level_m[3:] - level_m[:-3]).ravel()
+    changes_m = changes_m[np.abs(changes_m) < _DROP_M]
+    return median(changes_m) / 3 if len(changes_m) else 0.0
 
 
 def _mark(steps: Flags, lanes: list[int], patches: Indices) -> None:

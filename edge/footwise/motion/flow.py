@@ -19,9 +19,9 @@ _DISTINCT_PEAK = 0.2
 _ROUND_TRIP_PX = 0.8
 
 
-def detail_of(grey: Picture) -> Picture:
-    """The picture without its slow shading, so that a change of exposure does not read as motion."""
-    shading = cv2.blur(grey, (_DETAIL_PX, _DETAIL_PX))
+def detail_of(grey: Picture, shading_px: int = _DETAIL_PX) -> Picture:
+    """The picture without its slow shading, so that exposure and lamp flicker do not read as motion."""
+    shading = cv2.blur(grey, (shading_px, shading_px))
     return np.asarray(cv2.addWeighted(grey, _DETAIL_GAIN, shading, -_DETAIL_GAIN, 128), np.uint8)
 
 
@@ -101,7 +101,7 @@ def follow_roughly(before: Picture, after: Picture, pixels: Pixels, guess: Pixel
 
 
 def halved(grey: Picture) -> Picture:
-    return np.asarray(cv2.pyrDown(grey), np.uint8)
+    return detail_of(np.asarray(cv2.pyrDown(grey), np.uint8), _DETAIL_PX // 2)
 
 
 def follow_far(before: Picture, after: Picture, pixels: Pixels, guess: Pixels) -> tuple[Pixels, Flags]:

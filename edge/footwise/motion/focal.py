@@ -18,6 +18,7 @@ _TURN_SD = 0.3  # no one turn is trusted further: rolling shutter and distortion
 _LEAST_SD = 0.035  # it never stops learning, since a lens can be changed
 _LEARNED_SD = 0.05
 _OVERCONFIDENCE = 4.0  # neighbouring corners share their errors
+_ABSORBED = 3.0  # the corners' running depths soak up all but about a third of the bend
 _WORTH_A_CHANGE = 0.02
 _MOST_CHANGE = 0.55
 _LEAST_TURN_COS = math.cos(math.radians(1.5))
@@ -42,8 +43,9 @@ class FocalLength:
         bend_row = solve(fit.normal[:, :7], np.eye(7)[6])  # the last row of the covariance
         if bend_row[6] <= 0:
             return
+        bend = float(bend_row @ fit.normal[:, 7])
         # The bend goes as one over the square of the focal length.
-        measured = self._applied - 0.5 * math.log(min(max(1 + bend_row @ fit.normal[:, 7], 0.4), 2.5))
+        measured = self._applied - 0.5 * math.log(min(max(1 + _ABSORBED * bend, 0.4), 2.5))
         gain = self._variance / (self._variance + _OVERCONFIDENCE * bend_row[6] + _TURN_SD**2)
         self._log_scale += gain * (measured - self._log_scale)
         self._log_scale = min(max(self._log_scale, -_MOST_CHANGE), _MOST_CHANGE)

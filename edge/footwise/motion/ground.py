@@ -21,6 +21,7 @@ _COURSE_WIDTH = 0.7  # of the height; further to the side may be a road or a ver
 _ROLL_SD_RAD = math.radians(3.0)  # heads stay upright, which decides when the corners do not
 _RICH_CORNERS = 80  # with fewer, a roll and a sideways drift look alike, so uprightness counts for more
 _BOB_M = 0.03
+_TRUSTED_TRAVEL_M = 0.45  # over less, the bob of the head tips the direction of travel too far
 _MIN_DEPTH_SPREAD = 1.15  # nearest over farthest; a row of corners along a wall fits any tilt
 _FIRST_SLACK = 8.0  # a plane newly found may be this many times further out than one long followed
 _SETTLED_SLACK = 2.5
@@ -88,7 +89,7 @@ def _search(stereo: Stereo, down: Floats, travel_m: Floats) -> Floats | None:
     votes = (np.abs(sizes[:, None] - sizes) < 2.5 * tolerances) @ (dips * _on_course(stereo, down, travel_m))[
         voters
     ]
-    return _refine(stereo, down * sizes[votes.argmax()], travel_m, _FIRST_SLACK / 2)
+    return _refine(stereo, down * sizes[votes.argmax()], travel_m, _FIRST_SLACK)
 
 
 def _is_onward(travel_m: Floats) -> bool:
@@ -98,7 +99,9 @@ def _is_onward(travel_m: Floats) -> bool:
 
 def _level_with(ground: Floats, travel_m: Floats, share: float) -> Floats:
     """The plane tipped this share of the way to lying along the travel: the focus of expansion's pitch."""
-    tipped = ground - share * travel_m * float(ground @ travel_m) / (travel_m @ travel_m + 4 * _BOB_M**2)
+    tipped = ground - share * travel_m * float(ground @ travel_m) / (
+        travel_m @ travel_m + _TRUSTED_TRAVEL_M**2
+    )
     return np.asarray(tipped * length(ground) / length(tipped))
 
 
@@ -126,7 +129,10 @@ class GroundFinder:
             ):
                 return None  # a landing, or the ground at the foot of a drop
         if ground is not None:
-            self._slack = max(0.6 * slack, 1.0)
+            self._slack = max(
+                0.6 * slack,
+                1.0 if length(travel_m) > _TRUSTED_TRAVEL_M or self.has_settled else _SETTLED_SLACK,
+            )
             self.has_settled |= self.is_following
         return ground
 
@@ -134,7 +140,7 @@ class GroundFinder:
         """With no ground to measure: people travel on the level, and at a walking pace."""
         if not _is_onward(travel_m):
             return believed
-        ground = _level_with(believed, travel_m, 0.15)
+        ground = _level_with(believed, travel_m, 0.25)
         if self._slack == _FIRST_SLACK:
             usual_mps = min(max(speed_mps, _USUAL_PACE_MPS[0]), _USUAL_PACE_MPS[1])
             ground *= min(usual_mps / max(speed_mps, 0.1), 3.0) ** 0.25

@@ -14,6 +14,7 @@ _REASONS = {
     "blurred": "picture blurred",
     "noisy": "picture too noisy",
     "looking_away": "looking away from the ground",
+    "tilted": "camera tilted too far",
     "no_path": "no path found",
     "no_motion": "picture could not be tracked",
     "frozen": "picture frozen",

@@ -18,6 +18,8 @@ class Walk:
     bearing_deg: float  # the way they walk or, standing, the way they face
     speed_mps: float = 0.0
     walked_m: float = 0.0
+    since_setting_off_m: float = 0.0  # from rest, or from when the ground was found
+    since_stop_m: float = math.inf
 
     @property
     def is_walking(self) -> bool:
@@ -39,4 +41,13 @@ class Walk:
         else:
             bearing_deg = self.bearing_deg - math.expm1(-elapsed_s / _FACING_S) * looks_deg
         speed_mps = motion.speed_mps or 0.0
-        return Walk(motion.t_s, pose, bearing_deg, speed_mps, self.walked_m + speed_mps * elapsed_s)
+        step_m = speed_mps * elapsed_s
+        return Walk(
+            motion.t_s,
+            pose,
+            bearing_deg,
+            speed_mps,
+            self.walked_m + step_m,
+            self.since_setting_off_m + step_m if speed_mps and motion.ground_measured else 0.0,
+            0.0 if is_stopped else self.since_stop_m + step_m,
+        )
