@@ -1,23 +1,37 @@
 import numpy as np
 import pytest
 
-from footwise import CueKind, Reason
-from tools.benchmarks.real_walks import SETTLING_S, is_guiding_or_warning, results_of
+from footwise import CueKind, Reason, open_source
+from tests.edge.motion.footage import guided
 
 # Model-labelled from the frames of kerb-and-pole.mp4, where the road lies to the left of the kerb.
 KERB_DEG = -3.0
-POLE_AT = {2.0: (0.61, 0.8), 2.6: (0.64, 0.8), 3.2: (0.78, 0.8)}
 
 
-@pytest.mark.parametrize("mirrored", [False, True])
-def test_beside_a_real_kerb_nothing_points_at_the_road_and_the_pole_is_announced(real_data, mirrored):
-    results = list(results_of(real_data / "walks" / "kerb-and-pole.mp4", mirrored))
-    side = -1 if mirrored else 1
-    pointed_deg = [deg for r in results for deg in (r.steer_deg, r.cue.direction_deg) if deg is not None]
-    assert all(side * deg > KERB_DEG for deg in pointed_deg)
-    assert np.mean([is_guiding_or_warning(r) for r in results if r.t_s > SETTLING_S]) >= 0.7
-    for t_s, (across, down) in POLE_AT.items():
-        result = results[round(t_s * 30)]
-        rows, columns = result.scene.path.shape
-        assert result.scene.path[int(down * rows), int((0.5 + side * (across - 0.5)) * columns)] < 0.5
-        assert (result.cue.kind, result.cue.reason) == (CueKind.STOP, Reason.OBSTACLE)
+def results_of(clip, side=1):
+    with open_source(clip) as source:
+        return guided([(frame.t_s, frame.picture[:, ::side].copy()) for frame in source], source.camera)
+
+
+def share(results, *kinds):
+    return np.mean([result.cue.kind in kinds for result in results if result.t_s > 1.5])
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_beside_a_real_kerb_nothing_points_at_the_road_and_the_pole_is_announced(real_data, side):
+    results = results_of(real_data / "walks" / "kerb-and-pole.mp4", side)
+    ways_deg = [r.cue.direction_deg for r in results if r.cue.kind in (CueKind.STEER, CueKind.STOP)]
+    assert all(side * way_deg > KERB_DEG for way_deg in ways_deg if way_deg is not None)
+    warnings = [r.cue for r in results if r.t_s < 2.5 and r.cue.kind in (CueKind.NOTICE, CueKind.STOP)]
+    assert {cue.reason for cue in warnings} & {Reason.OBSTACLE, Reason.PASSING}
+
+
+@pytest.mark.parametrize("clip", ["amman-citadel-path", "minsk-wide-pavement", "chefchaouen-lane"])
+def test_a_clear_real_street_is_on_course(real_data, clip):
+    assert share(results_of(real_data / "streets" / "learn" / f"{clip}.mp4"), CueKind.NONE) > 0.8
+
+
+def test_a_real_office_raises_no_drop_alarm_and_is_mostly_guided(real_data):
+    results = results_of(real_data / "walks" / "office.mp4")
+    assert Reason.DROP not in {result.cue.reason for result in results}
+    assert share(results, CueKind.NONE, CueKind.STEER) > 0.5

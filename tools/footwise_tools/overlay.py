@@ -25,6 +25,7 @@ _CUE_COLOURS = {
     CueKind.CLEAR: _GREEN,
     CueKind.STEER: _CYAN,
     CueKind.LOOK: _CYAN,
+    CueKind.NOTICE: _AMBER,
     CueKind.EDGE: _AMBER,
     CueKind.STOP: _RED,
     CueKind.FAULT: _RED,
@@ -48,7 +49,7 @@ def draw_result(picture: Picture, result: Result, camera: Camera) -> Picture:
         if abs(math.remainder(pose.bearing_to_deg(hazard.x_m, hazard.z_m) - pose.yaw_deg, 360)) < 80:
             ends_m = [(hazard.x_m, 0, hazard.z_m), (hazard.x_m, -hazard.top_m, hazard.z_m)]
             foot, top = (pixel((x, y)) for x, y in positions_of(ends_m, camera, pose))
-            colour = _RED if hazard.kind is Reason.OBSTACLE else _AMBER
+            colour = _AMBER if hazard.kind in (Reason.DROP, Reason.RISE) else _RED
             cv2.line(canvas, foot, top, colour, 2, cv2.LINE_AA)
             cv2.circle(canvas, foot, 5, colour, cv2.FILLED, cv2.LINE_AA)
     if result.aim is not None:

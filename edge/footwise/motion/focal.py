@@ -6,11 +6,9 @@ A turn moves the picture's edges further than its middle, by an amount that only
 import math
 from dataclasses import replace
 
-import numpy as np
 
 from footwise.camera import Camera
-from footwise.motion.geometry import solve
-from footwise.motion.twoview import Fit
+from footwise.motion.twoview import BEND, Fit
 
 # Standard deviations are of the logarithm of the focal length, so 0.1 is about 10%.
 _FIRST_SD = 0.2
@@ -38,15 +36,12 @@ class FocalLength:
 
     def learn(self, fit: Fit) -> None:
         """A lens with distortion coefficients has been calibrated, and is left alone."""
-        if self._given.distortion or fit.normal is None or fit.move.rotation[2, 2] > _LEAST_TURN_COS:
+        if self._given.distortion or fit.move.rotation[2, 2] > _LEAST_TURN_COS:
             return
-        bend_row = solve(fit.normal[:, :7], np.eye(7)[6])  # the last row of the covariance
-        if bend_row[6] <= 0:
-            return
-        bend = float(bend_row @ fit.normal[:, 7])
+        bend, variance = fit.lens_error(BEND)
         # The bend goes as one over the square of the focal length.
         measured = self._applied - 0.5 * math.log(min(max(1 + _ABSORBED * bend, 0.4), 2.5))
-        gain = self._variance / (self._variance + _OVERCONFIDENCE * bend_row[6] + _TURN_SD**2)
+        gain = self._variance / (self._variance + _OVERCONFIDENCE * variance + _TURN_SD**2)
         self._log_scale += gain * (measured - self._log_scale)
         self._log_scale = min(max(self._log_scale, -_MOST_CHANGE), _MOST_CHANGE)
         self._variance = max((1 - gain) * self._variance, _LEAST_SD**2)

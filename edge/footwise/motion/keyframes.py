@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from footwise.camera import Camera
 from footwise.motion.corners import Corners
 from footwise.motion.geometry import Flags, Floats, Indices, Pixels, length, rays_of, spots_of
-from footwise.motion.twoview import Matches, Move, fit_move, is_only_a_turn
+from footwise.motion.twoview import SHEAR, Matches, Move, fit_move, is_only_a_turn
 from footwise.records import Picture
 
 _KEPT_S = 2.0
@@ -35,6 +35,7 @@ class Keyframe:
     """Its rotation and place are in the odometry's own frame, which levelling never disturbs."""
 
     t_s: float
+    yaw_dps: float
     rotation: Floats
     place_m: Floats
     ids: Indices
@@ -67,6 +68,8 @@ class Stereo:
     sd: Floats  # of the inverse depth
     static: Flags  # whether the corner moved as a fixed thing would
     on_ground: Flags  # by the scene network
+    shear: tuple[float, float]  # between the views, and its variance
+    yaw_change_dps: float
 
     def labels_at(self, pixels: ArrayLike) -> Indices:
         return labels_at(self.labels, pixels, self.after.shape)
@@ -122,7 +125,17 @@ class Keyframes:
             return None
         sd, on_ground = np.sqrt(fit.variance), corners.on_ground()[index]
         return Stereo(
-            earlier.picture, now.picture, now.labels, fit.move, rays, fit.inverse_depth, sd, static, on_ground
+            earlier.picture,
+            now.picture,
+            now.labels,
+            fit.move,
+            rays,
+            fit.inverse_depth,
+            sd,
+            static,
+            on_ground,
+            fit.lens_error(SHEAR),
+            now.yaw_dps - earlier.yaw_dps,
         )
 
     def has_only_turned(self, camera: Camera) -> bool:

@@ -11,6 +11,7 @@ from footwise.motion.ground import GroundFinder, down_from_horizon
 from footwise.motion.keyframes import Keyframe, Keyframes, Stereo, labels_at
 from footwise.motion.odometry import Odometry
 from footwise.motion.reckoning import Rates, Reckoning
+from footwise.motion.shutter import RollingShutter
 from footwise.motion.trail import STRIDE_S, Trail
 from footwise.pose import Pose, wrap_deg
 from footwise.projection import turn_between, undistorted
@@ -33,6 +34,7 @@ class MotionTracker:
     def __init__(self, camera: Camera, wearer: WearerSettings) -> None:
         self._wearer = wearer
         self._odometry = Odometry(camera)
+        self._shutter = RollingShutter()
         self._motion: Motion | None = None
         self._scene: tuple[Scene, Pose] | None = None
         self._planted_s = self._key_s = self._surveyed_s = -math.inf
@@ -78,6 +80,7 @@ class MotionTracker:
         interval_s = max(t_s - last.t_s, 1e-3) if last else 0.0
         rates_dps = gyro_dps if gyro_dps and all(map(math.isfinite, gyro_dps)) else None
         expected = self._reckoning.expect(interval_s, rates_dps)
+        grey = self._shutter.straightened(grey, (last and last.yaw_dps) or 0.0, self.camera)
         as_key = t_s - self._key_s > _KEY_EVERY_S or (surveys_next and self._is_survey_due(t_s))
         move = self._odometry.step(grey, expected, self._reckoning.ground(), as_key)
         if move is not None:
@@ -142,7 +145,14 @@ class MotionTracker:
         corners, labels = odometry.corners, self._labels()
         corners.labels = labels_at(labels, corners.pixels, picture.shape)
         now = Keyframe(
-            t_s, reckoning.rotation, reckoning.place_m, corners.ids, corners.pixels, picture, labels
+            t_s,
+            motion.yaw_dps or 0.0,
+            reckoning.rotation,
+            reckoning.place_m,
+            corners.ids,
+            corners.pixels,
+            picture,
+            labels,
         )
         self._keyframes.add(now)
         if not self._finder.is_following and self._keyframes.has_only_turned(self.camera):
@@ -150,6 +160,7 @@ class MotionTracker:
             reckoning.velocity_mps = np.zeros(3)
         stereo = self._keyframes.triangulate(corners, self.camera)
         if stereo is not None:
+            self._shutter.learn(stereo.shear, stereo.yaw_change_dps, self.camera)
             self._measure_ground(stereo, self._keyframes.ago(STRIDE_S).move_to(now).travel_m(), t_s)
         elif motion.speed_mps == 0:
             odometry.forget_depths(reckoning.ground())  # at rest they wander, and would set a wrong scale

@@ -23,6 +23,7 @@ from footwise.motion.geometry import (
     solve,
 )
 
+BEND, SHEAR = 6, 7  # what a wrong focal length and a rolling shutter add to the flow
 _CAUCHY_SCALE = 4.0  # squared standard deviations at which a point's weight has halved
 _INLIER_MISFIT = 16.0  # squared standard deviations
 _CLOSE_SHARE = 0.9  # of the points within the noise, and a second round would change little
@@ -78,10 +79,19 @@ class Fit:
     stray: Floats  # signed distance from the epipolar line, in units of the noise
     misfit: Floats  # squared standard deviations from what the move and the belief predict
     behind: Floats  # how far past infinity the match would put the point, in the same units
-    normal: Floats | None  # 7 x 8 normal equations: turn, shift and `lens_bend`, then their right-hand side
+    normal: Floats | None  # 8 x 9 normal equations: turn, shift, BEND and SHEAR, then their right-hand side
 
     def inliers(self) -> Flags:
         return self.misfit < _INLIER_MISFIT
+
+    def lens_error(self, which: int) -> tuple[float, float]:
+        """How much BEND or SHEAR the matches hold, and its variance, which is infinite if they do not tell."""
+        if self.normal is None:
+            return 0.0, math.inf
+        covariance = solve(self.normal[:, :8], np.eye(8)[which])
+        return float(covariance @ self.normal[:, 8]), float(covariance[which]) if covariance[
+            which
+        ] > 0 else math.inf
 
     def cost(self) -> float:
         """How badly the geometry fits, with little regard to the beliefs, which may be what is wrong."""
@@ -171,9 +181,10 @@ def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> F
     after, belief, variance = matches.after, matches.inverse_depth, matches.variance
     rays, noise2 = rays_of(matches.before), matches.noise**2
     rotation, shift = guess.rotation, guess.shift_m
-    flows = np.zeros((8, len(after)), np.complex128)
+    flows = np.zeros((9, len(after)), np.complex128)
     turn_flow(after, flows)
-    flows[3], flows[4], flows[5], flows[6] = 1, 1j, -after, lens_bend(after, rotation)
+    flows[3], flows[4], flows[5] = 1, 1j, -after
+    flows[BEND], flows[SHEAR] = lens_bend(after, rotation), after.imag
     weights = np.empty((len(after), 2))
     stiffness = _STIFF_SHIFT / shift_sd_m**2 + _STIFF_TURN
     normal, settled = None, False
@@ -200,12 +211,13 @@ def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> F
         rows = flows * onto_epipolar
         rows[3:6].real *= belief
         rows[3:6].imag *= np.maximum(inverse_depth, 0.0)
-        rows[7].real, rows[7].imag = along, parallax.imag
+        rows[8].real, rows[8].imag = along, parallax.imag
         flat = rows.view(np.float64)
-        normal = (flat[:7] * weights.ravel()).dot(flat.T)
+        normal = (flat[:8] * weights.ravel()).dot(flat.T)
         normal[:6, :6] += stiffness
-        normal[3:6, 7] += (guess.shift_m - shift) / shift_sd_m**2
-        step = solve(normal[:6, :6], normal[:6, 7])
+        normal[BEND, BEND] += 1  # without a turn, nothing else would hold it
+        normal[3:6, 8] += (guess.shift_m - shift) / shift_sd_m**2
+        step = solve(normal[:6, :6], normal[:6, 8])
         rotation, shift = rotation_about(step[:3]).dot(rotation), shift + step[3:]
         settled = scale == _CAUCHY_SCALE and length(step[:3]) < 2 * matches.noise
     inverse_depth = np.maximum(inverse_depth, 0.0)

@@ -1,11 +1,13 @@
 """Pictures with known motion, and a way to run the tracker over them."""
 
 import math
+from functools import cache
 from itertools import islice
 
 import cv2
 import numpy as np
 
+from footwise import Core, Frame, load_model
 from footwise.camera import Camera
 from footwise.motion.geometry import rays_of, rotation_about, spots_of
 from footwise.motion.tracker import MotionTracker
@@ -43,36 +45,38 @@ def with_figure(picture, right_m, ahead_m, camera: Camera = CAMERA, pitch_deg=-1
     return cv2.warpPerspective(figure, warp, size, dst=picture.copy(), borderMode=cv2.BORDER_TRANSPARENT)
 
 
-def walk(course, start_m, end_m, fps=15, camera=CAMERA, **manner):
-    """Times, true poses and grey pictures."""
-    renderer, frames = Renderer(course, camera), int((end_m - start_m) / course.plan.pace_mps * fps)
+def walk(course, start_m, end_m, fps=15, camera=CAMERA, readout_s=0.0, **manner):
+    """Times, true poses and pictures."""
+    renderer, frames = (
+        Renderer(course, camera, readout_s),
+        int((end_m - start_m) / course.plan.pace_mps * fps),
+    )
     return [
-        (t_s, pose, cv2.cvtColor(renderer.render(pose, t_s), cv2.COLOR_BGR2GRAY))
+        (t_s, pose, renderer.render(pose, t_s))
         for t_s, pose in islice(open_loop(course, fps, start_m, **manner), frames)
     ]
 
 
-def run(timed_pictures, camera=CAMERA, gyro_dps=None, **wearer):
-    """Each frame's motion and hazards, surveying ten times a second as the core does."""
-    tracker, due_s, hazards, results = MotionTracker(camera, WearerSettings(**wearer)), 0.0, (), []
-    for t_s, *_, grey in timed_pictures:
-        motion = tracker.track(grey, t_s, gyro_dps)
+def track(timed_pictures, camera=CAMERA, gyro_dps=None, **wearer):
+    """The tracker, and each frame's motion, surveying ten times a second as the core does."""
+    tracker, due_s, motions = MotionTracker(camera, WearerSettings(**wearer)), 0.0, []
+    for t_s, *_, picture in timed_pictures:
+        grey = picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        motions.append(tracker.track(grey, t_s, gyro_dps))
         if t_s >= due_s - 1e-6:
-            hazards, due_s = tracker.survey(), max(due_s + 0.1, t_s)
-        results.append((motion, hazards))
-    return results
+            tracker.survey()
+            due_s = max(due_s + 0.1, t_s)
+    return tracker, motions
 
 
-def in_the_way(motion, hazards, within_m=6.0):
-    """The kind and distance of each hazard in the walking corridor, nearest first."""
-    bearing = math.radians(motion.pose.yaw_deg + (motion.heading_deg or 0))
-    found = []
-    for hazard in hazards:
-        x_m, z_m = hazard.x_m - motion.pose.x_m, hazard.z_m - motion.pose.z_m
-        ahead_m = x_m * math.sin(bearing) + z_m * math.cos(bearing) - hazard.radius_m
-        if (
-            0 < ahead_m < within_m
-            and abs(x_m * math.cos(bearing) - z_m * math.sin(bearing)) < hazard.radius_m + 0.3
-        ):
-            found.append((ahead_m, hazard.kind))
-    return sorted(found)
+def run(*args, **kwargs):
+    return track(*args, **kwargs)[1]
+
+
+def guided(timed_pictures, camera=CAMERA, **options):
+    """The whole core's result for each frame."""
+    core = Core(camera, model=_model(), **options)
+    return [core.step(Frame(picture, t_s)) for t_s, *_, picture in timed_pictures]
+
+
+_model = cache(load_model)

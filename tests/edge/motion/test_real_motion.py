@@ -1,14 +1,11 @@
 import cv2
 import numpy as np
-import pytest
 
 from footwise.camera import Camera
 from footwise.capture.images import list_images, read_image
 from footwise.capture.resize import to_working_size
-from footwise.capture.sources import open_source
-from footwise.cues import Reason
 from footwise.motion.geometry import rotation_vector_rad
-from tests.edge.motion.footage import in_the_way, run
+from tests.edge.motion.footage import run
 
 
 def grey(picture):
@@ -26,27 +23,7 @@ def test_rotation_between_head_worn_frames_matches_the_tracked_poses(real_data):
         [(index / 10, picture) for index, picture in enumerate(pictures)],
         Camera.from_hfov(540, 360, 57.2).at_working_size(),
     )
-    measured_deg = np.array([(motion.pitch_dps, motion.yaw_dps) for motion, _ in results[1:]], float) / 10
+    measured_deg = np.array([(motion.pitch_dps, motion.yaw_dps) for motion in results[1:]], float) / 10
     errors_deg = np.linalg.norm(measured_deg - true_deg[:, :2], axis=1)
     assert np.isfinite(errors_deg).mean() >= 0.95
     assert (np.nanpercentile(errors_deg, [50, 90]) < (0.25, 1.0)).all()
-
-
-def clip(real_data, name):
-    with open_source(real_data / "walks" / name) as source:
-        return source.camera, [(frame.t_s, grey(frame.picture)) for frame in source]
-
-
-@pytest.mark.parametrize("side", [1, -1])
-def test_the_real_pole_is_found_on_its_side_and_the_painted_kerb_is_not(real_data, side):
-    camera, frames = clip(real_data, "kerb-and-pole.mp4")
-    for motion, hazards in run([(t_s, picture[:, ::side].copy()) for t_s, picture in frames], camera)[45:95]:
-        assert in_the_way(motion, hazards)[0][1] is Reason.OBSTACLE
-        assert all(
-            side * (hazard.x_m - motion.pose.x_m) > 0 for hazard in hazards if hazard.kind is Reason.OBSTACLE
-        )
-
-
-def test_a_pan_over_a_dirt_track_has_no_hazard_in_the_way(real_data):
-    camera, frames = clip(real_data, "dirt-track.mp4")
-    assert not any(in_the_way(*result) for result in run(frames, camera))

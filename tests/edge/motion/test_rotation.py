@@ -27,39 +27,39 @@ BARREL = replace(CAMERA, distortion=(-0.2, 0.05, 0.0, 0.0))
 def test_a_turn_is_measured_with_its_sign_and_is_not_taken_for_walking(camera, fps, yaw_dps, pitch_dps):
     times_s = np.arange(12) / fps
     results = run([(t_s, turned(camera, yaw_dps * t_s, pitch_dps * t_s)) for t_s in times_s], camera)
-    rates = np.array([(motion.yaw_dps, motion.pitch_dps) for motion, _ in results[1:]])
-    assert results[0][0].yaw_dps is None
+    rates = np.array([(motion.yaw_dps, motion.pitch_dps) for motion in results[1:]])
+    assert results[0].yaw_dps is None
     assert np.median(np.abs(rates - (yaw_dps, pitch_dps))) < 0.5
     assert np.abs(rates - (yaw_dps, pitch_dps)).max() < 3
-    assert all(motion.heading_deg is None and not motion.speed_mps and not found for motion, found in results)
+    assert all(motion.heading_deg is None and not motion.speed_mps for motion in results)
 
 
 def test_dropped_frames_do_not_change_the_rate():
     results = run([(index / 30, turned(CAMERA, index)) for index in (0, 1, 2, 6, 7, 15, 16)])
-    assert [motion.yaw_dps for motion, _ in results[1:]] == pytest.approx([30] * 6, abs=1)
+    assert [motion.yaw_dps for motion in results[1:]] == pytest.approx([30] * 6, abs=1)
 
 
 def test_a_pan_through_a_misjudged_field_of_view_is_not_taken_for_walking():
     narrower = Camera.from_hfov(CAMERA.width_px, CAMERA.height_px, 52)
     results = run([(index / 15, turned(narrower, 1.3 * index - 25)) for index in range(40)])
-    assert not any(motion.speed_mps or motion.ground_measured for motion, _ in results)
+    assert not any(motion.speed_mps or motion.ground_measured for motion in results)
 
 
 def test_someone_crossing_the_view_is_neither_a_turn_nor_a_walk():
     still = turned(CAMERA, 0)
     results = run([(index / 30, with_figure(still, 0.04 * index - 1, 2.0)) for index in range(50)])
-    assert all(abs(motion.yaw_dps) < 1.5 and motion.heading_deg is None for motion, _ in results[1:])
+    assert all(abs(motion.yaw_dps) < 1.5 and motion.heading_deg is None for motion in results[1:])
 
 
 def test_a_bare_floor_gives_unknown():
     rng = np.random.default_rng(0)
     results = run([(index / 30, np.uint8(rng.normal(BLANK, 2))) for index in range(20)])
-    assert all((m.yaw_dps, m.heading_deg, m.speed_mps) == (None, None, None) for m, _ in results)
+    assert all((m.yaw_dps, m.heading_deg, m.speed_mps) == (None, None, None) for m in results)
 
 
 def test_the_gyro_takes_over_when_the_picture_fails():
     pictures = [(index / 30, turned(CAMERA, index) if index < 6 else BLANK) for index in range(31)]
-    motion, _ = run(pictures, gyro_dps=(30.0, 0.0, 0.0), camera_pitch_deg=0)[-1]
+    motion = run(pictures, gyro_dps=(30.0, 0.0, 0.0), camera_pitch_deg=0)[-1]
     assert (motion.yaw_dps, motion.epoch, motion.tracked) == (30.0, 0, False)
     assert motion.pose.yaw_deg == pytest.approx(30, abs=0.5)
 
@@ -67,7 +67,7 @@ def test_the_gyro_takes_over_when_the_picture_fails():
 @pytest.mark.parametrize(("blind_frames", "epoch"), [(8, 0), (60, 1)])
 def test_only_a_long_dropout_starts_a_new_epoch(blind_frames, epoch):
     pictures = [turned(CAMERA, 0)] * 5 + [BLANK] * blind_frames + [turned(CAMERA, 0)] * 5
-    motion, _ = run([(index / 30, picture) for index, picture in enumerate(pictures)])[-1]
+    motion = run([(index / 30, picture) for index, picture in enumerate(pictures)])[-1]
     assert (motion.epoch, motion.yaw_dps) == (epoch, pytest.approx(0, abs=0.1))
 
 
@@ -102,10 +102,9 @@ def test_no_pictures_or_times_make_the_tracker_raise_or_answer_nan(camera):
             picture = cv2.warpAffine(picture, warp, shape[::-1], borderMode=cv2.BORDER_REFLECT)
             pictures.append((t_s, picture))
     for gyro_dps in (None, (float("nan"), 0.0, 0.0), (900.0, -900.0, 50.0)):
-        for motion, hazards in run(pictures[:: 1 if gyro_dps is None else 4], camera, gyro_dps):
+        for motion in run(pictures[:: 1 if gyro_dps is None else 4], camera, gyro_dps):
             values = [
                 *astuple(motion.pose),
                 *astuple(motion)[2:],
-                *(v for h in hazards for v in astuple(h)[1:]),
             ]
             assert np.isfinite([value for value in values if value is not None]).all()

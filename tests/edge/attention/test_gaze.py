@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from footwise.camera import Camera
 from footwise.attention.gaze import GazeGains, predict_gaze
+from footwise.camera import Camera
 from footwise.projection import bearing_of_deg
 
 CAMERA, GAINS = Camera.from_hfov(320, 240, 65), GazeGains()
