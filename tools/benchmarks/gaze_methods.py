@@ -14,9 +14,9 @@ import numpy as np
 import onnx.utils
 from scipy.stats import norm
 
+from footwise.attention.gaze import SATURATION_DPS, GazeGains
 from footwise.camera import Camera
 from footwise.capture.resize import to_working_size
-from footwise.attention.gaze import SATURATION_DPS, GazeGains
 from footwise.records import Picture
 from footwise.vision.features import PictureFeatures
 from footwise.vision.model import load_model, open_session, priority_map

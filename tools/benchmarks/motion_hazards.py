@@ -41,7 +41,7 @@ SETTLED_S = 1.5
 def results(
     course: Course, start_m: float, end_m: float, across_m: float, fps: float
 ) -> Iterator[tuple[float, Pose, Result]]:
-    """How far along, the true pose, and the result. Lenses take turns, and every third seed swings its head."""
+    """How far along, the true pose and the result. Lenses take turns; every third seed swings its head."""
     camera = CAMERAS[102 if course.seed % 2 else 66]
     renderer, core = Renderer(course, camera), Core(camera)
     swinging = course.seed % 3 == 0 or course.kind.value == "head_swing"
@@ -101,7 +101,7 @@ def clear_walks(seeds: range, fps: float) -> None:
                 errors.append(np.abs(np.array(measured, float) - truths))
                 baselines.append(np.abs((WEARER.camera_pitch_deg, 0.0, 0.0, 1.2) - truths))
     click.echo(
-        f"False stops in {walked_s / 60:.1f} minutes of clear walking: {len(false)}. {', '.join(false.values())}"
+        f"False stops in {walked_s / 60:.1f} clear minutes: {len(false)}. {', '.join(false.values())}"
     )
     names = ("Pitch, degrees", "Roll, degrees", "Heading, degrees", "Speed, m/s")
     for name, error, baseline in zip(names, np.transpose(errors), np.transpose(baselines), strict=True):

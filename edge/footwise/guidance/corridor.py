@@ -79,27 +79,27 @@ class CorridorSearch:
                 cv2.warpAffine(layer, to_window, (2 * _SIDE + 1, _ROWS), flags=cv2.INTER_NEAREST), np.float32
             )
 
-        surfaces = window(ground_map.surfaces)
+        surfaces = np.array([window(layer) for layer in ground_map.surfaces])
         confidence = total(surfaces)
         known = confidence >= KNOWN
-        shares = surfaces / np.maximum(confidence, KNOWN)[..., None]
-        change = shares - self._surface_underfoot(shares, known, walk)
+        shares = np.asarray(surfaces / np.maximum(confidence, KNOWN), np.float32)
+        change = shares - self._surface_underfoot(shares, known, walk)[:, None, None]
         log_odds = {reason: window(layer) for reason, layer in ground_map.marked().items()}
         if is_crossing:  # the wearer leaves the path on purpose
             del log_odds[Reason.RISE]
         else:
             for surface, reason in _SURFACE_REASONS.items():
-                excess = (change[..., surface] - _SUSPECTED_CHANGE) / (_SURE_CHANGE - _SUSPECTED_CHANGE)
-                log_odds[reason] = SUSPECTED + (SURE - SUSPECTED) * excess
+                excess = (change[surface] - _SUSPECTED_CHANGE) / (_SURE_CHANGE - _SUSPECTED_CHANGE)
+                log_odds[reason] = np.asarray(SUSPECTED + (SURE - SUSPECTED) * excess, np.float32)
 
         hit, sure_hit = (self._first_hit(log_odds, least, walk) for least in (SUSPECTED, SURE))
-        unknown_m = _first_m(~known[:, _SIDE - 1 : _SIDE + 2].all(axis=1))
+        unknown_m = _first_m(~known[:, _SIDE - 1 : _SIDE + 2])
         level = window(ground_map.level)[:, _SIDE - 3 : _SIDE + 4].max(axis=1) >= KNOWN
         turns_deg = np.empty(0)
         if hit is not None and hit.ahead_m < within_m and hit.reason not in STEPS:
             solid = np.max([log_odds[reason] for reason in SOLIDS], axis=0) >= SUSPECTED
             edge = np.max([log_odds.get(reason, 0 * confidence) for reason in STEPS], axis=0) >= SUSPECTED
-            edge |= change[..., SceneClass.ROAD :].max(axis=2) > _SHUNNED_CHANGE
+            edge |= change[SceneClass.ROAD :].max(axis=0) > _SHUNNED_CHANGE
             aimed_deg = None if aimed_deg is None else wrap_deg(aimed_deg - walk.bearing_deg)
             turns_deg = self._ways_past(hit, solid, edge, known, 2 * walk.pace_mps, aimed_deg)
         proven_m = min(unknown_m, hit.ahead_m if hit else math.inf)
@@ -110,7 +110,7 @@ class CorridorSearch:
         walked_m, self._walked_m = walk.walked_m - self._walked_m, walk.walked_m
         near = np.s_[:5, _SIDE - 3 : _SIDE + 4]
         if known[near].any():
-            here = shares[near][known[near]]
+            here = shares[:, near[0], near[1]][:, known[near]].T
             now = here[here[:, SceneClass.FOOTWAY].argmax()]
             if self._underfoot is None:
                 self._underfoot = now
@@ -118,14 +118,14 @@ class CorridorSearch:
             self._underfoot = (
                 self._underfoot + (now - self._underfoot) * np.minimum(walked_m / over_m, 1)
             ).astype(np.float32)
-        return np.zeros(shares.shape[2], np.float32) if self._underfoot is None else self._underfoot
+        return np.zeros(len(shares), np.float32) if self._underfoot is None else self._underfoot
 
     def _first_hit(self, log_odds: dict[Reason, Grid], least: float, walk: Walk) -> Hit | None:
         hits = []
         for reason, layer in log_odds.items():
             side = int((self._half_width_m if reason in SOLIDS else _FEET_M) / CELL_M + 0.25)
             swath = layer[:, _SIDE - side : _SIDE + side + 1] >= least
-            if (ahead_m := _first_m(swath.any(axis=1))) < _ROWS * CELL_M:
+            if (ahead_m := _first_m(swath)) < _ROWS * CELL_M:
                 right_m = (float(swath[round(ahead_m / CELL_M)].nonzero()[0].mean()) - side) * CELL_M
                 hits.append(Hit(reason, ahead_m, *walk.pose.place_m(walk.bearing_deg, right_m, ahead_m)))
         # Of things at about one place, the one that reaches the ground names it; a step is named before all.
@@ -159,7 +159,7 @@ class CorridorSearch:
 _NAMING_M = {Reason.HEAD_HEIGHT: 0.4, Reason.DROP: -0.3}
 
 
-def _first_m(rows: Mask) -> float:
-    """The range of the first flagged row that lies ahead of the feet, or that of the window's end."""
-    ahead = rows[round(_NEAREST_M / CELL_M) :]
+def _first_m(cells: Mask) -> float:
+    """The range of the first row with a flagged cell ahead of the feet, or that of the window's end."""
+    ahead = cells[round(_NEAREST_M / CELL_M) :].any(axis=1)
     return _NEAREST_M + CELL_M * int(ahead.argmax()) if ahead.any() else _ROWS * CELL_M

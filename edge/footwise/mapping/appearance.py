@@ -28,7 +28,7 @@ from footwise.projection import undistorted, visible_ground_m
 from footwise.records import Scene, SceneClass
 
 _COLUMNS, _ROWS = 112, 64
-FARTHEST_M = 11.0
+FARTHEST_M = 10.0
 _STEEPEST_DIP = 1.6  # tangent below the horizon
 _FULL_WEIGHT_DIP = 0.35  # a degree of error in the pitch moves farther ground by more than a step
 _GROUND_SHARE = (0.55, 0.85)  # a pixel is no evidence of ground below the first, and full evidence above
@@ -48,7 +48,7 @@ class LevelView:
     """A scene as a level camera would have seen it, from the horizon down. Upright things are columns."""
 
     pose: Pose
-    classes: Grid  # rows x columns x SceneClass; all 0 outside the picture
+    classes: Grid  # SceneClass x rows x columns; all 0 outside the picture
     to_view: NDArray[np.float64]  # takes a column's tangent, a row's dip and 1 to that column and row
 
     @classmethod
@@ -69,7 +69,7 @@ class LevelView:
             * in_view
             for layer in scene.classes
         ]
-        return cls(pose, np.stack(layers, axis=2), to_view)
+        return cls(pose, np.array(layers), to_view)
 
     @property
     def tangents(self) -> NDArray[np.float64]:
@@ -91,14 +91,14 @@ class Appearance:
 def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> Appearance:
     """`looks` is how many scenes at the usual rate this one stands for."""
     pose, dips = view.pose, view.dips
-    ground = np.ascontiguousarray(view.classes[..., :SURFACES])
+    ground = view.classes[:SURFACES]
     share = total(ground)
     weight = np.minimum(dips / _FULL_WEIGHT_DIP, 1) * (dips > pose.height_m / FARTHEST_M) * looks
     sureness = np.clip((share - _GROUND_SHARE[0]) / (_GROUND_SHARE[1] - _GROUND_SHARE[0]), 0, 1)
     seen = sureness * (_SURFACE_GAIN * weight.astype(np.float32))[:, None] / np.maximum(share, 0.1)
     to_ground = ground_map.to_frame(pose, pose.yaw_deg)
     to_view = view.to_view @ np.array([to_ground[0], [0, 0, pose.height_m], to_ground[1]])
-    surfaces = _on_the_map(ground * seen[..., None], to_view)
+    surfaces = [_on_the_map(layer, to_view) for layer in ground * seen]
     clearing = total(surfaces) * np.float32(_CLEARING_LOG_ODDS / _SURFACE_GAIN)
 
     columns, rows, strength, is_person = _feet(view, share)
@@ -109,7 +109,7 @@ def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> App
     def feet(chosen: NDArray[np.bool_], log_odds: float) -> Grid:
         each = np.tile((log_odds * strength * weight[rows])[chosen], len(_SAMPLES))
         marks = ground_map.stamp(pose, pose.yaw_deg, places_m[:, :, chosen].reshape(2, -1), each)
-        return np.where(marks > 0, marks, -clearing)
+        return marks - clearing * (marks == 0)
 
     log_odds = {
         Mark.BLOCKED: feet(~is_person, _FOOT_LOG_ODDS),
@@ -129,28 +129,26 @@ def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> App
 def presume_near_ground(view: LevelView, ground_map: GroundMap, bearing_deg: float) -> Evidence:
     """Unknown ground under the view, taken to be like the nearest ground in its lane, if that is sure."""
     pose = view.pose
-    row = _ROWS - 1 - int((view.classes[::-1, _COLUMNS // 2].any(axis=1)).argmax()) - 1
-    nearest_m, ground = pose.height_m / view.dips[row], view.classes[row : row + 1, :, :SURFACES]
-    share = ground.sum(axis=2, keepdims=True)
+    row = int(view.classes[:, :, _COLUMNS // 2].any(axis=0).nonzero()[0].max(initial=1)) - 1
+    nearest_m, ground = pose.height_m / view.dips[row], view.classes[:SURFACES, row : row + 1]
+    share = total(ground)
     sure = ground * (share > sum(_GROUND_SHARE) / 2) * (_PRESUMED / np.maximum(share, 0.1))
     right, ahead, one = ground_map.to_frame(pose, pose.yaw_deg)
     slant = math.tan(math.radians(min(max(math.remainder(bearing_deg - pose.yaw_deg, 360), -60), 60)))
     lane = (right + slant * (nearest_m * one - ahead)) / nearest_m
-    surfaces = _on_the_map(
-        sure.astype(np.float32), np.array([view.to_view[0] @ [lane, 0 * one, one], 0 * one, one])
-    )
+    to_row = np.array([view.to_view[0] @ [lane, 0 * one, one], 0 * one, one])
     ahead_m = ground_map.in_frame_m(pose, pose.yaw_deg)[1]
     lacking = np.maximum(1 - total(ground_map.surfaces) / _PRESUMED, 0)
     lacking *= (ahead_m > -3 * CELL_M) & (ahead_m < 1.05 * nearest_m)
-    return Evidence(surfaces=surfaces * cv2.merge([lacking] * SURFACES))
+    return Evidence(surfaces=[_on_the_map(layer, to_row) * lacking for layer in sure.astype(np.float32)])
 
 
 def _feet(
     view: LevelView, ground_share: Grid
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64], NDArray[np.bool_]]:
     """Where ground first gives way to something standing: column, row, strength, and whether a person."""
-    person = view.classes[..., SceneClass.PERSON]
-    standing = person + view.classes[..., SceneClass.OTHER]
+    person = view.classes[SceneClass.PERSON]
+    standing = person + view.classes[SceneClass.OTHER]
     # Sums down each column give the mean over the lowest part of whatever would stand at each row.
     rows = np.arange(_ROWS)
     tops = np.maximum(np.minimum((rows * (1 - _LEAST_HEIGHT)).astype(np.intp), rows - 2), 0)
@@ -166,8 +164,8 @@ def _feet(
 
 def _people_without_feet(view: LevelView) -> NDArray[np.bool_]:
     """The columns in which a person reaches the bottom of the picture."""
-    person = view.classes[..., SceneClass.PERSON]
-    in_view = (person + view.classes[..., SceneClass.OTHER] + view.classes[..., SceneClass.FOOTWAY]) > 0
+    person = view.classes[SceneClass.PERSON]
+    in_view = view.classes.any(axis=0)
     bottoms = _ROWS - 1 - in_view[::-1].argmax(axis=0)
     columns = np.arange(_COLUMNS)
     return np.asarray(np.minimum(person[bottoms, columns], person[bottoms // 2, columns]) > _STANDING_SHARE)

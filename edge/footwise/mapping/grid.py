@@ -1,6 +1,7 @@
 """The map: one grid on the ground, fixed in the world. It is the aid's only memory of its surroundings."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -17,13 +18,13 @@ Grid = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 CELL_M = 0.1
-CELLS = 160  # each way; rows run along the world's z and columns along its x
+CELLS = 144  # each way; rows run along the world's z and columns along its x
 SURFACES = SceneClass.PERSON  # how many classes of ground there are; they come first
 KNOWN = 0.3  # confidence in a cell's surface; below it the cell is unknown, and never free
 SUSPECTED = 1.0  # log odds at which a mark withholds "go"
 SURE = 2.0  # and at which it may stop the wearer
 _MOST_LOG_ODDS = 4.0  # more would take too long to clear
-_LEAD_M = 3.5  # the grid's middle is kept this far ahead of the wearer
+_LEAD_M = 3.2  # the grid's middle is kept this far ahead of the wearer
 _SCROLL_CELLS = 5
 _SURFACE_FADES_M = (
     12.0  # dead reckoning drifts with the distance walked, so ground must have been seen lately
@@ -48,13 +49,13 @@ class Evidence:
     """What one witness saw, on the map's cells. Where it could not see, it is 0."""
 
     log_odds: dict[Mark, Grid] = field(default_factory=dict)
-    surfaces: Grid | None = None  # rows x columns x SURFACES; they sum to the weight of this look
+    surfaces: Sequence[Grid] = ()  # a layer for each; they sum to the weight of this look
     level: Grid | None = None  # from 0 to 1: how surely the ground was measured to run on at one level
 
 
 class GroundMap:
     def __init__(self) -> None:
-        self.surfaces = np.zeros((CELLS, CELLS, SURFACES), np.float32)  # they sum to the confidence
+        self.surfaces = np.zeros((SURFACES, CELLS, CELLS), np.float32)  # they sum to the confidence
         self.level = np.zeros((CELLS, CELLS), np.float32)
         self.log_odds = np.zeros((len(Mark), CELLS, CELLS), np.float32)
         self._corner = (-CELLS // 2, -CELLS // 2)  # the world's column and row of the first cell
@@ -67,7 +68,7 @@ class GroundMap:
         ahead = round((pose.z_m + _LEAD_M * math.cos(bearing)) / CELL_M) - CELLS // 2 - self._corner[1]
         if max(abs(right), abs(ahead)) >= _SCROLL_CELLS:
             self._corner = (self._corner[0] + right, self._corner[1] + ahead)
-            for layer in (self.surfaces, self.level, *self.log_odds):
+            for layer in (*self.surfaces, self.level, *self.log_odds):
                 _scroll(layer, right, ahead)
         then_s, then = self._last or (t_s, pose)
         self._last = t_s, pose
@@ -79,10 +80,12 @@ class GroundMap:
     def add(self, evidence: Evidence) -> None:
         for mark, log_odds in evidence.log_odds.items():
             layer = self.log_odds[mark]
-            np.clip(layer + log_odds, 0, _MOST_LOG_ODDS, out=layer)
-        if evidence.surfaces is not None:
-            kept = 1 - total(evidence.surfaces)
-            self.surfaces = self.surfaces * cv2.merge([kept] * SURFACES) + evidence.surfaces
+            layer += log_odds
+            layer.clip(0, _MOST_LOG_ODDS, out=layer)
+        if evidence.surfaces:
+            self.surfaces *= 1 - total(evidence.surfaces)
+            for layer, seen in zip(self.surfaces, evidence.surfaces, strict=True):
+                layer += seen
         if evidence.level is not None:
             np.maximum(self.level, evidence.level, out=self.level)
 
@@ -171,8 +174,9 @@ _USUAL_TOP_M = {
 }
 
 
-def total(surfaces: Grid) -> Grid:
-    return np.asarray(cv2.transform(surfaces, np.ones((1, SURFACES), np.float32)), np.float32)
+def total(surfaces: Sequence[Grid] | Grid) -> Grid:
+    footway, road, stairs, soft_ground = surfaces
+    return np.asarray(footway + road + stairs + soft_ground, np.float32)
 
 
 def _scroll(layer: Grid, right: int, ahead: int) -> None:

@@ -121,7 +121,9 @@ class Keyframes:
         )
         fit = fit_move(matches, guess, 0.1 * length(guess.shift_m), 3)
         static = fit.inliers()
-        if np.count_nonzero(static) < max(_MIN_SHARED, np.count_nonzero(~corners.on_people()[index]) // 2):
+        if np.count_nonzero(static) < max(
+            _MIN_SHARED, int(np.count_nonzero(~corners.on_people()[index])) // 2
+        ):
             return None
         sd, on_ground = np.sqrt(fit.variance), corners.on_ground()[index]
         return Stereo(

@@ -37,12 +37,12 @@ def test_no_go_over_a_cell_that_is_unknown_or_marked_on_any_map():
             Pose(*rng.uniform(-20, 20, 2), 1.6, bearing_deg + rng.normal(0, 15), -15),
         )
         ground_map.follow(0.0, pose, bearing_deg)
-        ground_map.surfaces[..., SceneClass.FOOTWAY] = rng.uniform(KNOWN + 0.01, 1, (CELLS, CELLS))
+        ground_map.surfaces[SceneClass.FOOTWAY] = rng.uniform(KNOWN + 0.01, 1, (CELLS, CELLS))
         ground_map.log_odds[:] = rng.uniform(0, 0.45 * SUSPECTED, ground_map.log_odds.shape)
         right_m, ahead_m = ground_map.in_frame_m(pose, bearing_deg)
         is_bad = np.hypot(right_m - rng.normal(0, 0.5), ahead_m - rng.uniform(0, 6)) < rng.uniform(0.15, 0.6)
         if rng.random() < 0.3:
-            ground_map.surfaces[is_bad] *= KNOWN * 0.9
+            ground_map.surfaces[:, is_bad] *= KNOWN * 0.9
         else:
             ground_map.log_odds[rng.integers(len(Mark)), is_bad] = rng.uniform(SUSPECTED, 4)
         walk = Walk(float(second), pose, bearing_deg, speed_mps)

@@ -10,8 +10,8 @@ from itertools import islice, pairwise
 import cv2
 import numpy as np
 
-from footwise.camera import Camera
 from footwise.attention.gaze import SATURATION_DPS
+from footwise.camera import Camera
 from footwise.projection import positions_of
 from footwise_tools.movie import MovieWriter
 from footwise_tools.simulator.courses import Course

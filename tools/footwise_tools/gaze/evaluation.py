@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from footwise.errors import DataError
 from footwise.attention.gaze import GazeGains
+from footwise.errors import DataError
 from footwise.vision.model import Model
 from footwise_tools.gaze import scoring
 from footwise_tools.gaze.egomotion import Egomotion
