@@ -9,7 +9,7 @@ import numpy as np
 from footwise.attention.gaze import GazeGains, predict_gaze
 from footwise.attention.mentions import Attention
 from footwise.camera import Camera
-from footwise.cues import Mode
+from footwise.cues import Mode, Reason
 from footwise.errors import ModelError, SourceError
 from footwise.guidance.arbiter import Call
 from footwise.guidance.decision import Phase
@@ -26,7 +26,7 @@ from footwise.settings import Settings
 from footwise.vision.blur import BlurGate
 from footwise.vision.model import Model, load_model
 from footwise.vision.quality import PictureMonitor
-from footwise.vision.scene import read_scene
+from footwise.vision.scene import read_still
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,13 +121,12 @@ class Core:
         return walk
 
     def _read_scene(self, picture: Picture, motion: Motion, walk: Walk, interval_s: float) -> None:
-        scene = self._scene = read_scene(self._model, picture, motion.t_s)
+        scene = self._scene = read_still(self._model, picture, motion.t_s)
         self._sharp, self._scene_pose = None, motion.pose
-        if scene.problem is not None:
+        if scene.problem is Reason.BAD_FEATURES:
             return
         pose = self._scene_pose = self._tracker.see(scene, motion.pose)
-        if self._tracker.knows_pitch:
-            self._mapper.see(scene, pose, self.camera, walk, interval_s)
+        self._mapper.see(scene, pose, self.camera, walk, interval_s, self._tracker.knows_pitch)
         if not self._without.priority:
             self._attention.note_scene(scene.priority, pose, self.camera)
 

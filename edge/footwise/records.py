@@ -15,8 +15,21 @@ from footwise.pose import Pose
 Picture = NDArray[np.uint8]
 Map = NDArray[np.float32]
 """Values from 0 to 1 on a grid that spans the whole picture."""
+Horizon = tuple[float, float]
+"""Its heights at the picture's left and right edges, 0 to 1 from the top."""
 
 SCENE_INTERVAL_S = 0.1
+
+
+class SceneClass(IntEnum):
+    """What the scene network takes a cell of the picture for."""
+
+    FOOTWAY = 0  # or a floor, a square or a trail
+    ROAD = 1
+    STAIRS = 2  # up or down
+    SOFT_GROUND = 3  # grass, soil and ballast
+    PERSON = 4
+    OTHER = 5  # whatever else stands, and sky and water
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,15 +57,6 @@ class Motion:
     tracked: bool = True  # False when the picture could not be followed, even if a gyro gave the rates
 
 
-class SceneClass(IntEnum):
-    FOOTWAY = 0
-    ROAD = 1
-    STAIRS = 2
-    SOFT_GROUND = 3
-    PERSON = 4
-    OTHER = 5
-
-
 @dataclass(frozen=True, slots=True)
 class Scene:
     t_s: float
@@ -61,8 +65,8 @@ class Scene:
     boundary: Map
     path: Map  # 0.5 and over is ground that can be reached from the feet
     problem: Reason | None  # why these maps must not be steered by
-    classes: Map
-    horizon: tuple[float, float] | None
+    classes: Map  # a map for each SceneClass; in every cell they sum to 1
+    horizon: Horizon | None = None  # None when it is not plainly in view
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,9 +24,10 @@ _LOOK_AHEAD_M = (0.9, 4.6)  # a glance at something nearer would turn the camera
 _LOOK_BESIDE_M = 1.9
 _PASSING_AHEAD_S = (0.8, 2.4)
 _PASSING_GAP_M = 0.3  # from the shoulder
-_PERSON_AHEAD_S = 2.4
+_PERSON_AHEAD_S = 3.0
 _WALL_RADIUS_M = 0.9  # anything larger lines the path, and is no news
 _SAME_THING_M = 1.0
+_SAME_ROAD_M = 20.0
 _MEMORY_S = 6.0
 _SAME_KIND_S = 2.5  # people move and edges run on, so one mention covers all of a kind for this long
 _BETWEEN_S = 0.6
@@ -45,6 +46,7 @@ class Attention:
         self._half_width_m = half_width_m
         self._gazes: deque[tuple[float, float]] = deque()  # time, bearing
         self._priority: tuple[Map, Pose, Camera] | None = None
+        self._on_road_m = -math.inf  # how far the walk had gone when the wearer last knew of being on a road
         self._mentioned: deque[tuple[float, _Thing]] = deque(maxlen=16)
 
     def note_gaze(self, t_s: float, bearing_deg: float) -> None:
@@ -61,9 +63,12 @@ class Attention:
         """Of things beside the walk, those that a sighted walker would most likely look at come first."""
         beside = [hazard for hazard in hazards if hazard.kind in SOLIDS and hazard.radius_m < _WALL_RADIUS_M]
         beside.sort(key=self._priority_of, reverse=True)
+        if guide.corridor.is_on_road and walk.walked_m - self._on_road_m < _SAME_ROAD_M:
+            self._on_road_m = walk.walked_m
         for thing in self._things(walk, mode, guide, mapper, beside):
             if guide.is_free_for(thing.cue) and self._is_news(thing, walk.t_s):
                 self._mentioned.append((walk.t_s, thing))
+                self._on_road_m = walk.walked_m if thing.reason is Reason.ROAD else self._on_road_m
                 return Call(thing.cue, walk.pose.bearing_to_deg(thing.x_m, thing.z_m), reason=thing.reason)
         return None
 
@@ -77,10 +82,15 @@ class Attention:
     def _things(
         self, walk: Walk, mode: Mode, guide: Guide, mapper: Mapper, beside: list[Hazard]
     ) -> Iterator[_Thing]:
-        pose, hit = walk.pose, guide.hit
+        pose, hit = walk.pose, guide.corridor.hit
         if hit is not None and (call := guide.heads_up(walk)):
             yield _Thing(call.kind, hit.reason, hit.x_m, hit.z_m)
-        if walk.is_walking and (place_m := mapper.person_ahead_m(walk, self._half_width_m, _PERSON_AHEAD_S)):
+        if guide.corridor.is_on_road and walk.walked_m - self._on_road_m > _SAME_ROAD_M:
+            # A walk that begins facing a road may begin at its kerb, which is under the view.
+            yield _Thing(CueKind.NOTICE, Reason.ROAD, *pose.place_m(walk.bearing_deg, 0.0, _SAME_THING_M))
+        if walk.is_walking and (
+            place_m := mapper.person_ahead_m(walk, self._half_width_m + _PASSING_GAP_M, _PERSON_AHEAD_S)
+        ):
             yield _Thing(CueKind.NOTICE, Reason.PERSON, *place_m)
         for hazard in beside:
             right_m, ahead_m = pose.relative_m(walk.bearing_deg, hazard.x_m, hazard.z_m)

@@ -21,12 +21,16 @@ _SURFACE_REASONS = {
     SceneClass.SOFT_GROUND: Reason.PATH_ENDS,
 }
 # How much likelier than underfoot another surface must be: never to be steered onto, suspected, and sure.
-_SHUNNED_CHANGE, _SUSPECTED_CHANGE, _SURE_CHANGE = 0.3, 0.5, 0.72
+_SHUNNED_CHANGE, _SUSPECTED_CHANGE, _SURE_CHANGE = 0.25, 0.5, 0.72
 _UNDERFOOT_RISES_M, _UNDERFOOT_FALLS_M = 4.0, 1.5  # walked, before a new surface has become the path
 _FEET_M = 0.15  # either side
 _NEAREST_M = 0.3
+_LEVEL_GAP_CELLS = 6  # a shorter stretch of plain ground hides no drop
+_STEP_REACH = np.ones((5, 21), np.uint8)  # a step may run on for a metre past what was found of it
+_NARROWING, _NARROWS_FROM_M = 0.05, 1.5
 
 _ROWS, _SIDE = 85, 40  # the window that is searched, in cells ahead and to each side
+_UNDERFOOT, _AT_HAND = np.s_[:5, _SIDE - 3 : _SIDE + 4], np.s_[:30, _SIDE - 10 : _SIDE + 11]
 _RANGES_M = np.arange(_NEAREST_M, 8.0, CELL_M)
 _TURNS_DEG = np.arange(-50, 50.1, 2.5)
 _RAY_COLUMNS = np.rint(_SIDE + np.outer(np.sin(np.radians(_TURNS_DEG)), _RANGES_M) / CELL_M).astype(np.intp)
@@ -52,10 +56,11 @@ class Hit:
 @dataclass(frozen=True, slots=True)
 class Corridor:
     proven_m: float  # straight on, up to the first cell that is unknown or marked
-    level_m: float  # the farthest that parallax has found the ground level
+    level_m: float  # as far as parallax has found the ground level
     hit: Hit | None  # suspected, at least
     sure_hit: Hit | None
     turns_deg: NDArray[np.float64]  # the proven ways past `hit`, best first, from straight on
+    is_on_road: bool = False
 
 
 class CorridorSearch:
@@ -63,6 +68,7 @@ class CorridorSearch:
 
     def __init__(self, half_width_m: float) -> None:
         self._half_width_m = half_width_m
+        self._shoulders, self._feet = _swath(half_width_m), _swath(_FEET_M)
         self._underfoot: Grid | None = None
         self._walked_m = 0.0
 
@@ -94,26 +100,32 @@ class CorridorSearch:
 
         hit, sure_hit = (self._first_hit(log_odds, least, walk) for least in (SUSPECTED, SURE))
         unknown_m = _first_m(~known[:, _SIDE - 1 : _SIDE + 2])
-        level = window(ground_map.level)[:, _SIDE - 3 : _SIDE + 4].max(axis=1) >= KNOWN
+        level = window(ground_map.level)[:, _SIDE - 8 : _SIDE + 9].max(axis=1, keepdims=True)
+        level_m = _first_m(cv2.dilate(level, np.ones((_LEVEL_GAP_CELLS, 1)), anchor=(0, 0)) < KNOWN)
         turns_deg = np.empty(0)
         if hit is not None and hit.ahead_m < within_m and hit.reason not in STEPS:
             solid = np.max([log_odds[reason] for reason in SOLIDS], axis=0) >= SUSPECTED
             edge = np.max([log_odds.get(reason, 0 * confidence) for reason in STEPS], axis=0) >= SUSPECTED
-            edge |= change[SceneClass.ROAD :].max(axis=0) > _SHUNNED_CHANGE
+            edge = np.asarray(cv2.dilate(edge.view(np.uint8), _STEP_REACH) > 0)
+            # Whatever is underfoot, no way is given onto anything worse than the best ground at hand.
+            best = _most_like_footway(shares, known, _AT_HAND)
+            edge |= (shares - best[:, None, None])[SceneClass.ROAD :].max(axis=0) > _SHUNNED_CHANGE
             aimed_deg = None if aimed_deg is None else wrap_deg(aimed_deg - walk.bearing_deg)
             turns_deg = self._ways_past(hit, solid, edge, known, 2 * walk.pace_mps, aimed_deg)
         proven_m = min(unknown_m, hit.ahead_m if hit else math.inf)
-        return Corridor(proven_m, CELL_M * int(level.nonzero()[0].max(initial=0)), hit, sure_hit, turns_deg)
+        return Corridor(proven_m, level_m, hit, sure_hit, turns_deg, self._is_on_road())
+
+    def _is_on_road(self) -> bool:
+        return self._underfoot is not None and bool(self._underfoot[SceneClass.ROAD] > _SUSPECTED_CHANGE)
 
     def _surface_underfoot(self, shares: Grid, known: Mask, walk: Walk) -> Grid:
         """Each surface's share under the wearer. Along an edge, they are taken to be on the footway's side."""
         walked_m, self._walked_m = walk.walked_m - self._walked_m, walk.walked_m
-        near = np.s_[:5, _SIDE - 3 : _SIDE + 4]
-        if known[near].any():
-            here = shares[:, near[0], near[1]][:, known[near]].T
-            now = here[here[:, SceneClass.FOOTWAY].argmax()]
+        if known[_UNDERFOOT].any():
+            now = _most_like_footway(shares, known, _UNDERFOOT)
             if self._underfoot is None:
-                self._underfoot = now
+                self._underfoot = now.copy()
+                self._underfoot[SceneClass.STAIRS] = 0  # stairs in view at the start may yet lie ahead
             over_m = np.where(now > self._underfoot, _UNDERFOOT_RISES_M, _UNDERFOOT_FALLS_M)
             self._underfoot = (
                 self._underfoot + (now - self._underfoot) * np.minimum(walked_m / over_m, 1)
@@ -123,8 +135,9 @@ class CorridorSearch:
     def _first_hit(self, log_odds: dict[Reason, Grid], least: float, walk: Walk) -> Hit | None:
         hits = []
         for reason, layer in log_odds.items():
-            side = int((self._half_width_m if reason in SOLIDS else _FEET_M) / CELL_M + 0.25)
-            swath = layer[:, _SIDE - side : _SIDE + side + 1] >= least
+            in_line = self._shoulders if reason in SOLIDS else self._feet
+            side = in_line.shape[1] // 2
+            swath = (layer[:, _SIDE - side : _SIDE + side + 1] >= least) & in_line
             if (ahead_m := _first_m(swath)) < _ROWS * CELL_M:
                 right_m = (float(swath[round(ahead_m / CELL_M)].nonzero()[0].mean()) - side) * CELL_M
                 hits.append(Hit(reason, ahead_m, *walk.pose.place_m(walk.bearing_deg, right_m, ahead_m)))
@@ -138,7 +151,7 @@ class CorridorSearch:
             known.take(_RAY_CELLS) & (np.abs(_RAY_COLUMNS - _SIDE) < _SIDE),
             np.full(_RAY_CELLS.shape, _COMFORT_M),
         )
-        for marked, margin_m in ((solid, self._half_width_m + CELL_M / 2), (edge, _FEET_M + CELL_M / 2)):
+        for marked, margin_m in ((solid, self._half_width_m - CELL_M / 4), (edge, _FEET_M)):
             clearance_m = cv2.distanceTransform((~marked).view(np.uint8), cv2.DIST_L2, 3) * CELL_M
             along_m = clearance_m.take(_RAY_CELLS)
             leading_out_m = clearance_m[2, _SIDE] - CELL_M + _LEADS_OUT * _RANGES_M
@@ -157,6 +170,20 @@ class CorridorSearch:
 
 
 _NAMING_M = {Reason.HEAD_HEIGHT: 0.4, Reason.DROP: -0.3}
+
+
+def _most_like_footway(shares: Grid, known: Mask, cells: tuple[slice, slice]) -> Grid:
+    """The surfaces' shares in the known cell, among these, that is likeliest to be footway."""
+    near = shares[:, cells[0], cells[1]].reshape(len(shares), -1)
+    return np.asarray(near[:, np.where(known[cells].ravel(), near[SceneClass.FOOTWAY], -1).argmax()])
+
+
+def _swath(half_width_m: float) -> Mask:
+    """The cells that lie in the way. It narrows ahead, where the least error in the heading would miss them."""
+    side = int(half_width_m / CELL_M + 0.25)
+    narrowed_m = _NARROWING * np.maximum(np.arange(_ROWS) * CELL_M - _NARROWS_FROM_M, 0)
+    half_widths_m = np.maximum(half_width_m - CELL_M / 4 - narrowed_m, CELL_M)
+    return np.abs(np.arange(-side, side + 1)) <= half_widths_m[:, None] / CELL_M
 
 
 def _first_m(cells: Mask) -> float:

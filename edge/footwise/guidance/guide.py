@@ -17,8 +17,9 @@ from footwise.settings import Settings
 FAULTS = (Reason.FROZEN, Reason.BAD_FEATURES)
 PROOF_S = 2.0  # "on course" needs this much of the walk proven free
 _HEADS_UP_S = 0.6  # a steer or a notice comes this long before a stop would
+_LATER_FOR_SOLIDS_S = 0.5  # a bump matters less than a fall, and people often turn or step aside in time
 _LEAST_STEER_DEG = 5.0
-_SHARPEST_STEER_DEG = (10.0, 10.0)  # with no time left, and more for each second: people turn slowly
+_SHARPEST_STEER_DEG = (12.0, 12.0)  # with no time left, and more for each second: people turn slowly
 _UNSEEN_FOR_S = 0.6  # a gap in the map that lasts no longer is not worth an alarm
 _UNSEEN_AT_ONCE_S = 0.8  # unless it is this near
 _HIDES_GROUND_M = 0.6  # someone this near the line of walking
@@ -57,22 +58,26 @@ class Guide:
             mapper.map, walk, within_m, self._way_deg, mode is Mode.CROSSING
         )
         self._planned_m = walk.walked_m
-        if mapper.person_ahead_m(walk, _HIDES_GROUND_M, self._warning_s + _HEADS_UP_S):
+        if mapper.person_ahead_m(walk, _HIDES_GROUND_M, 3 * PROOF_S):
             self._crowded_s = walk.t_s
-        turns_deg = corridor.turns_deg[np.abs(corridor.turns_deg) >= self._least_steer_deg - 0.5]
         self._way_deg, self._can_steer = None, False
-        if corridor.hit is not None and len(turns_deg) and mode is not Mode.CROSSING:
-            contact_s = corridor.hit.ahead_m / walk.pace_mps
-            gentle_deg = turns_deg[
-                np.abs(turns_deg) <= _SHARPEST_STEER_DEG[0] + _SHARPEST_STEER_DEG[1] * contact_s
-            ]
-            self._can_steer = len(gentle_deg) > 0 and (walk.is_walking or self.phase is not Phase.STOPPED)
-            self._way_deg = walk.bearing_deg + float((gentle_deg if self._can_steer else turns_deg)[0])
+        turns_deg = corridor.turns_deg[corridor.turns_deg != 0]
+        if corridor.hit is None or not len(turns_deg) or mode is Mode.CROSSING:
+            return
+        sharpest_deg = _SHARPEST_STEER_DEG[0] + _SHARPEST_STEER_DEG[1] * corridor.hit.ahead_m / walk.pace_mps
+        is_gentle, is_plain = (
+            np.abs(turns_deg) <= sharpest_deg,
+            np.abs(turns_deg) >= self._least_steer_deg - 1,
+        )
+        turn_deg = float(turns_deg[(2 * is_gentle + is_plain).argmax()])
+        self._way_deg = walk.bearing_deg + math.copysign(max(abs(turn_deg), _LEAST_STEER_DEG), turn_deg)
+        self._can_steer = bool(is_gentle.any()) and (walk.is_walking or self.phase is not Phase.STOPPED)
 
     def heads_up(self, walk: Walk) -> Call | None:
         """What lies ahead, if the wearer should hear of it. An edge that a steer follows is no news."""
-        hit = self._corridor.hit
-        if hit is None or self._time_to(hit.ahead_m, walk) > self._warning_s + _HEADS_UP_S:
+        hit, sure_hit = self._corridor.hit, self._corridor.sure_hit
+        is_sure = hit is not None and sure_hit is not None and sure_hit.ahead_m < hit.ahead_m + 1
+        if hit is None or self._time_to(hit.ahead_m, walk) > self._warning_s + _HEADS_UP_S * is_sure:
             return None
         if self._can_steer and hit.reason not in SOLIDS:
             return None
@@ -81,8 +86,8 @@ class Guide:
         return Call(CueKind.EDGE if is_end else CueKind.NOTICE, bearing_deg, reason=hit.reason)
 
     @property
-    def hit(self) -> Hit | None:
-        return self._corridor.hit
+    def corridor(self) -> Corridor:
+        return self._corridor
 
     def is_free_for(self, kind: CueKind) -> bool:
         return (
@@ -140,18 +145,22 @@ class Guide:
         proven_s = self._time_to(corridor.proven_m, walk)
         if proven_s >= PROOF_S:
             self._proven_s = t_s
-        is_stopped = self.phase is Phase.STOPPED
         if problem in FAULTS:
             return Event.FAULT, problem
-        if sure_s < self._warning_s and not (self._can_steer and problem is None):
+        is_solid = corridor.sure_hit is not None and corridor.sure_hit.reason in SOLIDS
+        if sure_s < self._warning_s - _LATER_FOR_SOLIDS_S * is_solid and not (
+            self._can_steer and problem is None
+        ):
             return Event.DANGER, None
         if problem is not None:
             return Event.BLIND, problem
         if is_dim and self._time_to(corridor.level_m, walk) < self._warning_s:
             return Event.BLIND, Reason.DARK
-        if self._can_steer and (sure_s < self._warning_s + _HEADS_UP_S or hit_s < self._warning_s):
+        is_heeded = self.phase in (Phase.STEERING, Phase.STOPPED)  # a mere suspicion keeps these going
+        is_ahead = (hit_s if is_heeded else sure_s) < self._warning_s + _HEADS_UP_S or hit_s < PROOF_S
+        if is_ahead and self._can_steer:
             return Event.DETOUR, None
-        if hit_s < PROOF_S or (hit_s if is_stopped else sure_s) < self._warning_s + _HEADS_UP_S:
+        if is_ahead:
             return Event.OBSTRUCTED, None
         if proven_s < PROOF_S:
             is_brief = t_s - self._proven_s < _UNSEEN_FOR_S and proven_s > _UNSEEN_AT_ONCE_S

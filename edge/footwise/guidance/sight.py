@@ -32,7 +32,7 @@ class SightCheck:
         self._has_measured |= motion.ground_measured
         is_starting = not self._has_measured and walk.walked_m < _GROUND_DUE_M
         nearest_m, farthest_m = visible_ground_m(camera, pose)
-        if scene is not None and scene.problem is not None:
+        if scene is not None and scene.problem is Reason.BAD_FEATURES:
             return scene.problem
         if (
             farthest_m < PROOF_S * walk.pace_mps + _STEP_SEEN_FROM_M

@@ -9,20 +9,21 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from footwise.camera import Camera
 from footwise.mapping.grid import (
     CELL_M,
     CELLS,
+    SURE,
     SURFACES,
-    SUSPECTED,
     Evidence,
     Grid,
     GroundMap,
     Mark,
+    Mask,
     total,
 )
+from footwise.motion.geometry import Floats, Indices
 from footwise.pose import Pose
 from footwise.projection import undistorted, visible_ground_m
 from footwise.records import Scene, SceneClass
@@ -31,15 +32,18 @@ _COLUMNS, _ROWS = 112, 64
 FARTHEST_M = 10.0
 _STEEPEST_DIP = 1.6  # tangent below the horizon
 _FULL_WEIGHT_DIP = 0.35  # a degree of error in the pitch moves farther ground by more than a step
-_GROUND_SHARE = (0.55, 0.85)  # a pixel is no evidence of ground below the first, and full evidence above
+_GROUND_SHARE = (0.55, 0.75)  # a pixel is no evidence of ground below the first, and full evidence above
 _STANDING_SHARE = 0.45
 _LEAST_HEIGHT = 0.16  # of the camera's; anything lower is a leaf, a drain or a shadow
 _SURFACE_GAIN = 0.35  # for each look
-_FOOT_LOG_ODDS = 0.7
-_PERSON_LOG_ODDS = 0.4  # someone walking has left a cell before this adds up; someone standing has not
+# Someone walking has left a cell before their marks add up; someone standing has not.
+_FOOT_LOG_ODDS = {Mark.BLOCKED: 0.7, Mark.TALL: 0.7, Mark.PERSON: 0.4}
 _CLEARING_LOG_ODDS = 0.5
 _FOOT_DEPTH = (0.2, 0.06)  # a mark is this many metres deep, and this share of its range more
 _PRESUMED = 0.6  # confidence in ground that was never in view
+_DRIFT = np.ones((5, 5), np.uint8)  # a mark may be this many cells out, so all of them must be seen through
+_BODY_TOPS = np.minimum(np.arange(_ROWS) * (1 - _LEAST_HEIGHT), np.arange(_ROWS) - 2).clip(0).astype(np.intp)
+_BODY_ROWS = np.maximum(np.arange(_ROWS) - _BODY_TOPS, 1).astype(np.float32)
 _SAMPLES = np.linspace(0, 1, 9)[:, None]
 
 
@@ -49,7 +53,7 @@ class LevelView:
 
     pose: Pose
     classes: Grid  # SceneClass x rows x columns; all 0 outside the picture
-    to_view: NDArray[np.float64]  # takes a column's tangent, a row's dip and 1 to that column and row
+    to_view: Floats  # takes a column's tangent, a row's dip and 1 to that column and row
 
     @classmethod
     def of(cls, scene: Scene, pose: Pose, camera: Camera) -> "LevelView":
@@ -72,20 +76,18 @@ class LevelView:
         return cls(pose, np.array(layers), to_view)
 
     @property
-    def tangents(self) -> NDArray[np.float64]:
+    def tangents(self) -> Floats:
         return np.asarray((np.arange(_COLUMNS) - self.to_view[0, 2]) / self.to_view[0, 0])
 
     @property
-    def dips(self) -> NDArray[np.float64]:
+    def dips(self) -> Floats:
         return np.asarray((np.arange(_ROWS) + 0.5) / self.to_view[1, 1])
 
 
 @dataclass(frozen=True, slots=True)
 class Appearance:
     evidence: Evidence
-    people_m: NDArray[
-        np.float64
-    ]  # rows of x and z; someone whose feet are out of view is no farther than this
+    people_m: Floats  # rows of x and z; for someone whose feet are out of view, a guess
 
 
 def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> Appearance:
@@ -96,34 +98,44 @@ def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> App
     weight = np.minimum(dips / _FULL_WEIGHT_DIP, 1) * (dips > pose.height_m / FARTHEST_M) * looks
     sureness = np.clip((share - _GROUND_SHARE[0]) / (_GROUND_SHARE[1] - _GROUND_SHARE[0]), 0, 1)
     seen = sureness * (_SURFACE_GAIN * weight.astype(np.float32))[:, None] / np.maximum(share, 0.1)
-    to_ground = ground_map.to_frame(pose, pose.yaw_deg)
-    to_view = view.to_view @ np.array([to_ground[0], [0, 0, pose.height_m], to_ground[1]])
+    right, ahead, _ = ground_map.to_frame(pose, pose.yaw_deg)
+    to_view = view.to_view @ np.array([right, [0, 0, pose.height_m], ahead])
     surfaces = [_on_the_map(layer, to_view) for layer in ground * seen]
     clearing = total(surfaces) * np.float32(_CLEARING_LOG_ODDS / _SURFACE_GAIN)
 
-    columns, rows, strength, is_person = _feet(view, share)
+    columns, rows, strength, marks = _feet(view, share)
     ahead_m = pose.height_m / dips[rows]
     depths_m = ahead_m + _SAMPLES * (_FOOT_DEPTH[0] + _FOOT_DEPTH[1] * ahead_m)
     places_m = np.array([depths_m * view.tangents[columns], depths_m])
+    log_odds = {}
+    for mark, gain in _FOOT_LOG_ODDS.items():
+        each = np.tile((gain * strength * weight[rows])[marks == mark], len(_SAMPLES))
+        feet = ground_map.stamp(pose, pose.yaw_deg, places_m[:, :, marks == mark].reshape(2, -1), each)
+        log_odds[mark] = feet - clearing * (feet == 0)
 
-    def feet(chosen: NDArray[np.bool_], log_odds: float) -> Grid:
-        each = np.tile((log_odds * strength * weight[rows])[chosen], len(_SAMPLES))
-        marks = ground_map.stamp(pose, pose.yaw_deg, places_m[:, :, chosen].reshape(2, -1), each)
-        return marks - clearing * (marks == 0)
+    # Ground under the view cannot be seen, but whatever stood tall on it would still fill its columns.
+    lowest = _lowest_in_view(view)
+    is_open, is_person = (
+        total(lowest[:SURFACES]) > _GROUND_SHARE[1],
+        lowest[SceneClass.PERSON] > _STANDING_SHARE,
+    )
 
-    log_odds = {
-        Mark.BLOCKED: feet(~is_person, _FOOT_LOG_ODDS),
-        Mark.PERSON: feet(is_person, _PERSON_LOG_ODDS),
-    }
-    close = _people_without_feet(view)
-    if close.any() and (was_there := ground_map.log_odds[Mark.PERSON] > SUSPECTED).any():
-        # Someone whose feet have passed under the view is still where they stood.
-        in_line = _on_the_map(np.tile(close.astype(np.float32), (2, 1)), to_view * [[1], [0], [1]])
-        log_odds[Mark.PERSON] += (_PERSON_LOG_ODDS * looks) * in_line * (was_there & (clearing == 0))
-    near_m = min(0.7 * pose.height_m / dips[-1], 3.0)
-    right_m = np.append(places_m[0, 0, is_person], near_m * view.tangents[close])
-    ahead_m = np.append(ahead_m[is_person], np.full(np.count_nonzero(close), near_m))
-    return Appearance(Evidence(log_odds, surfaces), np.array(pose.place_m(pose.yaw_deg, right_m, ahead_m)))
+    def under_the_view(in_columns: Mask) -> Grid:
+        layer = np.zeros((4 * _ROWS, _COLUMNS), np.float32)
+        layer[_ROWS - 2 :] = in_columns
+        return _on_the_map(layer, to_view)
+
+    seen_through = cv2.erode(under_the_view(is_open), _DRIFT) * np.float32(_CLEARING_LOG_ODDS * looks / 2)
+    log_odds[Mark.TALL] -= seen_through
+    log_odds[Mark.PERSON] -= seen_through
+    if is_person.any() and (was_there := ground_map.log_odds[Mark.PERSON] > SURE).any():
+        log_odds[Mark.PERSON] += (
+            under_the_view(is_person) * was_there * np.float32(_FOOT_LOG_ODDS[Mark.PERSON] * looks)
+        )
+    near_m = np.full(np.count_nonzero(is_person), 0.75 * pose.height_m / dips[-1])
+    right_m = np.append(places_m[0, 0, marks == Mark.PERSON], near_m * view.tangents[is_person])
+    people_m = pose.place_m(pose.yaw_deg, right_m, np.append(ahead_m[marks == Mark.PERSON], near_m))
+    return Appearance(Evidence(log_odds, surfaces), np.array(people_m))
 
 
 def presume_near_ground(view: LevelView, ground_map: GroundMap, bearing_deg: float) -> Evidence:
@@ -132,46 +144,49 @@ def presume_near_ground(view: LevelView, ground_map: GroundMap, bearing_deg: flo
     row = int(view.classes[:, :, _COLUMNS // 2].any(axis=0).nonzero()[0].max(initial=1)) - 1
     nearest_m, ground = pose.height_m / view.dips[row], view.classes[:SURFACES, row : row + 1]
     share = total(ground)
-    sure = ground * (share > sum(_GROUND_SHARE) / 2) * (_PRESUMED / np.maximum(share, 0.1))
+    sure = ground * (share > _GROUND_SHARE[1]) * (_PRESUMED / np.maximum(share, 0.1))
     right, ahead, one = ground_map.to_frame(pose, pose.yaw_deg)
     slant = math.tan(math.radians(min(max(math.remainder(bearing_deg - pose.yaw_deg, 360), -60), 60)))
     lane = (right + slant * (nearest_m * one - ahead)) / nearest_m
     to_row = np.array([view.to_view[0] @ [lane, 0 * one, one], 0 * one, one])
     ahead_m = ground_map.in_frame_m(pose, pose.yaw_deg)[1]
     lacking = np.maximum(1 - total(ground_map.surfaces) / _PRESUMED, 0)
-    lacking *= (ahead_m > -3 * CELL_M) & (ahead_m < 1.05 * nearest_m)
-    return Evidence(surfaces=[_on_the_map(layer, to_row) * lacking for layer in sure.astype(np.float32)])
+    under_the_view = (ahead_m > -3 * CELL_M) & (ahead_m < 1.05 * nearest_m)
+    lacking *= under_the_view
+    return Evidence(
+        surfaces=[_on_the_map(layer, to_row) * lacking for layer in sure.astype(np.float32)],
+        level=under_the_view * np.float32(_PRESUMED),
+    )
 
 
-def _feet(
-    view: LevelView, ground_share: Grid
-) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64], NDArray[np.bool_]]:
-    """Where ground first gives way to something standing: column, row, strength, and whether a person."""
+def _feet(view: LevelView, ground_share: Grid) -> tuple[Indices, Indices, Floats, Indices]:
+    """Where ground first gives way to something standing: column, row, strength and Mark."""
     person = view.classes[SceneClass.PERSON]
     standing = person + view.classes[SceneClass.OTHER]
     # Sums down each column give the mean over the lowest part of whatever would stand at each row.
-    rows = np.arange(_ROWS)
-    tops = np.maximum(np.minimum((rows * (1 - _LEAST_HEIGHT)).astype(np.intp), rows - 2), 0)
-    sums = np.cumsum([standing, person], axis=1)
-    body, person_body = (sums - sums[:, tops]) / np.maximum(rows - tops, 1)[:, None]
+    sums, person_sums = (cv2.integral(layer, sdepth=cv2.CV_32F) for layer in (standing, person))
+    sums, person_sums = np.diff(sums[1:]), np.diff(person_sums[1:])
+    body = (sums - sums[_BODY_TOPS]) / _BODY_ROWS[:, None]
     is_foot = (np.minimum(standing, body)[:-1] > _STANDING_SHARE) & (ground_share[1:] >= 1 - _STANDING_SHARE)
     is_foot[view.dips[:-1] < view.pose.height_m / FARTHEST_M] = False
     columns = is_foot.any(axis=0).nonzero()[0]
-    feet = _ROWS - 2 - is_foot[::-1, columns].argmax(axis=0)
-    body, person_body = body[feet, columns], person_body[feet, columns]
-    return columns, feet, np.minimum(body / _GROUND_SHARE[1], 1), person_body > 0.4 * body
+    rows = _ROWS - 2 - is_foot[::-1, columns].argmax(axis=0)
+    body = body[rows, columns]
+    person_body = (person_sums[rows, columns] - person_sums[_BODY_TOPS[rows], columns]) / _BODY_ROWS[rows]
+    is_ground_behind = ((ground_share[:, columns] > 0.5) & (np.arange(_ROWS)[:, None] < rows)).any(axis=0)
+    marks = np.where(
+        person_body > 0.4 * body, Mark.PERSON, np.where(is_ground_behind, Mark.BLOCKED, Mark.TALL)
+    )
+    return columns, rows, np.minimum(body / _GROUND_SHARE[1], 1).astype(np.float64), marks
 
 
-def _people_without_feet(view: LevelView) -> NDArray[np.bool_]:
-    """The columns in which a person reaches the bottom of the picture."""
-    person = view.classes[SceneClass.PERSON]
-    in_view = view.classes.any(axis=0)
-    bottoms = _ROWS - 1 - in_view[::-1].argmax(axis=0)
-    columns = np.arange(_COLUMNS)
-    return np.asarray(np.minimum(person[bottoms, columns], person[bottoms // 2, columns]) > _STANDING_SHARE)
+def _lowest_in_view(view: LevelView) -> Grid:
+    """The classes at the bottom of each column."""
+    rows = _ROWS - 1 - view.classes.any(axis=0)[::-1].argmax(axis=0)
+    return view.classes[:, rows, np.arange(_COLUMNS)]
 
 
-def _on_the_map(layer: Grid, to_view: NDArray[np.float64]) -> Grid:
+def _on_the_map(layer: Grid, to_view: Floats) -> Grid:
     return np.asarray(
         cv2.warpPerspective(layer, to_view, (CELLS, CELLS), flags=cv2.WARP_INVERSE_MAP), np.float32
     )

@@ -37,11 +37,12 @@ class Mark(IntEnum):
     """Each has a layer of log odds, in which 0 means that nothing has been seen."""
 
     BLOCKED = 0  # the foot of something that stands on the ground, by appearance
-    RAISED = 1  # something between knee and chest, by parallax
-    OVERHANG = 2  # the same at head height
-    PERSON = 3
-    DROP = 4
-    RISE = 5
+    TALL = 1  # the same, if it reaches eye level: ground seen anywhere behind it then disproves it
+    RAISED = 2  # something between knee and chest, by parallax
+    OVERHANG = 3  # the same at head height
+    PERSON = 4
+    DROP = 5
+    RISE = 6
 
 
 @dataclass(slots=True)
@@ -88,6 +89,9 @@ class GroundMap:
                 layer += seen
         if evidence.level is not None:
             np.maximum(self.level, evidence.level, out=self.level)
+
+    def forget_appearance(self) -> None:
+        self.surfaces[:] = self.log_odds[[Mark.BLOCKED, Mark.TALL, Mark.PERSON]] = 0
 
     def lose_track(self) -> None:
         """Ground can no longer be placed, so it is unknown. A drop is kept, and may be anywhere near."""
@@ -138,11 +142,11 @@ class GroundMap:
 
     def marked(self) -> dict[Reason, Grid]:
         """The log odds of each kind of hazard. Two witnesses that agree add up."""
-        blocked, raised, overhang, person, drop, rise = self.log_odds
+        blocked, tall, raised, overhang, person, drop, rise = self.log_odds
         return {
             Reason.PERSON: person,
             Reason.HEAD_HEIGHT: overhang,
-            Reason.OBSTACLE: blocked + raised,
+            Reason.OBSTACLE: blocked + tall + raised,
             Reason.RISE: rise,
             Reason.DROP: drop,
         }

@@ -33,7 +33,6 @@ _FAR_INVERSE_DEPTH = 0.09
 class Edges:
     pixels: NDArray[np.intp]  # rows of x and y in the later view
     places_m: Floats  # rows of right, down and ahead of the camera, along the walk
-    relative_sd: Floats  # of each distance
 
 
 def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, matrix: Floats) -> Edges:
@@ -43,7 +42,7 @@ def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, matrix: Floats
     as_ground = _as_level_ground(stereo, back @ to_rays, epipole, to_walk[1] @ to_rays / height_m)
     pixels = _unexplained_edges(stereo, as_ground, to_walk @ to_rays)
     if not pixels.size:
-        return Edges(pixels, np.empty((3, 0)), np.empty(0))
+        return Edges(pixels, np.empty((3, 0)))
     rays = to_rays @ np.vstack([pixels, np.ones(pixels.shape[1])])
     x, y, depth_ratio = ((back @ rays)[:, :, None] - epipole[:, None, None] * _INVERSE_DEPTHS).astype(
         np.float32
@@ -71,8 +70,7 @@ def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, matrix: Floats
         & (belief[:, -1] < 0.2)
     )
     inverse_depth = inverse_depth[placed]
-    relative_sd = np.sqrt(np.abs(variance[placed])) / inverse_depth
-    return Edges(pixels[:, placed], to_walk @ rays[:, placed] / inverse_depth, relative_sd)
+    return Edges(pixels[:, placed], to_walk @ rays[:, placed] / inverse_depth)
 
 
 def _as_level_ground(stereo: Stereo, turn: Floats, epipole: Floats, plane: Floats) -> NDArray[np.uint8]:

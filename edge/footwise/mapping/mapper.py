@@ -23,9 +23,20 @@ class Mapper:
         self.map = GroundMap()
         self._people_m = np.empty((2, 0))
         self._surveyed_s = -math.inf
-        self._is_steps_turn = self._saw_step = False
+        self._is_steps_turn = self._saw_step = self._is_guesswork = False
 
-    def see(self, scene: Scene, pose: Pose, camera: Camera, walk: Walk, interval_s: float) -> None:
+    def see(
+        self,
+        scene: Scene,
+        pose: Pose,
+        camera: Camera,
+        walk: Walk,
+        interval_s: float,
+        knows_pitch: bool = True,
+    ) -> None:
+        if knows_pitch and self._is_guesswork:  # what the mounting angle placed may be metres out
+            self.map.forget_appearance()
+        self._is_guesswork = not knows_pitch
         nearest_m = visible_ground_m(camera, pose)[0]
         if nearest_m > FARTHEST_M:
             return

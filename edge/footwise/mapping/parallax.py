@@ -3,61 +3,74 @@
 It finds drops, overhangs and a wall that looks like paving. It is blind at rest and on plain surfaces.
 """
 
+import math
+
 import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.mapping.grid import CELLS, SURE, Evidence, Grid, GroundMap, Mark
+from footwise.mapping.grid import CELLS, SURE, Evidence, Grid, GroundMap, Mark, Mask
 from footwise.mapping.heights import place_edges
 from footwise.mapping.relief import LANE_M, OFFSETS_M, Relief, measure_relief
-from footwise.mapping.steps import find_steps, runs_level
+from footwise.mapping.steps import find_hollow, find_steps, runs_level
 from footwise.motion.geometry import Floats
 from footwise.motion.keyframes import Stereo
 from footwise.pose import Pose
 from footwise.projection import visible_ground_m
 from footwise.records import SceneClass
 
-_REACH_M = 6.0  # further off, a stride's parallax places things too poorly
+_REACH_M = (1.6, 6.0)  # a real thing is sighted on its way in; further off, parallax places it too poorly
 _LOWEST_M = 0.35  # above a tall kerb
 _SLOPE = 0.12  # what looks like ground and rises no faster than this is a hill
 _CANE_REACH = 0.8  # of the camera's height; a cane passes under anything higher
 _HEADROOM_M = 0.3  # above the camera
-_EDGE_LOG_ODDS = 0.2
+_EDGE_LOG_ODDS = 0.35
 _MOST_AT_ONCE = 0.9  # so that no one survey makes a mark
-_UNSEEN_LOG_ODDS = 0.15  # taken off where a survey would have found the thing again
+_UNSEEN_LOG_ODDS = 0.25  # taken off where a survey would have found the thing again
 _CHECKED_FROM_M = 2.0  # nearer, a thing that was cleared in error could not be found again in time
 _CHECKED_TANGENT = 0.25
 _STEP_LOG_ODDS = {Mark.DROP: 0.8, Mark.RISE: 0.55}
 _LEVEL_LOG_ODDS = 0.7
+_UNCONFIRMED_LOG_ODDS = 0.15
+_KNEES_IN_VIEW = 0.7  # of the distance to the nearest ground in view
+_OUTLINE_PX = np.array([[-8, 0], [0, 0], [8, 0], [0, 10]])  # a person's edges lie at the rim of their class
 _BRINK_M = 4.0  # nearer, the level below a sure drop may by now have been taken for the ground
-_ALONG_RAY = np.linspace(-1, 1, 5)[:, None]
+_ALONG_RAY_M = np.array([[-0.2], [0.0], [0.2]])  # an edge is placed no better
 
 
 def read_heights(
     stereo: Stereo, pose: Pose, bearing_deg: float, camera: Camera, ground_map: GroundMap
 ) -> Evidence:
-    to_walk = Pose(0, 0, 0, pose.yaw_deg - bearing_deg, pose.pitch_deg, pose.roll_deg).camera_to_world()
-    edges = place_edges(stereo, to_walk, pose.height_m, camera.matrix())
+    edges = place_edges(stereo, _to_walk(pose, bearing_deg), pose.height_m, camera.matrix())
     right_m, down_m, ahead_m = edges.places_m
-    up_m, labels = pose.height_m - down_m, stereo.labels_at(edges.pixels.T)
-    lowest_m = _LOWEST_M + _SLOPE * ahead_m * np.where(labels < SceneClass.PERSON, 1.0, 0.3)
-    in_reach = (ahead_m < _REACH_M) & (up_m > lowest_m) & (down_m > -_HEADROOM_M)
-    is_person, is_high = labels == SceneClass.PERSON, up_m > _CANE_REACH * pose.height_m
-    places_m = np.array([right_m, ahead_m])[:, None] * (1 + _ALONG_RAY * np.minimum(edges.relative_sd, 0.07))
+    up_m = pose.height_m - down_m
+    on_ground = stereo.labels_at(edges.pixels.T) < SceneClass.PERSON
+    is_person = np.any(
+        [stereo.labels_at(edges.pixels.T + aside) == SceneClass.PERSON for aside in _OUTLINE_PX], axis=0
+    )
+    lowest_m = _LOWEST_M + _SLOPE * ahead_m * np.where(on_ground, 1.0, 0.3)
+    in_reach = (ahead_m > _REACH_M[0]) & (ahead_m < _REACH_M[1]) & (up_m > lowest_m) & (down_m > -_HEADROOM_M)
+    marks = np.where(
+        is_person, Mark.PERSON, np.where(up_m > _CANE_REACH * pose.height_m, Mark.OVERHANG, Mark.RAISED)
+    )
+    places_m = np.array([right_m, ahead_m])[:, None] * (1 + _ALONG_RAY_M / ahead_m)
 
     right_of_m, ahead_of_m = ground_map.in_frame_m(pose, bearing_deg)
     searched = (ahead_of_m > _CHECKED_FROM_M) & (np.abs(right_of_m) < _CHECKED_TANGENT * ahead_of_m)
-    unseen = searched * np.float32(-_UNSEEN_LOG_ODDS)
+    knees_in_view = ahead_of_m > _KNEES_IN_VIEW * visible_ground_m(camera, pose)[0]
+    would_be_seen = {
+        Mark.RAISED: searched & (knees_in_view | (ground_map.log_odds[Mark.RAISED] < SURE)),
+        Mark.OVERHANG: searched,
+        Mark.PERSON: searched,
+    }
     log_odds = {}
-    for mark, chosen in (
-        (Mark.RAISED, ~is_person & ~is_high),
-        (Mark.OVERHANG, ~is_person & is_high),
-        (Mark.PERSON, is_person),
-    ):
-        found = places_m[:, :, chosen & in_reach].reshape(2, -1)
-        counts = cv2.boxFilter(ground_map.count(pose, bearing_deg, found), -1, (2, 2), normalize=False)
-        marks = np.minimum(counts * np.float32(_EDGE_LOG_ODDS), _MOST_AT_ONCE)
-        log_odds[mark] = marks if mark is Mark.PERSON else np.where(counts > 0.5, marks, unseen)
+    for mark, cells in would_be_seen.items():
+        log_odds[mark] = cells * np.float32(-_UNSEEN_LOG_ODDS)
+        if (found := places_m[:, :, in_reach & (marks == mark)].reshape(2, -1)).size:
+            counts = cv2.boxFilter(ground_map.count(pose, bearing_deg, found), -1, (2, 2), normalize=False)
+            np.minimum(
+                counts * np.float32(_EDGE_LOG_ODDS), _MOST_AT_ONCE, out=log_odds[mark], where=counts > 0.5
+            )
     return Evidence(log_odds)
 
 
@@ -69,27 +82,38 @@ def read_steps(stereo: Stereo, pose: Pose, camera: Camera, ground_map: GroundMap
     if relief is None:
         return Evidence()
     right, _, ahead = to_world @ relief.ahead
-    bearing_deg = float(np.degrees(np.arctan2(right, ahead)))
+    bearing_deg = math.degrees(math.atan2(right, ahead))
     to_lanes = ground_map.to_frame(pose, bearing_deg)
-    level = _on_the_map(runs_level(relief).astype(np.float32), relief, to_lanes)
-    searched = _on_the_map(np.ones_like(relief.match), relief, to_lanes)
+    is_level = runs_level(relief)
+    level = _on_the_map(is_level, relief, to_lanes)
     drops, rises = find_steps(relief)
-    is_brink = (ground_map.log_odds[Mark.DROP] >= SURE) & (
-        ground_map.in_frame_m(pose, bearing_deg)[1] < _BRINK_M
-    )
+    if not drops.any():
+        drops = find_hollow(relief, is_level, stereo, _to_walk(pose, bearing_deg), pose.height_m)
+    ahead_m = ground_map.in_frame_m(pose, bearing_deg)[1]
     log_odds = {}
-    for mark, steps, cleared in ((Mark.DROP, drops, level * ~is_brink), (Mark.RISE, rises, level)):
-        marks = _on_the_map(steps.astype(np.float32), relief, to_lanes) * _STEP_LOG_ODDS[mark]
-        unconfirmed = searched * (ground_map.log_odds[mark] < SURE)
-        log_odds[mark] = np.where(
-            marks > 0, marks, -_LEVEL_LOG_ODDS * cleared - _UNSEEN_LOG_ODDS * unconfirmed
-        )
+    for mark, steps in ((Mark.DROP, drops), (Mark.RISE, rises)):
+        if steps.any() or ground_map.log_odds[mark].any():
+            is_sure = ground_map.log_odds[mark] >= SURE
+            is_brink = is_sure & (ahead_m < _BRINK_M) & (mark is Mark.DROP)
+            doubt = _LEVEL_LOG_ODDS * level * ~is_brink + _UNCONFIRMED_LOG_ODDS * (
+                ~is_sure & (ahead_m > _BRINK_M / 2)
+            )
+            marks = _on_the_map(steps, relief, to_lanes) * _STEP_LOG_ODDS[mark]
+            log_odds[mark] = np.where(marks > 0, marks, -doubt).astype(np.float32)
     return Evidence(log_odds, level=level)
 
 
-def _on_the_map(patches: Grid, relief: Relief, to_lanes: Floats) -> Grid:
+def _to_walk(pose: Pose, bearing_deg: float) -> Floats:
+    """Takes the camera's axes to right, down and ahead of the walk."""
+    return Pose(0, 0, 0, pose.yaw_deg - bearing_deg, pose.pitch_deg, pose.roll_deg).camera_to_world()
+
+
+def _on_the_map(patches: Mask, relief: Relief, to_lanes: Floats) -> Grid:
     first_m, pitch_m = relief.ranges_m[0], relief.ranges_m[1] - relief.ranges_m[0]
     to_patches = np.array([[1 / LANE_M, 0, -OFFSETS_M[0] / LANE_M], [0, 1 / pitch_m, -first_m / pitch_m]])
     return np.asarray(
-        cv2.warpAffine(patches, to_patches @ to_lanes, (CELLS, CELLS), flags=cv2.WARP_INVERSE_MAP), np.float32
+        cv2.warpAffine(
+            patches.astype(np.float32), to_patches @ to_lanes, (CELLS, CELLS), flags=cv2.WARP_INVERSE_MAP
+        ),
+        np.float32,
     )

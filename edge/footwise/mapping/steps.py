@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from footwise.mapping.relief import OFFSETS_M, Grid, Relief
-from footwise.motion.geometry import Flags, Indices, median
+from footwise.motion.geometry import Flags, Floats, Indices, median
+from footwise.motion.keyframes import Stereo
 
 _MIN_MATCH = 0.36  # correlation; noise alone seldom reaches it in one patch
 _MIN_POOLED_MATCH = 0.13  # the same over all the ground beyond an edge, which finds bare asphalt
@@ -19,6 +20,9 @@ _MIN_BEYOND = 4
 _MARKED = slice(0, 5)  # patches past the last level one; the edge is placed no better
 _MIN_LANES = 4  # wider than a person
 _SLANT_PATCHES = 4  # between neighbouring lanes' edges
+_HOLLOW_SIDE_M = 1.0
+_HOLLOW_SHARES = (0.3, 0.82)  # of the ground's inverse depth: from about 0.35 m down
+_HOLLOW_CORNERS = 5
 _THROUGH = np.ones((9, 1), np.uint8)
 
 
@@ -61,6 +65,36 @@ def find_steps(relief: Relief) -> tuple[Flags, Flags]:
     return drops, rises
 
 
+def find_hollow(relief: Relief, is_level: Flags, stereo: Stereo, to_walk: Floats, height_m: float) -> Flags:
+    """The near edge of where corners are seen through the ground plane, with next to none on it.
+
+    This finds a deep drop whose lip is too plain or too dark to match.
+    """
+    hollow = np.zeros(relief.match.shape, np.bool_)
+    right, down, ahead = to_walk @ stereo.rays
+    as_ground = np.maximum(down, 1e-3) / height_m
+    right_m, ahead_m = right / as_ground, ahead / as_ground
+    ahead_of_the_feet = (np.abs(right_m) < _HOLLOW_SIDE_M) & (ahead_m < relief.ranges_m[-1]) & stereo.static
+    share = (
+        stereo.inverse_depth / as_ground
+    )  # 1 on the ground; near 0 in a puddle or on the wearer's own shadow
+    beneath = (
+        ahead_of_the_feet
+        & (share > _HOLLOW_SHARES[0])
+        & (share + 3 * stereo.sd / as_ground < _HOLLOW_SHARES[1])
+    )
+    if np.count_nonzero(beneath) < _HOLLOW_CORNERS:
+        return hollow
+    from_m = np.sort(ahead_m[beneath])[1]
+    on_it = ahead_of_the_feet & (share > _HOLLOW_SHARES[1]) & (ahead_m > from_m) & stereo.on_ground
+    patch = int(relief.ranges_m.searchsorted(from_m))
+    if 4 * np.count_nonzero(on_it) <= np.count_nonzero(beneath) and np.count_nonzero(
+        is_level[patch:][4:12]
+    ) < 2 * len(OFFSETS_M):
+        hollow[max(patch - _MARKED.stop, 0) :][_MARKED] = True
+    return hollow
+
+
 def _slope_m(level_m: Grid) -> float:
     """The usual change of level from one patch to the next: a hill, or an error in the pitch."""
     changes_m = (level_m[3:] - level_m[:-3]).ravel()
@@ -79,7 +113,7 @@ def _first(flags: Flags) -> Indices:
     return np.where(flags.any(axis=0), flags.argmax(axis=0), -1)
 
 
-def _is_faint_drop(pooled: np.ndarray, steps_m: np.ndarray, lanes: int, least_m: float) -> bool:
+def _is_faint_drop(pooled: Grid, steps_m: Floats, lanes: int, least_m: float) -> bool:
     """Whether ground too plain to match patch by patch is lower, judged from all of it at once."""
     best, same = int(pooled.argmax()), int(np.abs(steps_m).argmin())
     noisier = (len(OFFSETS_M) / lanes) ** 0.5

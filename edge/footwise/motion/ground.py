@@ -25,7 +25,11 @@ _TRUSTED_TRAVEL_M = 0.45  # over less, the bob of the head tips the direction of
 _MIN_DEPTH_SPREAD = 1.15  # nearest over farthest; a row of corners along a wall fits any tilt
 _FIRST_SLACK = 8.0  # a plane newly found may be this many times further out than one long followed
 _SETTLED_SLACK = 2.5
+_HELD_SLACK = 4.0
 _SLACK_PER_SURVEY = 0.3
+_TRUST_GAIN, _MOST_TRUST = 2, 45  # surveys; a trusted plane is kept for long enough to reach a drop
+_JUMP = 0.25  # share of the height
+_LEVELLINGS = 4
 _USUAL_PACE_MPS = (0.9, 1.8)
 _IDENTITY = np.eye(3)
 
@@ -110,30 +114,34 @@ class GroundFinder:
 
     def __init__(self) -> None:
         self._slack = _FIRST_SLACK
-        self.has_settled = False
+        self._trust = 0  # surveys that agreed on the plane, less those since that did not
+        self._levellings = 0
+        self._has_settled = False
+
+    @property
+    def is_level(self) -> bool:
+        """Whether the tilt has been measured, by the plane or by the direction of travel."""
+        return self._has_settled or self._levellings >= _LEVELLINGS
 
     @property
     def is_following(self) -> bool:
         return self._slack < _SETTLED_SLACK
 
     def find(self, stereo: Stereo, believed: Floats, travel_m: Floats) -> Floats | None:
-        self._slack = slack = min(self._slack + _SLACK_PER_SURVEY, _FIRST_SLACK)
-        ground = _refine(stereo, believed, travel_m, slack) if self.has_settled else None
+        has_travelled = _is_onward(travel_m) and length(travel_m) > _TRUSTED_TRAVEL_M
+        self._levellings += has_travelled
+        self._slack = slack = min(
+            self._slack + _SLACK_PER_SURVEY, _HELD_SLACK if self._trust else _FIRST_SLACK
+        )
+        ground = _refine(stereo, believed, travel_m, slack) if self._has_settled else None
         if ground is None and _is_onward(travel_m):
             ground = _search(stereo, _level_with(believed, travel_m, 1.0) / length(believed), travel_m)
-            is_held = self.has_settled and slack < _FIRST_SLACK
-            if (
-                ground is not None
-                and is_held
-                and length(ground - believed) > 2 * slack * _SCALE_SD * length(believed)
-            ):
-                return None  # a landing, or the ground at the foot of a drop
-        if ground is not None:
-            self._slack = max(
-                0.6 * slack,
-                1.0 if length(travel_m) > _TRUSTED_TRAVEL_M or self.has_settled else _SETTLED_SLACK,
-            )
-            self.has_settled |= self.is_following
+        if ground is None or (self._trust and length(ground - believed) > _JUMP * length(believed)):
+            self._trust = max(self._trust - 1, 0)  # a jump is a landing, or the ground at the foot of a drop
+            return None
+        self._slack = max(0.6 * slack, 1.0 if has_travelled or self._has_settled else _SETTLED_SLACK)
+        self._has_settled |= self.is_following
+        self._trust = min(self._trust + _TRUST_GAIN * self._has_settled, _MOST_TRUST)
         return ground
 
     def guess(self, believed: Floats, travel_m: Floats, speed_mps: float) -> Floats:
@@ -141,7 +149,7 @@ class GroundFinder:
         if not _is_onward(travel_m):
             return believed
         ground = _level_with(believed, travel_m, 0.25)
-        if self._slack == _FIRST_SLACK:
+        if not self._trust:
             usual_mps = min(max(speed_mps, _USUAL_PACE_MPS[0]), _USUAL_PACE_MPS[1])
             ground *= min(usual_mps / max(speed_mps, 0.1), 3.0) ** 0.25
         return ground

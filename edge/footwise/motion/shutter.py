@@ -12,7 +12,7 @@ _FIRST_SD_S = 0.015
 _PAIR_SD_S = 0.02  # no one pair of views is trusted further
 _LEAST_SD_S = 0.002
 _LONGEST_S = 0.04
-_LEAST_CHANGE_DPS = 12.0  # at a steady rate of turn both views are skewed alike
+_LEAST_CHANGE_DPS = 20.0  # at a steady rate of turn both views are skewed alike
 _WORTH_UNDOING_PX = 0.2
 
 

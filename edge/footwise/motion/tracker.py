@@ -26,6 +26,7 @@ _SURVEY_AT_REST_S = 0.18
 _PLANT_EVERY_S = 0.28
 _PLANT_AT_REST_S = 0.75
 _FOCUS_DEG = 13.0  # corners are dense this far either side of the way ahead
+_GROUND_FAVOUR = np.float32([2.5, 2.5, 1, 2.5, 1, 1])[:, None, None]  # the ground's share is split three ways
 _HORIZON_GAIN = 0.25  # for each scene; the network's horizon is a few degrees out, but never drifts
 _HORIZON_AFTER_S = 1.5  # without a measured plane
 
@@ -106,7 +107,7 @@ class MotionTracker:
             roll_dps,
             heading_deg=None if bearing_deg is None else wrap_deg(bearing_deg - pose.yaw_deg),
             speed_mps=self._trail.speed_mps,
-            ground_measured=self._finder.has_settled and self._reckoning.since_ground_m < GROUND_HOLDS_M,
+            ground_measured=self._finder.is_level and self._reckoning.since_ground_m < GROUND_HOLDS_M,
             tracked=move is not None,
         )
         if self._odometry.at_key:
@@ -174,6 +175,8 @@ class MotionTracker:
         ground = self._finder.find(stereo, believed, travel_m)
         if ground is None:
             ground = self._finder.guess(believed, travel_m, length(reckoning.velocity_mps))
+            if self._finder.is_level and self._scene and self._scene[0].horizon:
+                reckoning.since_ground_m = 0.0
         else:
             reckoning.since_ground_m, self._ground_s = 0.0, t_s
         reckoning.level_by(ground)
@@ -187,7 +190,7 @@ class MotionTracker:
         if self._scene is None:
             return np.zeros((1, 1), np.uint8)
         scene, pose = self._scene
-        likeliest = scene.classes.argmax(axis=0).astype(np.uint8)
+        likeliest = (scene.classes * _GROUND_FAVOUR).argmax(axis=0).astype(np.uint8)
         turn_back = turn_between(self.camera, likeliest.shape, pose, self.pose())
         size, flags = likeliest.shape[::-1], cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
         return np.asarray(

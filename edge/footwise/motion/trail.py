@@ -8,6 +8,7 @@ from footwise.pose import wrap_deg
 STRIDE_S = 1.1  # the head sways once from side to side in this time, so the sway cancels over it
 _SPEED_OVER_S = 0.5  # one step
 _SWAY_M = 0.08  # from one side to the other
+_LEAD, _MOST_LEAD_DEG = 1.5, 20.0
 _WALKING_MPS = 0.25
 _STANDING_MPS = 0.15
 _MIN_TRAVEL_M = 0.2  # less than this could be someone shifting their weight
@@ -37,8 +38,14 @@ class Trail:
         self.speed_mps = speed_mps if walking else 0.0
         self.bearing_deg = None
         if walking:
-            # The stride's bearing lags in a turn, so it may differ from the last step's by no more than sway.
+            # What sway cannot explain of the gap between the two bearings is a turn, which goes on.
             step_deg = math.degrees(math.atan2(x_m - then_x_m, z_m - then_z_m))
             sway_deg = math.degrees(math.atan2(_SWAY_M, speed_mps * (t_s - then_s)))
             lag_deg = wrap_deg(math.degrees(math.atan2(right_m, ahead_m)) - step_deg)
-            self.bearing_deg = step_deg + min(max(lag_deg, -sway_deg), sway_deg)
+            turning_deg = lag_deg - min(max(lag_deg, -sway_deg), sway_deg)
+            self.bearing_deg = (
+                step_deg
+                + lag_deg
+                - turning_deg
+                - min(max(_LEAD * turning_deg, -_MOST_LEAD_DEG), _MOST_LEAD_DEG)
+            )

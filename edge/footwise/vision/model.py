@@ -1,4 +1,4 @@
-"""The model file: three linear SVM heads and the path network in one ONNX graph, with their recipes."""
+"""The model file: two linear SVM heads and the scene network in one ONNX graph, with their recipes."""
 
 import hashlib
 from dataclasses import dataclass
@@ -11,17 +11,17 @@ import msgspec
 import numpy as np
 
 from footwise.errors import ModelError
-from footwise.records import Map, Picture
-from footwise.vision import priority
+from footwise.records import Horizon, Map, Picture, SceneClass
+from footwise.vision import network, priority
 from footwise.vision.channels import Grid
 from footwise.vision.features import Cells, PictureFeatures
-from footwise.vision.network import OUTPUT_CELLS, Seed, network_inputs
+from footwise.vision.format1 import Format1Path
 from footwise.vision.priority import CentrePrior, Difficulty
 from footwise.vision.recipe import Recipe
 
-FORMAT = 1
+FORMAT = 2
 METADATA_KEY = "footwise"
-HEADS = ("foothold", "boundary", "ground")
+HEADS = ("foothold", "boundary")
 MAX_MODEL_BYTES = 64 * 2**20
 _REMEDY = "give a file written by 'footwise train'."
 
@@ -34,7 +34,8 @@ class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
     card: str
     foothold: Recipe
     boundary: Recipe
-    ground: Recipe
+    ground: Recipe | None = None
+    """Only format 1 has this third head."""
     difficulty: Difficulty = Difficulty()
     smoothing: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.03
     """The sigma of the priority map's closing filter, as a share of the picture's longer side."""
@@ -49,6 +50,8 @@ class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if (self.foothold.width_px, self.foothold.cell_px) != (self.boundary.width_px, self.boundary.cell_px):
             raise ValueError("the foothold and boundary recipes must share one grid")
+        if (self.format == 1) != (self.ground is not None):
+            raise ValueError("format 1, and no other, has a ground recipe")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +59,8 @@ class Maps:
     priority: Map
     foothold: Map
     boundary: Map
-    ground: Map | None  # the ground head's opinion, unless it was not wanted
-    walkable: Map  # the path network's, or the ground head's in a model without one
+    classes: Map
+    horizon: Horizon | None
 
 
 class Model:
@@ -67,48 +70,36 @@ class Model:
         self._session = open_session(content, origin)
         self.info = _read_info(self._session.get_modelmeta().custom_metadata_map, origin)
         self.name, self.card = self.info.name, self.info.card
-        self.has_network = any(output.name == "path/walkable" for output in self._session.get_outputs())
-        self._recipes: dict[str, Recipe] = {head: getattr(self.info, head) for head in HEADS}
-        # onnxruntime runs the whole graph, so a head that is not wanted gets one row to work on.
-        self._idle_feeds = {
-            f"{head}/features": np.zeros((1, len(recipe.features)), np.float32)
-            for head, recipe in self._recipes.items()
-        }
+        names = [output.name for output in self._session.get_outputs()]
+        self._format1 = Format1Path(self.info.ground, names) if self.info.ground else None
+        self._outputs = [f"{head}/probabilities" for head in HEADS]
+        self._outputs += self._format1.outputs if self._format1 else [network.CLASSES, network.ABOVE_HORIZON]
         try:
             trial = self.maps(np.random.default_rng(0).integers(0, 256, (240, 320, 3), np.uint8))
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelError(f"{origin} does not match its own feature recipes; {_REMEDY}") from error
-        if trial is None:
+        if trial is None or trial.classes.shape != (len(SceneClass), *network.OUTPUT_CELLS[::-1]):
             raise ModelError(f"{origin} is damaged: its answers are not probabilities; {_REMEDY}")
 
-    def maps(self, picture: Picture, seed: Seed | None = None, with_ground: bool = True) -> Maps | None:
+    def maps(self, picture: Picture) -> Maps | None:
         """The maps of a working-size picture, or None if a feature or an answer is not a proper number."""
-        features = PictureFeatures(picture)
-        heads = HEADS if with_ground or not self.has_network else HEADS[:2]
-        feeds = {f"{head}/features": features.table(self._recipes[head]) for head in heads}
+        features, old = PictureFeatures(picture), self._format1
+        feeds: dict[str, Any] = {
+            f"{head}/features": features.table(getattr(self.info, head)) for head in HEADS
+        }
         # The heads clip their input, which would turn infinity into an ordinary answer.
         if not all(cv2.checkRange(table)[0] for table in feeds.values()):
             return None
-        outputs = [f"{head}/probabilities" for head in heads]
-        if self.has_network:
-            feeds.update(network_inputs(picture, seed))
-            outputs.append("path/walkable")
-        answers: list[Grid] = self._session.run(outputs, self._idle_feeds | feeds)
+        feeds |= old.feeds(picture, features) if old else {network.INPUT: network.network_input(picture)}
+        answers: list[Grid] = self._session.run(self._outputs, feeds)
         if not all(cv2.checkRange(answer.ravel(), minVal=-1e-3, maxVal=1 + 1e-3)[0] for answer in answers):
             return None
-        scores = {
-            head: answer[:, 1].reshape(features.cells(self._recipes[head]).shape).copy()
-            for head, answer in zip(heads, answers, strict=False)
-        }
-        foothold, cells = scores["foothold"], features.cells(self.info.boundary)
-        merged, boundary = priority_map(foothold, scores["boundary"], cells, self.info)
-        walkable = answers[-1][0, 0] if self.has_network else cv2.resize(scores["ground"], OUTPUT_CELLS)
-        return Maps(merged, foothold, boundary, scores.get("ground"), np.asarray(walkable, np.float32))
-
-    def walkable(self, picture: Picture, seed: Seed) -> Map:
-        """The path network's answer alone, for a picture whose `maps` were sound."""
-        feeds = self._idle_feeds | network_inputs(picture, seed)
-        return np.asarray(self._session.run(["path/walkable"], feeds)[0][0, 0])
+        cells = features.cells(self.info.boundary)
+        foothold, boundary = (answer[:, 1].reshape(cells.shape).copy() for answer in answers[:2])
+        merged, boundary = priority_map(foothold, boundary, cells, self.info)
+        if old:
+            return Maps(merged, foothold, boundary, old.classes(answers[2], features), None)
+        return Maps(merged, foothold, boundary, answers[2], network.horizon_of(answers[3]))
 
 
 def priority_map(foothold: Map, boundary: Map, cells: Cells, info: ModelInfo) -> tuple[Map, Map]:

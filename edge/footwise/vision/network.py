@@ -1,37 +1,28 @@
-"""What the path network is shown. Training and the device both come through here."""
+"""What the scene network is shown, and how its answers are read."""
 
 import cv2
 import numpy as np
 
-from footwise.records import Picture
-from footwise.vision.channels import Grid
+from footwise.records import Horizon, Map, Picture
 
-Seed = tuple[float, float]
-"""A spot known to be on the path, 0 to 1 from the top left."""
+INPUT_PX = (256, 160)  # every picture is stretched to this, whatever its shape
+OUTPUT_CELLS = (64, 40)
+INPUT, CLASSES, ABOVE_HORIZON = "scene/picture", "scene/classes", "scene/above_horizon"
 
-INPUT_PX = (160, 128)  # every picture is stretched to this, whatever its shape
-OUTPUT_CELLS = (80, 64)
-SEED_CELLS = (20, 16)
-
-_ASSUMED_FEET = (0.5, 0.9)
-_SEED_SIGMA = 0.06  # share of the picture
-_SIDE_SCALE = 0.25  # share of the width over which "left of the seed" turns into "right of it"
-_LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 16)  # the offset keeps the noise of shadows small
-_ACROSS, _DOWN = ((np.arange(cells, dtype=np.float32) + 0.5) / cells for cells in SEED_CELLS)
+_EDGE_SHARE = 0.03  # a horizon this near the top or the bottom may really lie beyond it
+_MAX_BLUR_SHARE = 0.06  # of the height; where above fades into below more slowly, the network is guessing
+_ACROSS = (np.arange(OUTPUT_CELLS[0]) + 0.5) / OUTPUT_CELLS[0]
+_LINE_FIT = np.array([[1, 0], [1, 1]]) @ np.linalg.pinv(np.vander(_ACROSS, 2, increasing=True))
 
 
-def network_inputs(picture: Picture, seed: Seed | None) -> dict[str, Grid]:
-    """From a picture of about the working size: one sample, channels last."""
-    # In logarithms a shadow only adds a constant, and exposure drops out with the mean.
-    levels = np.asarray(cv2.LUT(cv2.resize(picture, INPUT_PX), _LOG_LEVELS), np.float32)
-    levels -= sum(cv2.mean(levels[::8])) / 3
-    x, y = map(float, seed or _ASSUMED_FEET)  # NumPy's own floats would double the precision
-    across = _ACROSS - x
-    spot = np.exp(((_DOWN[:, None] - y) ** 2 + across * across) / (-2 * _SEED_SIGMA**2))
-    spot[spot < 1e-4] = 0  # denormal numbers are slow
-    hint = np.zeros((*spot.shape, 3), np.float32)
-    if seed:
-        side = np.tanh(across / _SIDE_SCALE)
-        hint[..., 0], hint[..., 1], hint[..., 2] = spot, side, np.abs(side) - 0.5
-    spot /= cv2.sumElems(spot)[0]
-    return {"path/picture": levels[None], "path/underfoot": spot[None, ..., None], "path/hint": hint[None]}
+def network_input(picture: Picture) -> Picture:
+    """From a picture of about the working size. The scaling gives the same bytes on ARM and x86."""
+    return np.asarray(cv2.resize(picture, INPUT_PX, interpolation=cv2.INTER_LINEAR_EXACT), np.uint8)
+
+
+def horizon_of(above: Map) -> Horizon | None:
+    """The straight line under the cells that lie `above` it, if it is sharp and in view."""
+    left, right = _LINE_FIT.dot(above.mean(axis=0)).tolist()
+    blur_share = float(np.vdot(above, 1 - above)) / above.size
+    is_in_view = min(left, right) > _EDGE_SHARE and max(left, right) < 1 - _EDGE_SHARE
+    return (left, right) if is_in_view and blur_share < _MAX_BLUR_SHARE else None

@@ -1,4 +1,4 @@
-"""From how walkable each cell looks to the path: the one stretch that can be reached from the feet."""
+"""From the scene's classes to the path: the surface underfoot, as far as it can be reached from the feet."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,14 +8,15 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.records import Map
+from footwise.records import Map, SceneClass
 
 SURE = 0.55  # a cell this walkable is path; higher trades the path's fringe for fewer spills onto the road
 MIN_CONFIDENCE = 0.68  # the mean over a stretch; below it the whole stretch is a guess
-PART_CONFIDENCE = 0.8  # the same, for a stretch that is cut off from the markers
-MIN_AREA_SHARE = 0.015
+PART_CONFIDENCE = 0.8  # the same, for a stretch that a pole or a person cuts off from the main one
+MIN_AREA_SHARE = 0.01
 NEAR_SHARE = 0.35  # a stretch that stays out of this lowest part of the picture does not start at the feet
-_FEET_ROWS = 3
+_FEET_ROWS = 2
+_ROAD_QUANTILE = 0.15  # with footway on this share of the nearest ground, the wearer is taken to be on it
 _UNREACHABLE = 0.45  # the most that anything off the path scores, however walkable it looks
 
 
@@ -25,10 +26,24 @@ class Stretch:
     is_known: bool  # whether it holds ground that was path a moment ago
 
 
-def reachable_stretch(walkable: Map, known: Sequence[int] = (), may_be_split: bool = False) -> Stretch | None:
+def walkable_map(classes: Map, known: Sequence[int] = ()) -> Map:
+    """Footway, and road as far as the surface underfoot looks like road too, as in a lane or a square.
+
+    That surface is the `known` cells (flat indices), or else the bottom of the picture.
+    """
+    footway, road = classes[SceneClass.FOOTWAY], classes[SceneClass.ROAD]
+    underfoot = np.array(known, np.intp) if known else _bottom_cells(footway.shape)
+    roads = road.take(underfoot)
+    grounds = roads + footway.take(underfoot)
+    road_shares = np.sort(roads[grounds > 0.5] / grounds[grounds > 0.5])
+    road_share = road_shares[int(_ROAD_QUANTILE * len(road_shares))] if len(road_shares) else 0
+    return np.asarray(footway + road_share * road)
+
+
+def reachable_stretch(walkable: Map, known: Sequence[int] = ()) -> Stretch | None:
     """The stretch with most of the `known` cells (flat indices), or else with most ground near the feet.
 
-    If it `may_be_split` by a pole or a person close ahead, the part on their other side joins it.
+    A pole or a person close ahead cuts the path in two, so sure ground that comes down to the feet joins it.
     """
     count, labels = cv2.connectedComponents((walkable >= SURE).view(np.uint8), connectivity=4)
     best, best_rank, parts = None, (0, 0.0), []
@@ -39,20 +54,15 @@ def reachable_stretch(walkable: Map, known: Sequence[int] = (), may_be_split: bo
         if area < MIN_AREA_SHARE * cells.size:
             continue
         weights = cells.ravel().astype(np.float32)
-        rank = (votes.count(label), float(weights.dot(_nearness(cells.shape))))
+        rank = (votes.count(label), float(weights.dot(_feet_weights(cells.shape))))
         confidence = weights.dot(walkable.ravel()) / area
         if rank > best_rank and confidence >= MIN_CONFIDENCE:
             best, best_rank = Stretch(cells, label in votes), rank
-        if may_be_split and count > 2 and confidence >= PART_CONFIDENCE and _lies_just_ahead(cells):
+        # In a walk, another surface than the known one that is as wide as a road may be one.
+        is_suspect = bool(known) and cells[:, [0, -1]].any()
+        if confidence >= PART_CONFIDENCE and cells[-_FEET_ROWS:].any() and not is_suspect:
             parts.append(cells)
-    if best and parts:
-        return Stretch(np.logical_or.reduce([best.cells, *parts]), best.is_known)
-    return best
-
-
-def _lies_just_ahead(cells: NDArray[np.bool_]) -> bool:
-    """Whether it comes down to the feet, and stays off the picture's sides, which a road would reach."""
-    return bool(cells[-_FEET_ROWS:].any() and not cells[:, [0, -1]].any())
+    return best and Stretch(np.logical_or.reduce([best.cells, *parts]), best.is_known)
 
 
 def path_map(walkable: Map, stretch: Stretch | None) -> Map:
@@ -64,7 +74,13 @@ def path_map(walkable: Map, stretch: Stretch | None) -> Map:
 
 
 @cache
-def _nearness(shape: tuple[int, int]) -> Map:
+def _bottom_cells(shape: tuple[int, int]) -> NDArray[np.intp]:
+    rows, columns = shape
+    return np.arange(rows * columns).reshape(shape)[-rows // 8 :, columns // 8 : -columns // 8].ravel()
+
+
+@cache
+def _feet_weights(shape: tuple[int, int]) -> Map:
     """Highest at the bottom centre."""
     down, across = ((np.arange(side, dtype=np.float32) + 0.5) / side for side in shape)
     return np.outer(np.maximum(down - (1 - NEAR_SHARE), 0), 1.2 - 2 * np.abs(across - 0.5)).ravel()
