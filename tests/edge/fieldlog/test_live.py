@@ -12,11 +12,10 @@ from pathlib import Path
 import cv2
 import msgspec
 import pytest
-from gpiozero import Device
-from gpiozero.pins.mock import MockFactory, MockPWMPin
 
 from footwise.cues import CueKind
 from footwise.device.aid import run_aid
+from footwise.device.shared import SharedState
 from footwise.fieldlog import recorder, writer
 from footwise.fieldlog.recorder import Notice, Recorder
 from footwise.fieldlog.schema import CoreStart, Fault, Mark, Said, Step, TrialEnd, TrialStart
@@ -44,10 +43,11 @@ def pictures(tmp_path_factory):
 
 
 @pytest.fixture
-def offered(monkeypatch):
+def offered(monkeypatch, pi):
     """Each cue that reaches the motors, with the time at which it does."""
-    monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "mock")
-    monkeypatch.setattr(Device, "pin_factory", MockFactory(pin_class=MockPWMPin))
+    # The supervisor is this process, which the children would kill if a busy machine stalled it.
+    monkeypatch.setattr(SharedState, "is_guiding", False)
+    monkeypatch.setattr(SharedState, "running_since_s", None)
     cues, offer = [], Pulser.offer
     monkeypatch.setattr(
         Pulser, "offer", lambda self, cue: (cues.append((time.monotonic(), cue)), offer(self, cue))
@@ -75,11 +75,10 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-def press_mark():
-    pin = Device.pin_factory.pin(MARK_PIN)
-    pin.drive_low()
+def press_mark(pi):
+    pi.ground(MARK_PIN)
     time.sleep(0.25)
-    pin.drive_high()
+    pi.ground(None)
     time.sleep(0.25)
 
 
@@ -90,15 +89,15 @@ def kill_vision():
 
 
 def test_a_trial_a_mark_and_a_restart_are_logged_and_replay_exactly(
-    pictures, offered, tmp_path, monkeypatch, footwise
+    pictures, offered, tmp_path, monkeypatch, footwise, pi
 ):
     monkeypatch.setattr(recorder, "TRIAL_LEAD_IN_S", 0.2)
 
     def meanwhile():
         wait_for(lambda: any(cue.serial < 0 for _, cue in offered))  # the trial's own tick
         time.sleep(1.2)
-        press_mark()  # ends the trial
-        press_mark()
+        press_mark(pi)  # ends the trial
+        press_mark(pi)
         kill_vision()
 
     walk(

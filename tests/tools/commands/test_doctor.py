@@ -1,22 +1,25 @@
 import signal
+import subprocess
 import sys
 from functools import partial
-from itertools import cycle
 
+import click
 import cv2
+import numpy as np
 import pytest
-from gpiozero import Device
-from gpiozero.pins.mock import MockFactory, MockPWMPin
 
 from footwise.device import doctor, doctor_checks, doctor_trials
 from footwise.device.doctor import Finding, Request
 from footwise.device.gyro import IioGyro
 from footwise.device.power import Power
-from footwise.output.pins import pi_pin_factory
+from footwise.output.signals import Signal
+from footwise.output.tones import RATE_HZ, tone
 from footwise.settings import Settings, load_settings
 from tests.edge.capture.clips import marked_picture, plug_in_webcam
 from tests.edge.capture.fake_picamera2 import fake_picamera2
 from tests.edge.device.test_gyro import fit_chip
+from tests.rig.sound_server import IS_INSTALLED, find
+from tests.rig.wearable import Wearable
 
 WIRED = (
     '[haptics]\ndriver = "gpio"\nmotors = [17, 27]\n[device.buttons]\ndriver = "gpio"\nlouder = 5\nmark = 6\n'
@@ -40,15 +43,11 @@ def check(config):
 
 
 @pytest.fixture
-def pins(monkeypatch):
-    monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "mock")
-    monkeypatch.setattr(Device, "pin_factory", MockFactory(pin_class=MockPWMPin))
+def pins(monkeypatch, pi):
     monkeypatch.setattr(doctor_trials, "PAUSE_S", 0)
     monkeypatch.setattr(doctor_trials, "PATIENCE_S", 0.1)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
-    pi_pin_factory.cache_clear()
-    yield Device.pin_factory
-    pi_pin_factory.cache_clear()
+    return pi
 
 
 def test_a_missing_part_is_named_the_rest_are_checked_and_the_exit_is_not_zero(footwise, config, tmp_path):
@@ -74,7 +73,7 @@ def test_parts_that_work_or_are_optional_exit_with_zero(footwise, config):
 )
 def test_a_library_that_crashes_fails_or_hangs_is_one_problem(tmp_path, monkeypatch, library, words):
     (tmp_path / "cv2.py").write_text(library)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     monkeypatch.setattr(doctor, "CHECK_TIMEOUT_S", 0.5 if words == "hung" else 60)
     finding = doctor.examine("libraries", Request(Settings()))
     assert finding.verdict == "Problem" and words in finding.text
@@ -119,26 +118,43 @@ def test_the_speed_check_gives_a_frame_rate(check):
     assert "This board holds about" in check("speed", "[camera]\nfps = 10").text
 
 
-def test_a_shorted_button_is_named(check, pins, monkeypatch):
+def test_a_shorted_button_is_named(check, pins):
     assert check("buttons", WIRED).verdict == check("motors", WIRED).verdict == "OK"
-    monkeypatch.setattr(pins.pin(6), "_get_state", lambda: 0)
+    pins.ground(6)
     assert "Held down: mark" in check("buttons", WIRED).text
 
 
+@pytest.mark.realtime
+@pytest.mark.skipif(not IS_INSTALLED, reason="needs PulseAudio and espeak-ng")
+def test_the_bench_test_plays_each_ear_three_ticks_and_a_stop_up_to_the_loudest(tmp_path):
+    code = "import footwise.device.doctor_trials as trials; trials.PAUSE_S = 0.3\n"
+    code += "from footwise_tools.cli import main; main()"
+    with Wearable(tmp_path, sound={"buffer_ms": 100}) as aid:
+        command = [sys.executable, "-c", code, "doctor", "sound", "motors", "--try", "--config", "aid.toml"]
+        subprocess.run(command, env=aid.environment, cwd=tmp_path, check=True, timeout=60)
+        ears = aid.sound.heard(0)[0]
+        assert [motor for _, _, motor, _ in aid.vibrations()] == [0, 1, 2]
+    loud = np.abs(ears) > 0.1
+    assert loud[:, 0].argmax() + RATE_HZ // 5 < loud[:, 1].argmax()
+    assert len(find(tone(Signal.ON_COURSE), ears[:, 0], 0.95)) == 3
+    peaks = [abs(ears[start:][:4800]).max() for start in find(tone(Signal.STOP), ears[:, 0], 0.8)]
+    assert len(peaks) == 3 and peaks == sorted(peaks) and peaks[-1] > 0.7
+
+
 def test_each_motor_runs_alone_from_the_left_and_ends_off(footwise, config, pins):
-    left, right = pins.pin(17), pins.pin(27)
     seen = []
-    doctor_trials.motors(load_settings(config(WIRED)), lambda _: seen.append([s.state for s in left.states]))
+    doctor_trials.motors(load_settings(config(WIRED)), lambda _: seen.append(pins.levels[17][:]))
     assert 1 not in seen[0] and seen[1][-2:] == [1, 0]
-    assert [state.state for state in right.states].count(1) == 1 and left.state == right.state == 0
+    assert pins.levels[27].count(1) == 1 and pins.levels[17][-1] == pins.levels[27][-1] == 0
 
 
 @pytest.mark.parametrize(
-    ("pressed", "words"), [(6, "That was set as mark"), (None, "louder button was not felt")]
+    ("pressed", "words"),
+    [(6, "That was set as mark"), (None, "louder button was not felt"), (5, "louder button stays down")],
 )
-def test_a_swapped_or_unwired_button_is_found(footwise, config, pins, monkeypatch, pressed, words):
+def test_a_swapped_unwired_or_latching_button_is_found(footwise, config, pins, monkeypatch, pressed, words):
     if pressed:
-        monkeypatch.setattr(pins.pin(pressed), "_get_state", partial(next, cycle([1, 0])))
+        monkeypatch.setattr(click, "echo", lambda words: print(words) or pins.ground(pressed))
     result = footwise("doctor", "buttons", "--try", "--config", config(WIRED))
     assert result.exit_code == 1 and words in result.output
 
