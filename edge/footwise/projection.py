@@ -57,6 +57,32 @@ def _undistortion_maps(camera: Camera) -> tuple[cv2.typing.MatLike, cv2.typing.M
     )
 
 
+class Warp:
+    """A homography from each cell of an output to a place in its source. What lies behind the camera is outside.
+
+    OpenCV's warpPerspective mirrors that part instead, and can hang on the line where the two parts meet.
+    """
+
+    def __init__(self, homography: NDArray[np.float64], shape: tuple[int, ...]) -> None:
+        rows, columns = (np.arange(side, dtype=np.float32) for side in shape)
+        x, y, depth = (
+            columns * across + (rows * down + offset)[:, None] for across, down, offset in homography.tolist()
+        )
+        is_behind, scale = depth < _NEAREST_DEPTH_M, 1 / np.maximum(depth, _NEAREST_DEPTH_M)
+        self._x, self._y = x * scale, y * scale
+        self._x[is_behind] = -2
+
+    def nearest(self, layer: NDArray[Depth]) -> NDArray[Depth]:
+        """0 outside the source."""
+        return np.asarray(cv2.remap(layer, self._x, self._y, cv2.INTER_NEAREST))
+
+    def smooth(self, layer: NDArray[Depth]) -> NDArray[Depth]:
+        """The source's border runs on outside it."""
+        return np.asarray(
+            cv2.remap(layer, self._x, self._y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        )
+
+
 def carried(layer: Map, camera: Camera, then: Pose, now: Pose) -> Map:
     """A map made at one pose, as it lies in the picture once the head has turned to another."""
     if now is then:

@@ -36,6 +36,7 @@ _TURNS_DEG = np.arange(-50, 50.1, 2.5)
 _RAY_COLUMNS = np.rint(_SIDE + np.outer(np.sin(np.radians(_TURNS_DEG)), _RANGES_M) / CELL_M).astype(np.intp)
 _RAY_ROWS = np.rint(np.outer(np.cos(np.radians(_TURNS_DEG)), _RANGES_M) / CELL_M).astype(np.intp)
 _RAY_CELLS = _RAY_ROWS * (2 * _SIDE + 1) + _RAY_COLUMNS.clip(0, 2 * _SIDE)
+_STEP_ASIDE_ROWS = 7  # someone on doubtful ground must cross a little of it to leave it
 _LEADS_PAST_M = 0.8  # beyond the thing, or the way only runs along its face
 _LEADS_OUT = 0.12  # from inside a margin, a way is open if it gains this much room for each metre
 _COMFORT_M = 0.6  # more room than this is no better
@@ -92,7 +93,7 @@ class CorridorSearch:
         change = shares - self._surface_underfoot(shares, known, walk)[:, None, None]
         log_odds = {reason: window(layer) for reason, layer in ground_map.marked().items()}
         if is_crossing:  # the wearer leaves the path on purpose
-            del log_odds[Reason.RISE]
+            del log_odds[Reason.RISE], log_odds[Reason.PATH_EDGE]
         else:
             for surface, reason in _SURFACE_REASONS.items():
                 excess = (change[surface] - _SUSPECTED_CHANGE) / (_SURE_CHANGE - _SUSPECTED_CHANGE)
@@ -107,9 +108,14 @@ class CorridorSearch:
             solid = np.max([log_odds[reason] for reason in SOLIDS], axis=0) >= SUSPECTED
             edge = np.max([log_odds.get(reason, 0 * confidence) for reason in STEPS], axis=0) >= SUSPECTED
             edge = np.asarray(cv2.dilate(edge.view(np.uint8), _STEP_REACH) > 0)
-            # Whatever is underfoot, no way is given onto anything worse than the best ground at hand.
-            best = _most_like_footway(shares, known, _AT_HAND)
-            edge |= (shares - best[:, None, None])[SceneClass.ROAD :].max(axis=0) > _SHUNNED_CHANGE
+            for reason in (Reason.PATH_EDGE, *_SURFACE_REASONS.values()):
+                edge |= log_odds.get(reason, 0 * confidence) >= SUSPECTED
+            # Whatever is underfoot, no way is given onto ground more like a road than the best at hand.
+            roadlike = (
+                shares[SceneClass.ROAD] - _most_like_footway(shares, known, _AT_HAND)[SceneClass.ROAD]
+                > _SHUNNED_CHANGE
+            )
+            edge[_STEP_ASIDE_ROWS:] |= roadlike[_STEP_ASIDE_ROWS:]
             aimed_deg = None if aimed_deg is None else wrap_deg(aimed_deg - walk.bearing_deg)
             turns_deg = self._ways_past(hit, solid, edge, known, 2 * walk.pace_mps, aimed_deg)
         proven_m = min(unknown_m, hit.ahead_m if hit else math.inf)

@@ -24,6 +24,7 @@ _UNSEEN_FOR_S = 0.6  # a gap in the map that lasts no longer is not worth an ala
 _UNSEEN_AT_ONCE_S = 0.8  # unless it is this near
 _HIDES_GROUND_M = 0.6  # someone this near the line of walking
 _BEHIND_PEOPLE_S = 2.0  # for this long, unknown ground is put down to them
+_TOLD_AFTER_S = 7.0
 _FULL_URGENCY_S = 1.2
 _AIM_M = 2.4
 
@@ -50,7 +51,7 @@ class Guide:
         self._way_deg: float | None = None  # the bearing of the best way past the hit
         self._can_steer = False
         self._stop: Hit | None = None
-        self._stopped_s = self._proven_s = self._crowded_s = -math.inf
+        self._stopped_s = self._proven_s = self._crowded_s = self._told_until_m = -math.inf
 
     def plan(self, mapper: Mapper, walk: Walk, mode: Mode) -> None:
         within_m = (self._warning_s + _HEADS_UP_S) * walk.pace_mps
@@ -81,7 +82,7 @@ class Guide:
             return None
         if self._can_steer and hit.reason not in SOLIDS:
             return None
-        is_end = hit.reason in (Reason.PATH_ENDS, Reason.DROP, Reason.RISE)
+        is_end = hit.reason in (Reason.PATH_ENDS, Reason.PATH_EDGE, Reason.DROP, Reason.RISE)
         bearing_deg = walk.pose.bearing_to_deg(hit.x_m, hit.z_m)
         return Call(CueKind.EDGE if is_end else CueKind.NOTICE, bearing_deg, reason=hit.reason)
 
@@ -145,6 +146,10 @@ class Guide:
         proven_s = self._time_to(corridor.proven_m, walk)
         if proven_s >= PROOF_S:
             self._proven_s = t_s
+        if problem is None and is_dim and self._time_to(corridor.level_m, walk) < self._warning_s:
+            problem = Reason.DARK
+        if self._has_been_told(walk):
+            problem, sure_s = problem or Reason.NO_PATH, math.inf
         if problem in FAULTS:
             return Event.FAULT, problem
         is_solid = corridor.sure_hit is not None and corridor.sure_hit.reason in SOLIDS
@@ -154,8 +159,6 @@ class Guide:
             return Event.DANGER, None
         if problem is not None:
             return Event.BLIND, problem
-        if is_dim and self._time_to(corridor.level_m, walk) < self._warning_s:
-            return Event.BLIND, Reason.DARK
         is_heeded = self.phase in (Phase.STEERING, Phase.STOPPED)  # a mere suspicion keeps these going
         is_ahead = (hit_s if is_heeded else sure_s) < self._warning_s + _HEADS_UP_S or hit_s < PROOF_S
         if is_ahead and self._can_steer:
@@ -169,6 +172,15 @@ class Guide:
         if proven_s < PROOF_S or mode is Mode.CROSSING:
             return Event.UNPROVEN, None
         return Event.FREE if walk.is_walking else Event.FREE_AT_REST, None
+
+    def _has_been_told(self, walk: Walk) -> bool:
+        """Whether the wearer has stood out a stop for this change of surface, which they may mean to cross."""
+        hit = self._corridor.sure_hit
+        if hit is None or hit.reason not in (Reason.PATH_ENDS, Reason.ROAD) or self._can_steer:
+            return False
+        if walk.held_s > _TOLD_AFTER_S:
+            self._told_until_m = walk.walked_m + hit.ahead_m
+        return walk.walked_m < self._told_until_m
 
     def _call(self, walk: Walk, reason: Reason | None) -> Call:
         kind, hit = CUES[self.phase], self._stop if self.phase is Phase.STOPPED else self._corridor.hit

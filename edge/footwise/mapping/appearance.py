@@ -25,7 +25,7 @@ from footwise.mapping.grid import (
 )
 from footwise.motion.geometry import Floats, Indices
 from footwise.pose import Pose
-from footwise.projection import undistorted, visible_ground_m
+from footwise.projection import Warp, undistorted, visible_ground_m
 from footwise.records import Scene, SceneClass
 
 _COLUMNS, _ROWS = 112, 64
@@ -64,15 +64,9 @@ class LevelView:
         )
         level = Pose(0, 0, 0, 0, pose.pitch_deg, pose.roll_deg).camera_to_world()
         grid = camera.resized(*scene.classes.shape[:0:-1])
-        warp, size = grid.matrix() @ level.T @ np.linalg.inv(to_view), (_COLUMNS, _ROWS)
-        whole = np.ones(scene.classes.shape[1:], np.float32)
-        in_view = cv2.warpPerspective(whole, warp, size, flags=cv2.WARP_INVERSE_MAP)
-        flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
-        layers = [
-            cv2.warpPerspective(undistorted(layer, grid), warp, size, flags=flags, borderMode=border)
-            * in_view
-            for layer in scene.classes
-        ]
+        warp = Warp(grid.matrix() @ level.T @ np.linalg.inv(to_view), (_ROWS, _COLUMNS))
+        in_view = warp.nearest(np.ones(scene.classes.shape[1:], np.float32))
+        layers = [warp.smooth(undistorted(layer, grid)) * in_view for layer in scene.classes]
         return cls(pose, np.array(layers), to_view)
 
     @property
@@ -87,6 +81,7 @@ class LevelView:
 @dataclass(frozen=True, slots=True)
 class Appearance:
     evidence: Evidence
+    seen_past: Mask  # the cells under the view behind which there is open ground
     people_m: Floats  # rows of x and z; for someone whose feet are out of view, a guess
 
 
@@ -99,8 +94,8 @@ def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> App
     sureness = np.clip((share - _GROUND_SHARE[0]) / (_GROUND_SHARE[1] - _GROUND_SHARE[0]), 0, 1)
     seen = sureness * (_SURFACE_GAIN * weight.astype(np.float32))[:, None] / np.maximum(share, 0.1)
     right, ahead, _ = ground_map.to_frame(pose, pose.yaw_deg)
-    to_view = view.to_view @ np.array([right, [0, 0, pose.height_m], ahead])
-    surfaces = [_on_the_map(layer, to_view) for layer in ground * seen]
+    on_the_map = Warp(view.to_view @ np.array([right, [0, 0, pose.height_m], ahead]), (CELLS, CELLS)).nearest
+    surfaces = [on_the_map(layer) for layer in ground * seen]
     clearing = total(surfaces) * np.float32(_CLEARING_LOG_ODDS / _SURFACE_GAIN)
 
     columns, rows, strength, marks = _feet(view, share)
@@ -123,9 +118,10 @@ def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> App
     def under_the_view(in_columns: Mask) -> Grid:
         layer = np.zeros((4 * _ROWS, _COLUMNS), np.float32)
         layer[_ROWS - 2 :] = in_columns
-        return _on_the_map(layer, to_view)
+        return on_the_map(layer)
 
-    seen_through = cv2.erode(under_the_view(is_open), _DRIFT) * np.float32(_CLEARING_LOG_ODDS * looks / 2)
+    seen_past = cv2.erode(under_the_view(is_open), _DRIFT) > 0
+    seen_through = seen_past * np.float32(_CLEARING_LOG_ODDS * looks / 2)
     log_odds[Mark.TALL] -= seen_through
     log_odds[Mark.PERSON] -= seen_through
     if is_person.any() and (was_there := ground_map.log_odds[Mark.PERSON] > SURE).any():
@@ -135,7 +131,7 @@ def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> App
     near_m = np.full(np.count_nonzero(is_person), 0.75 * pose.height_m / dips[-1])
     right_m = np.append(places_m[0, 0, marks == Mark.PERSON], near_m * view.tangents[is_person])
     people_m = pose.place_m(pose.yaw_deg, right_m, np.append(ahead_m[marks == Mark.PERSON], near_m))
-    return Appearance(Evidence(log_odds, surfaces), np.array(people_m))
+    return Appearance(Evidence(log_odds, surfaces), seen_past, np.array(people_m))
 
 
 def presume_near_ground(view: LevelView, ground_map: GroundMap, bearing_deg: float) -> Evidence:
@@ -148,13 +144,13 @@ def presume_near_ground(view: LevelView, ground_map: GroundMap, bearing_deg: flo
     right, ahead, one = ground_map.to_frame(pose, pose.yaw_deg)
     slant = math.tan(math.radians(min(max(math.remainder(bearing_deg - pose.yaw_deg, 360), -60), 60)))
     lane = (right + slant * (nearest_m * one - ahead)) / nearest_m
-    to_row = np.array([view.to_view[0] @ [lane, 0 * one, one], 0 * one, one])
+    to_row = Warp(np.array([view.to_view[0] @ [lane, 0 * one, one], 0 * one, one]), (CELLS, CELLS))
     ahead_m = ground_map.in_frame_m(pose, pose.yaw_deg)[1]
     lacking = np.maximum(1 - total(ground_map.surfaces) / _PRESUMED, 0)
     under_the_view = (ahead_m > -3 * CELL_M) & (ahead_m < 1.05 * nearest_m)
     lacking *= under_the_view
     return Evidence(
-        surfaces=[_on_the_map(layer, to_row) * lacking for layer in sure.astype(np.float32)],
+        surfaces=[to_row.nearest(layer) * lacking for layer in sure.astype(np.float32)],
         level=under_the_view * np.float32(_PRESUMED),
     )
 
@@ -184,9 +180,3 @@ def _lowest_in_view(view: LevelView) -> Grid:
     """The classes at the bottom of each column."""
     rows = _ROWS - 1 - view.classes.any(axis=0)[::-1].argmax(axis=0)
     return view.classes[:, rows, np.arange(_COLUMNS)]
-
-
-def _on_the_map(layer: Grid, to_view: Floats) -> Grid:
-    return np.asarray(
-        cv2.warpPerspective(layer, to_view, (CELLS, CELLS), flags=cv2.WARP_INVERSE_MAP), np.float32
-    )

@@ -43,6 +43,7 @@ class Mark(IntEnum):
     PERSON = 4
     DROP = 5
     RISE = 6
+    KERB = 7  # lower ground alongside
 
 
 @dataclass(slots=True)
@@ -93,6 +94,13 @@ class GroundMap:
     def forget_appearance(self) -> None:
         self.surfaces[:] = self.log_odds[[Mark.BLOCKED, Mark.TALL, Mark.PERSON]] = 0
 
+    def doubt(self, cells: Mask) -> None:
+        """Things marked in these cells may have gone. Their ground becomes unknown, which is not free."""
+        things = [Mark.BLOCKED, Mark.TALL, Mark.RAISED, Mark.OVERHANG]
+        cells = cells & (self.log_odds[things].sum(axis=0) >= SUSPECTED)
+        self.surfaces[:, cv2.dilate(cells.view(np.uint8), np.ones((5, 5), np.uint8)) > 0] = 0
+        self.log_odds[things] *= ~cells
+
     def lose_track(self) -> None:
         """Ground can no longer be placed, so it is unknown. A drop is kept, and may be anywhere near."""
         self.surfaces[:] = self.level[:] = 0
@@ -142,13 +150,14 @@ class GroundMap:
 
     def marked(self) -> dict[Reason, Grid]:
         """The log odds of each kind of hazard. Two witnesses that agree add up."""
-        blocked, tall, raised, overhang, person, drop, rise = self.log_odds
+        blocked, tall, raised, overhang, person, drop, rise, kerb = self.log_odds
         return {
             Reason.PERSON: person,
             Reason.HEAD_HEIGHT: overhang,
             Reason.OBSTACLE: blocked + tall + raised,
             Reason.RISE: rise,
             Reason.DROP: drop,
+            Reason.PATH_EDGE: kerb,
         }
 
     def hazards(self, t_s: float, pose: Pose, within_m: float = 6.0) -> tuple[Hazard, ...]:
@@ -175,6 +184,7 @@ _USUAL_TOP_M = {
     Reason.OBSTACLE: 1.0,
     Reason.RISE: 0.15,
     Reason.DROP: -0.15,
+    Reason.PATH_EDGE: -0.12,
 }
 
 

@@ -20,11 +20,12 @@ _MOST_EDGES = 72
 _SWATH = 0.33  # tangent either side of the walk
 _HIGHEST = 0.25  # tangent above the horizon
 _LEAST_CONTRAST = 5  # grey levels that the ground leaves unexplained
-_PATCH_PX = (np.mgrid[-3:3.1:1.5, -3:3.1:1.5].reshape(2, -1)).astype(np.float32)
+_PATCH_SIDE = 5
+_PATCH_PX = 1.5 * (np.indices((_PATCH_SIDE, _PATCH_SIDE), np.float32).reshape(2, -1) - _PATCH_SIDE // 2)
 _INVERSE_DEPTHS = np.linspace(0.0, 0.7, 32, dtype=np.float32)  # 1/m
 _MAX_MISFIT = 0.15  # one minus the correlation
 _CLEARLY, _CLEARLY_BY = 2.0, 0.08  # how much worse the ground, or anything far off, must fit
-_SLIP_PX = 0.45  # the error that the two views' turn and bob may have
+_SLIP_PX = 0.4  # the error that the two views' turn and bob may have
 _PLACED_SD = 0.2  # of the inverse depth
 _FAR_INVERSE_DEPTH = 0.09
 
@@ -60,7 +61,7 @@ def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, matrix: Floats
     belief = np.exp((best[:, None] - misfits) / (0.5 * best[:, None] + 0.015))
     belief /= belief.sum(axis=1, keepdims=True)
     inverse_depth = belief @ _INVERSE_DEPTHS
-    reach_px = np.hypot(x[:, -1] - x[:, 0], y[:, -1] - y[:, 0]) / _INVERSE_DEPTHS[-1]
+    reach_px = _across_the_edge(now, x[:, -1] - x[:, 0], y[:, -1] - y[:, 0]) / _INVERSE_DEPTHS[-1]
     variance = belief @ _INVERSE_DEPTHS**2 - inverse_depth**2 + (_SLIP_PX / (reach_px + 1e-3)) ** 2
     far_misfit = misfits[:, _INVERSE_DEPTHS < _FAR_INVERSE_DEPTH].min(axis=1)
     placed = (
@@ -71,6 +72,16 @@ def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, matrix: Floats
     )
     inverse_depth = inverse_depth[placed]
     return Edges(pixels[:, placed], to_walk @ rays[:, placed] / inverse_depth)
+
+
+def _across_the_edge(patches: Patches, right_px: Patches, down_px: Patches) -> Patches:
+    """How much of each movement shows, since an edge that slides along itself looks the same."""
+    squares = patches.reshape(-1, _PATCH_SIDE, _PATCH_SIDE)
+    slope_x, slope_y = np.diff(squares, axis=1)[:, :, 1:], np.diff(squares, axis=2)[:, 1:]
+    along = slope_x * right_px[:, None, None] + slope_y * down_px[:, None, None]
+    return np.asarray(
+        np.sqrt((along**2).sum(axis=(1, 2)) / ((slope_x**2 + slope_y**2).sum(axis=(1, 2)) + 1e-9))
+    )
 
 
 def _as_level_ground(stereo: Stereo, turn: Floats, epipole: Floats, plane: Floats) -> NDArray[np.uint8]:

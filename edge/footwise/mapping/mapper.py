@@ -15,6 +15,7 @@ from footwise.projection import visible_ground_m
 from footwise.records import SCENE_INTERVAL_S, Scene
 
 _MOST_LOOKS = 2.0  # one picture never counts for more than this many, however slow the scene rate
+_DOUBTS_AFTER_S = 5.0
 _TAKE_TURNS_UNDER_S = 0.15  # between surveys
 
 
@@ -44,6 +45,10 @@ class Mapper:
         appearance = read_appearance(view, self.map, min(interval_s / SCENE_INTERVAL_S, _MOST_LOOKS))
         self.map.add(appearance.evidence)
         self._people_m = appearance.people_m
+        if (
+            walk.held_s > _DOUBTS_AFTER_S
+        ):  # at rest nothing else could show that a thing under the view has gone
+            self.map.doubt(appearance.seen_past)
         # The one exception to "go needs proof": a walk's first metres were never in view.
         if walk.since_setting_off_m < nearest_m < walk.since_stop_m:
             self.map.add(presume_near_ground(view, self.map, walk.bearing_deg))

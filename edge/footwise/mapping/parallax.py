@@ -12,14 +12,14 @@ from footwise.camera import Camera
 from footwise.mapping.grid import CELLS, SURE, Evidence, Grid, GroundMap, Mark, Mask
 from footwise.mapping.heights import place_edges
 from footwise.mapping.relief import LANE_M, OFFSETS_M, Relief, measure_relief
-from footwise.mapping.steps import find_hollow, find_steps, runs_level
+from footwise.mapping.steps import find_hollow, find_kerbs, find_steps, is_faintly_level, runs_level
 from footwise.motion.geometry import Floats
 from footwise.motion.keyframes import Stereo
 from footwise.pose import Pose
 from footwise.projection import visible_ground_m
 from footwise.records import SceneClass
 
-_REACH_M = (1.6, 6.0)  # a real thing is sighted on its way in; further off, parallax places it too poorly
+_REACH_M = (1.6, 7.5)  # a real thing is sighted on its way in; further off, parallax places it too poorly
 _LOWEST_M = 0.35  # above a tall kerb
 _SLOPE = 0.12  # what looks like ground and rises no faster than this is a hill
 _CANE_REACH = 0.8  # of the camera's height; a cane passes under anything higher
@@ -29,7 +29,7 @@ _MOST_AT_ONCE = 0.9  # so that no one survey makes a mark
 _UNSEEN_LOG_ODDS = 0.25  # taken off where a survey would have found the thing again
 _CHECKED_FROM_M = 2.0  # nearer, a thing that was cleared in error could not be found again in time
 _CHECKED_TANGENT = 0.25
-_STEP_LOG_ODDS = {Mark.DROP: 0.8, Mark.RISE: 0.55}
+_STEP_LOG_ODDS = {Mark.DROP: 0.8, Mark.RISE: 0.55, Mark.KERB: 0.6}
 _LEVEL_LOG_ODDS = 0.7
 _UNCONFIRMED_LOG_ODDS = 0.15
 _KNEES_IN_VIEW = 0.7  # of the distance to the nearest ground in view
@@ -91,16 +91,18 @@ def read_steps(stereo: Stereo, pose: Pose, camera: Camera, ground_map: GroundMap
         drops = find_hollow(relief, is_level, stereo, _to_walk(pose, bearing_deg), pose.height_m)
     ahead_m = ground_map.in_frame_m(pose, bearing_deg)[1]
     log_odds = {}
-    for mark, steps in ((Mark.DROP, drops), (Mark.RISE, rises)):
+    for mark, steps in ((Mark.DROP, drops), (Mark.RISE, rises), (Mark.KERB, find_kerbs(relief))):
         if steps.any() or ground_map.log_odds[mark].any():
             is_sure = ground_map.log_odds[mark] >= SURE
             is_brink = is_sure & (ahead_m < _BRINK_M) & (mark is Mark.DROP)
-            doubt = _LEVEL_LOG_ODDS * level * ~is_brink + _UNCONFIRMED_LOG_ODDS * (
+            doubt = _LEVEL_LOG_ODDS * level * ~is_brink * (mark is not Mark.KERB) + _UNCONFIRMED_LOG_ODDS * (
                 ~is_sure & (ahead_m > _BRINK_M / 2)
             )
             marks = _on_the_map(steps, relief, to_lanes) * _STEP_LOG_ODDS[mark]
             log_odds[mark] = np.where(marks > 0, marks, -doubt).astype(np.float32)
-    return Evidence(log_odds, level=level)
+    return Evidence(
+        log_odds, level=_on_the_map(is_level | is_faintly_level(relief)[:, None], relief, to_lanes)
+    )
 
 
 def _to_walk(pose: Pose, bearing_deg: float) -> Floats:

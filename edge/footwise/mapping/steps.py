@@ -14,6 +14,7 @@ _UNDERFOOT_M = 0.14  # how far from the fitted plane the near side may be
 _SAME_LEVEL_M = 0.035
 _DROP_M = 0.065
 _DEEPEST_FAINT_M = 0.4
+_KERB_M, _MIN_KERB_MATCH = 0.075, 0.25
 _RISE_M = 0.09
 _BEYOND = np.arange(3, 12)  # patches past the edge that are examined
 _MIN_BEYOND = 4
@@ -32,6 +33,34 @@ def runs_level(relief: Relief) -> Flags:
     spread_m = cv2.morphologyEx(relief.level_m, cv2.MORPH_GRADIENT, _THROUGH)
     is_even = spread_m < np.maximum(_DROP_M, 1.5 * relief.resolution_m)[:, None]
     return np.asarray((cv2.erode(matched.view(np.uint8), _THROUGH) > 0) & is_even)
+
+
+def is_faintly_level(relief: Relief) -> Flags:
+    """For each range, whether all the lanes together match best at about the plane's level."""
+    pooled = cv2.blur(relief.matches.mean(axis=1), (1, 3))
+    is_near = np.abs(relief.levels_m[pooled.argmax(axis=1)]) < _UNDERFOOT_M
+    return np.asarray(is_near & (pooled.max(axis=1) > _MIN_POOLED_MATCH))
+
+
+def find_kerbs(relief: Relief) -> Flags:
+    """The patches that lie a step below those nearer the middle, as a road beside a pavement does."""
+    kerbs, level_m = (
+        np.zeros(relief.match.shape, np.bool_),
+        np.where(relief.match > _MIN_KERB_MATCH, relief.level_m, np.nan),
+    )
+    least_m = np.maximum(_KERB_M, relief.resolution_m)[:, None]
+    for side in (np.s_[:, :], np.s_[:, ::-1]):
+        lanes_m = level_m[side]
+        # The lane between holds the kerb itself. The upper side must be flat, or this is a camber.
+        is_flat = np.abs(np.diff(lanes_m)) < _SAME_LEVEL_M
+        steps_down = (
+            is_flat[:, :-2]
+            & (np.abs(lanes_m[:, 1:-2]) < _UNDERFOOT_M / 2)
+            & (lanes_m[:, 1:-2] - lanes_m[:, 3:] > least_m)
+        )
+        kerbs[side][:, 2:-1] |= steps_down
+        kerbs[side][:, 3:] |= steps_down
+    return np.asarray(cv2.morphologyEx(kerbs.view(np.uint8), cv2.MORPH_OPEN, _THROUGH) > 0)
 
 
 def find_steps(relief: Relief) -> tuple[Flags, Flags]:

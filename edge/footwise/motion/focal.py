@@ -6,7 +6,6 @@ A turn moves the picture's edges further than its middle, by an amount that only
 import math
 from dataclasses import replace
 
-
 from footwise.camera import Camera
 from footwise.motion.twoview import BEND, Fit
 

@@ -14,6 +14,7 @@ from footwise.records import Picture
 
 _KEPT_S = 2.0
 _BASELINE_M = 0.7  # longer sees further; shorter reacts sooner and keeps more corners
+_BASELINE_S = 0.45  # someone quick must see further
 _BASELINE_FOCAL_PX = 280.0  # a wider lens needs a longer one
 _MIN_BASELINE_M = 0.1
 _USEFUL_BASELINE_M = 0.3
@@ -162,6 +163,6 @@ class Keyframes:
             apart_m = length(old.place_m - now.place_m)
             if apart_m > baseline_m:
                 chosen, baseline_m = old, apart_m
-            if baseline_m >= wanted_m:
+            if baseline_m >= wanted_m and now.t_s - old.t_s >= _BASELINE_S:
                 break
         return chosen if baseline_m >= _MIN_BASELINE_M else None

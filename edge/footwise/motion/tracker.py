@@ -14,7 +14,7 @@ from footwise.motion.reckoning import Rates, Reckoning
 from footwise.motion.shutter import RollingShutter
 from footwise.motion.trail import STRIDE_S, Trail
 from footwise.pose import Pose, wrap_deg
-from footwise.projection import turn_between, undistorted
+from footwise.projection import Warp, turn_between, undistorted
 from footwise.records import Motion, Picture, Scene
 from footwise.settings.walking import WearerSettings
 
@@ -192,11 +192,7 @@ class MotionTracker:
         scene, pose = self._scene
         likeliest = (scene.classes * _GROUND_FAVOUR).argmax(axis=0).astype(np.uint8)
         turn_back = turn_between(self.camera, likeliest.shape, pose, self.pose())
-        size, flags = likeliest.shape[::-1], cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        return np.asarray(
-            cv2.warpPerspective(likeliest, turn_back, size, flags=flags, borderMode=cv2.BORDER_REPLICATE),
-            np.uint8,
-        )
+        return Warp(turn_back, likeliest.shape).nearest(likeliest)
 
     def _plant(self, motion: Motion) -> None:
         camera, heading_deg = self.camera, motion.heading_deg or 0.0

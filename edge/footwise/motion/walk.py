@@ -20,6 +20,7 @@ class Walk:
     walked_m: float = 0.0
     since_setting_off_m: float = 0.0  # from rest, or from when the ground was found
     since_stop_m: float = math.inf
+    held_s: float = 0.0  # standing at a stop
 
     @property
     def is_walking(self) -> bool:
@@ -50,4 +51,5 @@ class Walk:
             self.walked_m + step_m,
             self.since_setting_off_m + step_m if speed_mps and motion.ground_measured else 0.0,
             0.0 if is_stopped else self.since_stop_m + step_m,
+            self.held_s + elapsed_s if is_stopped and not speed_mps else 0.0,
         )
