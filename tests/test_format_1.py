@@ -8,12 +8,11 @@ import numpy as np
 import onnx
 import pytest
 
-from footwise.camera import Camera
 from footwise.fieldlog import schema
 from footwise.fieldlog.packer import decode_jpeg
 from footwise.records import SceneClass
 from footwise.vision.model import Model, load_model
-from footwise.vision.scene import SceneReader, read_still
+from footwise.vision.scene import read_still
 from tests.edge.fieldlog.made_up import read_walk
 
 FIXTURES = Path(__file__).parent / "fixtures/format-1"
@@ -33,8 +32,7 @@ def test_the_model_gives_the_maps_that_it_first_gave():
     model = load_model(MODEL)
     core, photo = (read_walk(LOG, kind)[1][0] for kind in (schema.CoreStart, schema.Photo))
     assert core.model_sha256 == model.sha256
-    camera = Camera(**msgspec.structs.asdict(core.camera))
-    scene = SceneReader(model, camera).read(decode_jpeg(photo.data), 0.0, None)
+    scene = read_still(model, decode_jpeg(photo.data))
     with np.load(FIXTURES / "first-picture.npz") as first:
         for head in "foothold", "boundary":
             assert np.abs(getattr(scene, head) - first[head]).mean() < 0.02

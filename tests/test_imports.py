@@ -39,11 +39,13 @@ MAY_IMPORT = {
     "capture": set(),
     "vision": {"capture"},
     "motion": {"capture"},
-    "guidance": set(),
+    "mapping": {"motion"},
+    "guidance": {"motion", "mapping"},
+    "attention": {"motion", "mapping", "guidance"},
     "output": set(),
     "fieldlog": set(),
     "settings": set(),
-    "core": {"vision", "motion", "guidance"},
+    "core": {"vision", "motion", "mapping", "guidance", "attention"},
     "device": {"capture", "core", "vision", "output", "fieldlog"},
 }
 
@@ -80,7 +82,7 @@ def test_each_part_imports_only_what_lies_upstream(part):
     assert parts & MAY_IMPORT.keys() <= MAY_IMPORT[part] | {part, "settings"}
 
 
-@pytest.mark.parametrize("part", ["core", "schedule", "vision", "motion", "guidance"])
+@pytest.mark.parametrize("part", ["core", "schedule", "vision", "motion", "mapping", "guidance", "attention"])
 def test_the_core_has_no_clock_thread_or_device(part):
     assert not {name.split(".")[0] for name in imports_of(part)} & CLOCKS_AND_DEVICES
 

@@ -132,6 +132,8 @@ class Core:
 
     def _survey(self, motion: Motion, walk: Walk) -> None:
         stereo = self._tracker.survey()
+        if stereo is not None and stereo.is_screened():
+            self._sight.note_screen(walk.t_s)
         if stereo is not None and motion.ground_measured and walk.is_walking and not self._without.parallax:
             self._mapper.survey(stereo, self._tracker.pose(), self.camera, walk)
 

@@ -22,7 +22,7 @@ class Call:
 class Arbiter:
     def __init__(self) -> None:
         self._playing: Call | None = None
-        self._since_s = -math.inf
+        self._since_s = self._chosen_s = -math.inf
         self._serial = 0
 
     def choose(self, calls: Iterable[Call], t_s: float, yaw_deg: float) -> Cue:
@@ -33,7 +33,7 @@ class Arbiter:
         elif playing is None or best.kind is not playing.kind or _is_new_event(best, playing):
             self._serial += 1
             self._since_s = t_s
-        self._playing = best
+        self._playing, self._chosen_s = best, t_s
         direction_deg, hazard_deg = (
             None if bearing_deg is None else wrap_deg(bearing_deg - yaw_deg)
             for bearing_deg in (best.bearing_deg, best.hazard_deg)
@@ -41,8 +41,14 @@ class Arbiter:
         return Cue(best.kind, t_s, self._serial, direction_deg, best.urgency, best.reason, hazard_deg)
 
     def is_free_for(self, kind: CueKind) -> bool:
-        """Whether a once-only cue would be heard now, and not lost beneath another."""
-        return self._playing is None or CUE_RULES[self._playing.kind].priority < CUE_RULES[kind].priority
+        """Whether a once-only cue would be heard now, neither lost beneath another nor cutting a steer short."""
+        if self._playing is None:
+            return True
+        rule = CUE_RULES[self._playing.kind]
+        is_a_new_steer = (
+            self._playing.kind is CueKind.STEER and self._chosen_s - self._since_s < rule.minimum_s
+        )
+        return rule.priority < CUE_RULES[kind].priority and not is_a_new_steer
 
     def _outlasts(self, playing: Call, rival: Call, t_s: float) -> bool:
         rule = CUE_RULES[playing.kind]

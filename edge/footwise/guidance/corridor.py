@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from footwise.cues import Reason
-from footwise.mapping.grid import CELL_M, KNOWN, SURE, SUSPECTED, Grid, GroundMap, Mask, total
+from footwise.mapping.grid import CELL_M, KNOWN, SURE, SUSPECTED, Grid, GroundMap, Mark, Mask, total
+from footwise.motion.geometry import Floats
 from footwise.motion.walk import Walk
 from footwise.pose import wrap_deg
 from footwise.records import SceneClass
 
+PROOF_S = 2.0  # "on course" and a steer need this much of the walk proven free
 SOLIDS = (Reason.OBSTACLE, Reason.PERSON, Reason.HEAD_HEIGHT)  # shoulders meet these; only feet meet the rest
 STEPS = (Reason.DROP, Reason.RISE)
 _SURFACE_REASONS = {
@@ -38,6 +39,7 @@ _RAY_ROWS = np.rint(np.outer(np.cos(np.radians(_TURNS_DEG)), _RANGES_M) / CELL_M
 _RAY_CELLS = _RAY_ROWS * (2 * _SIDE + 1) + _RAY_COLUMNS.clip(0, 2 * _SIDE)
 _STEP_ASIDE_ROWS = 7  # someone on doubtful ground must cross a little of it to leave it
 _LEADS_PAST_M = 0.8  # beyond the thing, or the way only runs along its face
+_SIDESTEP_M = 1.0
 _LEADS_OUT = 0.12  # from inside a margin, a way is open if it gains this much room for each metre
 _COMFORT_M = 0.6  # more room than this is no better
 _WORTH_LENGTH_M = 3.0  # past the thing
@@ -60,7 +62,7 @@ class Corridor:
     level_m: float  # as far as parallax has found the ground level
     hit: Hit | None  # suspected, at least
     sure_hit: Hit | None
-    turns_deg: NDArray[np.float64]  # the proven ways past `hit`, best first, from straight on
+    turns_deg: Floats  # the proven ways past `hit`, best first, from straight on
     is_on_road: bool = False
 
 
@@ -94,6 +96,7 @@ class CorridorSearch:
         log_odds = {reason: window(layer) for reason, layer in ground_map.marked().items()}
         if is_crossing:  # the wearer leaves the path on purpose
             del log_odds[Reason.RISE], log_odds[Reason.PATH_EDGE]
+            log_odds[Reason.DROP] = window(ground_map.log_odds[Mark.DROP])
         else:
             for surface, reason in _SURFACE_REASONS.items():
                 excess = (change[surface] - _SUSPECTED_CHANGE) / (_SURE_CHANGE - _SUSPECTED_CHANGE)
@@ -116,8 +119,7 @@ class CorridorSearch:
                 > _SHUNNED_CHANGE
             )
             edge[_STEP_ASIDE_ROWS:] |= roadlike[_STEP_ASIDE_ROWS:]
-            aimed_deg = None if aimed_deg is None else wrap_deg(aimed_deg - walk.bearing_deg)
-            turns_deg = self._ways_past(hit, solid, edge, known, 2 * walk.pace_mps, aimed_deg)
+            turns_deg = self._ways_past(hit, solid, edge, known, walk, aimed_deg)
         proven_m = min(unknown_m, hit.ahead_m if hit else math.inf)
         return Corridor(proven_m, level_m, hit, sure_hit, turns_deg, self._is_on_road())
 
@@ -151,27 +153,33 @@ class CorridorSearch:
         return min(hits, key=lambda hit: hit.ahead_m + _NAMING_M.get(hit.reason, 0.0), default=None)
 
     def _ways_past(
-        self, hit: Hit, solid: Mask, edge: Mask, known: Mask, least_m: float, aimed_deg: float | None
-    ) -> NDArray[np.float64]:
-        is_open, room_m = (
-            known.take(_RAY_CELLS) & (np.abs(_RAY_COLUMNS - _SIDE) < _SIDE),
-            np.full(_RAY_CELLS.shape, _COMFORT_M),
-        )
+        self, hit: Hit, solid: Mask, edge: Mask, known: Mask, walk: Walk, aimed_deg: float | None
+    ) -> Floats:
+        """A way runs straight past the thing. Failing that, someone standing may step aside and then go on."""
+        is_free = known.copy()
+        is_open = known.take(_RAY_CELLS) & (np.abs(_RAY_COLUMNS - _SIDE) < _SIDE)
+        room_m = np.full(_RAY_CELLS.shape, _COMFORT_M)
         for marked, margin_m in ((solid, self._half_width_m - CELL_M / 4), (edge, _FEET_M)):
             clearance_m = cv2.distanceTransform((~marked).view(np.uint8), cv2.DIST_L2, 3) * CELL_M
             along_m = clearance_m.take(_RAY_CELLS)
             leading_out_m = clearance_m[2, _SIDE] - CELL_M + _LEADS_OUT * _RANGES_M
             is_open &= along_m >= np.clip(leading_out_m, CELL_M / 2, margin_m)
+            is_free &= clearance_m >= margin_m
             room_m = np.minimum(room_m, along_m - margin_m)
         is_open = np.logical_and.accumulate(is_open, axis=1)
         length_m = _NEAREST_M + CELL_M * is_open.sum(axis=1)
         onward_m = length_m * np.cos(np.radians(_TURNS_DEG)) - hit.ahead_m
+        leads_past = (onward_m > _LEADS_PAST_M) & (length_m >= PROOF_S * walk.pace_mps)
+        if not (leads_past.any() or walk.is_walking):
+            past = min(round((hit.ahead_m + _LEADS_PAST_M) / CELL_M), _ROWS - 1)
+            is_free[past::-1] = np.logical_and.accumulate(is_free[past::-1])
+            leads_past = (is_open & is_free.take(_RAY_CELLS)).any(axis=1) & (length_m >= _SIDESTEP_M)
         passing = np.abs(_RANGES_M - hit.ahead_m - _LEADS_PAST_M / 2) < _LEADS_PAST_M
         worth_m = np.minimum(onward_m, _WORTH_LENGTH_M) + _ROOM_WORTH * room_m[:, passing].min(axis=1)
         worth_m -= _TURN_COST_M_PER_DEG * np.abs(_TURNS_DEG)
         if aimed_deg is not None:
-            worth_m -= _DITHER_COST_M_PER_DEG * np.abs(_TURNS_DEG - aimed_deg)
-        ways = ((onward_m > _LEADS_PAST_M) & (length_m >= least_m)).nonzero()[0]
+            worth_m -= _DITHER_COST_M_PER_DEG * np.abs(_TURNS_DEG - wrap_deg(aimed_deg - walk.bearing_deg))
+        ways = leads_past.nonzero()[0]
         return np.asarray(_TURNS_DEG[ways[(-worth_m[ways]).argsort(kind="stable")]])
 
 

@@ -12,9 +12,9 @@ class Event(Enum):
     DANGER = auto()  # a sure hazard within the warning time, and no steer avoids it
     BLIND = auto()  # a witness cannot see
     DETOUR = auto()  # something lies ahead, and a proven way leads past it
-    OBSTRUCTED = auto()  # something is suspected just ahead, with no way past
+    OBSTRUCTED = auto()  # something lies just ahead, with no way past
     UNSEEN = auto()  # the next two seconds of ground are unknown
-    UNPROVEN = auto()  # the same, but only for a moment or behind people; or the road is being crossed
+    UNPROVEN = auto()  # a gap that is brief or behind people, something further ahead, or a crossing
     FREE_AT_REST = auto()
     FREE = auto()  # the next two seconds are proven free
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from footwise.cues import CUE_RULES, Cue, CueKind, Mode, Reason, State
 from footwise.guidance.arbiter import Arbiter, Call
-from footwise.guidance.corridor import SOLIDS, Corridor, CorridorSearch, Hit
+from footwise.guidance.corridor import PROOF_S, SOLIDS, Corridor, CorridorSearch, Hit
 from footwise.guidance.decision import CUES, Event, Phase, next_phase
 from footwise.mapping.mapper import Mapper
 from footwise.motion.walk import Walk
@@ -15,10 +15,9 @@ from footwise.pose import wrap_deg
 from footwise.settings import Settings
 
 FAULTS = (Reason.FROZEN, Reason.BAD_FEATURES)
-PROOF_S = 2.0  # "on course" needs this much of the walk proven free
 _HEADS_UP_S = 0.6  # a steer or a notice comes this long before a stop would
 _LATER_FOR_SOLIDS_S = 0.5  # a bump matters less than a fall, and people often turn or step aside in time
-_LEAST_STEER_DEG = 5.0
+_LEAST_STEER_DEG = 6.0  # the heading wanders by a degree between plans
 _SHARPEST_STEER_DEG = (12.0, 12.0)  # with no time left, and more for each second: people turn slowly
 _UNSEEN_FOR_S = 0.6  # a gap in the map that lasts no longer is not worth an alarm
 _UNSEEN_AT_ONCE_S = 0.8  # unless it is this near
@@ -72,7 +71,7 @@ class Guide:
         )
         turn_deg = float(turns_deg[(2 * is_gentle + is_plain).argmax()])
         self._way_deg = walk.bearing_deg + math.copysign(max(abs(turn_deg), _LEAST_STEER_DEG), turn_deg)
-        self._can_steer = bool(is_gentle.any()) and (walk.is_walking or self.phase is not Phase.STOPPED)
+        self._can_steer = bool(is_gentle.any()) and walk.is_walking
 
     def heads_up(self, walk: Walk) -> Call | None:
         """What lies ahead, if the wearer should hear of it. An edge that a steer follows is no news."""
@@ -125,8 +124,8 @@ class Guide:
         if (
             way_deg is None
             or state is not State.GUIDING
-            or phase is Phase.WAITING
-            and event is not Event.FREE_AT_REST
+            or event in (Event.OBSTRUCTED, Event.UNPROVEN)
+            and phase is Phase.WAITING
         ):
             return Guidance(state, cue, None, None)
         return Guidance(
@@ -156,15 +155,17 @@ class Guide:
         if sure_s < self._warning_s - _LATER_FOR_SOLIDS_S * is_solid and not (
             self._can_steer and problem is None
         ):
-            return Event.DANGER, None
+            return Event.DANGER, problem
         if problem is not None:
             return Event.BLIND, problem
         is_heeded = self.phase in (Phase.STEERING, Phase.STOPPED)  # a mere suspicion keeps these going
         is_ahead = (hit_s if is_heeded else sure_s) < self._warning_s + _HEADS_UP_S or hit_s < PROOF_S
         if is_ahead and self._can_steer:
             return Event.DETOUR, None
-        if is_ahead:
+        if is_ahead and (hit_s < self._warning_s or not walk.is_walking):
             return Event.OBSTRUCTED, None
+        if is_ahead:
+            return Event.UNPROVEN, None
         if proven_s < PROOF_S:
             is_brief = t_s - self._proven_s < _UNSEEN_FOR_S and proven_s > _UNSEEN_AT_ONCE_S
             if not is_brief and t_s - self._crowded_s > _BEHIND_PEOPLE_S:
@@ -192,4 +193,5 @@ class Guide:
         if kind is CueKind.STEER:
             return Call(kind, self._way_deg, urgency)
         hazard_deg = walk.pose.bearing_to_deg(hit.x_m, hit.z_m)
-        return Call(kind, self._way_deg, urgency * walk.is_walking, hit.reason, hazard_deg)
+        way_deg = None if reason is Reason.COVERED else self._way_deg
+        return Call(kind, way_deg, urgency * walk.is_walking, hit.reason, hazard_deg)

@@ -4,13 +4,14 @@ import math
 
 from footwise.camera import Camera
 from footwise.cues import Reason
-from footwise.guidance.guide import PROOF_S
+from footwise.guidance.corridor import PROOF_S
 from footwise.motion.walk import Walk
 from footwise.pose import wrap_deg
 from footwise.projection import visible_ground_m
 from footwise.records import Motion, Scene
 
 _SCENE_STALE_S = 0.75  # longer than the gap between scenes at rest
+_SCREENED_FOR_S = 2.0
 _MOTION_LOST_S = 0.4
 _GROUND_DUE_M = 3.5  # walked; with no ground plane by then, the wearer is told
 _STEP_SEEN_FROM_M = 1.0  # a step shows only by the ground beyond it
@@ -21,8 +22,12 @@ _ASIDE_DEG = 10.0  # beyond the picture's edge
 
 class SightCheck:
     def __init__(self) -> None:
-        self._tracked_s = -math.inf
+        self._tracked_s = self._screened_s = -math.inf
         self._has_measured = False
+
+    def note_screen(self, t_s: float) -> None:
+        """Something fixed to the wearer is in the view, and the network may take it for ground."""
+        self._screened_s = t_s
 
     def problem(self, motion: Motion, walk: Walk, scene: Scene | None, camera: Camera) -> Reason | None:
         """Call on every frame."""
@@ -34,6 +39,8 @@ class SightCheck:
         nearest_m, farthest_m = visible_ground_m(camera, pose)
         if scene is not None and scene.problem is Reason.BAD_FEATURES:
             return scene.problem
+        if t_s - self._screened_s < _SCREENED_FOR_S:
+            return Reason.COVERED
         if (
             farthest_m < PROOF_S * walk.pace_mps + _STEP_SEEN_FROM_M
             or nearest_m > _FARTHEST_NEAR_EDGE_M

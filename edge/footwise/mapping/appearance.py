@@ -142,7 +142,7 @@ def presume_near_ground(view: LevelView, ground_map: GroundMap, bearing_deg: flo
     share = total(ground)
     sure = ground * (share > _GROUND_SHARE[1]) * (_PRESUMED / np.maximum(share, 0.1))
     right, ahead, one = ground_map.to_frame(pose, pose.yaw_deg)
-    slant = math.tan(math.radians(min(max(math.remainder(bearing_deg - pose.yaw_deg, 360), -60), 60)))
+    slant = math.tan(math.radians(bearing_deg - pose.yaw_deg))
     lane = (right + slant * (nearest_m * one - ahead)) / nearest_m
     to_row = Warp(np.array([view.to_view[0] @ [lane, 0 * one, one], 0 * one, one]), (CELLS, CELLS))
     ahead_m = ground_map.in_frame_m(pose, pose.yaw_deg)[1]

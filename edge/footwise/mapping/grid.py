@@ -42,8 +42,9 @@ class Mark(IntEnum):
     OVERHANG = 3  # the same at head height
     PERSON = 4
     DROP = 5
-    RISE = 6
-    KERB = 7  # lower ground alongside
+    STEP_DOWN = 6  # a drop no deeper than a kerb
+    RISE = 7
+    KERB = 8  # lower ground alongside
 
 
 @dataclass(slots=True)
@@ -105,7 +106,8 @@ class GroundMap:
         """Ground can no longer be placed, so it is unknown. A drop is kept, and may be anywhere near."""
         self.surfaces[:] = self.level[:] = 0
         reach = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * _LOST_REACH_CELLS + 1,) * 2)
-        self.log_odds[Mark.DROP] = cv2.dilate(self.log_odds[Mark.DROP], reach)
+        for mark in (Mark.DROP, Mark.STEP_DOWN):
+            self.log_odds[mark] = cv2.dilate(self.log_odds[mark], reach)
 
     def to_world(self) -> Floats:
         """Takes a cell's column, row and 1 to the world's x, z and 1."""
@@ -150,14 +152,14 @@ class GroundMap:
 
     def marked(self) -> dict[Reason, Grid]:
         """The log odds of each kind of hazard. Two witnesses that agree add up."""
-        blocked, tall, raised, overhang, person, drop, rise, kerb = self.log_odds
+        blocked, tall, raised, overhang, person, drop, step_down, rise, kerb = self.log_odds
         return {
             Reason.PERSON: person,
             Reason.HEAD_HEIGHT: overhang,
             Reason.OBSTACLE: blocked + tall + raised,
             Reason.RISE: rise,
-            Reason.DROP: drop,
-            Reason.PATH_EDGE: kerb,
+            Reason.DROP: drop + step_down,
+            Reason.PATH_EDGE: np.minimum(kerb, 0.9 * SURE),  # placed too roughly to stop for
         }
 
     def hazards(self, t_s: float, pose: Pose, within_m: float = 6.0) -> tuple[Hazard, ...]:
@@ -184,7 +186,6 @@ _USUAL_TOP_M = {
     Reason.OBSTACLE: 1.0,
     Reason.RISE: 0.15,
     Reason.DROP: -0.15,
-    Reason.PATH_EDGE: -0.12,
 }
 
 

@@ -62,7 +62,11 @@ def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, matrix: Floats
     belief /= belief.sum(axis=1, keepdims=True)
     inverse_depth = belief @ _INVERSE_DEPTHS
     reach_px = _across_the_edge(now, x[:, -1] - x[:, 0], y[:, -1] - y[:, 0]) / _INVERSE_DEPTHS[-1]
-    variance = belief @ _INVERSE_DEPTHS**2 - inverse_depth**2 + (_SLIP_PX / (reach_px + 1e-3)) ** 2
+    variance = (
+        belief @ _INVERSE_DEPTHS**2
+        - inverse_depth**2
+        + (max(_SLIP_PX, 3 * stereo.stray_px) / (reach_px + 1e-3)) ** 2
+    )
     far_misfit = misfits[:, _INVERSE_DEPTHS < _FAR_INVERSE_DEPTH].min(axis=1)
     placed = (
         (best < _MAX_MISFIT)

@@ -10,11 +10,12 @@ from footwise.mapping.grid import GroundMap
 from footwise.mapping.parallax import read_heights, read_steps
 from footwise.motion.keyframes import Stereo
 from footwise.motion.walk import Walk
-from footwise.pose import Pose
+from footwise.pose import Pose, wrap_deg
 from footwise.projection import visible_ground_m
 from footwise.records import SCENE_INTERVAL_S, Scene
 
 _MOST_LOOKS = 2.0  # one picture never counts for more than this many, however slow the scene rate
+_PERSON_COLUMNS = 4  # anything narrower is noise
 _DOUBTS_AFTER_S = 5.0
 _TAKE_TURNS_UNDER_S = 0.15  # between surveys
 
@@ -50,7 +51,8 @@ class Mapper:
         ):  # at rest nothing else could show that a thing under the view has gone
             self.map.doubt(appearance.seen_past)
         # The one exception to "go needs proof": a walk's first metres were never in view.
-        if walk.since_setting_off_m < nearest_m < walk.since_stop_m:
+        is_in_view = abs(wrap_deg(walk.bearing_deg - pose.yaw_deg)) < camera.hfov_deg / 2
+        if is_in_view and walk.since_setting_off_m < nearest_m < walk.since_stop_m:
             self.map.add(presume_near_ground(view, self.map, walk.bearing_deg))
 
     def survey(self, stereo: Stereo, pose: Pose, camera: Camera, walk: Walk) -> None:
@@ -68,7 +70,7 @@ class Mapper:
         """The x and z of the nearest person in the latest scene who is this near the line of walking."""
         right_m, ahead_m = walk.pose.relative_m(walk.bearing_deg, *self._people_m)
         ahead_m = np.where((np.abs(right_m) < beside_m) & (ahead_m > 0), ahead_m, math.inf)
-        if ahead_m.min(initial=math.inf) > within_s * walk.pace_mps:
+        if np.count_nonzero(ahead_m < within_s * walk.pace_mps) < _PERSON_COLUMNS:
             return None
         x_m, z_m = self._people_m[:, ahead_m.argmin()].tolist()
         return x_m, z_m

@@ -29,7 +29,7 @@ _MOST_AT_ONCE = 0.9  # so that no one survey makes a mark
 _UNSEEN_LOG_ODDS = 0.25  # taken off where a survey would have found the thing again
 _CHECKED_FROM_M = 2.0  # nearer, a thing that was cleared in error could not be found again in time
 _CHECKED_TANGENT = 0.25
-_STEP_LOG_ODDS = {Mark.DROP: 0.8, Mark.RISE: 0.55, Mark.KERB: 0.6}
+_STEP_LOG_ODDS = {Mark.DROP: 0.8, Mark.STEP_DOWN: 0.8, Mark.RISE: 0.55, Mark.KERB: 0.6}
 _LEVEL_LOG_ODDS = 0.7
 _UNCONFIRMED_LOG_ODDS = 0.15
 _KNEES_IN_VIEW = 0.7  # of the distance to the nearest ground in view
@@ -86,15 +86,15 @@ def read_steps(stereo: Stereo, pose: Pose, camera: Camera, ground_map: GroundMap
     to_lanes = ground_map.to_frame(pose, bearing_deg)
     is_level = runs_level(relief)
     level = _on_the_map(is_level, relief, to_lanes)
-    drops, rises = find_steps(relief)
-    if not drops.any():
-        drops = find_hollow(relief, is_level, stereo, _to_walk(pose, bearing_deg), pose.height_m)
+    found = find_steps(relief) | {Mark.KERB: find_kerbs(relief)}
+    if stereo.has_plane and not found[Mark.DROP].any():
+        found[Mark.DROP] = find_hollow(relief, is_level, stereo, _to_walk(pose, bearing_deg), pose.height_m)
     ahead_m = ground_map.in_frame_m(pose, bearing_deg)[1]
     log_odds = {}
-    for mark, steps in ((Mark.DROP, drops), (Mark.RISE, rises), (Mark.KERB, find_kerbs(relief))):
+    for mark, steps in found.items():
         if steps.any() or ground_map.log_odds[mark].any():
             is_sure = ground_map.log_odds[mark] >= SURE
-            is_brink = is_sure & (ahead_m < _BRINK_M) & (mark is Mark.DROP)
+            is_brink = is_sure & (ahead_m < _BRINK_M) & (mark in (Mark.DROP, Mark.STEP_DOWN))
             doubt = _LEVEL_LOG_ODDS * level * ~is_brink * (mark is not Mark.KERB) + _UNCONFIRMED_LOG_ODDS * (
                 ~is_sure & (ahead_m > _BRINK_M / 2)
             )

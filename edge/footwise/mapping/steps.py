@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from footwise.mapping.grid import Mark
 from footwise.mapping.relief import OFFSETS_M, Grid, Relief
 from footwise.motion.geometry import Flags, Floats, Indices, median
 from footwise.motion.keyframes import Stereo
@@ -13,6 +14,7 @@ _POOLED_LEAD = 0.07  # over the correlation at the near side's level
 _UNDERFOOT_M = 0.14  # how far from the fitted plane the near side may be
 _SAME_LEVEL_M = 0.035
 _DROP_M = 0.065
+_HIGHEST_KERB_M = 0.25
 _DEEPEST_FAINT_M = 0.4
 _KERB_M, _MIN_KERB_MATCH = 0.075, 0.25
 _RISE_M = 0.09
@@ -58,14 +60,14 @@ def find_kerbs(relief: Relief) -> Flags:
             & (np.abs(lanes_m[:, 1:-2]) < _UNDERFOOT_M / 2)
             & (lanes_m[:, 1:-2] - lanes_m[:, 3:] > least_m)
         )
-        kerbs[side][:, 2:-1] |= steps_down
         kerbs[side][:, 3:] |= steps_down
     return np.asarray(cv2.morphologyEx(kerbs.view(np.uint8), cv2.MORPH_OPEN, _THROUGH) > 0)
 
 
-def find_steps(relief: Relief) -> tuple[Flags, Flags]:
-    """The patches that lie on a step down, and those on a step up."""
-    drops, rises = np.zeros((2, *relief.match.shape), np.bool_)
+def find_steps(relief: Relief) -> dict[Mark, Flags]:
+    """The patches that lie on each kind of step."""
+    drops, steps_down, rises = np.zeros((3, *relief.match.shape), np.bool_)
+    found = {Mark.DROP: drops, Mark.STEP_DOWN: steps_down, Mark.RISE: rises}
     matched_m = np.where(relief.match > _MIN_MATCH, relief.level_m, np.nan)
     level_m = np.where(relief.on_ground, matched_m, np.nan)
     after = np.arange(len(level_m) - _BEYOND[-1])[:, None] + _BEYOND
@@ -76,10 +78,14 @@ def find_steps(relief: Relief) -> tuple[Flags, Flags]:
     change_m = matched_m[after] - near_m[:, None] - _slope_m(level_m) * _BEYOND[:, None]
     ends = underfoot & ~(np.abs(change_m) < _SAME_LEVEL_M).any(axis=1)
     if np.count_nonzero(ends) < _MIN_LANES:
-        return drops, rises
+        return found
     lower = change_m < -np.maximum(_DROP_M, resolution_m)
     higher = (change_m > np.maximum(_RISE_M, resolution_m)) & relief.on_ground[after]
-    for steps, beyond in ((drops, lower), (rises, higher)):
+    for steps, beyond in (
+        (drops, change_m < -np.maximum(_HIGHEST_KERB_M, resolution_m)),
+        (steps_down, lower),
+        (rises, higher),
+    ):
         patches = _first(ends & (beyond.sum(axis=1) >= _MIN_BEYOND))
         for lanes in _lanes_in_line(patches):
             _mark(steps, lanes, patches[lanes])
@@ -90,8 +96,8 @@ def find_steps(relief: Relief) -> tuple[Flags, Flags]:
         pooled = relief.matches[after[edge, 2:], np.array(lanes)[:, None]].mean(axis=(0, 1))
         least_m = max(_DROP_M, float(resolution_m[edge].mean()))
         if _is_faint_drop(pooled, relief.levels_m - near_m[edge, lanes].mean(), len(lanes), least_m):
-            _mark(drops, lanes, edge)
-    return drops, rises
+            _mark(steps_down, lanes, edge)
+    return found
 
 
 def find_hollow(relief: Relief, is_level: Flags, stereo: Stereo, to_walk: Floats, height_m: float) -> Flags:

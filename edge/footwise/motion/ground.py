@@ -124,6 +124,10 @@ class GroundFinder:
         return self._has_settled or self._levellings >= _LEVELLINGS
 
     @property
+    def has_plane(self) -> bool:
+        return self._trust > _LEVELLINGS
+
+    @property
     def is_following(self) -> bool:
         return self._slack < _SETTLED_SLACK
 

@@ -3,14 +3,15 @@
 from collections import deque
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from footwise.camera import Camera
 from footwise.motion.corners import Corners
-from footwise.motion.geometry import Flags, Floats, Indices, Pixels, length, rays_of, spots_of
+from footwise.motion.geometry import Flags, Floats, Indices, Pixels, length, median, rays_of, spots_of
 from footwise.motion.twoview import SHEAR, Matches, Move, fit_move, is_only_a_turn
-from footwise.records import Picture
+from footwise.records import Picture, SceneClass
 
 _KEPT_S = 2.0
 _BASELINE_M = 0.7  # longer sees further; shorter reacts sooner and keeps more corners
@@ -21,6 +22,10 @@ _USEFUL_BASELINE_M = 0.3
 _MIN_SHARED = 14
 _NOISE_PX = 0.35  # corners creep as the view changes
 _TURN_OVER_S = 0.5
+_SCREEN_SHARE = 0.06  # of the height
+_SCREEN_SHIFT_PX = 4  # the nearest ground moves further than this in a step
+_SCREEN_TEXTURE = 2.0  # grey levels
+_LEAST_GROUND_SHARE = 0.02
 _VAGUE_SD = 0.3  # 1/m
 
 
@@ -71,6 +76,26 @@ class Stereo:
     on_ground: Flags  # by the scene network
     shear: tuple[float, float]  # between the views, and its variance
     yaw_change_dps: float
+    stray_px: float  # how far a typical corner lies from its epipolar line
+    has_plane: bool = False  # whether the scale comes from ground that has been followed
+
+    def is_screened(self) -> bool:
+        """Whether something fixed to the wearer, such as a collar, lies across the bottom of the picture."""
+        rows, step = round(_SCREEN_SHARE * len(self.after)) + _SCREEN_SHIFT_PX, _SCREEN_SHIFT_PX
+        band = self.after[-rows:]
+        now = band[step:, step:-step]
+        # A painted line looks the same when it moves along itself, so every direction is tried.
+        shifted = (
+            band[:-step, : -2 * step],
+            band[:-step, step:-step],
+            band[:-step, 2 * step :],
+            band[step:, 2 * step :],
+        )
+        texture = min(cv2.norm(now, other, cv2.NORM_L1) for other in shifted)
+        change = cv2.norm(now, self.before[step - rows :, step:-step], cv2.NORM_L1)
+        return length(self.move.shift_m) > _USEFUL_BASELINE_M and texture > max(
+            2 * change, _SCREEN_TEXTURE * now.size
+        )
 
     def labels_at(self, pixels: ArrayLike) -> Indices:
         return labels_at(self.labels, pixels, self.after.shape)
@@ -127,6 +152,10 @@ class Keyframes:
         ):
             return None
         sd, on_ground = np.sqrt(fit.variance), corners.on_ground()[index]
+        if np.count_nonzero(now.labels < SceneClass.PERSON) < _LEAST_GROUND_SHARE * now.labels.size:
+            on_ground = ~corners.on_people()[
+                index
+            ]  # the network knows no ground here, but there must be some
         return Stereo(
             earlier.picture,
             now.picture,
@@ -139,6 +168,7 @@ class Keyframes:
             on_ground,
             fit.lens_error(SHEAR),
             now.yaw_dps - earlier.yaw_dps,
+            median(np.abs(fit.stray[static])) * _NOISE_PX,
         )
 
     def has_only_turned(self, camera: Camera) -> bool:

@@ -180,6 +180,7 @@ class MotionTracker:
         else:
             reckoning.since_ground_m, self._ground_s = 0.0, t_s
         reckoning.level_by(ground)
+        stereo.has_plane = self._finder.has_plane
         factor = length(ground) * reckoning.height_m
         reckoning.velocity_mps = reckoning.velocity_mps * factor
         for scaled in (self._odometry, self._keyframes, stereo):

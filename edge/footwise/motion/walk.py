@@ -21,6 +21,7 @@ class Walk:
     since_setting_off_m: float = 0.0  # from rest, or from when the ground was found
     since_stop_m: float = math.inf
     held_s: float = 0.0  # standing at a stop
+    stopped_at_mps: float = 0.0  # kept during a stop, so that halting does not put its cause out of range
 
     @property
     def is_walking(self) -> bool:
@@ -29,7 +30,7 @@ class Walk:
     @property
     def pace_mps(self) -> float:
         """The speed that times to contact assume."""
-        return max(self.speed_mps, _LEAST_PACE_MPS)
+        return max(self.speed_mps, self.stopped_at_mps, _LEAST_PACE_MPS)
 
     def after(self, motion: Motion, is_stopped: bool) -> "Walk":
         """Head is not body: only someone standing is taken to face where they look."""
@@ -52,4 +53,5 @@ class Walk:
             self.since_setting_off_m + step_m if speed_mps and motion.ground_measured else 0.0,
             0.0 if is_stopped else self.since_stop_m + step_m,
             self.held_s + elapsed_s if is_stopped and not speed_mps else 0.0,
+            (self.stopped_at_mps or self.pace_mps) if is_stopped else 0.0,
         )

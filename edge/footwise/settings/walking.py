@@ -18,6 +18,6 @@ class WearerSettings(Section, frozen=True):
 
 class GuidanceSettings(Section, frozen=True):
     dead_zone_deg: Annotated[float, Meta(ge=3, le=20)] = 8.0
-    """Steering starts when the walking direction is this far from the aim."""
+    """The smallest turn that a steer asks for, where there is room for it."""
     warning_s: Annotated[float, Meta(ge=1.5, le=5)] = 2.4
-    """How long before reaching a hazard the wearer is warned."""
+    """How long before reaching a drop or a road the wearer is stopped. Steers and notices come 0.6 s sooner."""

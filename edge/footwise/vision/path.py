@@ -1,7 +1,5 @@
 """From the scene's classes to the path: the surface underfoot, as far as it can be reached from the feet."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import cv2
@@ -20,19 +18,16 @@ _ROAD_QUANTILE = 0.15  # with footway on this share of the nearest ground, the w
 _UNREACHABLE = 0.45  # the most that anything off the path scores, however walkable it looks
 
 
-@dataclass(frozen=True, slots=True)
-class Stretch:
-    cells: NDArray[np.bool_]
-    is_known: bool  # whether it holds ground that was path a moment ago
+Stretch = NDArray[np.bool_]
 
 
-def walkable_map(classes: Map, known: Sequence[int] = ()) -> Map:
+def walkable_map(classes: Map) -> Map:
     """Footway, and road as far as the surface underfoot looks like road too, as in a lane or a square.
 
-    That surface is the `known` cells (flat indices), or else the bottom of the picture.
+    That surface is the bottom of the picture.
     """
     footway, road = classes[SceneClass.FOOTWAY], classes[SceneClass.ROAD]
-    underfoot = np.array(known, np.intp) if known else _bottom_cells(footway.shape)
+    underfoot = _bottom_cells(footway.shape)
     roads = road.take(underfoot)
     grounds = roads + footway.take(underfoot)
     road_shares = np.sort(roads[grounds > 0.5] / grounds[grounds > 0.5])
@@ -40,36 +35,33 @@ def walkable_map(classes: Map, known: Sequence[int] = ()) -> Map:
     return np.asarray(footway + road_share * road)
 
 
-def reachable_stretch(walkable: Map, known: Sequence[int] = ()) -> Stretch | None:
-    """The stretch with most of the `known` cells (flat indices), or else with most ground near the feet.
+def reachable_stretch(walkable: Map) -> Stretch | None:
+    """The stretch with most ground near the feet.
 
     A pole or a person close ahead cuts the path in two, so sure ground that comes down to the feet joins it.
     """
     count, labels = cv2.connectedComponents((walkable >= SURE).view(np.uint8), connectivity=4)
-    best, best_rank, parts = None, (0, 0.0), []
-    votes = labels.take(np.array(known, np.intp)).tolist()
+    best, best_rank, parts = None, 0.0, []
     for label in range(1, count):
         cells = np.asarray(labels == label)
         area = np.count_nonzero(cells)
         if area < MIN_AREA_SHARE * cells.size:
             continue
         weights = cells.ravel().astype(np.float32)
-        rank = (votes.count(label), float(weights.dot(_feet_weights(cells.shape))))
+        rank = float(weights.dot(_feet_weights(cells.shape)))
         confidence = weights.dot(walkable.ravel()) / area
         if rank > best_rank and confidence >= MIN_CONFIDENCE:
-            best, best_rank = Stretch(cells, label in votes), rank
-        # In a walk, another surface than the known one that is as wide as a road may be one.
-        is_suspect = bool(known) and cells[:, [0, -1]].any()
-        if confidence >= PART_CONFIDENCE and cells[-_FEET_ROWS:].any() and not is_suspect:
+            best, best_rank = cells, rank
+        if confidence >= PART_CONFIDENCE and cells[-_FEET_ROWS:].any():
             parts.append(cells)
-    return best and Stretch(np.logical_or.reduce([best.cells, *parts]), best.is_known)
+    return None if best is None else np.logical_or.reduce([best, *parts])
 
 
 def path_map(walkable: Map, stretch: Stretch | None) -> Map:
     """0.5 and over on the stretch alone. It passes smoothly through 0.5, so edges fall between cells."""
     path: Map = np.minimum(walkable * np.float32(0.5 / SURE), np.float32(_UNREACHABLE))
-    if stretch:
-        np.copyto(path, (walkable - SURE) * np.float32(0.499 / (1 - SURE)) + 0.5, where=stretch.cells)
+    if stretch is not None:
+        np.copyto(path, (walkable - SURE) * np.float32(0.499 / (1 - SURE)) + 0.5, where=stretch)
     return path
 
 

@@ -21,6 +21,7 @@ STILL_CHANGE = 0.08  # sensor noise changes a live picture by more than this, an
 KEY_FRAME_CHANGE = 2.0  # a codec redraws a frozen picture now and then, by less than this
 FROZEN_AFTER_S = 0.25
 FROZEN_REPEATS = 2  # one repeated frame is never a fault, however slow the source
+_WELL_LIT_MEAN = 90.0  # a dimmer picture has less contrast, however sharp
 _NOISE_TILES = (4, 4)
 _NOISE_IN_DETAIL = 0.9  # what pure noise adds to the detail, for each level of step between rows
 
@@ -60,7 +61,7 @@ class PictureMonitor:
         detail = (
             cv2.norm(cv2.Laplacian(coarse, cv2.CV_16S), cv2.NORM_L1) / coarse.size - _NOISE_IN_DETAIL * step
         )
-        if detail < BLURRED_DETAIL:
+        if detail < max(BLURRED_DETAIL * min(mean / _WELL_LIT_MEAN, 1), COVERED_DETAIL):
             return Reason.COVERED if detail < COVERED_DETAIL else Reason.BLURRED
         return None
 

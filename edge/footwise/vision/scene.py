@@ -3,10 +3,10 @@
 import numpy as np
 
 from footwise.cues import Reason
-from footwise.records import Map, Picture, Scene, SceneClass
-from footwise.vision.model import Maps, Model
+from footwise.records import Picture, Scene, SceneClass
+from footwise.vision.model import Model
 from footwise.vision.network import OUTPUT_CELLS
-from footwise.vision.path import Stretch, path_map, reachable_stretch, walkable_map
+from footwise.vision.path import path_map, reachable_stretch, walkable_map
 
 
 def read_still(model: Model, picture: Picture, t_s: float = 0.0) -> Scene:
@@ -14,11 +14,8 @@ def read_still(model: Model, picture: Picture, t_s: float = 0.0) -> Scene:
     if maps is None:
         return _unreadable(t_s)
     walkable = walkable_map(maps.classes)
-    return _scene(t_s, maps, walkable, reachable_stretch(walkable), Reason.NO_PATH)
-
-
-def _scene(t_s: float, maps: Maps, walkable: Map, stretch: Stretch | None, why_none: Reason) -> Scene:
-    path, problem = path_map(walkable, stretch), None if stretch else why_none
+    stretch = reachable_stretch(walkable)
+    path, problem = path_map(walkable, stretch), Reason.NO_PATH if stretch is None else None
     return Scene(t_s, maps.priority, maps.foothold, maps.boundary, path, problem, maps.classes, maps.horizon)
 
 

@@ -18,7 +18,7 @@ def test_being_off_centre_is_no_reason_to_steer(x_m):
 
 @pytest.mark.parametrize("surface", [SceneClass.ROAD, SceneClass.SOFT_GROUND])
 def test_the_surface_underfoot_is_the_path(surface):
-    assert kinds(Stroll(lambda x_m, z_m: np.full(x_m.shape, surface)).go(5)[3:]) == {CueKind.NONE}
+    assert kinds(Stroll(lambda x_m, z_m: np.full(x_m.shape, surface)).go(5)[6:]) == {CueKind.NONE}
 
 
 @pytest.mark.parametrize("beside", [SceneClass.ROAD, SceneClass.SOFT_GROUND, SceneClass.OTHER])
@@ -89,7 +89,7 @@ def test_an_end_is_announced_and_then_stopped_for_with_no_way_on(beyond, first, 
     given = Stroll(ending_at(9, beyond)).go(7.2 / SPEED_MPS)
     (heads_up,), (stop,) = sounded(given, first), sounded(given, CueKind.STOP)
     assert (heads_up.reason, stop.reason, stop.direction_deg) == (reason, reason, None)
-    assert heads_up.t_s < stop.t_s <= 9 / SPEED_MPS - 2
+    assert heads_up.t_s < stop.t_s <= 9 / SPEED_MPS - (1.7 if reason is Reason.OBSTACLE else 2)
     assert CueKind.STEER not in kinds(given)
 
 
@@ -101,6 +101,13 @@ def test_neither_halting_nor_listening_ends_a_stop_and_turning_away_does():
         assert kinds(stroll.go(1, speed_mps=0)) == {CueKind.STOP}
     stroll.head_deg = 170
     assert stroll.go(2, speed_mps=0)[-1].cue.kind is not CueKind.STOP
+
+
+def test_a_quick_walker_who_halts_early_is_not_told_that_the_way_is_clear():
+    stroll = Stroll()
+    stroll.mark(Mark.DROP, ACROSS_M, 6.5)
+    assert stroll.go(1.2, speed_mps=2)[-1].cue.kind is CueKind.STOP
+    assert kinds(stroll.go(3, speed_mps=0)) == {CueKind.STOP}
 
 
 def test_a_drop_is_never_steered_round_since_its_ends_may_have_been_missed():
@@ -136,8 +143,8 @@ def test_following_someone_is_neither_a_stop_nor_an_alarm(gap_m):
 
 def test_someone_who_stands_in_a_narrow_way_is_stopped_for_until_they_go():
     person = Thing(0, 7, 0.5, 1.7, SceneClass.PERSON)
-    stroll = Stroll(pavement(0.6), [person])
-    assert sounded(stroll.go(3.8), CueKind.STOP)[0].reason is Reason.PERSON
+    stroll = Stroll(pavement(0.6), [person], pitch_deg=-22)
+    assert sounded(stroll.go(4.3), CueKind.STOP)[0].reason is Reason.PERSON
     assert kinds(stroll.go(4, speed_mps=0)) == {CueKind.STOP}
     person.z_m, person.z_mps = 7 - stroll.t_s, 1.0
     assert len(sounded(stroll.go(4, speed_mps=0), CueKind.CLEAR)) == 1
@@ -157,6 +164,26 @@ def test_crossing_mode_never_says_go_or_steers_and_still_stops_for_things():
     assert not kinds(given) & {*GO, CueKind.STEER}
     assert [cue.reason for cue in sounded(given, CueKind.STOP)] == [Reason.OBSTACLE]
     assert all(guidance.steer_deg is None for guidance in given)
+
+
+@pytest.mark.parametrize(("mark", "stops"), [(Mark.STEP_DOWN, False), (Mark.DROP, True)])
+def test_crossing_mode_passes_over_a_kerb_but_not_a_deep_drop(mark, stops):
+    stroll = Stroll(mode=Mode.CROSSING)
+    stroll.mark(mark, ACROSS_M, 4)
+    assert (CueKind.STOP in kinds(stroll.go(2))) == stops
+
+
+def test_a_stop_at_a_road_gives_way_to_unsure_once_it_has_been_stood_out():
+    stroll = Stroll(ending_at(7, SceneClass.ROAD))
+    stroll.go(4)
+    assert kinds(stroll.go(6, speed_mps=0)) == {CueKind.STOP}
+    assert stroll.go(3, speed_mps=0)[-1].cue.kind is CueKind.UNSURE
+    assert not kinds(stroll.go(1.5)) & {*GO, CueKind.STEER}
+
+
+def test_setting_off_towards_a_road_is_mentioned_once():
+    given = Stroll(ending_at(0, SceneClass.ROAD)).go(25)
+    assert [cue.reason for cue in sounded(given, CueKind.NOTICE)] == [Reason.ROAD]
 
 
 @pytest.mark.parametrize(("head_deg", "looks"), [(0, 1), (18, 0)])

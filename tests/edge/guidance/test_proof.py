@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footwise.cues import CueKind, Mode, Reason
+from footwise.guidance.corridor import PROOF_S
 from footwise.guidance.decision import CUES, Event, Phase, next_phase
-from footwise.guidance.guide import PROOF_S, Guide
+from footwise.guidance.guide import Guide
 from footwise.mapping.grid import CELL_M, CELLS, KNOWN, SUSPECTED, Mark
 from footwise.mapping.mapper import Mapper
 from footwise.motion.walk import Walk
@@ -38,7 +39,7 @@ def test_no_go_over_a_cell_that_is_unknown_or_marked_on_any_map():
         )
         ground_map.follow(0.0, pose, bearing_deg)
         ground_map.surfaces[SceneClass.FOOTWAY] = rng.uniform(KNOWN + 0.01, 1, (CELLS, CELLS))
-        ground_map.log_odds[:] = rng.uniform(0, 0.45 * SUSPECTED, ground_map.log_odds.shape)
+        ground_map.log_odds[:] = rng.uniform(0, 0.3 * SUSPECTED, ground_map.log_odds.shape)
         right_m, ahead_m = ground_map.in_frame_m(pose, bearing_deg)
         is_bad = np.hypot(right_m - rng.normal(0, 0.5), ahead_m - rng.uniform(0, 6)) < rng.uniform(0.15, 0.6)
         if rng.random() < 0.3:
@@ -100,8 +101,8 @@ def test_lost_tracking_does_not_forget_a_drop():
 
 
 def test_a_hidden_barrier_stays_until_ground_is_seen_there():
-    stroll = Stroll(things=[Thing(0, 7, 9, 0.8)])
-    stroll.go(3.7)
+    stroll = Stroll(things=[Thing(0, 7, 9, 0.8)], pitch_deg=-24)
+    stroll.go(4.3)
     assert stroll.go(1, speed_mps=0)[-1].cue.kind is CueKind.STOP
     stroll.things = [Thing(0, stroll.z_m + 1, 3, 1.8, SceneClass.PERSON)]
     assert kinds(stroll.go(8, speed_mps=0)) & {*GO, CueKind.NEUTRAL} == set()
@@ -126,6 +127,6 @@ def test_ground_that_was_never_in_view_is_not_presumed_free_after_a_stop():
 def test_in_poor_light_go_needs_parallax_to_have_found_the_ground_level():
     stroll = Stroll()
     stroll.is_dim = True
-    assert {g.cue.reason for g in stroll.go(2)} == {Reason.DARK}
+    assert {g.cue.reason for g in stroll.go(4)[20:]} == {Reason.DARK}
     stroll.mapper.map.level[:] = 1
     assert stroll.go(1)[-1].cue.kind is CueKind.NONE

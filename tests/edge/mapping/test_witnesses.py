@@ -125,6 +125,15 @@ def test_stairs_in_poor_light_are_met_with_a_stop_or_unsure():
     assert not kinds(last_seconds(guided(dim), 1.7)) & {*GO, CueKind.STEER}
 
 
+def test_clothing_across_the_bottom_of_the_picture_is_named():
+    frames = walk(Course("roadside", 0), 0, 4)
+    for _, _, picture in frames:
+        picture[-40:] = texture(6, (40, CAMERA.width_px))[..., None]
+    results = guided(frames)
+    assert not kinds(results) & {*GO, CueKind.STEER}
+    assert results[-1].cue.reason is Reason.COVERED
+
+
 def test_a_camera_that_tips_down_says_so():
     course = Course("straight", 2)
     renderer, frames = Renderer(course, CAMERA), []
