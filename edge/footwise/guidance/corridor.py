@@ -107,18 +107,9 @@ class CorridorSearch:
         level = window(ground_map.level)[:, _SIDE - 8 : _SIDE + 9].max(axis=1, keepdims=True)
         level_m = _first_m(cv2.dilate(level, np.ones((_LEVEL_GAP_CELLS, 1)), anchor=(0, 0)) < KNOWN)
         turns_deg = np.empty(0)
-        if hit is not None and hit.ahead_m < within_m and hit.reason not in STEPS:
+        if hit is not None and hit.ahead_m < within_m and hit.reason not in STEPS and not is_crossing:
             solid = np.max([log_odds[reason] for reason in SOLIDS], axis=0) >= SUSPECTED
-            edge = np.max([log_odds.get(reason, 0 * confidence) for reason in STEPS], axis=0) >= SUSPECTED
-            edge = np.asarray(cv2.dilate(edge.view(np.uint8), _STEP_REACH) > 0)
-            for reason in (Reason.PATH_EDGE, *_SURFACE_REASONS.values()):
-                edge |= log_odds.get(reason, 0 * confidence) >= SUSPECTED
-            # Whatever is underfoot, no way is given onto ground more like a road than the best at hand.
-            roadlike = (
-                shares[SceneClass.ROAD] - _most_like_footway(shares, known, _AT_HAND)[SceneClass.ROAD]
-                > _SHUNNED_CHANGE
-            )
-            edge[_STEP_ASIDE_ROWS:] |= roadlike[_STEP_ASIDE_ROWS:]
+            edge = _edges(log_odds, shares, known, hit)
             turns_deg = self._ways_past(hit, solid, edge, known, walk, aimed_deg)
         proven_m = min(unknown_m, hit.ahead_m if hit else math.inf)
         return Corridor(proven_m, level_m, hit, sure_hit, turns_deg, self._is_on_road())
@@ -184,6 +175,18 @@ class CorridorSearch:
 
 
 _NAMING_M = {Reason.HEAD_HEIGHT: 0.4, Reason.DROP: -0.3}
+
+
+def _edges(log_odds: dict[Reason, Grid], shares: Grid, known: Mask, hit: Hit) -> Mask:
+    """Where the feet must not be led."""
+    other_surface = np.max([log_odds[reason] for reason in _SURFACE_REASONS.values()], axis=0) >= SUSPECTED
+    # Whatever is underfoot, no way leads onto ground that is more like a road than the best at hand.
+    best = _most_like_footway(shares, known, _AT_HAND)
+    edge = other_surface | (shares[SceneClass.ROAD] - best[SceneClass.ROAD] > _SHUNNED_CHANGE)
+    is_on_it = hit.reason in _SURFACE_REASONS.values() and hit.ahead_m <= _NEAREST_M
+    edge[:_STEP_ASIDE_ROWS] = False if is_on_it else other_surface[:_STEP_ASIDE_ROWS]
+    steps = cv2.dilate(np.maximum(*(log_odds[reason] for reason in STEPS)), _STEP_REACH)
+    return np.asarray(edge | (np.maximum(steps, log_odds[Reason.PATH_EDGE]) >= SUSPECTED))
 
 
 def _most_like_footway(shares: Grid, known: Mask, cells: tuple[slice, slice]) -> Grid:

@@ -62,7 +62,7 @@ class Guide:
             self._crowded_s = walk.t_s
         self._way_deg, self._can_steer = None, False
         turns_deg = corridor.turns_deg[corridor.turns_deg != 0]
-        if corridor.hit is None or not len(turns_deg) or mode is Mode.CROSSING:
+        if corridor.hit is None or not len(turns_deg):
             return
         sharpest_deg = _SHARPEST_STEER_DEG[0] + _SHARPEST_STEER_DEG[1] * corridor.hit.ahead_m / walk.pace_mps
         is_gentle, is_plain = (

@@ -14,6 +14,7 @@ from footwise.camera import Camera
 from footwise.mapping.grid import (
     CELL_M,
     CELLS,
+    KNOWN,
     SURE,
     SURFACES,
     Evidence,
@@ -146,7 +147,8 @@ def presume_near_ground(view: LevelView, ground_map: GroundMap, bearing_deg: flo
     lane = (right + slant * (nearest_m * one - ahead)) / nearest_m
     to_row = Warp(np.array([view.to_view[0] @ [lane, 0 * one, one], 0 * one, one]), (CELLS, CELLS))
     ahead_m = ground_map.in_frame_m(pose, pose.yaw_deg)[1]
-    lacking = np.maximum(1 - total(ground_map.surfaces) / _PRESUMED, 0)
+    confidence = total(ground_map.surfaces)
+    lacking = (1 - confidence / _PRESUMED) * (confidence < (KNOWN + _PRESUMED) / 2)
     under_the_view = (ahead_m > -3 * CELL_M) & (ahead_m < 1.05 * nearest_m)
     lacking *= under_the_view
     return Evidence(
