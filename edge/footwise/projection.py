@@ -58,7 +58,7 @@ def _undistortion_maps(camera: Camera) -> tuple[cv2.typing.MatLike, cv2.typing.M
 
 
 class Warp:
-    """A homography from each cell of an output to a place in its source. What lies behind the camera is outside.
+    """A homography from each cell of an output to its source. What lies behind the camera is outside.
 
     OpenCV's warpPerspective mirrors that part instead, and can hang on the line where the two parts meet.
     """

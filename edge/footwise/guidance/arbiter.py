@@ -41,7 +41,7 @@ class Arbiter:
         return Cue(best.kind, t_s, self._serial, direction_deg, best.urgency, best.reason, hazard_deg)
 
     def is_free_for(self, kind: CueKind) -> bool:
-        """Whether a once-only cue would be heard now, neither lost beneath another nor cutting a steer short."""
+        """Whether a once-only cue would be heard now, and would not cut a new steer short."""
         if self._playing is None:
             return True
         rule = CUE_RULES[self._playing.kind]

@@ -78,7 +78,7 @@ class CorridorSearch:
     def search(
         self, ground_map: GroundMap, walk: Walk, within_m: float, aimed_deg: float | None, is_crossing: bool
     ) -> Corridor:
-        """Ways round are sought only for a hit `within_m`. Those near the bearing `aimed_deg` are preferred."""
+        """Ways round are sought only for a hit `within_m`. Those near `aimed_deg` are preferred."""
         to_window = np.array([[1 / CELL_M, 0, _SIDE], [0, 1 / CELL_M, 0]]) @ ground_map.to_frame(
             walk.pose, walk.bearing_deg
         )
@@ -118,7 +118,7 @@ class CorridorSearch:
         return self._underfoot is not None and bool(self._underfoot[SceneClass.ROAD] > _SUSPECTED_CHANGE)
 
     def _surface_underfoot(self, shares: Grid, known: Mask, walk: Walk) -> Grid:
-        """Each surface's share under the wearer. Along an edge, they are taken to be on the footway's side."""
+        """Each surface's share under the wearer. Along an edge, the footway's side counts."""
         walked_m, self._walked_m = walk.walked_m - self._walked_m, walk.walked_m
         if known[_UNDERFOOT].any():
             now = _most_like_footway(shares, known, _UNDERFOOT)
@@ -146,7 +146,7 @@ class CorridorSearch:
     def _ways_past(
         self, hit: Hit, solid: Mask, edge: Mask, known: Mask, walk: Walk, aimed_deg: float | None
     ) -> Floats:
-        """A way runs straight past the thing. Failing that, someone standing may step aside and then go on."""
+        """A way runs straight past the thing. Failing that, someone standing may step aside first."""
         is_free = known.copy()
         is_open = known.take(_RAY_CELLS) & (np.abs(_RAY_COLUMNS - _SIDE) < _SIDE)
         room_m = np.full(_RAY_CELLS.shape, _COMFORT_M)
@@ -196,7 +196,7 @@ def _most_like_footway(shares: Grid, known: Mask, cells: tuple[slice, slice]) ->
 
 
 def _swath(half_width_m: float) -> Mask:
-    """The cells that lie in the way. It narrows ahead, where the least error in the heading would miss them."""
+    """The cells that lie in the way. Far ahead, a small error in the heading matters, so it narrows."""
     side = int(half_width_m / CELL_M + 0.25)
     narrowed_m = _NARROWING * np.maximum(np.arange(_ROWS) * CELL_M - _NARROWS_FROM_M, 0)
     half_widths_m = np.maximum(half_width_m - CELL_M / 4 - narrowed_m, CELL_M)

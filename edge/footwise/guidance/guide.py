@@ -120,13 +120,10 @@ class Guide:
         elif cue.kind is CueKind.UNSURE or phase is Phase.UNSURE or problem is not None:
             cause = cue.reason if cue.kind is CueKind.UNSURE else problem
             state = State.STARTING if cause is Reason.STARTING else State.UNSURE
-        way_deg = walk.bearing_deg if event in (Event.FREE, Event.FREE_AT_REST) else self._way_deg
-        if (
-            way_deg is None
-            or state is not State.GUIDING
-            or event in (Event.OBSTRUCTED, Event.UNPROVEN)
-            and phase is Phase.WAITING
-        ):
+        way_deg = self._way_deg if phase in (Phase.STEERING, Phase.STOPPED) else None
+        if event in (Event.FREE, Event.FREE_AT_REST) and phase is not Phase.STOPPED:
+            way_deg = walk.bearing_deg
+        if way_deg is None or state is not State.GUIDING:
             return Guidance(state, cue, None, None)
         return Guidance(
             state, cue, wrap_deg(way_deg - walk.pose.yaw_deg), walk.pose.place_m(way_deg, 0.0, _AIM_M)
@@ -175,7 +172,7 @@ class Guide:
         return Event.FREE if walk.is_walking else Event.FREE_AT_REST, None
 
     def _has_been_told(self, walk: Walk) -> bool:
-        """Whether the wearer has stood out a stop for this change of surface, which they may mean to cross."""
+        """Whether the wearer has stood out a stop for this surface, which they may mean to cross."""
         hit = self._corridor.sure_hit
         if hit is None or hit.reason not in (Reason.PATH_ENDS, Reason.ROAD) or self._can_steer:
             return False

@@ -138,7 +138,7 @@ def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> App
 def presume_near_ground(view: LevelView, ground_map: GroundMap, bearing_deg: float) -> Evidence:
     """Unknown ground under the view, taken to be like the nearest ground in its lane, if that is sure."""
     pose = view.pose
-    row = int(view.classes[:, :, _COLUMNS // 2].any(axis=0).nonzero()[0].max(initial=1)) - 1
+    row = int(np.flatnonzero(view.classes[:, :, _COLUMNS // 2].sum(axis=0)).max(initial=1)) - 1
     nearest_m, ground = pose.height_m / view.dips[row], view.classes[:SURFACES, row : row + 1]
     share = total(ground)
     sure = ground * (share > _GROUND_SHARE[1]) * (_PRESUMED / np.maximum(share, 0.1))
@@ -180,5 +180,5 @@ def _feet(view: LevelView, ground_share: Grid) -> tuple[Indices, Indices, Floats
 
 def _lowest_in_view(view: LevelView) -> Grid:
     """The classes at the bottom of each column."""
-    rows = _ROWS - 1 - view.classes.any(axis=0)[::-1].argmax(axis=0)
+    rows = _ROWS - 1 - (view.classes.sum(axis=0) > 0)[::-1].argmax(axis=0)
     return view.classes[:, rows, np.arange(_COLUMNS)]

@@ -133,7 +133,7 @@ class GroundMap:
         return right_m, ahead_m
 
     def stamp(self, pose: Pose, bearing_deg: float, places_m: Floats, log_odds: Floats) -> Grid:
-        """A layer with these log odds at places given as rows of metres right and ahead. It is 0 elsewhere."""
+        """A layer with these log odds at places, given as rows of metres right and ahead."""
         layer = np.zeros(CELLS * CELLS + 1, np.float32)
         order = log_odds.argsort(kind="stable")  # so that the strongest is written last
         layer[self._cells_of(pose, bearing_deg, places_m)[order]] = log_odds[order]

@@ -50,7 +50,7 @@ _LOST_PX = 2.5  # from its epipolar line between two keys: the corner has slippe
 _SIDESTEP_M = 0.03  # this much straight to one side is more often a turn misread
 _AT_REST_M = 0.015
 _GRAIN_RANGE = (2.0, 7.0)  # grey levels between a patch and its match, which sets what counts as a corner
-_DEPTH_DRIFT = 0.08  # share of its inverse_depth that a corner may change by between keys
+_DEPTH_DRIFT = 0.08  # share of its inverse depth that a corner may change by between keys
 _DEPTH_DRIFT_FLOOR = 0.015  # 1/m
 _MAX_INVERSE_DEPTH = 4.0  # 1/m
 

@@ -33,7 +33,7 @@ class RollingShutter:
         )
 
     def learn(self, shear: tuple[float, float], change_dps: float, camera: Camera) -> None:
-        """From the shear left between two straightened views, with its variance, and how their rates of turn differ."""
+        """From the shear left between two views, with its variance, and the change in their rate of turn."""
         if abs(change_dps) < _LEAST_CHANGE_DPS:
             return
         to_seconds = -camera.height_px / camera.fy_px / math.radians(change_dps)

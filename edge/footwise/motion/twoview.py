@@ -1,8 +1,8 @@
 """The camera's motion between two views of the same points.
 
-A point seen along `ray` at inverse depth `inverse_depth` is next seen along `rotation @ ray + inverse_depth * shift`.
-Each point brings a belief about its inverse_depth, however vague. That one model covers walking, pure rotation
-(the shift comes out as zero) and a single plane, where the eight-point method has no unique answer.
+A point seen along `ray` is next seen along `rotation @ ray + inverse_depth * shift`. Each point brings a
+belief about its inverse depth, however vague. That one model covers walking, pure rotation (the shift comes
+out as zero) and a single plane, where the eight-point method has no unique answer.
 """
 
 import math
@@ -85,7 +85,7 @@ class Fit:
         return self.misfit < _INLIER_MISFIT
 
     def lens_error(self, which: int) -> tuple[float, float]:
-        """How much BEND or SHEAR the matches hold, and its variance, which is infinite if they do not tell."""
+        """How much BEND or SHEAR the matches hold, and its variance, which may be infinite."""
         if self.normal is None:
             return 0.0, math.inf
         covariance = solve(self.normal[:, :8], np.eye(8)[which])

@@ -7,12 +7,12 @@ import pytest
 from PIL import Image
 
 from footwise.errors import DataError
-from footwise_tools.outlines.dataset import find_sets
+from footwise_tools.outlines.dataset import read_sets
 from footwise_tools.outlines.scores import Marking, score
 
 
 def masks_of(folder):
-    return np.array([pair.read().mask for pair in find_sets([folder])[0].pairs])
+    return np.array([pair.read().mask for pair in read_sets([folder])[0].pairs])
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_masks_as_people_save_them_read_the_same(park, rendered, resave):
     [
         (lambda mask: mask.unlink(), "has no mask"),
         (lambda mask: Image.open(mask).rotate(90, expand=True).save(mask), "not the shape"),
-        (lambda mask: Image.open(mask).point(lambda level: level // 6).save(mask), "no white"),
+        (lambda mask: Image.open(mask).point(lambda level: level // 6).save(mask), "0, 42 and 255"),
         (lambda mask: shutil.copy(mask, mask.with_suffix(".bmp")), "same photo"),
         (lambda mask: shutil.rmtree(mask.parents[1] / "images"), "no images folder"),
     ],
@@ -97,7 +97,15 @@ def test_predict_loses_nothing_to_a_bad_photo_or_a_shared_name(footwise, park, t
     assert len(list((tmp_path / "out").glob("*.npz"))) == 8
 
 
-def test_predict_never_writes_over_its_photos(footwise, park, rendered):
-    result = footwise("predict", park / "masks", "--out", park / "masks")
+@pytest.mark.parametrize("source", ["masks", "images"])
+def test_predict_never_writes_over_photos_or_masks(footwise, park, rendered, source):
+    result = footwise("predict", park / source, "--out", park / "masks")
     assert result.exit_code == 1 and "would replace" in result.output
     assert np.array_equal(masks_of(park), masks_of(rendered))
+    assert not list(park.rglob("*.npz"))
+
+
+def test_names_in_two_unicode_forms_pair(park):
+    (park / "images" / "0.jpg").rename(park / "images" / "caf\u00e9.jpg")
+    (park / "masks" / "0.png").rename(park / "masks" / "cafe\u0301.png")
+    assert len(masks_of(park)) == 4

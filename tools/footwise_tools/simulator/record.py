@@ -5,14 +5,16 @@ from pathlib import Path
 import msgspec
 
 from footwise.cues import Reason
-from footwise.files import replacing
 from footwise.output.signals import TICKS, Signal
+from footwise.ownership import writing
 from footwise_tools.simulator.kinds import Guide, Kind
 from footwise_tools.simulator.scoring import score_walk
 from footwise_tools.simulator.walk import Mishap, Moment, Outcome, Walk
 from footwise_tools.simulator.wearing import Wearing
 
 _TRACK_INTERVAL_S = 0.25
+
+_SIGNATURE = rb'\A\{("conditions":|[^}]*\Z)'  # or JSON that breaks off, which is of no use to anyone
 
 
 class Event(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -42,7 +44,7 @@ class WalkRecord(msgspec.Struct, frozen=True):
     track_m: list[tuple[float, float]]  # x and z
 
     def save(self, path: Path) -> None:
-        with replacing(path) as scratch:
+        with writing(path, _SIGNATURE) as scratch:
             scratch.write_bytes(msgspec.json.encode(self))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from footwise.errors import DataError
+from footwise_tools.names import folded
 from footwise_tools.recordings.manifest import manifest_in
 from footwise_tools.recordings.mapped import table_for, tables_in
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
@@ -29,10 +30,19 @@ class Clip:
     has_table: bool = False
     road_sign: int = 0  # 1 if the road is on the right, -1 on the left, 0 if neither is known
     hfov_deg: float | None = None  # the truth, where someone has estimated it; the aid is never told
+    number: int | None = None  # stands for its name in results
 
     @property
     def name(self) -> str:
         return printable(self.path.stem)
+
+    @property
+    def label(self) -> str:
+        return self.name if self.number is None else f"clip {self.number}"
+
+    @property
+    def full_label(self) -> str:
+        return self.full_name if self.number is None else self.label
 
     @property
     def full_name(self) -> str:
@@ -55,7 +65,7 @@ def is_bare_video(path: Path) -> bool:
     return is_video and not (table_for(path) or manifest_in(path.parent))
 
 
-def find_clips(paths: Sequence[Path]) -> list[Clip]:
+def find_clips(paths: Sequence[Path], keep_names: bool = False) -> list[Clip]:
     """A video with no table has no spans. Every table is read now, so that a fault costs no waiting."""
     for path in paths:
         if not path.exists():
@@ -66,15 +76,16 @@ def find_clips(paths: Sequence[Path]) -> list[Clip]:
             raise DataError(f"{path} holds no video of a walk; score one kind of data at a time.")
     facts = cache(_facts_for)
     clips = []
-    for video, table in videos.items():
-        road_sign, hfov_deg = facts(video.parent).get(video.stem.casefold(), (0, None))
-        clips.append(Clip(video, read_spans(table) if table else (), bool(table), road_sign, hfov_deg))
+    for number, (video, table) in enumerate(videos.items(), 1):
+        road_sign, hfov_deg = facts(video.parent).get(folded(video.stem), (0, None))
+        spans = read_spans(table) if table else ()
+        clips.append(Clip(video, spans, bool(table), road_sign, hfov_deg, None if keep_names else number))
     return clips
 
 
 def _table_of(video: Path) -> Path | None:
     """The one with its name (spans before a transcript or gaze), or the only spans beside the only video."""
-    named = [table for table in tables_in(video.parent) if table.stem.casefold() == video.stem.casefold()]
+    named = [table for table in tables_in(video.parent) if folded(table.stem) == folded(video.stem)]
     candidates = named or list(filter(None, [table_for(video)]))
     return next(filter(holds_spans, candidates), named[0] if named else None)
 
@@ -103,7 +114,7 @@ def _facts_for(folder: Path) -> dict[str, tuple[int, float | None]]:
             raise table.error(row, f"'{printable(side[:40])}' is not a side; use left, right or nothing.")
         if hfov_deg < _HFOV_RANGE_DEG[0] or hfov_deg > _HFOV_RANGE_DEG[1]:
             raise table.error(row, "hfov_deg must be from {} to {}, or empty.".format(*_HFOV_RANGE_DEG))
-        stem = (Path(name).stem if Path(name).suffix.lower() in VIDEO_SUFFIXES else name).casefold()
+        stem = folded(Path(name).stem if Path(name).suffix.lower() in VIDEO_SUFFIXES else name)
         fact = _ROAD_SIGNS[plain(side)], None if math.isnan(hfov_deg) else hfov_deg
         if facts.setdefault(stem, fact) != fact:
             raise table.error(row, f"an earlier row says otherwise of '{printable(name[:40])}'; keep one.")
