@@ -24,7 +24,8 @@ _LANE_COLUMNS = 12
 _ROW_M = 0.03
 _ROWS = 144
 _NEAREST_M = 1.2
-_FARTHEST_START_M = 4.5
+_FARTHEST_START_M = 7.0
+_FINE_WITHIN_M = 3.5  # further off, rows are longer, as a pixel is
 _RESOLVED_PX = 0.6
 _PATCH_ROWS = 3  # between patches
 _WINDOW_PATCHES = 5
@@ -64,8 +65,9 @@ def _slopes(picture: Picture, to_pixels: Floats, first_row: int, rows: int) -> G
 
 
 def measure_relief(stereo: Stereo, ground: Floats, matrix: Floats, nearest_m: float) -> Relief | None:
-    """Covers about 4 m of ground, from `nearest_m`, where it comes into view."""
-    move, nearest_m = stereo.move, min(max(nearest_m - 1.0, _NEAREST_M), _FARTHEST_START_M)
+    """Covers 4 m of ground or more, from `nearest_m`, where it comes into view."""
+    move, nearest_m = stereo.move, min(max(nearest_m - 0.5, _NEAREST_M), _FARTHEST_START_M)
+    row_m = _ROW_M * max(nearest_m / _FINE_WITHIN_M, 1.0)
     height_m = 1 / length(ground)
     down, travel_m = ground * height_m, move.travel_m()
     ahead = travel_m - down * (travel_m @ down)
@@ -78,7 +80,7 @@ def measure_relief(stereo: Stereo, ground: Floats, matrix: Floats, nearest_m: fl
         return None
     column_m = LANE_M / _LANE_COLUMNS
     corner_m = down * height_m + ahead * nearest_m - right * (_LANES * LANE_M - column_m) / 2
-    to_camera = np.array([right * column_m, ahead * _ROW_M, corner_m]).T
+    to_camera = np.array([right * column_m, ahead * row_m, corner_m]).T
     now = _slopes(stereo.after, matrix @ to_camera, 0, _ROWS)
     to_camera[:, 2] -= move.shift_m
     then = _slopes(stereo.before, matrix @ move.rotation.T @ to_camera, -_SHIFTS_DOWN, _ROWS + _SHIFTS - 1)
@@ -105,11 +107,11 @@ def measure_relief(stereo: Stereo, ground: Floats, matrix: Floats, nearest_m: fl
     below, match, above = flat.take(peak - 1), flat.take(peak), flat.take(peak + 1)
     fraction = np.clip(0.5 * (above - below) / np.maximum(2 * match - above - below, 1e-3), -0.5, 0.5)
     shifts = np.arange(_SHIFTS)
-    share = np.minimum((_SHIFTS_DOWN - shifts) * (_ROW_M / baseline_m), 0.8)
+    share = np.minimum((_SHIFTS_DOWN - shifts) * (row_m / baseline_m), 0.8)
     levels_m = -height_m * share / (1 - share)
     level_m = np.interp(best + fraction, shifts, levels_m).astype(np.float32)
     shape = (_PATCHES, _LANES)
-    ranges_m = nearest_m + (np.arange(_PATCHES) + 0.5) * _PATCH_ROWS * _ROW_M
+    ranges_m = nearest_m + (np.arange(_PATCHES) + 0.5) * _PATCH_ROWS * row_m
     resolution_m = _RESOLVED_PX * ranges_m**2 / (matrix[1, 1] * baseline_m)
     seen = (ranges_m[:, None, None] * ahead + OFFSETS_M[:, None] * right + down * height_m).reshape(
         -1, 3

@@ -26,7 +26,9 @@ _SURVEY_AT_REST_S = 0.18
 _PLANT_EVERY_S = 0.28
 _PLANT_AT_REST_S = 0.75
 _FOCUS_DEG = 13.0  # corners are dense this far either side of the way ahead
-_GROUND_FAVOUR = np.array([2.5, 2.5, 1, 2.5, 1, 1], np.float32)[:, None, None]  # the ground's share is split three ways
+_GROUND_FAVOUR = np.array([2.5, 2.5, 1, 2.5, 1, 1], np.float32)[
+    :, None, None
+]  # the ground's share is split three ways
 _HORIZON_GAIN = 0.25  # for each scene; the network's horizon is a few degrees out, but never drifts
 _HORIZON_AFTER_S = 1.5  # without a measured plane
 
