@@ -8,7 +8,7 @@ from footwise.pose import wrap_deg
 STRIDE_S = 1.1  # the head sways once from side to side in this time, so the sway cancels over it
 _SPEED_OVER_S = 0.5  # one step
 _SWAY_M = 0.08  # from one side to the other
-_LEAD, _MOST_LEAD_DEG = 1.5, 20.0
+_LEAD = 2.5
 _WALKING_MPS = 0.25
 _STANDING_MPS = 0.15
 _MIN_TRAVEL_M = 0.2  # less than this could be someone shifting their weight
@@ -43,9 +43,8 @@ class Trail:
             sway_deg = math.degrees(math.atan2(_SWAY_M, speed_mps * (t_s - then_s)))
             lag_deg = wrap_deg(math.degrees(math.atan2(right_m, ahead_m)) - step_deg)
             turning_deg = lag_deg - min(max(lag_deg, -sway_deg), sway_deg)
-            self.bearing_deg = (
-                step_deg
-                + lag_deg
-                - turning_deg
-                - min(max(_LEAD * turning_deg, -_MOST_LEAD_DEG), _MOST_LEAD_DEG)
-            )
+            _, last_x_m, last_z_m = self._recent[len(self._recent) // 2]
+            latest_deg = wrap_deg(math.degrees(math.atan2(x_m - last_x_m, z_m - last_z_m)) - step_deg)
+            # It is taken no further than the last half step has shown.
+            least_deg, most_deg = min(latest_deg, -sway_deg), max(latest_deg, sway_deg)
+            self.bearing_deg = step_deg + min(max(lag_deg - _LEAD * turning_deg, least_deg), most_deg)
