@@ -24,6 +24,7 @@ from footwise.records import Frame, Hazard, Motion, Picture, Result, Scene
 from footwise.schedule import Job, Schedule
 from footwise.settings import Settings
 from footwise.vision.blur import BlurGate
+from footwise.vision.lean import LeanMonitor
 from footwise.vision.model import Model, load_model
 from footwise.vision.quality import PictureMonitor
 from footwise.vision.scene import read_still
@@ -49,7 +50,12 @@ class Core:
         cv2.setNumThreads(1)  # on pictures this small, OpenCV's threads burn more CPU than they save
         settings, self._model = settings or Settings(), model or load_model()
         self._without = ablation or Ablation()
-        self._monitor, self._blur_gate, self._sight = PictureMonitor(camera), BlurGate(), SightCheck()
+        self._monitor, self._blur_gate, self._sight = (
+            PictureMonitor(camera),
+            BlurGate(),
+            SightCheck(self._model.info.format > 1),
+        )
+        self._lean = LeanMonitor()
         self._tracker = MotionTracker(camera, settings.wearer)
         self._gaze_gains = _gaze_gains_of(self._model)
         self._schedule, self._mapper = Schedule(), Mapper()
@@ -96,7 +102,7 @@ class Core:
         if self._sharp and self._sharp[1] is motion:
             self._sharp = frame.picture.copy(), motion  # the caller may reuse its buffer
 
-        problem = self._sight.problem(motion, walk, self._scene, self.camera)
+        problem = self._sight.problem(motion, walk, self._scene, self.camera, self._lean.is_askew)
         guidance = self._guide.cue(walk, frame.mode, quality.problem or problem, quality.is_dim, mention)
         aim = guidance.aim_m and position_of(*guidance.aim_m, self.camera, motion.pose)
         return Result(
@@ -125,6 +131,7 @@ class Core:
         self._sharp, self._scene_pose = None, motion.pose
         if scene.problem is Reason.BAD_FEATURES:
             return
+        self._lean.add(picture)
         pose = self._scene_pose = self._tracker.see(scene, motion.pose)
         self._mapper.see(scene, pose, self.camera, walk, interval_s, self._tracker.knows_pitch)
         if not self._without.priority:

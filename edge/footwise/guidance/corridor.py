@@ -43,6 +43,7 @@ _SIDESTEP_M = 1.0
 _LEADS_OUT = 0.12  # from inside a margin, a way is open if it gains this much room for each metre
 _COMFORT_M = 0.6  # more room than this is no better
 _WORTH_LENGTH_M = 3.0  # past the thing
+_ROADWARD_COST_M = 5.0  # for a turn towards a side that is all road
 _TURN_COST_M_PER_DEG, _DITHER_COST_M_PER_DEG, _ROOM_WORTH = 0.03, 0.015, 4.0
 
 
@@ -110,7 +111,18 @@ class CorridorSearch:
         if hit is not None and hit.ahead_m < within_m and hit.reason not in STEPS and not is_crossing:
             solid = np.max([log_odds[reason] for reason in SOLIDS], axis=0) >= SUSPECTED
             edge = _edges(log_odds, shares, known, hit)
-            turns_deg = self._ways_past(hit, solid, edge, known, walk, aimed_deg)
+            road = shares[SceneClass.ROAD]
+            costs_m = (
+                _ROADWARD_COST_M
+                * np.sign(_TURNS_DEG)
+                * (road[:, _SIDE + 1 :].mean() - road[:, :_SIDE].mean())
+            )
+            costs_m += _TURN_COST_M_PER_DEG * np.abs(_TURNS_DEG)
+            if aimed_deg is not None:
+                costs_m += _DITHER_COST_M_PER_DEG * np.abs(
+                    _TURNS_DEG - wrap_deg(aimed_deg - walk.bearing_deg)
+                )
+            turns_deg = self._ways_past(hit, solid, edge, known, walk, costs_m)
         proven_m = min(unknown_m, hit.ahead_m if hit else math.inf)
         return Corridor(proven_m, level_m, hit, sure_hit, turns_deg, self._is_on_road())
 
@@ -144,7 +156,7 @@ class CorridorSearch:
         return min(hits, key=lambda hit: hit.ahead_m + _NAMING_M.get(hit.reason, 0.0), default=None)
 
     def _ways_past(
-        self, hit: Hit, solid: Mask, edge: Mask, known: Mask, walk: Walk, aimed_deg: float | None
+        self, hit: Hit, solid: Mask, edge: Mask, known: Mask, walk: Walk, costs_m: Floats
     ) -> Floats:
         """A way runs straight past the thing. Failing that, someone standing may step aside first."""
         is_free = known.copy()
@@ -167,9 +179,7 @@ class CorridorSearch:
             leads_past = (is_open & is_free.take(_RAY_CELLS)).any(axis=1) & (length_m >= _SIDESTEP_M)
         passing = np.abs(_RANGES_M - hit.ahead_m - _LEADS_PAST_M / 2) < _LEADS_PAST_M
         worth_m = np.minimum(onward_m, _WORTH_LENGTH_M) + _ROOM_WORTH * room_m[:, passing].min(axis=1)
-        worth_m -= _TURN_COST_M_PER_DEG * np.abs(_TURNS_DEG)
-        if aimed_deg is not None:
-            worth_m -= _DITHER_COST_M_PER_DEG * np.abs(_TURNS_DEG - wrap_deg(aimed_deg - walk.bearing_deg))
+        worth_m -= costs_m
         ways = leads_past.nonzero()[0]
         return np.asarray(_TURNS_DEG[ways[(-worth_m[ways]).argsort(kind="stable")]])
 

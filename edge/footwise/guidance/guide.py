@@ -190,5 +190,5 @@ class Guide:
         if kind is CueKind.STEER:
             return Call(kind, self._way_deg, urgency)
         hazard_deg = walk.pose.bearing_to_deg(hit.x_m, hit.z_m)
-        way_deg = None if reason is Reason.COVERED else self._way_deg
+        way_deg = None if reason in (Reason.COVERED, Reason.TILTED) else self._way_deg
         return Call(kind, way_deg, urgency * walk.is_walking, hit.reason, hazard_deg)

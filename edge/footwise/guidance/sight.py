@@ -16,12 +16,16 @@ _MOTION_LOST_S = 0.4
 _GROUND_DUE_M = 3.5  # walked; with no ground plane by then, the wearer is told
 _STEP_SEEN_FROM_M = 1.0  # a step shows only by the ground beyond it
 _FARTHEST_NEAR_EDGE_M = 10.0
-_MOST_ROLL_DEG = 30.0
+_MOST_ROLL_DEG = 20.0
+_HORIZON_INSIDE_DEG = 8.0
+_HORIZON_OVER_S, _LEAST_HORIZON_SHARE = 1.5, 0.25
 _ASIDE_DEG = 10.0  # beyond the picture's edge
 
 
 class SightCheck:
-    def __init__(self) -> None:
+    def __init__(self, finds_horizons: bool) -> None:
+        self._finds_horizons = finds_horizons
+        self._horizon_share, self._checked_s = 0.0, -math.inf
         self._tracked_s = self._screened_s = -math.inf
         self._has_measured = False
 
@@ -29,13 +33,16 @@ class SightCheck:
         """Something fixed to the wearer is in the view, and the network may take it for ground."""
         self._screened_s = t_s
 
-    def problem(self, motion: Motion, walk: Walk, scene: Scene | None, camera: Camera) -> Reason | None:
+    def problem(
+        self, motion: Motion, walk: Walk, scene: Scene | None, camera: Camera, is_askew: bool
+    ) -> Reason | None:
         """Call on every frame."""
         t_s, pose = motion.t_s, motion.pose
         if motion.tracked:
             self._tracked_s = t_s
         self._has_measured |= motion.ground_measured
         is_starting = not self._has_measured and walk.walked_m < _GROUND_DUE_M
+        misses_horizon = self._misses_horizon(motion, scene, camera)
         nearest_m, farthest_m = visible_ground_m(camera, pose)
         if scene is not None and scene.problem is Reason.BAD_FEATURES:
             return scene.problem
@@ -44,7 +51,9 @@ class SightCheck:
         if (
             farthest_m < PROOF_S * walk.pace_mps + _STEP_SEEN_FROM_M
             or nearest_m > _FARTHEST_NEAR_EDGE_M
+            or is_askew  # the network then takes roads for footways
             or abs(pose.roll_deg) > _MOST_ROLL_DEG
+            or (misses_horizon and motion.ground_measured)
         ):
             return Reason.TILTED
         if (
@@ -57,3 +66,12 @@ class SightCheck:
         if t_s - self._tracked_s > _MOTION_LOST_S:
             return Reason.NO_MOTION
         return Reason.NO_PATH if scene is None or t_s - scene.t_s > _SCENE_STALE_S else None
+
+    def _misses_horizon(self, motion: Motion, scene: Scene | None, camera: Camera) -> bool:
+        """In a picture that is not upright, a ceiling or a wall can pass for the floor. It has no horizon."""
+        gain, self._checked_s = -math.expm1((self._checked_s - motion.t_s) / _HORIZON_OVER_S), motion.t_s
+        is_due = abs(motion.pose.pitch_deg) < camera.vfov_deg / 2 - _HORIZON_INSIDE_DEG
+        if scene is not None and (is_due or scene.horizon):
+            self._horizon_share += gain * (bool(scene.horizon) - self._horizon_share)
+        is_landscape = camera.width_px > camera.height_px  # the network seldom finds one in a portrait
+        return self._finds_horizons and is_landscape and is_due and self._horizon_share < _LEAST_HORIZON_SHARE

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from footwise.cues import CueKind, Reason
+from footwise.cues import CueKind, Reason, State
 from footwise.pose import Pose
 from footwise.projection import positions_of
 from footwise_tools.simulator.courses import Course
@@ -153,6 +153,15 @@ def test_it_never_guides_by_a_picture_that_is_upside_down_or_on_its_side(kind, r
     poses = list(open_loop(course, 15))[:60]
     frames = [(t_s, renderer.render(replace(pose, roll_deg=roll_deg), t_s)) for t_s, pose in poses]
     assert not kinds(guided(frames)) & {*GO, CueKind.STEER}
+
+
+@pytest.mark.parametrize("roll_deg", [15, -15])
+def test_a_camera_that_leans_among_upright_things_says_so(roll_deg):
+    course = Course("corridor", 0)
+    renderer, poses = Renderer(course, CAMERA), list(open_loop(course, 15))[:45]
+    results = guided([(t_s, renderer.render(replace(pose, roll_deg=roll_deg), t_s)) for t_s, pose in poses])
+    assert not kinds(results) & {*GO, CueKind.STEER}
+    assert results[-1].state is State.UNSURE
 
 
 def test_it_does_not_guide_before_steps_can_be_found():

@@ -1,0 +1,39 @@
+"""Whether the picture leans, judged by posts, walls and whatever else should stand upright in it."""
+
+import cv2
+import numpy as np
+
+from footwise.records import Picture
+
+_EDGES_DEG = np.arange(-29, 30, 2)
+_LEANS_DEG = np.abs(_EDGES_DEG[:-1] + 1)
+_UPRIGHT_DEG, _ASKEW_DEG = 6, 11
+_CLEARLY = 2.2  # times as much edge askew as upright
+_WINDOW, _COHERENCE, _FAINT_EDGE = (5, 9), 0.85, 30.0  # what counts as a straight edge
+_FEW = 28.0  # samples of edge; a picture with no more than this says nothing
+_GAIN = 0.1  # for each scene; a head may lean for a moment
+
+
+class LeanMonitor:
+    def __init__(self) -> None:
+        self._histogram = np.zeros(len(_LEANS_DEG))
+        self.is_askew = False
+
+    def add(self, picture: Picture) -> None:
+        """Leaves out the ground, with its slanting lines, and the sides, where uprights converge."""
+        rows, columns, _ = picture.shape
+        middle = cv2.pyrDown(picture[: rows * 3 // 5, columns // 8 : -columns // 8, 1])
+        across, down = (cv2.Scharr(middle, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
+        xx, xy, yy = (
+            cv2.blur(one * other, _WINDOW)[::2]
+            for one, other in ((across, across), (across, down), (down, down))
+        )
+        gap = np.hypot(xx - yy, 2 * xy)
+        is_straight = gap > _COHERENCE * (xx + yy) + _FAINT_EDGE**2
+        counts = np.histogram(np.degrees(np.arctan2(2 * xy, xx - yy)[is_straight]) / 2, _EDGES_DEG)[0]
+        self._histogram += _GAIN * (np.convolve(counts, (1, 2, 1), "same") - self._histogram)
+        askew, upright = (
+            self._histogram[bins].max() for bins in (_LEANS_DEG > _ASKEW_DEG, _LEANS_DEG <= _UPRIGHT_DEG)
+        )
+        # Once askew, it stays so until upright edges have the better of it.
+        self.is_askew = bool(askew > (upright / 2 if self.is_askew else _CLEARLY * upright + _FEW))
