@@ -55,7 +55,7 @@ class Core:
             BlurGate(),
             SightCheck(self._model.info.format > 1),
         )
-        self._lean = LeanMonitor()
+        self._lean = LeanMonitor(camera)
         self._tracker = MotionTracker(camera, settings.wearer)
         self._gaze_gains = _gaze_gains_of(self._model)
         self._schedule, self._mapper = Schedule(), Mapper()
@@ -131,7 +131,8 @@ class Core:
         self._sharp, self._scene_pose = None, motion.pose
         if scene.problem is Reason.BAD_FEATURES:
             return
-        self._lean.add(picture)
+        if scene.horizon is not None:
+            self._lean.add(picture, scene.horizon)
         pose = self._scene_pose = self._tracker.see(scene, motion.pose)
         self._mapper.see(scene, pose, self.camera, walk, interval_s, self._tracker.knows_pitch)
         if not self._without.priority:

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from footwise.records import Picture
+from footwise.camera import Camera
+from footwise.records import Horizon, Picture
 
 _EDGES_DEG = np.arange(-29, 30, 2)
 _LEANS_DEG = np.abs(_EDGES_DEG[:-1] + 1)
@@ -11,18 +12,22 @@ _UPRIGHT_DEG, _ASKEW_DEG = 6, 11
 _CLEARLY = 2.2  # times as much edge askew as upright
 _WINDOW, _COHERENCE, _FAINT_EDGE = (5, 9), 0.85, 30.0  # what counts as a straight edge
 _FEW = 28.0  # samples of edge; a picture with no more than this says nothing
+_MIDDLE = 0.45  # tangent either side of the axis
+_BELOW_HORIZON = 0.05  # of the height
 _GAIN = 0.1  # for each scene; a head may lean for a moment
 
 
 class LeanMonitor:
-    def __init__(self) -> None:
+    def __init__(self, camera: Camera) -> None:
+        side_px = max(round(camera.width_px / 2 - _MIDDLE * camera.fx_px), 0)
+        self._columns = slice(side_px, camera.width_px - side_px)
         self._histogram = np.zeros(len(_LEANS_DEG))
         self.is_askew = False
 
-    def add(self, picture: Picture) -> None:
+    def add(self, picture: Picture, horizon: Horizon) -> None:
         """Leaves out the ground, with its slanting lines, and the sides, where uprights converge."""
-        rows, columns, _ = picture.shape
-        middle = cv2.pyrDown(picture[: rows * 3 // 5, columns // 8 : -columns // 8, 1])
+        rows = round((sum(horizon) / 2 + _BELOW_HORIZON) * len(picture))
+        middle = cv2.pyrDown(np.ascontiguousarray(picture[:rows, self._columns, 1]))
         across, down = (cv2.Scharr(middle, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
         xx, xy, yy = (
             cv2.blur(one * other, _WINDOW)[::2]
