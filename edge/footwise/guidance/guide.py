@@ -1,7 +1,7 @@
 """From the map to a phase and a cue."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,7 @@ _UNSEEN_FOR_S = 0.6  # a gap in the map that lasts no longer is not worth an ala
 _UNSEEN_AT_ONCE_S = 0.8  # unless it is this near
 _HIDES_GROUND_M = 0.6  # someone this near the line of walking
 _BEHIND_PEOPLE_S = 2.0  # for this long, unknown ground is put down to them
+_OFF_COURSE_DEG = 15.0
 _TOLD_AFTER_S = 7.0
 _FULL_URGENCY_S = 1.2
 _AIM_M = 2.4
@@ -61,6 +62,10 @@ class Guide:
         if mapper.person_ahead_m(walk, _HIDES_GROUND_M, 3 * PROOF_S):
             self._crowded_s = walk.t_s
         self._way_deg, self._can_steer = None, False
+        if corridor.hit is not None and not (
+            len(corridor.turns_deg) or walk.is_walking or mode is Mode.CROSSING
+        ):
+            self._way_deg = self._way_back_on_course(mapper, walk, within_m)
         turns_deg = corridor.turns_deg[corridor.turns_deg != 0]
         if corridor.hit is None or not len(turns_deg):
             return
@@ -72,6 +77,17 @@ class Guide:
         turn_deg = float(turns_deg[(2 * is_gentle + is_plain).argmax()])
         self._way_deg = walk.bearing_deg + math.copysign(max(abs(turn_deg), _LEAST_STEER_DEG), turn_deg)
         self._can_steer = bool(is_gentle.any()) and walk.is_walking
+
+    def _way_back_on_course(self, mapper: Mapper, walk: Walk, within_m: float) -> float | None:
+        """A way near the one lately walked, for someone who has turned too far from it."""
+        if abs(wrap_deg(walk.course_deg - walk.bearing_deg)) < _OFF_COURSE_DEG:
+            return None
+        corridor = self._search.search(
+            mapper.map, replace(walk, bearing_deg=walk.course_deg), within_m, None, False
+        )
+        if corridor.proven_m >= within_m:
+            return walk.course_deg
+        return walk.course_deg + float(corridor.turns_deg[0]) if len(corridor.turns_deg) else None
 
     def heads_up(self, walk: Walk) -> Call | None:
         """What lies ahead, if the wearer should hear of it. An edge that a steer follows is no news."""

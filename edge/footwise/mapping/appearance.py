@@ -35,6 +35,8 @@ _STEEPEST_DIP = 1.6  # tangent below the horizon
 _FULL_WEIGHT_DIP = 0.35  # a degree of error in the pitch moves farther ground by more than a step
 _GROUND_SHARE = (0.55, 0.75)  # a pixel is no evidence of ground below the first, and full evidence above
 _STANDING_SHARE = 0.45
+_BROAD_M = 0.35
+_THIN_SHARE = (0.35, 0.85)  # at which a thinner thing counts for nothing, and in full
 _LEAST_HEIGHT = 0.16  # of the camera's; anything lower is a leaf, a drain or a shadow
 _SURFACE_GAIN = 0.35  # for each look
 # Someone walking has left a cell before their marks add up; someone standing has not.
@@ -99,10 +101,11 @@ def read_appearance(view: LevelView, ground_map: GroundMap, looks: float) -> App
     surfaces = [on_the_map(layer) for layer in ground * seen]
     clearing = total(surfaces) * np.float32(_CLEARING_LOG_ODDS / _SURFACE_GAIN)
 
-    columns, rows, strength, marks = _feet(view, share)
+    columns, rows, standing, marks = _feet(view, share)
     ahead_m = pose.height_m / dips[rows]
     depths_m = ahead_m + _SAMPLES * (_FOOT_DEPTH[0] + _FOOT_DEPTH[1] * ahead_m)
     places_m = np.array([depths_m * view.tangents[columns], depths_m])
+    strength = _strength(standing, places_m[0, 0], ahead_m, ahead_m / view.to_view[0, 0])
     log_odds = {}
     for mark, gain in _FOOT_LOG_ODDS.items():
         each = np.tile((gain * strength * weight[rows])[marks == mark], len(_SAMPLES))
@@ -158,7 +161,7 @@ def presume_near_ground(view: LevelView, ground_map: GroundMap, bearing_deg: flo
 
 
 def _feet(view: LevelView, ground_share: Grid) -> tuple[Indices, Indices, Floats, Indices]:
-    """Where ground first gives way to something standing: column, row, strength and Mark."""
+    """Where ground first gives way to something standing: column, row, its share and Mark."""
     person = view.classes[SceneClass.PERSON]
     standing = person + view.classes[SceneClass.OTHER]
     # Sums down each column give the mean over the lowest part of whatever would stand at each row.
@@ -175,7 +178,18 @@ def _feet(view: LevelView, ground_share: Grid) -> tuple[Indices, Indices, Floats
     marks = np.where(
         person_body > 0.4 * body, Mark.PERSON, np.where(is_ground_behind, Mark.BLOCKED, Mark.TALL)
     )
-    return columns, rows, np.minimum(body / _GROUND_SHARE[1], 1).astype(np.float64), marks
+    return columns, rows, body.astype(np.float64), marks
+
+
+def _strength(standing: Floats, right_m: Floats, ahead_m: Floats, column_m: Floats) -> Floats:
+    """The network half takes many a joint in the paving for a post, so a thin thing must be surer."""
+    is_beside = (np.abs(right_m - right_m[:, None]) < _BROAD_M) & (
+        np.abs(ahead_m / ahead_m[:, None] - 1) < 0.15
+    )
+    is_broad = is_beside.sum(axis=1) * column_m > _BROAD_M
+    return np.where(
+        is_broad, np.minimum(standing / _GROUND_SHARE[1], 1), np.interp(standing, _THIN_SHARE, (0, 1))
+    )
 
 
 def _lowest_in_view(view: LevelView) -> Grid:

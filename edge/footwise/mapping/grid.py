@@ -24,6 +24,7 @@ KNOWN = 0.3  # confidence in a cell's surface; below it the cell is unknown, and
 SUSPECTED = 1.0  # log odds at which a mark withholds "go"
 SURE = 2.0  # and at which it may stop the wearer
 _MOST_LOG_ODDS = 4.0  # more would take too long to clear
+_SEEN_FREE_LOG_ODDS = -2.0  # a low thing is slow to appear on ground that has long been seen bare
 _LEAD_M = 3.2  # the grid's middle is kept this far ahead of the wearer
 _SCROLL_CELLS = 5
 _SURFACE_FADES_M = (
@@ -84,7 +85,7 @@ class GroundMap:
         for mark, log_odds in evidence.log_odds.items():
             layer = self.log_odds[mark]
             layer += log_odds
-            layer.clip(0, _MOST_LOG_ODDS, out=layer)
+            layer.clip(_SEEN_FREE_LOG_ODDS if mark is Mark.BLOCKED else 0, _MOST_LOG_ODDS, out=layer)
         if evidence.surfaces:
             self.surfaces *= 1 - total(evidence.surfaces)
             for layer, seen in zip(self.surfaces, evidence.surfaces, strict=True):
@@ -98,7 +99,7 @@ class GroundMap:
     def doubt(self, cells: Mask) -> None:
         """Things marked in these cells may have gone. Their ground becomes unknown, which is not free."""
         things = [Mark.BLOCKED, Mark.TALL, Mark.RAISED, Mark.OVERHANG]
-        cells = cells & (self.log_odds[things].sum(axis=0) >= SUSPECTED)
+        cells = cells & (self.log_odds[things].clip(0).sum(axis=0) >= SUSPECTED)
         self.surfaces[:, cv2.dilate(cells.view(np.uint8), np.ones((5, 5), np.uint8)) > 0] = 0
         self.log_odds[things] *= ~cells
 
@@ -156,7 +157,7 @@ class GroundMap:
         return {
             Reason.PERSON: person,
             Reason.HEAD_HEIGHT: overhang,
-            Reason.OBSTACLE: blocked + tall + raised,
+            Reason.OBSTACLE: np.maximum(blocked, 0) + tall + raised,
             Reason.RISE: rise,
             Reason.DROP: drop + step_down,
             Reason.PATH_EDGE: np.minimum(kerb, 0.9 * SURE),  # placed too roughly to stop for

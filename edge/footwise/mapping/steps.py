@@ -118,6 +118,7 @@ def find_hollow(relief: Relief, is_level: Flags, stereo: Stereo, to_walk: Floats
         & (share > _HOLLOW_SHARES[0])
         & (share + 3 * stereo.sd / as_ground < _HOLLOW_SHARES[1])
     )
+    beneath &= stereo.on_ground  # someone who walks away also seems further off than they are
     if np.count_nonzero(beneath) < _HOLLOW_CORNERS:
         return hollow
     from_m = np.sort(ahead_m[beneath])[1]

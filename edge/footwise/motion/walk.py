@@ -7,6 +7,7 @@ from footwise.pose import Pose, wrap_deg
 from footwise.records import Motion
 
 _LEAST_PACE_MPS = 1.0  # someone slow or standing may step out at any moment
+_COURSE_OVER_M = 4.0
 _FACING_S = 0.4  # standing, the body is taken to follow the head with this lag
 _TURNED_AWAY_DEG = 50.0  # at a stop, a smaller turn of the head is only listening
 
@@ -22,6 +23,7 @@ class Walk:
     since_stop_m: float = math.inf
     held_s: float = 0.0  # standing at a stop
     stopped_at_mps: float = 0.0  # kept during a stop, so that halting does not put its cause out of range
+    course_deg: float = 0.0  # the bearing over the last few metres
 
     @property
     def is_walking(self) -> bool:
@@ -54,4 +56,5 @@ class Walk:
             0.0 if is_stopped else self.since_stop_m + step_m,
             self.held_s + elapsed_s if is_stopped and not speed_mps else 0.0,
             (self.stopped_at_mps or self.pace_mps) if is_stopped else 0.0,
+            self.course_deg + wrap_deg(bearing_deg - self.course_deg) * min(step_m / _COURSE_OVER_M, 1),
         )

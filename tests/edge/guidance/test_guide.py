@@ -110,6 +110,14 @@ def test_a_quick_walker_who_halts_early_is_not_told_that_the_way_is_clear():
     assert kinds(stroll.go(3, speed_mps=0)) == {CueKind.STOP}
 
 
+def test_someone_who_has_turned_to_face_the_road_is_pointed_back_along_the_pavement():
+    stroll = Stroll(pavement(1.0))
+    stroll.go(4)
+    stroll.bearing_deg = 80
+    cue = stroll.go(2, speed_mps=0)[-1].cue
+    assert (cue.kind, cue.reason, cue.direction_deg) == (CueKind.STOP, Reason.ROAD, pytest.approx(-80, abs=3))
+
+
 def test_a_drop_is_never_steered_round_since_its_ends_may_have_been_missed():
     stroll = Stroll()
     stroll.go(2)
