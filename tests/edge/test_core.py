@@ -1,9 +1,10 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
-from footwise import Core, CueKind, FootwiseError, Frame, Reason, State, load_model
+from footwise import Camera, Core, CueKind, FootwiseError, Frame, Reason, State, load_model
 from footwise.lines import result_line
 from footwise_tools.bench.rendered import CAMERA, rendered_walk
 
@@ -67,3 +68,24 @@ def test_a_frame_that_breaks_the_contract_is_refused(model, frames, change, name
     core.step(frames[0])
     with pytest.raises(FootwiseError, match=named):
         core.step(replace(frames[1], **change))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "camera",
+    [
+        Camera.from_hfov(208, 368, 150),
+        Camera.from_hfov(1200, 64, 10),
+        replace(CAMERA, distortion=(-0.2, 0.05, 0.0, 0.0)),
+    ],
+    ids=["wide portrait", "slit", "barrel"],
+)
+def test_no_lens_or_jolt_makes_the_core_raise_or_answer_nan(model, frames, camera):
+    core, rng, t_s = Core(camera, model=model), np.random.default_rng(0), 0.0
+    for frame in frames[::2]:
+        t_s += rng.choice([1 / 15, 1e-6, 0.3, 40.0], p=[0.88, 0.04, 0.06, 0.02])
+        picture = cv2.resize(frame.picture, (camera.width_px, camera.height_px))
+        gyro_dps = tuple(rng.normal(0, 500, 3)) if rng.random() < 0.05 else None
+        result = core.step(Frame(picture, t_s, gyro_dps))
+        values = [result.steer_deg, result.cue.direction_deg, *(result.aim or ())]
+        assert np.isfinite([value for value in values if value is not None]).all()
