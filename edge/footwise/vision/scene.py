@@ -7,6 +7,7 @@ from footwise.records import Picture, Scene, SceneClass
 from footwise.vision.model import Model
 from footwise.vision.network import OUTPUT_CELLS
 from footwise.vision.path import path_map, reachable_stretch, walkable_map
+from footwise.vision.walls import may_be_a_wall
 
 
 def read_still(model: Model, picture: Picture, t_s: float = 0.0) -> Scene:
@@ -15,6 +16,8 @@ def read_still(model: Model, picture: Picture, t_s: float = 0.0) -> Scene:
         return _unreadable(t_s)
     walkable = walkable_map(maps.classes)
     stretch = reachable_stretch(walkable)
+    if stretch is not None and may_be_a_wall(stretch, picture):
+        stretch = None
     path, problem = path_map(walkable, stretch), Reason.NO_PATH if stretch is None else None
     return Scene(t_s, maps.priority, maps.foothold, maps.boundary, path, problem, maps.classes, maps.horizon)
 
