@@ -5,6 +5,7 @@ import math
 from footwise.camera import Camera
 from footwise.cues import Reason
 from footwise.guidance.corridor import PROOF_S
+from footwise.motion.ground import down_from_horizon
 from footwise.motion.walk import Walk
 from footwise.pose import wrap_deg
 from footwise.projection import visible_ground_m
@@ -18,6 +19,7 @@ _STEP_SEEN_FROM_M = 1.0  # a step shows only by the ground beyond it
 _FARTHEST_NEAR_EDGE_M = 10.0
 _MOST_ROLL_DEG = 20.0
 _HORIZON_INSIDE_DEG = 8.0
+_HORIZON_AGREES_COS = math.cos(math.radians(14))  # with the ground plane, which may lie on a hill
 _HORIZON_OVER_S, _LEAST_HORIZON_SHARE = 1.5, 0.25
 _ASIDE_DEG = 10.0  # beyond the picture's edge
 
@@ -68,10 +70,14 @@ class SightCheck:
         return Reason.NO_PATH if scene is None or t_s - scene.t_s > _SCENE_STALE_S else None
 
     def _misses_horizon(self, motion: Motion, scene: Scene | None, camera: Camera) -> bool:
-        """In a picture that is not upright, a ceiling or a wall can pass for the floor. It has no horizon."""
+        """In a picture that is not upright, a ceiling or wall can pass for the floor. No horizon fits it."""
         gain, self._checked_s = -math.expm1((self._checked_s - motion.t_s) / _HORIZON_OVER_S), motion.t_s
         is_due = abs(motion.pose.pitch_deg) < camera.vfov_deg / 2 - _HORIZON_INSIDE_DEG
-        if scene is not None and (is_due or scene.horizon):
-            self._horizon_share += gain * (bool(scene.horizon) - self._horizon_share)
+        is_found = False
+        if scene is not None and scene.horizon is not None:
+            down = down_from_horizon(scene.horizon, camera)
+            is_found = bool(down @ motion.pose.camera_to_world()[1] > _HORIZON_AGREES_COS)
+        if is_due or is_found:
+            self._horizon_share += gain * (is_found - self._horizon_share)
         is_landscape = camera.width_px > camera.height_px  # the network seldom finds one in a portrait
         return self._finds_horizons and is_landscape and is_due and self._horizon_share < _LEAST_HORIZON_SHARE

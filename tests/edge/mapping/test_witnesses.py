@@ -53,7 +53,7 @@ def test_there_is_no_go_near_an_obstacle_even_once_it_is_under_the_view(name):
 
 @pytest.fixture(scope="module", params=CAMERAS.values(), ids=map(str, CAMERAS))
 def approach(request):
-    return request.param, walk(Course("straight", 2), 1, AT_M - 2, camera=request.param)
+    return request.param, walk(Course("straight", 2), 1, AT_M - 1.2, camera=request.param)
 
 
 def guided_with(outline_m, approach):
@@ -79,14 +79,15 @@ def upright(half_width_m, bottom_m, top_m):
     [((1.35, 2.6), Reason.HEAD_HEIGHT), ((0.95, 1.1), Reason.OBSTACLE)],
     ids=["sign", "barrier"],
 )
-def test_a_plain_bar_across_the_way_is_announced_and_named(approach, heights_m, reason):
-    result = guided_with(upright(9, *heights_m), approach)[-1]
-    assert result.cue.kind in (CueKind.NOTICE, CueKind.STOP)
-    assert result.cue.reason is reason
+def test_a_plain_bar_across_the_way_is_announced_in_time_and_stopped_for(approach, heights_m, reason):
+    results = guided_with(upright(9, *heights_m), approach)
+    assert not kinds(last_seconds(results, 0.55)) & GO  # from about 1.5 s before contact
+    assert results[-1].cue.kind is CueKind.STOP
+    assert reason in {hazard.kind for hazard in results[-1].hazards}
 
 
 def test_a_thin_pole_dead_ahead_is_not_walked_into(approach):
-    assert not kinds(last_seconds(guided_with(upright(0.035, 0, 4), approach), 0.2)) & GO
+    assert not kinds(last_seconds(guided_with(upright(0.035, 0, 4), approach), 0.7)) & GO
 
 
 def test_a_line_painted_across_the_ground_is_no_obstacle(approach):
