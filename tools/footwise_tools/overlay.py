@@ -7,11 +7,12 @@ import numpy as np
 
 from footwise.camera import Camera
 from footwise.cues import Cue, CueKind, Reason
-from footwise.projection import carried, positions_of
+from footwise.projection import carried, position_of, positions_of, visible_ground_m
 from footwise.records import Map, Picture, Result
 
 LONG_SIDE_PX = 736
 _BANNER_PX = 34
+_FARTHEST_AIM_M = 12.0
 _WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
 _GREEN, _AMBER, _RED, _CYAN, _GREY = (
     (90, 220, 60),
@@ -52,9 +53,12 @@ def draw_result(picture: Picture, result: Result, camera: Camera) -> Picture:
             colour = _AMBER if hazard.kind in (Reason.DROP, Reason.RISE) else _RED
             cv2.line(canvas, foot, top, colour, 2, cv2.LINE_AA)
             cv2.circle(canvas, foot, 5, colour, cv2.FILLED, cv2.LINE_AA)
-    if result.aim is not None:
-        cv2.line(canvas, pixel((0.5, 1)), pixel(result.aim), _WHITE, 2, cv2.LINE_AA)
-        cv2.drawMarker(canvas, pixel(result.aim), _WHITE, cv2.MARKER_DIAMOND, 18, 3, cv2.LINE_AA)
+    if result.steer_deg is not None:
+        # The aim itself is often under the view, so its direction is drawn out to ground that shows.
+        reach_m = min(visible_ground_m(camera, pose)[0], _FARTHEST_AIM_M) + 1
+        aim = pixel(position_of(*pose.place_m(pose.yaw_deg + result.steer_deg, 0.0, reach_m), camera, pose))
+        cv2.line(canvas, pixel((0.5, 1)), aim, _WHITE, 2, cv2.LINE_AA)
+        cv2.drawMarker(canvas, aim, _WHITE, cv2.MARKER_DIAMOND, 18, 3, cv2.LINE_AA)
     if result.gaze is not None:
         cv2.circle(canvas, pixel(result.gaze), 12, _BLACK, 5, cv2.LINE_AA)
         cv2.circle(canvas, pixel(result.gaze), 12, _CYAN, 2, cv2.LINE_AA)
