@@ -3,7 +3,7 @@
 Angles are right and up positive. Unknown is None, never 0. `footwise.pose` defines the axes.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -47,7 +47,7 @@ class Frame:
 class Motion:
     t_s: float
     pose: Pose  # dead-reckoned, and always the best guess: it drifts, but slowly
-    epoch: int  # changes when tracking was lost; poses of different epochs share no world frame
+    epoch: int  # changes when tracking was lost; the pose then goes on from a guess
     yaw_dps: float | None
     pitch_dps: float | None
     roll_dps: float | None
@@ -71,25 +71,14 @@ class Scene:
 
 @dataclass(frozen=True, slots=True)
 class Hazard:
-    """A disc in the world's frame that must not be walked into."""
+    """The part of something marked on the map that is nearest the wearer, as a disc in the world's frame."""
 
-    kind: Reason  # OBSTACLE, DROP or RISE
-    t_s: float  # when it was last seen
+    kind: Reason  # OBSTACLE, PERSON, HEAD_HEIGHT, DROP or RISE
+    t_s: float  # when the map held it
     x_m: float
     z_m: float
     radius_m: float
     top_m: float  # above the ground; negative for a drop
-    x_mps: float = 0.0
-    z_mps: float = 0.0
-
-    def at(self, t_s: float) -> "Hazard":
-        """Where it will be by then, if it keeps moving as it was."""
-        if not (self.x_mps or self.z_mps):
-            return self
-        elapsed_s = t_s - self.t_s
-        return replace(
-            self, t_s=t_s, x_m=self.x_m + self.x_mps * elapsed_s, z_m=self.z_m + self.z_mps * elapsed_s
-        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from footwise.records import Picture
 
 # Thresholds are in grey levels unless they are shares or times.
 DARK_MEAN = 22.0
+DIM_MEAN = 55.0
 DAZZLED_MEAN = 215.0
 COVERED_DETAIL = 2.0  # light through a hand is smooth; bare dirt or a glossy floor has 5 or more
 BLURRED_DETAIL = 3.5
@@ -20,6 +21,7 @@ STILL_CHANGE = 0.08  # sensor noise changes a live picture by more than this, an
 KEY_FRAME_CHANGE = 2.0  # a codec redraws a frozen picture now and then, by less than this
 FROZEN_AFTER_S = 0.25
 FROZEN_REPEATS = 2  # one repeated frame is never a fault, however slow the source
+_WELL_LIT_MEAN = 90.0  # a dimmer picture has less contrast, however sharp
 _NOISE_TILES = (4, 4)
 _NOISE_IN_DETAIL = 0.9  # what pure noise adds to the detail, for each level of step between rows
 
@@ -28,6 +30,7 @@ _NOISE_IN_DETAIL = 0.9  # what pure noise adds to the detail, for each level of 
 class PictureQuality:
     sharpness: float  # Eq. 1 with one Haar band: the mean step between neighbouring rows
     problem: Reason | None
+    is_dim: bool  # the lower half, where the ground is
 
 
 class PictureMonitor:
@@ -42,8 +45,9 @@ class PictureMonitor:
         rows = grey[:-8:8]
         step = cv2.norm(rows, grey[1:-7:8], cv2.NORM_L1) / rows.size
         is_frozen = self._is_frozen(rows, t_s)
+        is_dim = cv2.mean(rows[len(rows) // 2 :])[0] < DIM_MEAN
         problem = self._fault_of(grey, step)
-        return PictureQuality(step, problem or (Reason.FROZEN if is_frozen else None))
+        return PictureQuality(step, problem or (Reason.FROZEN if is_frozen else None), is_dim)
 
     def _fault_of(self, grey: Picture, step: float) -> Reason | None:
         coarse = cv2.resize(cv2.resize(grey, self._small_px), None, fx=0.5, fy=0.5)
@@ -57,7 +61,7 @@ class PictureMonitor:
         detail = (
             cv2.norm(cv2.Laplacian(coarse, cv2.CV_16S), cv2.NORM_L1) / coarse.size - _NOISE_IN_DETAIL * step
         )
-        if detail < BLURRED_DETAIL:
+        if detail < max(BLURRED_DETAIL * min(mean / _WELL_LIT_MEAN, 1), COVERED_DETAIL):
             return Reason.COVERED if detail < COVERED_DETAIL else Reason.BLURRED
         return None
 

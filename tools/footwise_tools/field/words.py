@@ -14,12 +14,16 @@ _REASONS = {
     "blurred": "picture blurred",
     "noisy": "picture too noisy",
     "looking_away": "looking away from the ground",
+    "tilted": "camera tilted too far",
     "no_path": "no path found",
     "no_motion": "picture could not be tracked",
     "frozen": "picture frozen",
     "bad_features": "picture could not be analysed",
     "drop": "ground drops",
     "rise": "ground rises",
+    "passing": "something passing close",
+    "head_height": "something at head height",
+    "road": "road ahead",
 }
 _CUES = {"none": "on course", "neutral": "neutral tick", "clear": "all clear"}
 
