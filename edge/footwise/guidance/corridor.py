@@ -178,7 +178,9 @@ class CorridorSearch:
             is_free[past::-1] = np.logical_and.accumulate(is_free[past::-1])
             leads_past = (is_open & is_free.take(_RAY_CELLS)).any(axis=1) & (length_m >= _SIDESTEP_M)
         passing = np.abs(_RANGES_M - hit.ahead_m - _LEADS_PAST_M / 2) < _LEADS_PAST_M
-        worth_m = np.minimum(onward_m, _WORTH_LENGTH_M) + _ROOM_WORTH * room_m[:, passing].min(axis=1)
+        worth_m = np.minimum(onward_m, _WORTH_LENGTH_M) + _ROOM_WORTH * room_m[:, passing].min(
+            axis=1, initial=_COMFORT_M
+        )
         worth_m -= costs_m
         ways = leads_past.nonzero()[0]
         return np.asarray(_TURNS_DEG[ways[(-worth_m[ways]).argsort(kind="stable")]])
