@@ -100,9 +100,7 @@ def clear_walks(seeds: range, fps: float) -> None:
                 measured = motion.pose.pitch_deg, motion.pose.roll_deg, motion.heading_deg, motion.speed_mps
                 errors.append(np.abs(np.array(measured, float) - truths))
                 baselines.append(np.abs((WEARER.camera_pitch_deg, 0.0, 0.0, 1.2) - truths))
-    click.echo(
-        f"False stops in {walked_s / 60:.1f} clear minutes: {len(false)}. {', '.join(false.values())}"
-    )
+    click.echo(f"False stops in {walked_s / 60:.1f} clear minutes: {len(false)}. {', '.join(false.values())}")
     names = ("Pitch, degrees", "Roll, degrees", "Heading, degrees", "Speed, m/s")
     for name, error, baseline in zip(names, np.transpose(errors), np.transpose(baselines), strict=True):
         click.echo(

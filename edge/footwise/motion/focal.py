@@ -24,8 +24,9 @@ _LEAST_TURN_COS = math.cos(math.radians(1.5))
 class FocalLength:
     """A Kalman filter of one number. `camera` is the model as now believed."""
 
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: Camera, is_fixed: bool = False) -> None:
         self.camera = self._given = camera
+        self._is_fixed = is_fixed or bool(camera.distortion)  # only a calibration gives distortion
         self._log_scale = self._applied = 0.0
         self._variance = _FIRST_SD**2
 
@@ -34,8 +35,7 @@ class FocalLength:
         return self._variance < _LEARNED_SD**2
 
     def learn(self, fit: Fit) -> None:
-        """A lens with distortion coefficients has been calibrated, and is left alone."""
-        if self._given.distortion or fit.move.rotation[2, 2] > _LEAST_TURN_COS:
+        if self._is_fixed or fit.move.rotation[2, 2] > _LEAST_TURN_COS:
             return
         bend, variance = fit.lens_error(BEND)
         # The bend goes as one over the square of the focal length.

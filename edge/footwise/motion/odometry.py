@@ -58,9 +58,9 @@ _MAX_INVERSE_DEPTH = 4.0  # 1/m
 class Odometry:
     """Give `step` each picture in turn. `corners` and `detail` belong to the latest key frame."""
 
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: Camera, lens_is_fixed: bool = False) -> None:
         self.camera = camera
-        self.focal_length = FocalLength(camera)
+        self.focal_length = FocalLength(camera, lens_is_fixed)
         self._surprised = True  # the wearer may already be walking
         self._grain = 3.0
         self._since_key = STILL

@@ -34,9 +34,9 @@ _HORIZON_AFTER_S = 1.5  # without a measured plane
 
 
 class MotionTracker:
-    def __init__(self, camera: Camera, wearer: WearerSettings) -> None:
+    def __init__(self, camera: Camera, wearer: WearerSettings, lens_is_fixed: bool = False) -> None:
         self._wearer = wearer
-        self._odometry = Odometry(camera)
+        self._odometry = Odometry(camera, lens_is_fixed)
         self._shutter = RollingShutter()
         self._motion: Motion | None = None
         self._scene: tuple[Scene, Pose] | None = None

@@ -24,7 +24,8 @@ _MIN_FORWARD_SHARE = 0.3
 
 class HeadMotion:
     def __init__(self, camera: Camera) -> None:
-        self._camera, self._tracker = camera, MotionTracker(camera, WearerSettings())
+        # Turns and gaze must be measured through one lens, so the tracker may not learn its own.
+        self._camera, self._tracker = camera, MotionTracker(camera, WearerSettings(), lens_is_fixed=True)
         self._detail: Picture | None = None
 
     def step(self, grey: Picture, t_s: float) -> tuple[Floats | None, tuple[float, float] | None]:
