@@ -1,12 +1,13 @@
 """The focal length that head turns have shown, kept so that the next walk starts from it."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from msgspec import Meta
 
-from footwise.camera import Camera
+if TYPE_CHECKING:  # the supervisor stores this record, and must not load OpenCV
+    from footwise.camera import Camera
 
 _LEAST_RATIO, _MOST_RATIO = 0.5, 2.0  # each walk builds on the last, so an error must not grow without end
 
@@ -16,11 +17,11 @@ class LearnedLens(msgspec.Struct, frozen=True):
     instead_of_deg: float  # the nominal field of view: a new setting or another model of camera changes it
 
     @classmethod
-    def between(cls, nominal: Camera, learned: Camera) -> "LearnedLens":
+    def between(cls, nominal: "Camera", learned: "Camera") -> "LearnedLens":
         ratio = min(max(learned.fx_px / nominal.fx_px, _LEAST_RATIO), _MOST_RATIO)
         return cls(round(ratio, 3), nominal.hfov_deg)
 
-    def applied_to(self, nominal: Camera) -> Camera:
+    def applied_to(self, nominal: "Camera") -> "Camera":
         if nominal.hfov_deg != self.instead_of_deg:
             return nominal
         return replace(
