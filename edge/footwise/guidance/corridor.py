@@ -110,7 +110,7 @@ class CorridorSearch:
         turns_deg = np.empty(0)
         if hit is not None and hit.ahead_m < within_m and hit.reason not in STEPS and not is_crossing:
             solid = np.max([log_odds[reason] for reason in SOLIDS], axis=0) >= SUSPECTED
-            edge = _edges(log_odds, shares, known, hit)
+            edge = _edges(log_odds, shares, known, hit, walk)
             road = shares[SceneClass.ROAD]
             costs_m = (
                 _ROADWARD_COST_M
@@ -189,7 +189,7 @@ class CorridorSearch:
 _NAMING_M = {Reason.HEAD_HEIGHT: 0.4, Reason.DROP: -0.3}
 
 
-def _edges(log_odds: dict[Reason, Grid], shares: Grid, known: Mask, hit: Hit) -> Mask:
+def _edges(log_odds: dict[Reason, Grid], shares: Grid, known: Mask, hit: Hit, walk: Walk) -> Mask:
     """Where the feet must not be led."""
     other_surface = np.max([log_odds[reason] for reason in _SURFACE_REASONS.values()], axis=0) >= SUSPECTED
     # Whatever is underfoot, no way leads onto ground that is more like a road than the best at hand.
@@ -197,7 +197,9 @@ def _edges(log_odds: dict[Reason, Grid], shares: Grid, known: Mask, hit: Hit) ->
     edge = other_surface | (shares[SceneClass.ROAD] - best[SceneClass.ROAD] > _SHUNNED_CHANGE)
     is_on_it = hit.reason in _SURFACE_REASONS.values() and hit.ahead_m <= _NEAREST_M
     edge[:_STEP_ASIDE_ROWS] = False if is_on_it else other_surface[:_STEP_ASIDE_ROWS]
-    steps = cv2.dilate(np.maximum(*(log_odds[reason] for reason in STEPS)), _STEP_REACH)
+    # Free ground says nothing of what hangs over it, so that may run on too: nobody walking is steered by it.
+    may_run_on = (*STEPS, Reason.HEAD_HEIGHT) if walk.is_walking else STEPS
+    steps = cv2.dilate(np.max([log_odds[reason] for reason in may_run_on], axis=0), _STEP_REACH)
     return np.asarray(edge | (np.maximum(steps, log_odds[Reason.PATH_EDGE]) >= SUSPECTED))
 
 
