@@ -35,7 +35,7 @@ def fit_listening_probes():
     """Notes each cue's age in the callback and each pulse's start, and hums steadily in the right ear."""
     import numpy as np
 
-    from footwise.device.gate import Gate
+    from footwise.device.processes.gate import Gate
     from footwise.output import speaker
     from footwise.output.mixer import Mixer
     from footwise.output.speaker import Speaker
@@ -121,7 +121,7 @@ def fit_fast_camera():
     """Frames come eight times as fast, and the core takes them for 30 a second. Notes each hundredth."""
     from footwise.capture import live, usb
     from footwise.core import Core
-    from footwise.device import pace
+    from footwise.device.processes import pace
 
     step, start, note, count = Core.step, live.LiveSource.__init__, _noting("frame count"), 0
 

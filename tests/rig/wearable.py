@@ -122,7 +122,7 @@ class Wearable:
         def running():
             for child in self.supervisor().children():
                 with suppress(psutil.Error):
-                    if f"footwise.device.{name}_process" in child.cmdline():
+                    if f"footwise.device.processes.{name}_process" in child.cmdline():
                         return child
             return None
 

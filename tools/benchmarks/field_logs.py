@@ -18,7 +18,7 @@ import click
 import msgspec
 
 from footwise import Camera, Core, Frame, Settings, load_model, open_source
-from footwise.device.supervisor import CHORES_S
+from footwise.device.processes.supervisor import CHORES_S
 from footwise.fieldlog.entry import decode_entry, encode_entry
 from footwise.fieldlog.journal import Item
 from footwise.fieldlog.packer import Packer

@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 
 from footwise.device.aid import stop_signal
-from footwise.device.messages import Orders
-from footwise.device.outputs import Outputs
-from footwise.device.tutorial import PAUSE_S, Tutorial, lessons
+from footwise.device.controls.tutorial import PAUSE_S, Tutorial, lessons
+from footwise.device.processes.messages import Orders
+from footwise.device.processes.outputs import Outputs
 from footwise.errors import DeviceError
 from footwise.output.mixer import Mixer
 from footwise.output.signals import Pulse

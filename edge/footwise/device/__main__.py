@@ -5,8 +5,8 @@ from functools import partial
 from footwise.device.aid import run_wearable
 from footwise.device.bad_settings import announce_bad_settings
 from footwise.device.last_working import load_whole_settings, remember
+from footwise.device.processes.systemd import Systemd
 from footwise.device.program import config_parser, one_line_errors
-from footwise.device.systemd import Systemd
 from footwise.errors import SettingsError
 from footwise.settings import load_settings
 

@@ -13,12 +13,12 @@ from pathlib import Path
 import msgspec
 
 from footwise.capture.names import is_camera
-from footwise.device.child import TERMINAL_SIGNALS
 from footwise.device.folders import log_folder, state_folder
-from footwise.device.messages import Job
 from footwise.device.model_choice import ModelChoice, installed_model
-from footwise.device.supervisor import Supervisor
-from footwise.device.systemd import Systemd
+from footwise.device.processes.child import TERMINAL_SIGNALS
+from footwise.device.processes.messages import Assignment
+from footwise.device.processes.supervisor import Supervisor
+from footwise.device.processes.systemd import Systemd
 from footwise.errors import DeviceError, FootwiseError
 from footwise.fieldlog.recorder import Recorder
 from footwise.ownership import CUE_LINES, writing
@@ -37,7 +37,7 @@ def run_wearable(settings: Settings, remember: Callable[[bool, bool], None] | No
     """
     model = installed_model(state_folder(settings.device))
     log = log_folder(settings) if settings.log.enabled else None
-    with stop_signal() as stop, _supervising(Job(settings=settings), model, log) as supervisor:
+    with stop_signal() as stop, _supervising(Assignment(settings=settings), model, log) as supervisor:
         if _reaches_the_wearer(supervisor, stop):
             outputs = supervisor.outputs
             Systemd().note_outputs_are_up()
@@ -77,8 +77,10 @@ def run_aid(
             lines.touch()
         if log:
             log.mkdir(0o700, parents=True, exist_ok=True)
-        job = Job(settings=settings, source=source, fps=fps, jsonl=str(lines) if lines else None)
-        supervisor = opened.enter_context(_supervising(job, ModelChoice(model), log))
+        assignment = Assignment(
+            settings=settings, source=source, fps=fps, jsonl=str(lines) if lines else None
+        )
+        supervisor = opened.enter_context(_supervising(assignment, ModelChoice(model), log))
         sight = supervisor.sight
         _start(supervisor, stop, needs_sound=not (is_file and (jsonl or log)))
         supervisor.run(lambda: not (stop.is_set() or sight.is_over))
@@ -125,11 +127,13 @@ def stop_signal() -> Iterator[threading.Event]:
 
 
 @contextmanager
-def _supervising(job: Job, model: ModelChoice, log: Path | None) -> Iterator[Supervisor]:
-    job = msgspec.structs.replace(job, logs=log is not None, began_s=time.monotonic())
+def _supervising(assignment: Assignment, model: ModelChoice, log: Path | None) -> Iterator[Supervisor]:
+    assignment = msgspec.structs.replace(assignment, logs=log is not None, began_s=time.monotonic())
     with ExitStack() as opened:
-        recorder = opened.enter_context(closing(Recorder(job.settings, log.absolute()))) if log else None
-        yield Supervisor(job, model, recorder, opened)
+        recorder = (
+            opened.enter_context(closing(Recorder(assignment.settings, log.absolute()))) if log else None
+        )
+        yield Supervisor(assignment, model, recorder, opened)
 
 
 def _power_off_if_asked(supervisor: Supervisor, settings: Settings) -> None:

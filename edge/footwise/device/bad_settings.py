@@ -4,9 +4,9 @@ import time
 from contextlib import closing
 
 from footwise.device.last_working import last_working
-from footwise.device.messages import Orders
-from footwise.device.outputs import Outputs
-from footwise.device.systemd import Systemd
+from footwise.device.processes.messages import Orders
+from footwise.device.processes.outputs import Outputs
+from footwise.device.processes.systemd import Systemd
 from footwise.output.signals import Signal
 from footwise.settings import Settings
 

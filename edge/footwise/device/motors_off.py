@@ -3,7 +3,7 @@
 from contextlib import ExitStack, suppress
 
 from footwise.device.last_working import last_working
-from footwise.device.motor_watchdog import vibrate_alarm
+from footwise.device.processes.motor_watchdog import vibrate_alarm
 from footwise.device.program import config_parser, one_line_errors
 from footwise.errors import SettingsError
 from footwise.output.motors import open_motors

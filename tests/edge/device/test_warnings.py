@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footwise.cues import Cue, CueKind, Reason
-from footwise.device import doubt
 from footwise.device.faults import ALERTS, Alerts, Fault, Part
-from footwise.device.gate import LATE_S, Gate
-from footwise.device.health import Health
-from footwise.device.messages import Orders
-from footwise.device.power import Power
-from footwise.device.shared import SharedState
+from footwise.device.processes import doubt
+from footwise.device.processes.gate import LATE_S, Gate
+from footwise.device.processes.messages import Orders
+from footwise.device.processes.shared import SharedState
+from footwise.device.sensors.health import Health
+from footwise.device.sensors.power import Power
 from footwise.output.patterns import vibrating_s
 from footwise.output.pulses import Pulser
 from footwise.output.signals import Pulse, Signal

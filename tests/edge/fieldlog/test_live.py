@@ -15,7 +15,7 @@ import pytest
 
 from footwise.cues import CueKind
 from footwise.device.aid import run_aid
-from footwise.device.shared import SharedState
+from footwise.device.processes.shared import SharedState
 from footwise.fieldlog import recorder, writer
 from footwise.fieldlog.recorder import Notice, Recorder
 from footwise.fieldlog.schema import CoreStart, Fault, Mark, Said, Step, TrialEnd, TrialStart

@@ -12,7 +12,7 @@ if "FAKETIME_TIMESTAMP_FILE" in os.environ:  # libfaketime 0.9.10 rejects the ca
 
 hardware.fit_header()
 wanted = os.environ.get("RIG_PROBES")
-if "footwise.device.vision_process" in sys.orig_argv:
+if "footwise.device.processes.vision_process" in sys.orig_argv:
     hardware.fit_camera()
     if wanted == "latency":
         probes.fit_scene_probe()
@@ -21,7 +21,7 @@ if "footwise.device.vision_process" in sys.orig_argv:
     if wanted == "fast":
         probes.fit_fast_camera()
 else:
-    is_audio = "footwise.device.audio_process" in sys.orig_argv
+    is_audio = "footwise.device.processes.audio_process" in sys.orig_argv
     if wanted == "latency" and is_audio:
         probes.fit_listening_probes()
     if wanted is None:

@@ -8,16 +8,16 @@ import cv2
 import numpy as np
 import pytest
 
-from footwise.device import doctor, doctor_checks, doctor_trials
-from footwise.device.doctor import Finding, Request
-from footwise.device.gyro import IioGyro
-from footwise.device.power import Power
+from footwise.device.doctor import checks, runner, trials
+from footwise.device.doctor.runner import Finding, Request
+from footwise.device.sensors.gyro import IioGyro
+from footwise.device.sensors.power import Power
 from footwise.output.signals import Signal
 from footwise.output.tones import RATE_HZ, tone
 from footwise.settings import Settings, load_settings
 from tests.edge.capture.clips import marked_picture, plug_in_webcam
 from tests.edge.capture.fake_picamera2 import fake_picamera2
-from tests.edge.device.test_gyro import fit_chip
+from tests.edge.device.sensors.test_gyro import fit_chip
 from tests.rig.sound_server import IS_INSTALLED, find
 from tests.rig.wearable import Wearable
 
@@ -37,15 +37,15 @@ def config(tmp_path):
 
 @pytest.fixture
 def check(config):
-    return lambda part, text="", picture=None: doctor_checks.finding_of(
+    return lambda part, text="", picture=None: checks.finding_of(
         part, Request(load_settings(config(text)), picture)
     )
 
 
 @pytest.fixture
 def pins(monkeypatch, pi):
-    monkeypatch.setattr(doctor_trials, "PAUSE_S", 0)
-    monkeypatch.setattr(doctor_trials, "PATIENCE_S", 0.1)
+    monkeypatch.setattr(trials, "PAUSE_S", 0)
+    monkeypatch.setattr(trials, "PATIENCE_S", 0.1)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     return pi
 
@@ -74,20 +74,20 @@ def test_parts_that_work_or_are_optional_exit_with_zero(footwise, config):
 def test_a_library_that_crashes_fails_or_hangs_is_one_problem(tmp_path, monkeypatch, library, words):
     (tmp_path / "cv2.py").write_text(library)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
-    monkeypatch.setattr(doctor, "CHECK_TIMEOUT_S", 0.5 if words == "hung" else 60)
-    finding = doctor.examine("libraries", Request(Settings()))
+    monkeypatch.setattr(runner, "CHECK_TIMEOUT_S", 0.5 if words == "hung" else 60)
+    finding = runner.examine("libraries", Request(Settings()))
     assert finding.verdict == "Problem" and words in finding.text
 
 
 def test_a_running_aid_is_not_disturbed(footwise, config, monkeypatch):
-    monkeypatch.setattr(doctor, "service_is", lambda state: True)
+    monkeypatch.setattr(runner, "service_is", lambda state: True)
     result = footwise("doctor", "--config", config(""))
     assert result.exit_code == 1 and result.output.count("\n") == 1 and "systemctl stop" in result.output
 
 
 def test_a_dark_camera_is_a_problem_and_its_view_is_saved(check, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "picamera2", fake_picamera2("imx708"))
-    monkeypatch.setattr(doctor_checks, "_CAMERA_WATCH_S", 0.5)
+    monkeypatch.setattr(checks, "_CAMERA_WATCH_S", 0.5)
     finding = check("camera", picture=str(tmp_path / "view.png"))
     assert finding.verdict == "Problem" and "the picture is" in finding.text
     assert cv2.imread(str(tmp_path / "view.png")).shape == (208, 368, 3)
@@ -98,7 +98,7 @@ def test_a_dark_camera_is_a_problem_and_its_view_is_saved(check, monkeypatch, tm
 def test_a_camera_is_judged_by_the_rate_that_it_really_gives(check, monkeypatch, fps, verdict):
     ground = cv2.resize(marked_picture(size=(120, 60)) * 2, (480, 240))
     plug_in_webcam(monkeypatch, [ground[:, 3 * step : 3 * step + 320] for step in range(40)], 1 / fps)
-    monkeypatch.setattr(doctor_checks, "_CAMERA_WATCH_S", 0.7)
+    monkeypatch.setattr(checks, "_CAMERA_WATCH_S", 0.7)
     finding = check("camera", '[camera]\nsource = "usb"')
     assert finding.verdict == verdict and "picture is" not in finding.text
 
@@ -110,7 +110,7 @@ def test_no_output_at_all_is_a_problem(check):
 def test_undervoltage_and_a_silent_gauge_are_problems_and_a_power_bank_is_not(check, monkeypatch):
     assert check("power", '[device.power]\ngauge = "x120x"\ngauge_bus = 99').verdict == "Problem"
     for undervoltage, verdict in ((True, "Problem"), (False, "Note")):
-        monkeypatch.setattr(doctor_checks, "read_power", lambda _, low=undervoltage: Power(undervoltage=low))
+        monkeypatch.setattr(checks, "read_power", lambda _, low=undervoltage: Power(undervoltage=low))
         assert check("power").verdict == verdict
 
 
@@ -127,7 +127,7 @@ def test_a_shorted_button_is_named(check, pins):
 @pytest.mark.realtime
 @pytest.mark.skipif(not IS_INSTALLED, reason="needs PulseAudio and espeak-ng")
 def test_the_bench_test_plays_each_ear_three_ticks_and_a_stop_up_to_the_loudest(tmp_path):
-    code = "import footwise.device.doctor_trials as trials; trials.PAUSE_S = 0.3\n"
+    code = "import footwise.device.doctor.trials as trials; trials.PAUSE_S = 0.3\n"
     code += "from footwise_tools.cli import main; main()"
     with Wearable(tmp_path, sound={"buffer_ms": 100}) as aid:
         command = [sys.executable, "-c", code, "doctor", "sound", "motors", "--try", "--config", "aid.toml"]
@@ -143,7 +143,7 @@ def test_the_bench_test_plays_each_ear_three_ticks_and_a_stop_up_to_the_loudest(
 
 def test_each_motor_runs_alone_from_the_left_and_ends_off(footwise, config, pins):
     seen = []
-    doctor_trials.motors(load_settings(config(WIRED)), lambda _: seen.append(pins.levels[17][:]))
+    trials.motors(load_settings(config(WIRED)), lambda _: seen.append(pins.levels[17][:]))
     assert 1 not in seen[0] and seen[1][-2:] == [1, 0]
     assert pins.levels[27].count(1) == 1 and pins.levels[17][-1] == pins.levels[27][-1] == 0
 
@@ -170,9 +170,7 @@ def test_two_turns_of_the_head_give_the_gyros_axes(
     config, pins, tmp_path, monkeypatch, turn_right_dps, look_up_dps, expected
 ):
     fit_chip(tmp_path, turn_right_dps)
-    monkeypatch.setattr(doctor_trials, "IioGyro", partial(IioGyro, devices=tmp_path))
+    monkeypatch.setattr(trials, "IioGyro", partial(IioGyro, devices=tmp_path))
     settings = load_settings(config("[device.gyro]\nenabled = true"))
-    finding = doctor_trials.gyro(
-        settings, lambda words: "look up" in words and fit_chip(tmp_path, look_up_dps)
-    )
+    finding = trials.gyro(settings, lambda words: "look up" in words and fit_chip(tmp_path, look_up_dps))
     assert finding == expected if isinstance(expected, Finding) else expected in finding.text

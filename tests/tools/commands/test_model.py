@@ -3,7 +3,7 @@ import json
 import onnx
 import pytest
 
-from footwise.device import trial_walk
+from footwise.device.doctor import trial_walk
 from footwise.vision.model import METADATA_KEY, load_model, shipped_model_path
 
 

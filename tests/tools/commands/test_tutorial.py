@@ -7,7 +7,7 @@ import wave
 import numpy as np
 import pytest
 
-from footwise.device.tutorial import lessons
+from footwise.device.controls.tutorial import lessons
 from footwise.output.signals import POINTERS, STOPS, TICKS, Signal
 from footwise.output.tones import tone
 from footwise.settings import Settings

@@ -11,7 +11,7 @@ from footwise_tools.options import PATH, device_config_option
 from footwise_tools.outputs import check_output
 
 if TYPE_CHECKING:
-    from footwise.device.doctor import Finding
+    from footwise.device.doctor.runner import Finding
     from footwise.settings import Settings
 
 
@@ -31,8 +31,8 @@ def command(parts: tuple[str, ...], hands_on: bool, picture: Path | None, config
     PART is libraries, model, camera, sound, speech, motors, buttons, gyro, power, storage, speed or service.
     Without one, all are checked.
     """
-    from footwise.device.doctor import Request, examine, service_is
-    from footwise.device.doctor_checks import CHECKS, HELD_BY_THE_AID
+    from footwise.device.doctor.checks import CHECKS, HELD_BY_THE_AID
+    from footwise.device.doctor.runner import Request, examine, service_is
     from footwise.settings import load_settings
 
     parts = tuple(part.lower() for part in parts) or tuple(CHECKS)
@@ -58,8 +58,8 @@ def command(parts: tuple[str, ...], hands_on: bool, picture: Path | None, config
 
 
 def _tried(parts: tuple[str, ...], settings: "Settings") -> Iterator[tuple[str, "Finding"]]:
-    from footwise.device.doctor import Finding
-    from footwise.device.doctor_trials import TRIALS
+    from footwise.device.doctor.runner import Finding
+    from footwise.device.doctor.trials import TRIALS
 
     if not TRIALS.keys() & parts:
         raise click.UsageError(f"--try is for {', '.join(TRIALS)}.")

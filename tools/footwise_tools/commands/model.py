@@ -34,7 +34,7 @@ def inspect(file: Path | None, config: Path | None) -> None:
 @device_config_option
 def install(file: Path, config: Path | None) -> None:
     """Check a model on this device, then put it in use."""
-    from footwise.device.trial_walk import check_model
+    from footwise.device.doctor.trial_walk import check_model
     from footwise.settings import load_settings
     from footwise.vision.model import load_model
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from footwise.cues import Cue, Mode, State
 from footwise.device.faults import Fault
-from footwise.device.learned_lens import LearnedLens
+from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.fieldlog.schema import TrialStart
 from footwise.output.signals import Pulse
 from footwise.settings import Settings
@@ -19,7 +19,7 @@ HEARTBEAT_S = 0.1
 _LARGEST_BYTES = 400_000  # a logged picture is at most half of this
 
 
-class Job(Struct, frozen=True, kw_only=True, tag=True):
+class Assignment(Struct, frozen=True, kw_only=True, tag=True):
     """A child's first message."""
 
     settings: Settings

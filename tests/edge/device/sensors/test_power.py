@@ -1,7 +1,7 @@
 import pytest
 import smbus2
 
-from footwise.device.power import Power, read_power
+from footwise.device.sensors.power import Power, read_power
 from footwise.settings.sensors import PowerSettings
 
 

@@ -9,19 +9,19 @@ import msgspec
 
 from footwise.capture.names import is_camera
 from footwise.cues import Mode
-from footwise.device.buttons import Action, Held
-from footwise.device.choices import ChoiceStore
-from footwise.device.controls import MODE_WORDS, Controls
-from footwise.device.doubt import Doubt
+from footwise.device.controls.actions import MODE_WORDS, Controls
+from footwise.device.controls.buttons import Action, Held
+from footwise.device.controls.choices import ChoiceStore
+from footwise.device.controls.panel import Panel
 from footwise.device.faults import ALERTS, Fault, Part
 from footwise.device.folders import state_folder
-from footwise.device.health import Health, PowerReader
-from footwise.device.messages import Job, Orders, Report
 from footwise.device.model_choice import FALLBACK, ModelChoice
-from footwise.device.outputs import Outputs
-from footwise.device.panel import Panel
-from footwise.device.sight import Sight
-from footwise.device.systemd import Systemd
+from footwise.device.processes.doubt import Doubt
+from footwise.device.processes.messages import Assignment, Orders, Report
+from footwise.device.processes.outputs import Outputs
+from footwise.device.processes.sight import Sight
+from footwise.device.processes.systemd import Systemd
+from footwise.device.sensors.health import Health, PowerReader
 from footwise.fieldlog import schema
 from footwise.fieldlog.recorder import Notice, Recorder
 from footwise.output.signals import Signal
@@ -35,8 +35,10 @@ CHORES_S = 0.2
 class Supervisor:
     """`opened` closes every part, the motors first."""
 
-    def __init__(self, job: Job, model: ModelChoice, recorder: Recorder | None, opened: ExitStack) -> None:
-        settings, self._job, self._recorder = job.settings, job, recorder
+    def __init__(
+        self, assignment: Assignment, model: ModelChoice, recorder: Recorder | None, opened: ExitStack
+    ) -> None:
+        settings, self._assignment, self._recorder = assignment.settings, assignment, recorder
         self._log: Callable[[schema.Event], None] = recorder.add if recorder else lambda event: None
         self._systemd, self._doubt = Systemd(), Doubt()
         self._health = Health(has_gauge=settings.device.power.gauge == "x120x")
@@ -45,10 +47,10 @@ class Supervisor:
         self._panel = opened.enter_context(closing(Panel(settings.device.buttons)))
         self.outputs = Outputs(settings, self._log)
         self.sight = Sight(
-            self._vision_job,
+            self._vision_assignment,
             self.outputs.cue_sender,
             self.outputs.memory,
-            is_camera(job.source, settings.camera),
+            is_camera(assignment.source, settings.camera),
         )
         opened.callback(self.sight.close)
         opened.callback(self.outputs.close)
@@ -118,14 +120,14 @@ class Supervisor:
             self._orders = orders
         return self._orders
 
-    def _vision_job(self) -> Job:
-        replace, settings = msgspec.structs.replace, self._job.settings
+    def _vision_assignment(self) -> Assignment:
+        replace, settings = msgspec.structs.replace, self._assignment.settings
         wearer = replace(settings.wearer, camera_pitch_deg=self.controls.pitch_deg)
         if self._model.is_installed and self.sight.ended and self.sight.ended.fault is Fault.MODEL:
             self._model = FALLBACK
         model = str(self._model.path) if self._model.path else None
         return replace(
-            self._job, settings=replace(settings, wearer=wearer), model=model, lens=self.controls.lens
+            self._assignment, settings=replace(settings, wearer=wearer), model=model, lens=self.controls.lens
         )
 
     def _press(self, action: Action, now_s: float) -> None:

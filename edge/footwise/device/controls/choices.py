@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from footwise.device.learned_lens import LearnedLens
+from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.errors import FootwiseError
 from footwise.files import replacing
 

@@ -16,13 +16,13 @@ from footwise.capture.names import is_camera
 from footwise.capture.sources import Source, open_source
 from footwise.core import Core
 from footwise.cues import CUE_LIFETIME_S, CueKind, Reason
-from footwise.device.child import KILL_AFTER_S, Joined, join_supervisor, supervisor_has_gone
 from footwise.device.faults import Fault
-from footwise.device.gyro import Gyro
-from footwise.device.learned_lens import LearnedLens
-from footwise.device.messages import Ended, Link, Orders, Report
-from footwise.device.motor_watchdog import MotorWatchdog
-from footwise.device.pace import Pace
+from footwise.device.processes.child import KILL_AFTER_S, Joined, join_supervisor, supervisor_has_gone
+from footwise.device.processes.messages import Ended, Link, Orders, Report
+from footwise.device.processes.motor_watchdog import MotorWatchdog
+from footwise.device.processes.pace import Pace
+from footwise.device.sensors.gyro import Gyro
+from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.errors import CameraSetupError, FootwiseError, ModelError, SettingsError
 from footwise.fieldlog.packer import Packer
 from footwise.lines import encode_line
@@ -36,7 +36,7 @@ _FAULTS = {ModelError: Fault.MODEL, SettingsError: Fault.LENS, CameraSetupError:
 
 class Vision:
     def __init__(self, joined: Joined) -> None:
-        self._supervisor, (cues, bell), _, self._job, self._orders = joined
+        self._supervisor, (cues, bell), _, self._assignment, self._orders = joined
         self._audio: Link[None] = Link(cues, None)
         self._bell: Link[None] = Link(bell, None)
         self._rung_for: tuple[int, CueKind, Reason | None] | None = None
@@ -48,23 +48,24 @@ class Vision:
                 self._guide(opened)
                 ended = Ended(is_final=True)
             except FootwiseError as error:
-                is_file = not is_camera(self._job.source, self._job.settings.camera)
+                is_file = not is_camera(self._assignment.source, self._assignment.settings.camera)
                 # On the wearable, a file is a camera's name that was mistyped.
                 fault = _FAULTS.get(type(error), Fault.CAMERA_SETUP if is_file else Fault.CAMERA)
                 ended = Ended(fault, str(error), is_file)
             except OSError as error:
-                ended = Ended(Fault.VISION, f"{error.strerror or error}.", self._job.jsonl is not None)
+                ended = Ended(Fault.VISION, f"{error.strerror or error}.", self._assignment.jsonl is not None)
             self._supervisor.send(ended)  # before the camera is closed, which may hang
 
     def _guide(self, opened: ExitStack) -> None:
-        job, settings = self._job, self._job.settings
-        model = load_model(Path(job.model) if job.model else None)
-        source = opened.enter_context(open_source(job.source, settings.camera, job.fps))
+        assignment, settings = self._assignment, self._assignment.settings
+        model = load_model(Path(assignment.model) if assignment.model else None)
+        source = opened.enter_context(open_source(assignment.source, settings.camera, assignment.fps))
         gyro = opened.enter_context(Gyro(settings.device.gyro))
-        lines = opened.enter_context(Path(job.jsonl).open("ab", buffering=0)) if job.jsonl else None  # noqa: SIM115
-        camera = job.lens.applied_to(source.camera) if job.lens and source.live else source.camera
+        jsonl, lens = assignment.jsonl, assignment.lens
+        lines = opened.enter_context(Path(jsonl).open("ab", buffering=0)) if jsonl else None  # noqa: SIM115
+        camera = lens.applied_to(source.camera) if lens and source.live else source.camera
         core = Core(camera, settings, model)
-        packer = Packer(camera, settings, model.name, model.sha256) if job.logs else None
+        packer = Packer(camera, settings, model.name, model.sha256) if assignment.logs else None
         pace = Pace(settings.device.scene_rate_hz, source.fps)
         uses_gyro = source.live and settings.device.gyro.enabled
 
@@ -111,11 +112,11 @@ class Vision:
         """
         for frame in source:
             captured_s = min(frame.t_s, time.monotonic())
-            yield frame, captured_s - self._job.began_s, captured_s
+            yield frame, captured_s - self._assignment.began_s, captured_s
 
     def _paced(self, source: Source) -> Iterator[tuple[Frame, float, float]]:
         """The same for a file, as if from a camera. On a slow machine it plays slowly, and drops nothing."""
-        origin_s, resume_s = None, self._job.resume_s
+        origin_s, resume_s = None, self._assignment.resume_s
         for source_s, picture in source.pictures():
             if resume_s is not None and source_s <= resume_s:
                 continue
@@ -150,7 +151,7 @@ def _close_the_camera(*_: object) -> None:
 
 def main() -> None:
     joined = join_supervisor(Orders)
-    watchdog = MotorWatchdog(joined.job.settings.haptics, joined.memory)
+    watchdog = MotorWatchdog(joined.assignment.settings.haptics, joined.memory)
     try:
         signal.signal(signal.SIGTERM, _close_the_camera)
         threading.Thread(target=_end_with_the_supervisor, args=(watchdog,), daemon=True).start()

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import msgspec
 
 from footwise.cues import Reason, State
-from footwise.device.camera_reset import CameraReset
-from footwise.device.child import Child
 from footwise.device.faults import Fault
-from footwise.device.messages import Ended, Job, Orders, Report, socket_pair
-from footwise.device.shared import SharedMemory
+from footwise.device.processes.child import Child
+from footwise.device.processes.messages import Assignment, Ended, Orders, Report, socket_pair
+from footwise.device.processes.shared import SharedMemory
+from footwise.device.sensors.camera_reset import CameraReset
 
 SLOWEST_S = 1.0
 """With no frame for this long, the pictures have stopped, and are not just slow."""
@@ -18,17 +18,21 @@ SLOWEST_S = 1.0
 
 class Sight:
     def __init__(
-        self, job: Callable[[], Job], cues: socket.socket, memory: SharedMemory, is_camera: bool
+        self, assignment: Callable[[], Assignment], cues: socket.socket, memory: SharedMemory, is_camera: bool
     ) -> None:
         self.bell, self._bell_push = socket_pair()
         """Vision rings when its cue changes. Other reports can wait for the supervisor's next look."""
         self.child: Child[Report | Ended] = Child(
-            "footwise.device.vision_process", Report | Ended, [cues, self._bell_push], memory, self._next_job
+            "footwise.device.processes.vision_process",
+            Report | Ended,
+            [cues, self._bell_push],
+            memory,
+            self._next_assignment,
         )
         self.report: Report | None = None
         self.ended: Ended | None = None
         """Why the last process ended, until its successor reports."""
-        self._job, self._is_camera = job, is_camera
+        self._assignment, self._is_camera = assignment, is_camera
         self._sent: Orders | None = None
         self._reset = CameraReset()
         self._was_late, self._late_in_a_row = False, 0
@@ -91,5 +95,7 @@ class Sight:
         self.bell.close()
         self._bell_push.close()
 
-    def _next_job(self) -> Job:
-        return msgspec.structs.replace(self._job(), resume_s=self.report.source_s if self.report else None)
+    def _next_assignment(self) -> Assignment:
+        return msgspec.structs.replace(
+            self._assignment(), resume_s=self.report.source_s if self.report else None
+        )

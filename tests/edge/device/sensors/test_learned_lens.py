@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from footwise.camera import Camera
-from footwise.device.choices import ChoiceStore
-from footwise.device.learned_lens import LearnedLens
+from footwise.device.controls.choices import ChoiceStore
+from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.fieldlog.schema import CoreStart, Step
 from footwise.pose import Pose
 from footwise_tools.simulator.courses import Course

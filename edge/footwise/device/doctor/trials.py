@@ -8,9 +8,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.device.buttons import Buttons
-from footwise.device.doctor import Finding
-from footwise.device.gyro import IioGyro
+from footwise.device.controls.buttons import Buttons
+from footwise.device.doctor.runner import Finding
+from footwise.device.sensors.gyro import IioGyro
 from footwise.errors import DeviceError
 from footwise.output.mixer import limit
 from footwise.output.motors import open_motors

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from footwise.cues import CUE_LIFETIME_S, Cue, CueKind
 from footwise.device.faults import SETTLE_S
-from footwise.device.messages import Orders
-from footwise.device.shared import SharedState
+from footwise.device.processes.messages import Orders
+from footwise.device.processes.shared import SharedState
 from footwise.fieldlog.trial import given_cue
 from footwise.output.pulses import Pulser
 from footwise.output.signals import TICKS, Signal

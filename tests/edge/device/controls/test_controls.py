@@ -3,11 +3,11 @@ from types import SimpleNamespace
 import pytest
 
 from footwise.cues import Mode
-from footwise.device.buttons import Action
-from footwise.device.choices import ChoiceStore
-from footwise.device.controls import LENS_SAVE_S, MUTE_REMINDER_S, Controls
-from footwise.device.learned_lens import LearnedLens
-from footwise.device.tutorial import lessons
+from footwise.device.controls.actions import LENS_SAVE_S, MUTE_REMINDER_S, Controls
+from footwise.device.controls.buttons import Action
+from footwise.device.controls.choices import ChoiceStore
+from footwise.device.controls.tutorial import lessons
+from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.fieldlog.schema import Mark
 from footwise.output.signals import Signal
 from footwise.settings import Settings

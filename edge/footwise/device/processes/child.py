@@ -11,8 +11,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, NamedTuple
 
-from footwise.device.messages import Job, Link, Message, Orders, socket_pair
-from footwise.device.shared import SharedMemory
+from footwise.device.processes.messages import Assignment, Link, Message, Orders, socket_pair
+from footwise.device.processes.shared import SharedMemory
 
 START_LIMIT_S = 30.0
 """Imports and a camera take many seconds on a small board."""
@@ -36,9 +36,9 @@ class Child(Generic[Message]):
         incoming: Any,
         ends: list[socket.socket],
         memory: SharedMemory,
-        job: Callable[[], Job],
+        assignment: Callable[[], Assignment],
     ) -> None:
-        self._module, self._incoming, self._ends, self._job = module, incoming, ends, job
+        self._module, self._incoming, self._ends, self._assignment = module, incoming, ends, assignment
         self._memory = memory
         self.link: Link[Message] | None = None
         self.failures = 0
@@ -88,7 +88,7 @@ class Child(Generic[Message]):
     def _start(self, orders: Orders, now_s: float) -> None:
         ours, theirs = socket_pair()
         self.link = Link(ours, self._incoming)
-        self.link.send(self._job())
+        self.link.send(self._assignment())
         self.link.send(orders)
         ends = [self._memory.descriptor, *(end.fileno() for end in (theirs, *self._ends))]
         # The child inherits the block, so that these reach only the supervisor.
@@ -116,7 +116,7 @@ class Joined(NamedTuple):
     supervisor: Link[Any]
     ends: list[socket.socket]
     memory: SharedMemory
-    job: Job
+    assignment: Assignment
     orders: Orders
 
 
@@ -124,7 +124,7 @@ def join_supervisor(incoming: Any) -> Joined:
     """In the child: what it inherited, and its first two messages."""
     memory, *sockets = map(int, sys.argv[1:])
     control, *ends = (socket.socket(fileno=number) for number in sockets)
-    link: Link[Any] = Link(control, Job | incoming)
+    link: Link[Any] = Link(control, Assignment | incoming)
     messages = link.receive()
     return Joined(link, ends, SharedMemory(memory), next(messages), next(messages))
 

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 
 from footwise.cues import Mode
-from footwise.device import mounting
-from footwise.device.buttons import Action
-from footwise.device.choices import ChoiceStore, Mounting
-from footwise.device.learned_lens import LearnedLens
-from footwise.device.outputs import Outputs
-from footwise.device.tutorial import Tutorial
+from footwise.device.controls.buttons import Action
+from footwise.device.controls.choices import ChoiceStore, Mounting
+from footwise.device.controls.tutorial import Tutorial
+from footwise.device.processes.outputs import Outputs
+from footwise.device.sensors import mounting
+from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.fieldlog.schema import Control, Event, Mark
 from footwise.output.signals import Signal
 from footwise.settings import Settings

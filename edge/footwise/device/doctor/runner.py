@@ -30,7 +30,7 @@ def examine(part: str, request: Request) -> Finding:
     # Drivers print to stdout and stderr, so the answer goes by file.
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as errors:
         answer = Path(folder) / "finding.json"
-        command = [sys.executable, "-m", "footwise.device.doctor_checks", part, folder]
+        command = [sys.executable, "-m", "footwise.device.doctor.checks", part, folder]
         # A folder named footwise here must not be imported.
         environment = os.environ | {"PYTHONSAFEPATH": "1"}
         child = subprocess.Popen(

@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 from footwise.cues import Cue, CueKind
-from footwise.device.pace import LONGEST_INTERVAL_S, Pace
+from footwise.device.processes.pace import LONGEST_INTERVAL_S, Pace
 
 
 def interval_after(pace, motion_s, scene_s):

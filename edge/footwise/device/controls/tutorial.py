@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass
 
-from footwise.device.outputs import Outputs
+from footwise.device.processes.outputs import Outputs
 from footwise.output.signals import Signal
 from footwise.settings import Settings
 

@@ -3,7 +3,7 @@
 import math
 import threading
 
-from footwise.device.power import Power, read_power
+from footwise.device.sensors.power import Power, read_power
 from footwise.settings.sensors import PowerSettings
 
 READ_S = 2.0

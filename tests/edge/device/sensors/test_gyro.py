@@ -5,8 +5,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from footwise.device import gyro
-from footwise.device.gyro import SAMPLE_INTERVAL_S, Gyro, GyroFilter, IioGyro
+from footwise.device.sensors import gyro
+from footwise.device.sensors.gyro import SAMPLE_INTERVAL_S, Gyro, GyroFilter, IioGyro
 from footwise.errors import DeviceError
 from footwise.settings.sensors import GyroSettings
 

@@ -1,7 +1,7 @@
 import pytest
 
-from footwise.device.buttons import PRESS_AND_HOLD, Action, Buttons, Gestures, Held
-from footwise.device.panel import Panel
+from footwise.device.controls.buttons import PRESS_AND_HOLD, Action, Buttons, Gestures, Held
+from footwise.device.controls.panel import Panel
 from footwise.settings.device import ButtonSettings
 
 

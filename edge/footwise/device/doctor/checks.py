@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from footwise.device.doctor import Finding, Request, service_is
+from footwise.device.doctor.runner import Finding, Request, service_is
 from footwise.device.folders import log_folder, state_folder
 from footwise.device.model_store import ModelStore
-from footwise.device.power import read_power
+from footwise.device.sensors.power import read_power
 from footwise.errors import FootwiseError
 from footwise.ownership import PICTURE, marked_picture, writing
 
@@ -114,7 +114,7 @@ def motors(request: Request) -> Finding:
 
 
 def buttons(request: Request) -> Finding:
-    from footwise.device.buttons import Buttons
+    from footwise.device.controls.buttons import Buttons
 
     settings = request.settings.device.buttons
     if not settings.pins:
@@ -126,7 +126,7 @@ def buttons(request: Request) -> Finding:
 
 
 def gyro(request: Request) -> Finding:
-    from footwise.device.gyro import SAMPLE_INTERVAL_S, IioGyro
+    from footwise.device.sensors.gyro import SAMPLE_INTERVAL_S, IioGyro
 
     if not request.settings.device.gyro.enabled:
         return Finding("Note", "None is set. It is optional.")
@@ -173,7 +173,7 @@ def storage(request: Request) -> Finding:
 
 
 def speed(request: Request) -> Finding:
-    from footwise.device.trial_walk import trial_walk
+    from footwise.device.doctor.trial_walk import trial_walk
 
     trial = trial_walk(_model_in_use(request), request.settings)
     holds = (

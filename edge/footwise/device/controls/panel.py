@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 
-from footwise.device.buttons import SAMPLE_S, Action, Buttons, Gestures, Held
+from footwise.device.controls.buttons import SAMPLE_S, Action, Buttons, Gestures, Held
 from footwise.errors import DeviceError
 from footwise.settings.device import ButtonSettings
 

@@ -6,12 +6,12 @@ import socket
 import time
 from collections.abc import Callable
 
-from footwise.device.child import Child
 from footwise.device.faults import Alerts, Fault, Part
-from footwise.device.gate import Gate
-from footwise.device.messages import HEARTBEAT_S, Hearing, Job, Orders, Say, socket_pair
-from footwise.device.shared import SharedMemory
-from footwise.device.touch import Touch
+from footwise.device.processes.child import Child
+from footwise.device.processes.gate import Gate
+from footwise.device.processes.messages import HEARTBEAT_S, Assignment, Hearing, Orders, Say, socket_pair
+from footwise.device.processes.shared import SharedMemory
+from footwise.device.processes.touch import Touch
 from footwise.errors import SettingsError
 from footwise.fieldlog.schema import Event, Said
 from footwise.output.signals import Pulse, Signal
@@ -40,11 +40,11 @@ class Outputs:
         self._shared = self.memory.state
         self.gate = Gate(self.touch.vibrator.pulser, self._shared, self._began_s)
         self.audio: Child[Hearing] = Child(
-            "footwise.device.audio_process",
+            "footwise.device.processes.audio_process",
             Hearing,
             [self._cue_receiver],
             self.memory,
-            lambda: Job(settings=settings, route=self.hearing.route),
+            lambda: Assignment(settings=settings, route=self.hearing.route),
         )
         self._serial = 0
         self._sent: Orders | None = None

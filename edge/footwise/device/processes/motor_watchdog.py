@@ -11,8 +11,8 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from footwise.device.child import supervisor_has_gone
-from footwise.device.shared import SharedMemory
+from footwise.device.processes.child import supervisor_has_gone
+from footwise.device.processes.shared import SharedMemory
 from footwise.errors import DeviceError
 from footwise.output.motors import Motors, load_library, open_motors
 from footwise.output.patterns import pattern_of

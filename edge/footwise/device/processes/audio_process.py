@@ -11,11 +11,11 @@ import time
 from contextlib import suppress
 
 from footwise.cues import Cue
-from footwise.device.child import join_supervisor
 from footwise.device.faults import ALERTS, Fault
-from footwise.device.gate import LATE_S, Gate
-from footwise.device.messages import HEARTBEAT_S, Hearing, Link, Orders, Say
-from footwise.device.motor_watchdog import MotorWatchdog
+from footwise.device.processes.child import join_supervisor
+from footwise.device.processes.gate import LATE_S, Gate
+from footwise.device.processes.messages import HEARTBEAT_S, Hearing, Link, Orders, Say
+from footwise.device.processes.motor_watchdog import MotorWatchdog
 from footwise.errors import DeviceError
 from footwise.output import speaker
 from footwise.output.mixer import Mixer
@@ -38,13 +38,13 @@ logger = logging.getLogger(__name__)
 
 class Audio:
     def __init__(self) -> None:
-        self._supervisor, (cues,), memory, job, self._orders = join_supervisor(Orders | Say)
+        self._supervisor, (cues,), memory, assignment, self._orders = join_supervisor(Orders | Say)
         self._cues: Link[Cue] = Link(cues, Cue)
-        self._sound, self._shared = job.settings.sound, memory.state
-        self._watchdog = MotorWatchdog(job.settings.haptics, memory)
+        self._sound, self._shared = assignment.settings.sound, memory.state
+        self._watchdog = MotorWatchdog(assignment.settings.haptics, memory)
         self._mixer = Mixer(self._sound)
         self._voice = Voice(self._mixer, self._sound)
-        self._route = RouteWatch(job.route)
+        self._route = RouteWatch(assignment.route)
         self._speaker: speaker.Speaker | None = None
         self._problem = ""
         self._opened_s = -math.inf

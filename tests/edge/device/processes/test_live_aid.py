@@ -16,10 +16,10 @@ import numpy as np
 import pytest
 from scipy.signal import correlate
 
-from footwise.device.messages import Job, Link, Orders, socket_pair
 from footwise.device.model_store import ModelStore
-from footwise.device.shared import SharedMemory
-from footwise.device.sight import Sight
+from footwise.device.processes.messages import Assignment, Link, Orders, socket_pair
+from footwise.device.processes.shared import SharedMemory
+from footwise.device.processes.sight import Sight
 from footwise.fieldlog import schema
 from footwise.output.signals import Signal
 from footwise.output.tones import tone
@@ -224,10 +224,10 @@ def test_vision_wakes_the_supervisor_for_a_new_cue_and_not_for_its_repeats(tmp_p
     with Wearable(tmp_path) as aid, ExitStack() as opened:
         monkeypatch.setattr(os, "environ", aid.environment)
         cues, _ = map(opened.enter_context, socket_pair())
-        job, orders = Job(settings=load_settings(tmp_path / "aid.toml")), Orders(volume=0.5)
+        assignment, orders = Assignment(settings=load_settings(tmp_path / "aid.toml")), Orders(volume=0.5)
         memory = opened.enter_context(closing(SharedMemory()))
         memory.state.is_over = True  # there are no motors for vision to take over
-        sight, reports = opened.enter_context(closing(Sight(lambda: job, cues, memory, True))), []
+        sight, reports = opened.enter_context(closing(Sight(lambda: assignment, cues, memory, True))), []
         rings = Link(sight.bell, None)
 
         def rings_until(condition):
@@ -273,4 +273,6 @@ def test_a_live_run_that_cannot_start_is_one_line_and_leaves_no_file(tmp_path):
 def test_the_supervisor_and_audio_never_load_vision_libraries():
     code = "import sys, footwise.device.{}; assert not {{*sys.modules}} & {}"
     subprocess.run([sys.executable, "-c", code.format("aid", {"numpy", "cv2", "onnxruntime"})], check=True)
-    subprocess.run([sys.executable, "-c", code.format("audio_process", {"cv2", "onnxruntime"})], check=True)
+    subprocess.run(
+        [sys.executable, "-c", code.format("processes.audio_process", {"cv2", "onnxruntime"})], check=True
+    )

@@ -1,0 +1,1 @@
+"""The self-checks behind `footwise doctor`."""

@@ -1,0 +1,1 @@
+"""The supervisor, the vision and audio processes, and what passes between them."""

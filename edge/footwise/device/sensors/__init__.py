@@ -1,0 +1,1 @@
+"""What the board can tell about the head, the camera and its own power."""
