@@ -18,24 +18,24 @@ from footwise.attention.gaze import SATURATION_DPS, GazeGains
 from footwise.camera import Camera
 from footwise.capture.resize import to_working_size
 from footwise.records import Picture
-from footwise.vision.features import PictureFeatures
+from footwise.vision.features.cells import PictureFeatures
+from footwise.vision.features.recipe import Recipe
 from footwise.vision.model import load_model, open_session, priority_map
-from footwise.vision.recipe import Recipe
 from footwise_tools.export.model_file import replace_priority_heads
-from footwise_tools.gaze.corpus import Reading, read_corpus
-from footwise_tools.gaze.device_method import DeviceMethod
-from footwise_tools.gaze.egomotion import fit_axis
-from footwise_tools.gaze.evaluation import cross_validate
-from footwise_tools.gaze.extraction import extract
-from footwise_tools.gaze.fitting import Lesson, fit
-from footwise_tools.gaze.folds import make_folds
-from footwise_tools.gaze.gbvs import gbvs
-from footwise_tools.gaze.method import KINDS
-from footwise_tools.gaze.report import summary_lines
-from footwise_tools.gaze.workshop import Workshop
+from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
+from footwise_tools.gaze.evaluation.cross_validation import cross_validate
+from footwise_tools.gaze.evaluation.folds import make_folds
+from footwise_tools.gaze.evaluation.gbvs import gbvs
+from footwise_tools.gaze.evaluation.report import summary_lines
+from footwise_tools.gaze.learning.device_method import DeviceMethod
+from footwise_tools.gaze.learning.egomotion import fit_axis
+from footwise_tools.gaze.learning.extraction import extract
+from footwise_tools.gaze.learning.fitting import Lesson, fit
+from footwise_tools.gaze.learning.method import KINDS
+from footwise_tools.gaze.reference.method import ReferenceMethod
+from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.recordings.discovery import find_sources, open_recording
 from footwise_tools.recordings.manifest import Entry
-from footwise_tools.reference.method import ReferenceMethod
 from footwise_tools.tables import read_table
 
 _GAZE_IN_WILD_WIDTH_DEG = 58.0
@@ -53,13 +53,13 @@ def priority_only(content: bytes) -> Any:
     return open_session(heads.SerializeToString(), "The priority heads")
 
 
-def speed(data: Path, workshop: Workshop) -> None:
+def speed(data: Path, cache: TaskCache) -> None:
     """From a real 1280x960 frame to its priority map, on one core."""
     clip = data / "eye-trackers" / "neon-native"
-    looks = read_corpus(find_sources([clip]), Reading(full_size=True), workshop).looks[:4]
+    looks = read_corpus(find_sources([clip]), Reading(full_size=True), cache).looks[:4]
     device, reference, base = DeviceMethod(), ReferenceMethod(), load_model()
     small, large = (
-        fit(method, next(extract(method, looks, [looks], "off", 0, workshop)), Lesson())
+        fit(method, next(extract(method, looks, [looks], "off", 0, cache)), Lesson())
         for method in (device, reference)
     )
     model = replace_priority_heads(
@@ -92,7 +92,7 @@ def speed(data: Path, workshop: Workshop) -> None:
         print(f"{name}: {np.median(column):.1f} ms, {middle:.0f} times faster ({low:.0f} to {high:.0f})")
 
 
-def marker(data: Path, workshop: Workshop) -> None:
+def marker(data: Path, cache: TaskCache) -> None:
     """How far imported gaze lies from the red dots that Pupil Player drew."""
     recording, camera = open_recording(data / "eye-trackers" / "pupil-player", Entry())
     (video,) = recording.videos
@@ -110,7 +110,7 @@ def marker(data: Path, workshop: Workshop) -> None:
     )
 
 
-def rotation(data: Path, workshop: Workshop) -> None:
+def rotation(data: Path, cache: TaskCache) -> None:
     """The sideways rotation model, fitted on one half of each table and tested on the other."""
     for path in sorted((data / "head-and-gaze").glob("*.csv")):
         table = read_table(path, ["gaze_dx_norm", "wy_dps"])
@@ -136,10 +136,10 @@ def rotation(data: Path, workshop: Workshop) -> None:
                 print(f"  {model}: RMS error {np.sqrt(np.mean(errors_deg**2)):.2f} degrees, {bits:.3f} bits")
 
 
-def shipped_features(data: Path, workshop: Workshop) -> None:
+def shipped_features(data: Path, cache: TaskCache) -> None:
     """The features of the shipped priority heads, trained on fixations in place of outlines."""
     looks, info = (
-        read_corpus(find_sources([data / "fixations" / "scenes"]), Reading(), workshop).looks,
+        read_corpus(find_sources([data / "fixations" / "scenes"]), Reading(), cache).looks,
         load_model().info,
     )
     names = tuple(dict.fromkeys(info.foothold.features + info.boundary.features))
@@ -149,7 +149,7 @@ def shipped_features(data: Path, workshop: Workshop) -> None:
     print(
         *summary_lines(
             cross_validate(
-                looks, make_folds(looks, "fifth"), "the test split", [method], Lesson(), workshop
+                looks, make_folds(looks, "fifth"), "the test split", [method], Lesson(), cache
             ).findings
         ),
         sep="\n",
@@ -165,7 +165,7 @@ FIGURES = {"speed": speed, "marker": marker, "rotation": rotation, "shipped-feat
 def main(data: Path, figure: str) -> None:
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as cache:
-        FIGURES[figure](data, Workshop.open(Path(cache), 1))
+        FIGURES[figure](data, TaskCache.open(Path(cache), 1))
 
 
 if __name__ == "__main__":

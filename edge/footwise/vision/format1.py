@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from footwise.records import Map, Picture, SceneClass
-from footwise.vision.features import PictureFeatures
+from footwise.vision.features.cells import PictureFeatures
+from footwise.vision.features.recipe import Recipe
 from footwise.vision.network import OUTPUT_CELLS
-from footwise.vision.recipe import Recipe
 
 _INPUT_PX = (160, 128)
 _LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 16)

@@ -13,11 +13,11 @@ import numpy as np
 from footwise.errors import ModelError
 from footwise.records import Horizon, Map, Picture, SceneClass
 from footwise.vision import network, priority
-from footwise.vision.channels import Grid
-from footwise.vision.features import Cells, PictureFeatures
+from footwise.vision.features.cells import Cells, PictureFeatures
+from footwise.vision.features.channels import Grid
+from footwise.vision.features.recipe import Recipe
 from footwise.vision.format1 import Format1Path
 from footwise.vision.priority import CentrePrior, Difficulty
-from footwise.vision.recipe import Recipe
 
 FORMAT = 2
 METADATA_KEY = "footwise"

@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footwise.camera import working_size_px
-from footwise.vision import priority, regions
-from footwise.vision.features import PictureFeatures
-from footwise.vision.recipe import (
+from footwise.vision import priority
+from footwise.vision.features import regions
+from footwise.vision.features.cells import PictureFeatures
+from footwise.vision.features.recipe import (
     COLOUR_CHANNELS,
     LBP_CHANNELS,
     MOMENT_CHANNELS,

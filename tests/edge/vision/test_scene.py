@@ -4,7 +4,7 @@ import pytest
 
 from footwise.cues import Reason
 from footwise.records import SceneClass
-from footwise.vision import channels
+from footwise.vision.features import channels
 from footwise.vision.model import load_model
 from footwise.vision.network import horizon_of
 from footwise.vision.path import path_map, reachable_stretch, walkable_map

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from footwise.errors import DataError, ModelError
-from footwise.vision.features import PictureFeatures
+from footwise.vision.features.cells import PictureFeatures
+from footwise.vision.features.recipe import Recipe
 from footwise.vision.model import ModelInfo, load_model
-from footwise.vision.recipe import Recipe
 from footwise_tools.export.heads import Head, PaperScaler, fit_head
 from footwise_tools.export.model_file import replace_priority_heads, save_model
 from tests.test_format_1 import MODEL

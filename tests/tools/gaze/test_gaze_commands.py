@@ -8,9 +8,9 @@ import pytest
 
 from footwise.capture.video import VideoFile
 from footwise.vision.model import load_model
-from footwise_tools.gaze.corpus import Reading, read_corpus
-from footwise_tools.gaze.folds import make_folds
-from footwise_tools.gaze.workshop import Workshop
+from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
+from footwise_tools.gaze.evaluation.folds import make_folds
+from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.recordings.discovery import find_sources
 from tests.tools.gaze import walker
 from tests.tools.report.browser import axe_violations
@@ -224,7 +224,7 @@ def test_the_csv_has_the_shipped_model_and_intervals_for_egomotion(shared_files)
 def test_a_still_that_is_in_two_folders_is_never_learned_from_and_tested_on(stills, cached, tmp_path):
     shutil.copytree(stills, tmp_path / "again")
     (tmp_path / "again" / "images" / "00.png").unlink()  # so that its fifths fall elsewhere
-    workshop = Workshop.open(cached[-1], 1)
-    (fold,) = make_folds(read_corpus(find_sources([stills, tmp_path]), Reading(), workshop).looks, "fifth")
+    cache = TaskCache.open(cached[-1], 1)
+    (fold,) = make_folds(read_corpus(find_sources([stills, tmp_path]), Reading(), cache).looks, "fifth")
     learned, tested = ({look.file.read_bytes() for look in side} for side in (fold.train, fold.test))
     assert len(learned) == 6 and not learned & tested

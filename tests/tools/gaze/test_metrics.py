@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import optimize, spatial, stats
 from sklearn.metrics import roc_auc_score
 
-from footwise_tools.gaze import gbvs, metrics
-from footwise_tools.gaze.baselines import BASELINES
+from footwise_tools.gaze.evaluation import gbvs, metrics
+from footwise_tools.gaze.evaluation.baselines import BASELINES
 
 SEEDS = st.integers(0, 10**6)
 

@@ -9,19 +9,19 @@ import pytest
 
 from footwise.camera import Camera
 from footwise.errors import DataError
-from footwise_tools.gaze import selection
-from footwise_tools.gaze.corpus import Reading, read_corpus
-from footwise_tools.gaze.device_method import DeviceMethod
-from footwise_tools.gaze.egomotion import Egomotion, translation_map
-from footwise_tools.gaze.extraction import extract
-from footwise_tools.gaze.findings import estimates, outliers
-from footwise_tools.gaze.folds import SCHEMES, make_folds
-from footwise_tools.gaze.head_motion import foci_of_expansion
-from footwise_tools.gaze.looks import Labels, Look, angles_deg
-from footwise_tools.gaze.method import CENTRE_RADIUS_RAD
-from footwise_tools.gaze.sampling import Pool, examples_for, majority
-from footwise_tools.gaze.scan import WINDOW_S
-from footwise_tools.gaze.workshop import Workshop
+from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
+from footwise_tools.gaze.dataset.head_motion import foci_of_expansion
+from footwise_tools.gaze.dataset.looks import Labels, Look, angles_deg
+from footwise_tools.gaze.dataset.scan import WINDOW_S
+from footwise_tools.gaze.evaluation.findings import estimates, outliers
+from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds
+from footwise_tools.gaze.learning import selection
+from footwise_tools.gaze.learning.device_method import DeviceMethod
+from footwise_tools.gaze.learning.egomotion import Egomotion, translation_map
+from footwise_tools.gaze.learning.extraction import extract
+from footwise_tools.gaze.learning.method import CENTRE_RADIUS_RAD
+from footwise_tools.gaze.learning.sampling import Pool, examples_for, majority
+from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.movie import MovieWriter
 from footwise_tools.recordings.discovery import find_sources
 from footwise_tools.recordings.manifest import Entry
@@ -51,7 +51,7 @@ def pan(tmp_path_factory):
         rows = "".join(f"{frame / FPS},{145 + step_px * frame},60\n" for frame in range(16))
         (folder / "pan.csv").write_text("time,x,y\n" + rows)
         (source,) = find_sources([folder / "pan.mp4"], defaults=Entry(gait=gait, hfov_deg=CAMERA.hfov_deg))
-        return read_corpus([source], Reading(), Workshop.open(folder, 1))
+        return read_corpus([source], Reading(), TaskCache.open(folder, 1))
 
     return read
 
@@ -87,10 +87,9 @@ def test_blurred_frames_are_dropped(pan):
 
 
 def test_the_temporal_variants_add_points_or_average_features(pan, tmp_path):
-    looks, workshop = pan(-PAN_PX).looks, Workshop.open(tmp_path, 1)
+    looks, cache = pan(-PAN_PX).looks, TaskCache.open(tmp_path, 1)
     plain, points, averaged = (
-        next(extract(DeviceMethod(), looks, [looks], way, 0, workshop))
-        for way in ("off", "points", "features")
+        next(extract(DeviceMethod(), looks, [looks], way, 0, cache)) for way in ("off", "points", "features")
     )
     assert points.fixated.sum() == 6 * plain.fixated.sum()
     wobble = [samples.features[0][samples.fixated].std(axis=0) for samples in (plain, averaged)]
@@ -190,7 +189,7 @@ def test_a_recording_far_below_the_others_is_flagged():
 
 
 def test_an_interrupted_run_resumes_and_a_lost_file_is_made_again(tmp_path):
-    done, workshop = [], Workshop.open(tmp_path, 1)
+    done, cache = [], TaskCache.open(tmp_path, 1)
 
     def work(task, folder):
         if task == 2 and 2 not in done:
@@ -201,7 +200,7 @@ def test_an_interrupted_run_resumes_and_a_lost_file_is_made_again(tmp_path):
         return task + 10
 
     with pytest.raises(KeyboardInterrupt):
-        list(workshop.map("", work, range(4)))
+        list(cache.map("", work, range(4)))
     next(tmp_path.rglob("0.png")).unlink()
-    assert list(workshop.map("", work, range(4))) == [10, 11, 12, 13]
+    assert list(cache.map("", work, range(4))) == [10, 11, 12, 13]
     assert done == [0, 1, 2, 0, 2, 3]

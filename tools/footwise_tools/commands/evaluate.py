@@ -14,7 +14,7 @@ from footwise_tools.outputs import check_output
 from footwise_tools.walks.choices import CHOICES, DRAWN, HINDSIGHT, expanded
 
 if TYPE_CHECKING:
-    from footwise_tools.gaze.evaluation import Evaluation
+    from footwise_tools.gaze.evaluation.cross_validation import Evaluation
 
 
 @click.command("evaluate")
@@ -134,7 +134,7 @@ def command(
         raise click.UsageError(
             "--model is scored as it stands, so it takes no training options, and of the folds only fifth."
         )
-    from footwise_tools.gaze.report import detail_lines, figures, summary_lines, write_html
+    from footwise_tools.gaze.evaluation.report import detail_lines, figures, summary_lines, write_html
     from footwise_tools.saving import save_json
 
     evaluation = _on_gaze(gaze, model, folds, reference, compare_features, options)
@@ -216,25 +216,25 @@ def _on_gaze(
     options: LearningOptions,
 ) -> "Evaluation":
     from footwise.vision.model import load_model
-    from footwise_tools.gaze.device_method import DeviceMethod
-    from footwise_tools.gaze.evaluation import cross_validate, score_model
-    from footwise_tools.gaze.folds import SCHEMES, make_folds, usual_scheme
-    from footwise_tools.gaze.method import Method
-    from footwise_tools.reference.method import ReferenceMethod
+    from footwise_tools.gaze.evaluation.cross_validation import cross_validate, score_model
+    from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds, usual_scheme
+    from footwise_tools.gaze.learning.device_method import DeviceMethod
+    from footwise_tools.gaze.learning.method import Method
+    from footwise_tools.gaze.reference.method import ReferenceMethod
 
     finished = load_model(model) if model else None
-    corpus, _, workshop = options.read(paths, full_size=reference, with_foci=True)
+    corpus, _, cache = options.read(paths, full_size=reference, with_foci=True)
     looks = corpus.looks
     if finished:
         evaluation = score_model(
-            looks, make_folds(looks, scheme)[0].test if scheme else looks, finished, workshop
+            looks, make_folds(looks, scheme)[0].test if scheme else looks, finished, cache
         )
     else:
         scheme = scheme or usual_scheme(looks)
         methods: list[Method] = [DeviceMethod(), ReferenceMethod()] if reference else [DeviceMethod()]
         folds = make_folds(looks, scheme)
         evaluation = cross_validate(
-            looks, folds, SCHEMES[scheme], methods, options.lesson(), workshop, compare_features
+            looks, folds, SCHEMES[scheme], methods, options.lesson(), cache, compare_features
         )
     evaluation.findings.left_out = corpus.left_out
     evaluation.findings.notes += corpus.notes

@@ -85,12 +85,12 @@ def command(
     if read is None:
         save_model(start, out)
     else:
-        from footwise_tools.gaze.report import summary_lines, write_html
+        from footwise_tools.gaze.evaluation.report import summary_lines, write_html
         from footwise_tools.gaze.training import train_on_gaze
 
-        corpus, reading, workshop = read
+        corpus, reading, cache = read
         trained = train_on_gaze(
-            corpus, start, name, remarks, reading.device, options.lesson(), centre_prior, workshop
+            corpus, start, name, remarks, reading.device, options.lesson(), centre_prior, cache
         )
         save_model(trained.model, out)
         for line in (*(summary_lines(trained.check.findings) if trained.check else ()), *trained.warnings):

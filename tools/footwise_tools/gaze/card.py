@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from footwise.vision.model import Model, ModelInfo
 from footwise_tools import cards
-from footwise_tools.gaze.corpus import Corpus
-from footwise_tools.gaze.findings import Findings
-from footwise_tools.gaze.fitting import Lesson
-from footwise_tools.gaze.report import summary_lines
+from footwise_tools.gaze.dataset.corpus import Corpus
+from footwise_tools.gaze.evaluation.findings import Findings
+from footwise_tools.gaze.evaluation.report import summary_lines
+from footwise_tools.gaze.learning.fitting import Lesson
 
 
 def write_card(

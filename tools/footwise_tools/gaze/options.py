@@ -11,9 +11,9 @@ from footwise_tools.names import Aliases
 from footwise_tools.options import PATH, FiniteRange, WholeRange
 
 if TYPE_CHECKING:
-    from footwise_tools.gaze.corpus import Corpus, Reading
-    from footwise_tools.gaze.fitting import Lesson
-    from footwise_tools.gaze.workshop import Workshop
+    from footwise_tools.gaze.dataset.corpus import Corpus, Reading
+    from footwise_tools.gaze.learning.fitting import Lesson
+    from footwise_tools.gaze.task_cache import TaskCache
     from footwise_tools.outlines.dataset import OutlineSet
     from footwise_tools.recordings.discovery import Source
 
@@ -153,23 +153,23 @@ class LearningOptions(RecordingOptions):
         return read_sets(paths, Legend.parse(self.path_value, self.ignore_value))
 
     def lesson(self) -> "Lesson":
-        from footwise_tools.gaze.fitting import Lesson
+        from footwise_tools.gaze.learning.fitting import Lesson
 
         return Lesson(self.features, self.temporal, self.select, self.keep, self.seed)
 
-    def read(self, paths: Sequence[Path], **needs: bool) -> tuple["Corpus", "Reading", "Workshop"]:
+    def read(self, paths: Sequence[Path], **needs: bool) -> tuple["Corpus", "Reading", "TaskCache"]:
         """Read the recordings, and say what came of each."""
         from footwise.camera import Camera
-        from footwise_tools.gaze.corpus import Reading, read_corpus
-        from footwise_tools.gaze.workshop import Workshop
+        from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
+        from footwise_tools.gaze.task_cache import TaskCache
 
         device = Camera.from_hfov(320, 240, self.device_hfov) if self.device_hfov else Reading().device
         reading = Reading(device, dense=self.temporal == "features", **needs)
-        sources, workshop = self.sources(paths), Workshop.open(self.cache, self.jobs)
-        corpus = read_corpus(sources, reading, workshop, Aliases(self.keep_names))
+        sources, cache = self.sources(paths), TaskCache.open(self.cache, self.jobs)
+        corpus = read_corpus(sources, reading, cache, Aliases(self.keep_names))
         for line in corpus.private_lines():
             click.echo(line, err=True)
-        return corpus, reading, workshop
+        return corpus, reading, cache
 
 
 def split_data(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:

@@ -10,16 +10,16 @@ from footwise.errors import DataError
 from footwise.vision.model import Model
 from footwise_tools.export.model_file import replace_priority_heads
 from footwise_tools.gaze.card import write_card
-from footwise_tools.gaze.corpus import Corpus
-from footwise_tools.gaze.device_method import DeviceMethod
-from footwise_tools.gaze.egomotion import Egomotion
-from footwise_tools.gaze.evaluation import FEW_FIXATIONS, Evaluation, cross_validate
-from footwise_tools.gaze.extraction import extract
-from footwise_tools.gaze.findings import gains_of
-from footwise_tools.gaze.fitting import Lesson, fit
-from footwise_tools.gaze.folds import SCHEMES, make_folds, usual_scheme
-from footwise_tools.gaze.prior import gaussian_prior
-from footwise_tools.gaze.workshop import Workshop
+from footwise_tools.gaze.dataset.corpus import Corpus
+from footwise_tools.gaze.evaluation.cross_validation import FEW_FIXATIONS, Evaluation, cross_validate
+from footwise_tools.gaze.evaluation.findings import gains_of
+from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds, usual_scheme
+from footwise_tools.gaze.learning.device_method import DeviceMethod
+from footwise_tools.gaze.learning.egomotion import Egomotion
+from footwise_tools.gaze.learning.extraction import extract
+from footwise_tools.gaze.learning.fitting import Lesson, fit
+from footwise_tools.gaze.learning.prior import gaussian_prior
+from footwise_tools.gaze.task_cache import TaskCache
 
 _CHECKED_LOOKS = 200  # in all the folds; `footwise evaluate` tests on every look
 
@@ -39,12 +39,10 @@ def train_on_gaze(
     device: Camera,
     lesson: Lesson,
     centre_prior: bool,
-    workshop: Workshop,
+    cache: TaskCache,
 ) -> Trained:
     method, looks = DeviceMethod(), corpus.looks
-    fitted = fit(
-        method, next(extract(method, looks, [looks], lesson.temporal, lesson.seed, workshop)), lesson
-    )
+    fitted = fit(method, next(extract(method, looks, [looks], lesson.temporal, lesson.seed, cache)), lesson)
     gaze, egomotion = np.vstack([look.gaze for look in looks]), Egomotion.fit(looks)
     warnings = list(fitted.notes)
     if len(gaze) < FEW_FIXATIONS:
@@ -52,7 +50,7 @@ def train_on_gaze(
             f"It learned from only {len(gaze)} gaze points, so its priority map may mean little elsewhere."
         )
         egomotion = None if len(gaze) < FEW_FIXATIONS // 5 else egomotion
-    check = _check(corpus, method, lesson, workshop)
+    check = _check(corpus, method, lesson, cache)
     if check is None:
         warnings.append("There was too little data to hold any out, so it is untested.")
     elif not (check.findings.overall.scores[method.name]["auc_shuffled"].low or 0) > 0.5:
@@ -73,13 +71,13 @@ def train_on_gaze(
     return Trained(model, check, warnings)
 
 
-def _check(corpus: Corpus, method: DeviceMethod, lesson: Lesson, workshop: Workshop) -> Evaluation | None:
+def _check(corpus: Corpus, method: DeviceMethod, lesson: Lesson, cache: TaskCache) -> Evaluation | None:
     """The folds of `footwise evaluate`, since one fold alone says more of its people than of the model."""
     scheme = usual_scheme(corpus.looks)
     try:
         folds = make_folds(corpus.looks, scheme)
         stride = (sum(len(fold.test) for fold in folds) - 1) // _CHECKED_LOOKS + 1
         folds = [replace(fold, test=fold.test[::stride]) for fold in folds]
-        return cross_validate(corpus.looks, folds, SCHEMES[scheme], [method], lesson, workshop)
+        return cross_validate(corpus.looks, folds, SCHEMES[scheme], [method], lesson, cache)
     except DataError:
         return None

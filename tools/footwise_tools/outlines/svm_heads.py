@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from footwise.capture.resize import to_working_size
-from footwise.vision.features import PictureFeatures
+from footwise.vision.features.cells import PictureFeatures
+from footwise.vision.features.recipe import Recipe, feature_names, wavelet_channels
 from footwise.vision.priority import Difficulty
-from footwise.vision.recipe import Recipe, feature_names, wavelet_channels
 from footwise_tools.export.heads import Head, Table, fit_head
 from footwise_tools.outlines.dataset import Pair
 

@@ -11,7 +11,7 @@ from footwise.motion.pair import move_between
 from footwise.motion.tracker import MotionTracker
 from footwise.records import Picture
 from footwise.settings.walking import WearerSettings
-from footwise_tools.gaze.looks import Floats
+from footwise_tools.gaze.dataset.looks import Floats
 
 FOCI = 15  # Yamada's K
 _CORNERS = 60

@@ -9,13 +9,13 @@ from msgspec.structs import astuple
 from footwise.ownership import PAGE
 from footwise_tools.field.private import owner_only
 from footwise_tools.figure_table import Figure
-from footwise_tools.gaze.findings import Estimate, Findings, Group
-from footwise_tools.gaze.scoring import METRICS, PRIOR, WITH_PRIOR
+from footwise_tools.gaze.evaluation.findings import Estimate, Findings, Group
+from footwise_tools.gaze.evaluation.scoring import METRICS, PRIOR, WITH_PRIOR
 from footwise_tools.report.page import figure_uri, image_uri, render
 from footwise_tools.saving import save_bytes
 
 if TYPE_CHECKING:
-    from footwise_tools.gaze.evaluation import Evaluation
+    from footwise_tools.gaze.evaluation.cross_validation import Evaluation
 
 _HEADLINE = ("auc_shuffled", "auc_judd", "nss")
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#946200", "#555555", "#000000", "#56b4e9")
@@ -73,7 +73,7 @@ def write_html(evaluation: "Evaluation", path: Path) -> None:
     findings = evaluation.findings
     groups = {"all the data": findings.overall} | findings.terrains
     page = render(
-        "gaze/templates/evaluation.html",
+        "gaze/evaluation/templates/evaluation.html",
         findings=findings,
         headline=f"{findings.overall.scores[findings.tested]['auc_shuffled']:.3f}",
         lead=f"{findings.lead:+.3f}",

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse, special
 
 from footwise.records import Picture
-from footwise_tools.reference import dual_tree
-from footwise_tools.reference.dual_tree import LEVELS, ORIENTATIONS_DEG, Planes
+from footwise_tools.gaze.reference import dual_tree
+from footwise_tools.gaze.reference.dual_tree import LEVELS, ORIENTATIONS_DEG, Planes
 
 _LBP_BINS = 59
 _GREY_LEVELS = 256

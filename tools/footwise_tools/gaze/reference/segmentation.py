@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwise.records import Picture
-from footwise.vision import regions
-from footwise_tools.reference import dual_tree
+from footwise.vision.features import regions
+from footwise_tools.gaze.reference import dual_tree
 
 _BLUR_PX = 4.0  # larger gives fewer regions
 

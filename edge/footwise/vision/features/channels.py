@@ -8,8 +8,8 @@ import pywt
 from numpy.typing import NDArray
 
 from footwise.records import Picture
-from footwise.vision.recipe import COLOUR_CHANNELS, LBP_CHANNELS, POSITION_CHANNELS
-from footwise.vision.salience import SALIENCE_CHANNELS, Salience
+from footwise.vision.features.recipe import COLOUR_CHANNELS, LBP_CHANNELS, POSITION_CHANNELS
+from footwise.vision.features.salience import SALIENCE_CHANNELS, Salience
 
 Grid = NDArray[np.float32]
 

@@ -41,12 +41,12 @@ def stamp_of(path: Path) -> tuple[int, int]:
 
 
 @dataclass(frozen=True)
-class Workshop:
+class TaskCache:
     folder: Path
     jobs: int
 
     @classmethod
-    def open(cls, folder: Path | None = None, jobs: int | None = None) -> "Workshop":
+    def open(cls, folder: Path | None = None, jobs: int | None = None) -> "TaskCache":
         entries = (folder or default_cache()).absolute() / "footwise-gaze-1"
         try:
             entries.mkdir(0o700, parents=True, exist_ok=True)  # it holds frames of the recordings
@@ -120,6 +120,6 @@ def _code_version() -> str:
     """Any change to the code, or to a library that shapes the results, starts a new cache."""
     edge, tools = (Path(package.__path__[0]) for package in (footwise, footwise_tools))
     folders = [edge / name for name in ("vision", "motion", "capture")]
-    folders += [tools / name for name in ("gaze", "recordings", "reference", "export")]
-    sources = b"".join(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
+    folders += [tools / name for name in ("gaze", "recordings", "export")]
+    sources = b"".join(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
     return hashlib.sha256(sources + f"{cv2.__version__} {np.__version__}".encode()).hexdigest()

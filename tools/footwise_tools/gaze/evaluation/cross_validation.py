@@ -8,18 +8,18 @@ import numpy as np
 from footwise.attention.gaze import GazeGains
 from footwise.errors import DataError
 from footwise.vision.model import Model
-from footwise_tools.gaze import scoring
-from footwise_tools.gaze.egomotion import Egomotion
-from footwise_tools.gaze.extraction import batches, extract
-from footwise_tools.gaze.findings import Findings, Trial, gains_of, outliers, summarise, units_of
-from footwise_tools.gaze.fitting import FEATURE_SETS, Lesson, fit
-from footwise_tools.gaze.folds import Fold
-from footwise_tools.gaze.looks import Look
-from footwise_tools.gaze.method import KINDS, Fitted, Method
-from footwise_tools.gaze.prior import Prior
-from footwise_tools.gaze.sampling import Pool
-from footwise_tools.gaze.scoring import Panel, Pooled
-from footwise_tools.gaze.workshop import Workshop
+from footwise_tools.gaze.dataset.looks import Look
+from footwise_tools.gaze.evaluation import scoring
+from footwise_tools.gaze.evaluation.findings import Findings, Trial, gains_of, outliers, summarise, units_of
+from footwise_tools.gaze.evaluation.folds import Fold
+from footwise_tools.gaze.evaluation.scoring import Panel, Pooled
+from footwise_tools.gaze.learning.egomotion import Egomotion
+from footwise_tools.gaze.learning.extraction import batches, extract
+from footwise_tools.gaze.learning.fitting import FEATURE_SETS, Lesson, fit
+from footwise_tools.gaze.learning.method import KINDS, Fitted, Method
+from footwise_tools.gaze.learning.prior import Prior
+from footwise_tools.gaze.learning.sampling import Pool
+from footwise_tools.gaze.task_cache import TaskCache
 
 _ILLUSTRATED = 4
 FEW_FIXATIONS = 1000
@@ -37,7 +37,7 @@ def cross_validate(
     how: str,
     methods: Sequence[Method],
     lesson: Lesson,
-    workshop: Workshop,
+    cache: TaskCache,
     compare_features: bool = False,
 ) -> Evaluation:
     learned: list[dict[str, tuple[Method, Fitted]]] = [{} for _ in folds]
@@ -48,7 +48,7 @@ def cross_validate(
             f"{method.name}, {name}": replace(lesson, features=name) for name in others
         }
         sample_sets = extract(
-            method, looks, [fold.train for fold in folds], lesson.temporal, lesson.seed, workshop
+            method, looks, [fold.train for fold in folds], lesson.temporal, lesson.seed, cache
         )
         for index, samples in enumerate(sample_sets):
             try:
@@ -68,7 +68,7 @@ def cross_validate(
         for index, fold in enumerate(folds)
         if index not in failures
     }
-    evaluation = _run(looks, folds, panels, None, how, workshop)
+    evaluation = _run(looks, folds, panels, None, how, cache)
     findings = evaluation.findings
     findings.notes += [
         f"The fold '{folds[index].name}' is left out. {error}" for index, error in failures.items()
@@ -86,12 +86,10 @@ def cross_validate(
     return evaluation
 
 
-def score_model(
-    looks: Sequence[Look], tested: Sequence[Look], model: Model, workshop: Workshop
-) -> Evaluation:
+def score_model(looks: Sequence[Look], tested: Sequence[Look], model: Model, cache: TaskCache) -> Evaluation:
     panel = Panel({}, None, Egomotion(GazeGains(**model.info.gaze)))
     how = f"{model.name} is tested as it stands, which is fair only on data that it did not learn from"
-    return _run(looks, [Fold(model.name, [], list(tested))], {0: panel}, model, how, workshop)
+    return _run(looks, [Fold(model.name, [], list(tested))], {0: panel}, model, how, cache)
 
 
 def _run(
@@ -100,7 +98,7 @@ def _run(
     panels: dict[int, Panel],
     model: Model | None,
     how: str,
-    workshop: Workshop,
+    cache: TaskCache,
 ) -> Evaluation:
     testers: dict[Look, list[int]] = {}
     for index in panels:
@@ -123,7 +121,7 @@ def _run(
         for batch in batches(tested)
     ]
     trials, pooled = list[Trial](), Pooled()
-    for task, (rows, levels) in zip(tasks, workshop.map("Scoring", scoring.score, tasks), strict=True):
+    for task, (rows, levels) in zip(tasks, cache.map("Scoring", scoring.score, tasks), strict=True):
         trials += zip((look for look, indices, _ in task.trials for _ in indices), rows, strict=True)
         pooled |= {key: pooled.get(key, 0) + counts for key, counts in levels.items()}
     findings = summarise(trials, pooled, [fold.name for fold in folds], how)

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from footwise_tools.export.heads import Table
-from footwise_tools.gaze.looks import Flags, Floats, Look, in_picture, shares_of, warped
-from footwise_tools.gaze.method import BOUNDARY, FOOTHOLD, Description, Method
-from footwise_tools.gaze.sampling import Examples, Pool, examples_for, without_outliers
-from footwise_tools.gaze.workshop import Workshop
+from footwise_tools.gaze.dataset.looks import Flags, Floats, Look, in_picture, shares_of, warped
+from footwise_tools.gaze.learning.method import BOUNDARY, FOOTHOLD, Description, Method
+from footwise_tools.gaze.learning.sampling import Examples, Pool, examples_for, without_outliers
+from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.recordings.view import painted_over
 
 _MAX_VALUES = 10_000_000  # in one head's table: a linear SVM gains nothing from more, and memory stays level
@@ -59,7 +59,7 @@ def extract(
     training_sets: Sequence[Sequence[Look]],
     temporal: str,
     seed: int,
-    workshop: Workshop,
+    cache: TaskCache,
 ) -> Iterator[Samples]:
     """The samples of each training set in turn. Its negatives come from itself alone."""
     plans = [_plan(method, chosen, temporal, seed) for chosen in training_sets]
@@ -69,7 +69,7 @@ def extract(
         for batch in batches(used)
     ]
     for index in range(len(plans)):
-        results = workshop.map(f"Extracting {method.name} features", _extract, tasks)
+        results = cache.map(f"Extracting {method.name} features", _extract, tasks)
         yield Samples.joined([part for result in results for part in result[index]])
 
 

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from footwise.camera import WORKING_AREA_PX, Camera
 from footwise.capture.resize import to_size
 from footwise.records import Map, Picture
-from footwise.vision.features import PictureFeatures
+from footwise.vision.features.cells import PictureFeatures
+from footwise.vision.features.recipe import Recipe, feature_names
 from footwise.vision.model import ModelInfo, priority_map
-from footwise.vision.recipe import Recipe, feature_names
 from footwise_tools.export.heads import Table
-from footwise_tools.gaze.looks import Flags, Floats, cells_at
-from footwise_tools.gaze.method import SMOOTHING, Fitted
+from footwise_tools.gaze.dataset.looks import Flags, Floats, cells_at
+from footwise_tools.gaze.learning.method import SMOOTHING, Fitted
 
 # Chosen by cross-validation on real fixations, against their cost on the device.
 _COLOURS = ("intensity", "red_green", "blue_yellow")

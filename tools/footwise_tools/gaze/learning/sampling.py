@@ -9,8 +9,8 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.stats import gaussian_kde
 
-from footwise_tools.gaze.looks import Flags, Floats, Look, in_picture, plane_of, shares_of
-from footwise_tools.gaze.method import CENTRE_RADIUS_RAD
+from footwise_tools.gaze.dataset.looks import Flags, Floats, Look, in_picture, plane_of, shares_of
+from footwise_tools.gaze.learning.method import CENTRE_RADIUS_RAD
 
 MAJORITY = 0.8
 NEGATIVES_A_FIXATION = 4

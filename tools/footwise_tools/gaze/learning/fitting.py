@@ -7,9 +7,9 @@ import numpy as np
 from footwise.errors import DataError
 from footwise.vision.priority import Difficulty
 from footwise_tools.export.heads import CALIBRATION_FOLDS, fit_head
-from footwise_tools.gaze.extraction import Samples
-from footwise_tools.gaze.method import BOUNDARY, KINDS, Fitted, Method, Scorer
-from footwise_tools.gaze.selection import SELECTORS
+from footwise_tools.gaze.learning.extraction import Samples
+from footwise_tools.gaze.learning.method import BOUNDARY, KINDS, Fitted, Method, Scorer
+from footwise_tools.gaze.learning.selection import SELECTORS
 
 FEATURE_SETS = ("own", "differences", "both")
 _MIN_OF_A_TYPE = 30

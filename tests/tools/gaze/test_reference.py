@@ -5,10 +5,10 @@ import pywt
 from scipy import stats
 
 from footwise.camera import Camera
-from footwise_tools.gaze.method import BOUNDARY, FOOTHOLD
-from footwise_tools.reference import dual_tree, texture
-from footwise_tools.reference.method import ReferenceMethod
-from footwise_tools.reference.segmentation import junctions
+from footwise_tools.gaze.learning.method import BOUNDARY, FOOTHOLD
+from footwise_tools.gaze.reference import dual_tree, texture
+from footwise_tools.gaze.reference.method import ReferenceMethod
+from footwise_tools.gaze.reference.segmentation import junctions
 
 
 @pytest.mark.parametrize("level", range(dual_tree.LEVELS))

@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 import pywt
 
-from footwise.vision.salience import SALIENCE_CHANNELS
+from footwise.vision.features.salience import SALIENCE_CHANNELS
 
 COLOUR_CHANNELS = ("intensity", "red_green", "blue_yellow", "saturation")
 MOMENT_CHANNELS = ("contrast", "skewness", "kurtosis")

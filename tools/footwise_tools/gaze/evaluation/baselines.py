@@ -9,8 +9,8 @@ from scipy import fft
 from footwise.capture.resize import to_size
 from footwise.records import Map, Picture
 from footwise.vision import priority
-from footwise_tools.gaze.gbvs import gbvs
-from footwise_tools.reference import dual_tree
+from footwise_tools.gaze.evaluation.gbvs import gbvs
+from footwise_tools.gaze.reference import dual_tree
 
 _SIDE_PX = 64
 _BLUR_SHARE = 0.035  # where these three score best on real fixations

@@ -11,9 +11,10 @@ from scipy.spatial import KDTree
 from footwise.camera import Camera
 from footwise.capture.resize import to_size
 from footwise.records import Map, Picture
-from footwise.vision import priority, regions
-from footwise_tools.gaze.looks import Flags, Floats, cells_at
-from footwise_tools.gaze.method import (
+from footwise.vision import priority
+from footwise.vision.features import regions
+from footwise_tools.gaze.dataset.looks import Flags, Floats, cells_at
+from footwise_tools.gaze.learning.method import (
     BOUNDARY,
     BOUNDARY_REACH_RAD,
     CENTRE_RADIUS_RAD,
@@ -22,8 +23,8 @@ from footwise_tools.gaze.method import (
     SURROUND_RADIUS_RAD,
     Fitted,
 )
-from footwise_tools.reference import segmentation, texture
-from footwise_tools.reference.dual_tree import Planes
+from footwise_tools.gaze.reference import segmentation, texture
+from footwise_tools.gaze.reference.dual_tree import Planes
 
 _RANDOM_POINTS = 100
 _INTERPOLATED_FROM = 4  # nearest scored points

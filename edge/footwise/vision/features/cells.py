@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from footwise.capture.resize import to_size
 from footwise.records import Picture
-from footwise.vision import regions
-from footwise.vision.channels import Channels, Grid
+from footwise.vision.features import regions
+from footwise.vision.features.channels import Channels, Grid
+from footwise.vision.features.recipe import Recipe, wavelet_channels
 from footwise.vision.priority import roughness
-from footwise.vision.recipe import Recipe, wavelet_channels
 
 _UNDERFOOT_SHARE = 0.2  # of the height and of the width, at the bottom centre
 _RATIO_FLOOR_SHARE = 0.2  # of the picture's mean, so that noise in a blank surround does not stand out

@@ -12,13 +12,28 @@ from footwise.errors import ModelError
 from footwise.records import Map, Picture
 from footwise.vision.model import Model, load_model
 from footwise_tools.figure_table import SHIPPED
-from footwise_tools.gaze import metrics
-from footwise_tools.gaze.baselines import BASELINES
-from footwise_tools.gaze.egomotion import Egomotion
-from footwise_tools.gaze.looks import Floats, Look, angles_deg, cells_at, in_picture, plane_of, shares_of
-from footwise_tools.gaze.method import BOUNDARY, FOOTHOLD, PAPER_FOCAL_PX, Description, Fitted, Method
-from footwise_tools.gaze.prior import Prior
-from footwise_tools.gaze.sampling import Examples, Pool, examples_for
+from footwise_tools.gaze.dataset.looks import (
+    Floats,
+    Look,
+    angles_deg,
+    cells_at,
+    in_picture,
+    plane_of,
+    shares_of,
+)
+from footwise_tools.gaze.evaluation import metrics
+from footwise_tools.gaze.evaluation.baselines import BASELINES
+from footwise_tools.gaze.learning.egomotion import Egomotion
+from footwise_tools.gaze.learning.method import (
+    BOUNDARY,
+    FOOTHOLD,
+    PAPER_FOCAL_PX,
+    Description,
+    Fitted,
+    Method,
+)
+from footwise_tools.gaze.learning.prior import Prior
+from footwise_tools.gaze.learning.sampling import Examples, Pool, examples_for
 
 METRICS = {
     "auc_shuffled": "shuffled AUC",

@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise_tools.gaze.baselines import BASELINES
-from footwise_tools.gaze.egomotion import Egomotion
-from footwise_tools.gaze.looks import Floats, Look
-from footwise_tools.gaze.scoring import FALSE_RATES, METRICS, PRIOR, Pooled, Scores, pooled_auc
+from footwise_tools.gaze.dataset.looks import Floats, Look
+from footwise_tools.gaze.evaluation.baselines import BASELINES
+from footwise_tools.gaze.evaluation.scoring import FALSE_RATES, METRICS, PRIOR, Pooled, Scores, pooled_auc
+from footwise_tools.gaze.learning.egomotion import Egomotion
 
 _RESAMPLES = 2000
 _MIN_RECORDINGS = 5  # fewer cannot be resampled, so stretches of them are

@@ -14,10 +14,10 @@ from footwise.capture.images import image_size_px, read_image
 from footwise.capture.lens import DEFAULT_LONG_SIDE_FOV_DEG
 from footwise.capture.resize import to_size
 from footwise.errors import DataError, FootwiseError
-from footwise_tools.gaze.copies import Fingerprint, copies, fingerprint
-from footwise_tools.gaze.looks import STILLS, Labels, Look, in_picture, plane_of, save_picture
-from footwise_tools.gaze.scan import WINDOW_S, Scanned, Stretch, scan
-from footwise_tools.gaze.workshop import Workshop, stamp_of
+from footwise_tools.gaze.dataset.copies import Fingerprint, copies, fingerprint
+from footwise_tools.gaze.dataset.looks import STILLS, Labels, Look, in_picture, plane_of, save_picture
+from footwise_tools.gaze.dataset.scan import WINDOW_S, Scanned, Stretch, scan
+from footwise_tools.gaze.task_cache import TaskCache, stamp_of
 from footwise_tools.names import Aliases, folded
 from footwise_tools.recordings import stills
 from footwise_tools.recordings.discovery import Source, gaze_on_plane, open_recording
@@ -98,7 +98,7 @@ class _Photos:
 
 
 def read_corpus(
-    sources: Sequence[Source], reading: Reading, workshop: Workshop, aliases: Aliases | None = None
+    sources: Sequence[Source], reading: Reading, cache: TaskCache, aliases: Aliases | None = None
 ) -> Corpus:
     corpus, aliases = Corpus(), aliases or Aliases()
     planned: dict[str, Sequence[Stretch | _Photos]] = {}
@@ -116,7 +116,7 @@ def read_corpus(
         del planned[copy]
         corpus.problems.append((copy, f"it is a copy of {corpus.names[original]}, or of part of it."))
     tasks = [task for some in planned.values() for task in some]
-    for task, outcome in zip(tasks, workshop.attempt("Reading", _read, tasks), strict=True):
+    for task, outcome in zip(tasks, cache.attempt("Reading", _read, tasks), strict=True):
         name = task.labels.recording
         if isinstance(outcome, FootwiseError):
             corpus.problems.append((name, str(outcome)))

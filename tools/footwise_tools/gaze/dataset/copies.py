@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from footwise_tools.gaze.looks import Floats
+from footwise_tools.gaze.dataset.looks import Floats
 
 Fingerprint = set[int]
 

@@ -8,7 +8,7 @@ import numpy as np
 from footwise.camera import Camera
 from footwise.records import Map
 from footwise.vision.priority import CentrePrior
-from footwise_tools.gaze.looks import Floats, grid_on_plane, shares_of
+from footwise_tools.gaze.dataset.looks import Floats, grid_on_plane, shares_of
 
 _REACH = 1.6  # on the plane z = 1: 58 degrees each way
 _CELLS = 200

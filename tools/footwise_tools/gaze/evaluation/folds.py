@@ -8,8 +8,8 @@ import numpy as np
 from natsort import natsorted
 
 from footwise.errors import DataError
-from footwise_tools.gaze.looks import Look
-from footwise_tools.gaze.scan import WINDOW_S
+from footwise_tools.gaze.dataset.looks import Look
+from footwise_tools.gaze.dataset.scan import WINDOW_S
 
 SCHEMES = {
     "participant": "each participant is tested on a model of the others",

@@ -7,7 +7,7 @@ import numpy as np
 
 from footwise.attention.gaze import SATURATION_DPS, GazeGains, rotation_map
 from footwise.records import Map
-from footwise_tools.gaze.looks import Floats, Look, angles_deg, grid_on_plane
+from footwise_tools.gaze.dataset.looks import Floats, Look, angles_deg, grid_on_plane
 
 MIN_LOOKS = 30
 _MAX_GAIN_DEG = 60.0

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from sklearn.svm import LinearSVC
 
 from footwise_tools.export.heads import PaperScaler, Table
-from footwise_tools.gaze.looks import Flags
+from footwise_tools.gaze.dataset.looks import Flags
 
 _MAX_ROWS = 20_000
 _DROPPED_A_ROUND = 0.2

@@ -10,7 +10,7 @@ from footwise.camera import Camera
 from footwise.records import Map, Picture
 from footwise.vision.priority import Difficulty
 from footwise_tools.export.heads import Head, Table
-from footwise_tools.gaze.looks import Flags, Floats
+from footwise_tools.gaze.dataset.looks import Flags, Floats
 
 FOOTHOLD, BOUNDARY = 0, 1
 KINDS = ("foothold", "boundary")

@@ -12,8 +12,8 @@ from footwise.capture.resize import to_size
 from footwise.records import Picture
 from footwise.vision.blur import SHARP_SHARE
 from footwise.vision.quality import PictureMonitor
-from footwise_tools.gaze.head_motion import FOCI, HeadMotion, foci_of_expansion
-from footwise_tools.gaze.looks import (
+from footwise_tools.gaze.dataset.head_motion import FOCI, HeadMotion, foci_of_expansion
+from footwise_tools.gaze.dataset.looks import (
     Flags,
     Floats,
     Labels,

@@ -1,0 +1,1 @@
+"""Reading recordings and stills into looks: pictures with measured gaze."""

@@ -1,0 +1,1 @@
+"""Scoring maps on held-out gaze, beside the baselines."""

@@ -1,0 +1,1 @@
+"""Fitting the priority heads and the gaze model to looks."""
