@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 INSTALLED_SETTINGS = Path("/etc/footwise/settings.toml")
 
@@ -64,3 +65,12 @@ def backbone_options(command: Callable[..., None]) -> Callable[..., None]:
         words = f"A folder with the {role}'s pretrained files. Default: fetch them from the model hub."
         command = click.option(f"--{role}-backbone", type=FOLDER, metavar="DIR", help=words)(command)
     return command
+
+
+def refuse_all_but(*names: str) -> None:
+    """For videos of walks, to which most of a command's options do not apply."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        if given and option.name not in names:
+            raise click.UsageError(f"{option.opts[0]} does not apply to videos of walks.")

@@ -3,13 +3,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from footwise.errors import DataError
 from footwise.ownership import FIGURES, PAGE, PICTURE
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
 from footwise_tools.names import Aliases
-from footwise_tools.options import PATH
+from footwise_tools.options import PATH, refuse_all_but
 from footwise_tools.outputs import check_output
 from footwise_tools.walks.choices import CHOICES, DRAWN, HINDSIGHT, expanded
 
@@ -86,7 +85,7 @@ def command(
     options = LearningOptions(**shared)
     names_gaze = shared["columns"] or shared["manifest"]
     if tests or config or (not names_gaze and (any(map(holds_walks, data)) or all(map(is_bare_video, data)))):
-        _refuse_all_but(
+        refuse_all_but(
             "data",
             "model",
             "config",
@@ -146,14 +145,6 @@ def command(
     if html:
         write_html(evaluation, html)
     _say_written(json_path, csv_path, html)
-
-
-def _refuse_all_but(*names: str) -> None:
-    context = click.get_current_context()
-    for option in context.command.params:
-        given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if given and option.name not in names:
-            raise click.UsageError(f"{option.opts[0]} does not apply to videos of walks.")
 
 
 def _on_walks(
