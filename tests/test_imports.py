@@ -40,7 +40,7 @@ MAY_IMPORT = {
     "motion": {"capture"},
     "mapping": {"motion"},
     "guidance": {"motion", "mapping"},
-    "attention": {"motion", "mapping", "guidance"},
+    "attention": {"vision", "motion", "mapping", "guidance"},
     "output": set(),
     "fieldlog": set(),
     "settings": set(),

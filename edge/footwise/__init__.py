@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from footwise.camera import Camera
     from footwise.capture.sources import open_source
     from footwise.core import Core
-    from footwise.cues import Cue, CueKind, Mode, Reason, State
+    from footwise.cues import Cue, CueKind, Mode, Reason, State, Talk
     from footwise.errors import FootwiseError
     from footwise.records import Frame, Result
     from footwise.settings import Settings, load_settings
@@ -29,6 +29,7 @@ __all__ = [
     "Result",
     "Settings",
     "State",
+    "Talk",
     "load_model",
     "load_settings",
     "open_source",

@@ -6,10 +6,13 @@ from dataclasses import dataclass, fields
 import cv2
 import numpy as np
 
+from footwise.attention.ahead import Glimpse
+from footwise.attention.answer import answer
 from footwise.attention.gaze import GazeGains, predict_gaze
 from footwise.attention.mentions import Attention
+from footwise.attention.quieting import Quieting
 from footwise.camera import Camera
-from footwise.cues import Mode, Reason
+from footwise.cues import Reason
 from footwise.errors import ModelError, SourceError
 from footwise.guidance.arbiter import Call
 from footwise.guidance.decision import Phase
@@ -37,6 +40,7 @@ class Ablation:
     priority: bool = False
     gaze: bool = False
     parallax: bool = False
+    difficulty: bool = False
 
 
 class Core:
@@ -60,6 +64,7 @@ class Core:
         self._gaze_gains = _gaze_gains_of(self._model)
         self._schedule, self._mapper = Schedule(), Mapper()
         self._guide, self._attention = Guide(settings), Attention(settings.wearer.width_m / 2)
+        self._quieting, self._half_width_m = Quieting(), settings.wearer.width_m / 2
         self._t_s = -math.inf
         self._epoch = 0
         self._walk: Walk | None = None
@@ -86,7 +91,7 @@ class Core:
         walk = self._follow(motion)
         gaze = self._gaze(motion)
         if gaze is not None:
-            self._attention.note_gaze(t_s, motion.pose.yaw_deg + bearing_of_deg(gaze, self.camera))
+            self._attention.interest.note_gaze(t_s, motion.pose.yaw_deg + bearing_of_deg(gaze, self.camera))
 
         can_see = quality.problem is None  # a useless picture is no evidence that a hazard has gone
         if self._blur_gate.admit(quality.sharpness, t_s) and can_see:
@@ -94,7 +99,7 @@ class Core:
         mention = None
         for job in self._schedule.jobs(motion, self._tracker.had_to_search):
             if job is Job.PLAN:
-                mention = self._plan(walk, frame.mode) or mention
+                mention = self._plan(walk, frame) or mention
             elif can_see and job is Job.SCENE:
                 self._read_scene(*(self._sharp or (frame.picture, motion)), walk, frame.scene_interval_s)
             elif can_see:
@@ -103,12 +108,13 @@ class Core:
             self._sharp = frame.picture.copy(), motion  # the caller may reuse its buffer
 
         problem = self._sight.problem(motion, walk, self._scene, self.camera, self._lean.is_askew)
-        guidance = self._guide.cue(walk, frame.mode, quality.problem or problem, quality.is_dim, mention)
+        problem = quality.problem or problem
+        guidance = self._guide.cue(walk, frame.mode, problem, quality.is_dim, mention)
         aim = guidance.aim_m and position_of(*guidance.aim_m, self.camera, motion.pose)
         return Result(
             t_s,
             guidance.state,
-            guidance.cue,
+            self._quieting.apply(guidance.cue, frame.acknowledges, walk, self._guide.corridor.sure_hit),
             guidance.steer_deg,
             aim,
             gaze,
@@ -116,7 +122,14 @@ class Core:
             self._scene,
             self._scene_pose,
             self._hazards,
+            self._answer(frame, walk, problem) if frame.asks else None,
         )
+
+    def _answer(self, frame: Frame, walk: Walk, problem: Reason | None) -> str:
+        scene, pose = self._scene, self._scene_pose
+        glimpse = Glimpse(frame.picture, scene, pose, self.camera) if scene and pose else None
+        corridor = self._guide.corridor_along(self._mapper, walk, walk.pose.yaw_deg)
+        return answer(glimpse, problem, walk.pose, self._half_width_m, frame.mode, corridor, self._hazards)
 
     def _follow(self, motion: Motion) -> Walk:
         last = self._walk or Walk(motion.t_s, motion.pose, motion.pose.yaw_deg)
@@ -136,7 +149,9 @@ class Core:
         pose = self._scene_pose = self._tracker.see(scene, motion.pose)
         self._mapper.see(scene, pose, self.camera, walk, interval_s, self._tracker.knows_pitch)
         if not self._without.priority:
-            self._attention.note_scene(scene.priority, pose, self.camera)
+            self._attention.interest.note_scene(scene, pose, self.camera)
+        if not self._without.difficulty:
+            self._attention.terrain.see(picture, scene, pose, self.camera, walk)
 
     def _survey(self, motion: Motion, walk: Walk) -> None:
         stereo = self._tracker.survey()
@@ -145,12 +160,12 @@ class Core:
         if stereo is not None and motion.ground_measured and walk.is_walking and not self._without.parallax:
             self._mapper.survey(stereo, self._tracker.pose(), self.camera, walk)
 
-    def _plan(self, walk: Walk, mode: Mode) -> Call | None:
+    def _plan(self, walk: Walk, frame: Frame) -> Call | None:
         """Searches the map, and returns anything that is worth a mention."""
         self._mapper.map.follow(walk.t_s, walk.pose, walk.bearing_deg)
-        self._guide.plan(self._mapper, walk, mode)
+        self._guide.plan(self._mapper, walk, frame.mode)
         self._hazards = self._mapper.map.hazards(walk.t_s, walk.pose)
-        return self._attention.mention(walk, mode, self._guide, self._mapper, self._hazards)
+        return self._attention.mention(walk, frame.mode, self._guide, self._mapper, self._hazards, frame.talk)
 
     def _gaze(self, motion: Motion) -> tuple[float, float] | None:
         if self._without.gaze:

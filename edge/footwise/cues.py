@@ -11,6 +11,15 @@ class Mode(str, Enum):
     WALK = "walk"
     LOOK = "look"  # for tunnel vision: also points at what the gaze has missed
     CROSSING = "crossing"  # no steering; obstacles are still announced
+    HAZARDS = "hazards"  # indoors, or with a guide or a dog: warnings alone, and never "on course"
+
+
+class Talk(str, Enum):
+    """How much, and how far off, the aid mentions things beside the walk. Warnings are the same at each."""
+
+    QUIET = "quiet"
+    NORMAL = "normal"
+    CHATTY = "chatty"
 
 
 class State(str, Enum):
@@ -58,6 +67,11 @@ class Reason(str, Enum):
     HEAD_HEIGHT = "head_height"  # above the reach of a cane
     STAIRS = "stairs"
     ROAD = "road"
+    ROUGH = "rough"  # smooth ground turns to cobbles, gravel or roots
+
+
+FALLS = (Reason.DROP, Reason.STAIRS)
+"""A stop for these is never quieted. Stairs may lead down."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +107,11 @@ class Cue:
     urgency: float = 0.0  # 0 to 1
     reason: Reason | None = None
     hazard_deg: float | None = None  # for a stop, where the thing is, measured as direction_deg is
+    quiet: bool = False  # a stop that the wearer has acknowledged, of which they are only reminded
+
+    @property
+    def can_be_quieted(self) -> bool:
+        return self.kind is CueKind.STOP and self.reason not in FALLS
 
     @property
     def expires_s(self) -> float:
@@ -100,7 +119,7 @@ class Cue:
 
     @property
     def repeat_s(self) -> float | None:
-        rule = CUE_RULES[self.kind]
+        rule = CUE_RULES[CueKind.NONE if self.quiet else self.kind]
         if rule.repeat_s is None or rule.urgent_repeat_s is None:
             return rule.repeat_s
         return rule.repeat_s + self.urgency * (rule.urgent_repeat_s - rule.repeat_s)

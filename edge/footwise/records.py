@@ -9,7 +9,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.cues import Cue, Mode, Reason, State
+from footwise.cues import Cue, Mode, Reason, State, Talk
 from footwise.pose import Pose
 
 Picture = NDArray[np.uint8]
@@ -41,6 +41,9 @@ class Frame:
     gyro_dps: tuple[float, float, float] | None = None  # yaw, pitch, roll
     mode: Mode = Mode.WALK
     scene_interval_s: float = SCENE_INTERVAL_S
+    talk: Talk = Talk.NORMAL
+    acknowledges: bool = False  # the wearer has just pressed to quiet a stop
+    asks: bool = False  # the wearer has just asked what is ahead
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,3 +96,4 @@ class Result:
     scene: Scene | None  # the latest pass: the same object until the next one
     scene_pose: Pose | None  # where the camera was for that pass
     hazards: tuple[Hazard, ...]
+    answer: str | None = None  # what is ahead, in words, on a frame that asks

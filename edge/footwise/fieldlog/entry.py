@@ -17,10 +17,11 @@ class Entry(Struct, array_like=True, gc=False):
     t_s: float
     core: int
     index: int
-    inputs: tuple[str, float, tuple[float, float, float] | None]  # mode, scene interval, gyro
+    # The frame's mode, scene interval, gyro, talk, acknowledgement and question.
+    inputs: tuple[str, float, tuple[float, float, float] | None, str, bool, bool]
     state: str
-    # The cue's kind, serial, direction, urgency, reason and hazard's direction.
-    cue: tuple[str, int, float | None, float, str | None, float | None]
+    # The cue's kind, serial, direction, urgency, reason, hazard's direction and quietness.
+    cue: tuple[str, int, float | None, float, str | None, float | None, bool]
     steer_deg: float | None
     motion: tuple[float | None, float | None, float | None, float | None]  # heading, yaw, pitch, speed
     gaze: Position | None
@@ -34,8 +35,8 @@ class Entry(Struct, array_like=True, gc=False):
 
     def step(self) -> Step:
         """Outputs are rounded, for size. Inputs are left exact, for replay."""
-        mode, scene_interval_s, gyro_dps = self.inputs
-        kind, serial, cue_deg, urgency, reason, hazard_deg = self.cue
+        mode, scene_interval_s, gyro_dps, talk, acknowledges, asks = self.inputs
+        kind, serial, cue_deg, urgency, reason, hazard_deg, quiet = self.cue
         heading_deg, yaw_dps, pitch_dps, speed_mps = self.motion
         return Step(
             t_s=self.t_s,
@@ -44,11 +45,15 @@ class Entry(Struct, array_like=True, gc=False):
             mode=mode,
             scene_interval_s=scene_interval_s,
             gyro_dps=gyro_dps,
+            talk=talk,
+            acknowledges=acknowledges,
+            asks=asks,
             state=self.state,
             cue=kind,
             cue_serial=serial,
             cue_deg=cue_deg and _rounded(cue_deg),  # often None, which needs no call
             hazard_deg=hazard_deg and _rounded(hazard_deg),
+            quiet=quiet,
             urgency=_rounded(urgency, 100) if urgency else None,
             reason=reason,
             steer_deg=self.steer_deg and _rounded(self.steer_deg),

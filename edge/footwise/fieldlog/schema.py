@@ -54,11 +54,15 @@ class Step(Struct, kw_only=True, omit_defaults=True, gc=False):
     mode: str
     scene_interval_s: float
     gyro_dps: tuple[float, float, float] | None = None
+    talk: str = "normal"
+    acknowledges: bool = False
+    asks: bool = False
     state: str
     cue: str  # as computed, even when a trial withheld it
     cue_serial: int
     cue_deg: float | None = None
     hazard_deg: float | None = None  # for a stop, where the thing is
+    quiet: bool = False  # a stop that the wearer had acknowledged
     urgency: float | None = None
     reason: str | None = None
     steer_deg: float | None = None

@@ -76,15 +76,19 @@ class Guide:
         )
         turn_deg = float(turns_deg[(2 * is_gentle + is_plain).argmax()])
         self._way_deg = walk.bearing_deg + math.copysign(max(abs(turn_deg), _LEAST_STEER_DEG), turn_deg)
-        self._can_steer = bool(is_gentle.any()) and walk.is_walking
+        self._can_steer = bool(is_gentle.any()) and walk.is_walking and mode is not Mode.HAZARDS
+
+    def corridor_along(
+        self, mapper: Mapper, walk: Walk, bearing_deg: float, within_m: float = 0.0
+    ) -> Corridor:
+        """What someone would meet who set off on another bearing."""
+        return self._search.search(mapper.map, replace(walk, bearing_deg=bearing_deg), within_m, None, False)
 
     def _way_back_on_course(self, mapper: Mapper, walk: Walk, within_m: float) -> float | None:
         """A way near the one lately walked, for someone who has turned too far from it."""
         if abs(wrap_deg(walk.course_deg - walk.bearing_deg)) < _OFF_COURSE_DEG:
             return None
-        corridor = self._search.search(
-            mapper.map, replace(walk, bearing_deg=walk.course_deg), within_m, None, False
-        )
+        corridor = self.corridor_along(mapper, walk, walk.course_deg, within_m)
         if corridor.proven_m >= within_m:
             return walk.course_deg
         return walk.course_deg + float(corridor.turns_deg[0]) if len(corridor.turns_deg) else None
@@ -185,7 +189,8 @@ class Guide:
                 return Event.UNSEEN, Reason.NO_PATH
         if proven_s < PROOF_S or mode is Mode.CROSSING:
             return Event.UNPROVEN, None
-        return Event.FREE if walk.is_walking else Event.FREE_AT_REST, None
+        says_go = walk.is_walking and mode is not Mode.HAZARDS
+        return Event.FREE if says_go else Event.FREE_AT_REST, None
 
     def _has_been_told(self, walk: Walk) -> bool:
         """Whether the wearer has stood out a stop for this surface, which they may mean to cross."""

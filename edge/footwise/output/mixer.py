@@ -30,6 +30,7 @@ _VOLUME_SETTING = {
     Signal.HEAD_NOTICE: "notice",
     Signal.DROP: "stop",
     Signal.HEAD_STOP: "stop",
+    Signal.STILL_STOPPED: "stop",
 }
 
 

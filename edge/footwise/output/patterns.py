@@ -50,6 +50,7 @@ _RHYTHMS: dict[Signal, list[_Beat]] = {
     Signal.STOP: _taps(1, 0.4, FULL),
     Signal.DROP: _taps(3, 0.12, FULL),
     Signal.HEAD_STOP: _long_short_long(FULL, _At.ALL),
+    Signal.STILL_STOPPED: _taps(1, 0.15, FIRM),
     # It opens on every motor, since one side alone would at first be felt as a steer.
     Signal.FAULT: [(0.15, FULL, _At.ALL), *[(0.12, FULL, _At.LEFT), (0.12, FULL, _At.RIGHT)] * 2],
     Signal.READY: [*_taps(2, 0.08, FIRM), _GAP, *_taps(1, 0.4, FIRM)],

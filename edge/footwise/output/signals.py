@@ -23,6 +23,7 @@ class Signal(str, Enum):
     STOP = "stop"
     DROP = "drop"
     HEAD_STOP = "head_stop"
+    STILL_STOPPED = "still_stopped"  # a stop that has been acknowledged
     FAULT = "fault"
     # The rest are about the device, not the way ahead.
     READY = "ready"
@@ -72,6 +73,8 @@ class Pulse:
 def signal_of(cue: Cue) -> Signal:
     if cue.reason is Reason.STARTING:
         return Signal.NEUTRAL
+    if cue.quiet:
+        return Signal.STILL_STOPPED
     return _SIGNAL_OF_REASON.get((cue.kind, cue.reason), _SIGNAL_OF_KIND[cue.kind])
 
 

@@ -83,6 +83,7 @@ _SCORES: dict[Signal, Callable[[], list[Samples]]] = {
     Signal.STOP: lambda: [_note(880, 0.2, 1.0, _HARSH)],
     Signal.DROP: lambda: [fall := _note(2000, 0.1, 1.0, _HARSH, to_hz=500), fall],
     Signal.HEAD_STOP: lambda: [_note(1950, 0.24, 1.0, _HOLLOW, flutter_hz=_TRILL_HZ)],
+    Signal.STILL_STOPPED: lambda: [_note(880, 0.07, 0.3, _HARSH)],
     Signal.FAULT: lambda: _tune(1400, 990, 1400, 990, each_s=0.1, level=0.8, timbre=_HOLLOW),
     Signal.READY: lambda: _tune(523, 659, 784, 1047, each_s=0.09, level=0.4),
     Signal.GOODBYE: lambda: _tune(1047, 784, 659, 523, each_s=0.14, level=0.4),

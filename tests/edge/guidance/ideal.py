@@ -111,7 +111,7 @@ class Stroll:
             blank = np.zeros(_SHAPE, np.float32)
             scene = Scene(t_s, blank, blank, blank, blank, None, classes=classes, horizon=None)
             mapper.see(scene, pose, CAMERA, walk, 0.1)
-        self.attention.note_gaze(t_s, pose.yaw_deg)
+        self.attention.interest.note_gaze(t_s, pose.yaw_deg)
         guide.plan(mapper, walk, self.mode)
         mention = self.attention.mention(walk, self.mode, guide, mapper, mapper.map.hazards(t_s, pose))
         return guide.cue(walk, self.mode, self.problem, self.is_dim, mention)

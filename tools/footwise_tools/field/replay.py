@@ -3,15 +3,16 @@
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from footwise.camera import Camera
 from footwise.capture.lens import camera_for
 from footwise.core import Core
-from footwise.cues import Mode
+from footwise.cues import Mode, Talk
 from footwise.errors import LogError
 from footwise.fieldlog.entry import decode_entry, encode_entry
 from footwise.fieldlog.packer import decode_jpeg, entry_of
@@ -23,6 +24,8 @@ from footwise_tools.field.stored import restore_settings
 
 _MOST_STEPS_AHEAD = 6000  # of their pictures, which a mark or a stalled disk writes late
 _NEW_CORE_AFTER_S = 2.0  # of missing pictures: what the old one remembered would be wrong by then
+
+Chosen = TypeVar("Chosen", bound=Enum)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +99,7 @@ class Replay:
             if step.t_s - last.t_s > _NEW_CORE_AFTER_S:
                 self._core = self._new_core(start)
         core, camera = self._core
-        frame = Frame(decode_jpeg(photo.data), step.t_s, step.gyro_dps, _mode(step), step.scene_interval_s)
+        frame = _frame_of(step, photo)
         result = core.step(frame)
         as_logged = decode_entry(encode_entry(entry_of(frame, result, step.core, step.index))).step()
         return Rerun(frame.picture, camera, result, as_logged, self._exact)
@@ -110,10 +113,18 @@ class Replay:
         return Core(camera, settings, self._model), camera
 
 
-def _mode(step: Step) -> Mode:
+def _frame_of(step: Step, photo: Photo) -> Frame:
+    mode, talk = _chosen(Mode, step.mode), _chosen(Talk, step.talk)
+    picture = decode_jpeg(photo.data)
+    return Frame(
+        picture, step.t_s, step.gyro_dps, mode, step.scene_interval_s, talk, step.acknowledges, step.asks
+    )
+
+
+def _chosen(kind: type[Chosen], name: str) -> Chosen:
     try:
-        return Mode(step.mode)
+        return kind(name)
     except ValueError as error:
         raise LogError(
-            f"This log uses the mode {step.mode!r}; install a newer Footwise to replay it."
+            f"This log uses the {kind.__name__.lower()} {name!r}; install a newer Footwise to replay it."
         ) from error

@@ -24,6 +24,7 @@ _REASONS = {
     "passing": "something passing close",
     "head_height": "something at head height",
     "road": "road ahead",
+    "rough": "rough ground ahead",
 }
 _CUES = {"none": "on course", "neutral": "neutral tick", "clear": "all clear"}
 

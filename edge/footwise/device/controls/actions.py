@@ -24,6 +24,7 @@ MODE_WORDS = {
     Mode.WALK: "Walk mode.",
     Mode.LOOK: "Look mode.",
     Mode.CROSSING: "Crossing mode. No steering, and no kerb warnings.",
+    Mode.HAZARDS: "Hazards only. No steering.",
 }
 
 

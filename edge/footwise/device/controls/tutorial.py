@@ -43,6 +43,8 @@ def lessons(settings: Settings) -> list[Step]:
         *_lesson("A pulse after it points to the free side. Here that is left.", Signal.STOP, LEFT_DEG),
         *_lesson("This also means stop. The ground drops away.", Signal.DROP),
         *_lesson("This also means stop. Something is at head height.", Signal.HEAD_STOP),
+        Step("The status button quiets a stop until something changes, but never for a drop or stairs."),
+        *_lesson("This reminds you that a quieted stop still holds.", Signal.STILL_STOPPED),
         *_lesson("This means that what stopped you has gone.", Signal.CLEAR),
         *_lesson("This is a notice. Someone or something is near, on the left.", Signal.NOTICE, LEFT_DEG),
         *_lesson("This notice is for head height, here on the right.", Signal.HEAD_NOTICE, RIGHT_DEG),

@@ -1,0 +1,226 @@
+"""What lies ahead of the wearer's nose: the surface, how far the way is free, and the things around it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from footwise.attention.interest import priority_weight
+from footwise.attention.sentence import Ahead, Sighting, Surface
+from footwise.attention.terrain import ROUGH, difficulty_ahead
+from footwise.camera import Camera
+from footwise.cues import Reason
+from footwise.guidance.corridor import Corridor
+from footwise.mapping.grid import Grid, Mask
+from footwise.pose import Pose, wrap_deg
+from footwise.projection import positions_of
+from footwise.records import Hazard, Picture, Scene, SceneClass
+
+FARTHEST_M = 6.0  # beyond this, a degree of error in the pitch is half a metre
+_STEP_M = 0.1
+_RANGES_M = np.arange(0.5, FARTHEST_M + 2.5, _STEP_M)
+_STANDS = 0.5  # the share of people and other things at which the ground has ended
+_HIDES_STEPS = 8  # of the ground behind it; less is a leaf, a drain or a shadow
+_SURFACE_STEPS = 10  # at the near end of the view, which give the surface
+_MAY_BE, _IS = 0.35, 0.6  # a surface's share, at which the way is no longer free, and at which it is named
+_ONE_THING = 0.2  # neighbouring rays whose ranges differ by less than this share meet one thing
+_LEAST_RAYS = 2
+_ASIDE_M = {Reason.PERSON: 2.5, Reason.OBSTACLE: 1.2}  # further from the line, a thing is not worth words
+_ROADSIDE_M, _ROADSIDE_SHARE = (0.8, 4.0), 0.3
+_SAME_THING_M = 1.0
+_OTHER_SURFACES = {
+    SceneClass.ROAD: (Surface.ROAD, Reason.ROAD),
+    SceneClass.STAIRS: (Surface.STAIRS, Reason.STAIRS),
+    SceneClass.SOFT_GROUND: (Surface.SOFT_GROUND, Reason.PATH_ENDS),
+}
+# What a cane would miss, or could cause a fall, is said first.
+_WEIGHTS = {
+    Reason.DROP: 20.0,
+    Reason.STAIRS: 4.0,
+    Reason.HEAD_HEIGHT: 3.0,
+    Reason.ROAD: 2.0,
+    Reason.PERSON: 1.3,
+}
+_ENDS_THE_WAY_WEIGHT = 5.0
+
+
+@dataclass(frozen=True, slots=True)
+class Glimpse:
+    """A scene, with the picture and the pose that it was read from."""
+
+    picture: Picture
+    scene: Scene
+    pose: Pose
+    camera: Camera
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
+    kind: Reason
+    x_m: float
+    z_m: float
+    is_nearer: bool = False  # its foot is under the view
+
+
+class _Fan:
+    """The scene's classes along rays over the ground, a degree apart. Rows are rays, and columns ranges."""
+
+    def __init__(self, glimpse: Glimpse) -> None:
+        pose, camera, classes = glimpse.pose, glimpse.camera, glimpse.scene.classes
+        half_deg = int(camera.hfov_deg / 2)
+        bearings = np.radians(pose.yaw_deg + np.arange(-half_deg, half_deg + 1))
+        self.x_m = pose.x_m + np.outer(np.sin(bearings), _RANGES_M)
+        self.z_m = pose.z_m + np.outer(np.cos(bearings), _RANGES_M)
+        world_m = np.stack([self.x_m, 0 * self.x_m, self.z_m], axis=-1)
+        positions = positions_of(world_m, camera, pose).reshape(*self.x_m.shape, 2)
+        self.in_view: Mask = np.asarray((np.abs(positions - 0.5) < 0.5).all(axis=-1))
+        x, y = (positions * classes.shape[:0:-1] - 0.5).astype(np.float32).transpose(2, 0, 1)
+        self.classes: Grid = np.array(
+            [cv2.remap(layer, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) for layer in classes]
+        )
+        standing = self.classes[SceneClass.PERSON] + self.classes[SceneClass.OTHER]
+        stands = self.in_view & (np.minimum(standing, _mean_onward(standing)) > _STANDS)
+        self.is_open: Mask = self.in_view & ~np.logical_or.accumulate(stands, axis=1)
+        self._rays = stands.any(axis=1).nonzero()[0]
+        self._feet = stands.argmax(axis=1)[self._rays]
+
+    def standing_things(self) -> Iterator[list[_Found]]:
+        """The foot of each thing, as a place for each ray that meets it."""
+        rays, feet = self._rays, self._feet
+        person, other = (
+            _mean_onward(self.classes[kind])[rays, feet] for kind in (SceneClass.PERSON, SceneClass.OTHER)
+        )
+        is_person = person > other
+        breaks = (
+            (np.diff(rays) > 1) | np.diff(is_person) | (np.abs(np.diff(np.log(_RANGES_M[feet]))) > _ONE_THING)
+        )
+        for run in np.split(np.arange(len(rays)), breaks.nonzero()[0] + 1):
+            if len(run) >= _LEAST_RAYS:
+                kind = Reason.PERSON if is_person[run[0]] else Reason.OBSTACLE
+                yield [
+                    _Found(kind, self.x_m[at], self.z_m[at], not self.is_open[at[0]].any())
+                    for at in zip(rays[run], feet[run], strict=True)
+                ]
+
+
+def look_ahead(
+    glimpse: Glimpse | None,
+    pose: Pose,
+    half_width_m: float,
+    corridor: Corridor | None = None,
+    hazards: Sequence[Hazard] = (),
+) -> Ahead:
+    """With no glimpse, the aid cannot see. The map's `corridor` along the nose and its `hazards` add what a
+    picture does not show: steps, things at head height, and what has passed under the view.
+    """
+    found = [_Found(hazard.kind, hazard.x_m, hazard.z_m) for hazard in hazards if hazard.kind not in _ASIDE_M]
+    if corridor is not None and (hit := corridor.hit) is not None:
+        found.append(_Found(hit.reason, hit.x_m, hit.z_m))
+    if glimpse is None:
+        return Ahead(Surface.UNSEEN, things=_ranked(found, pose, half_width_m, None))
+
+    fan = _Fan(glimpse)
+    right_m, ahead_m = pose.relative_m(pose.yaw_deg, fan.x_m, fan.z_m)
+    for feet in fan.standing_things():
+        found.append(min(feet, key=lambda foot: _remoteness(foot, pose, half_width_m)))
+    surface, free_m, change = _lane(fan, (np.abs(right_m) < half_width_m) & (ahead_m > 0), glimpse)
+    if change is not None:
+        found.append(_Found(change, *pose.place_m(pose.yaw_deg, 0.0, free_m)))
+    for thing in found:
+        aside_m, along_m = pose.relative_m(pose.yaw_deg, thing.x_m, thing.z_m)
+        if abs(aside_m) < half_width_m and along_m > 0:
+            free_m = min(free_m, 0.0 if thing.is_nearer else along_m)
+    if corridor is not None:
+        free_m = min(free_m, corridor.proven_m)
+
+    road = fan.is_open & (fan.classes[SceneClass.ROAD] > _IS)
+    beside = [
+        (_ROADSIDE_M[0] < side * right_m) & (side * right_m < _ROADSIDE_M[1]) & fan.in_view
+        for side in (-1, 1)
+    ]
+    left, right = (bool((road & cells).sum() > _ROADSIDE_SHARE * cells.sum()) for cells in beside)
+    is_level = corridor is not None and corridor.level_m >= free_m
+    return Ahead(surface, free_m, is_level, _ranked(found, pose, half_width_m, glimpse), (left, right))
+
+
+def _lane(fan: _Fan, in_lane: Mask, glimpse: Glimpse) -> tuple[Surface, float, Reason | None]:
+    """The nearest surface in view straight ahead, how far it runs on, and the surface that then ends it."""
+    cells = in_lane & fan.is_open
+    counts = cells.sum(axis=0)
+    steps = counts.nonzero()[0]
+    if len(steps) < _SURFACE_STEPS // 2 or glimpse.scene.problem is not None:
+        return Surface.UNKNOWN, 0.0, None
+    ground = (fan.classes[: SceneClass.PERSON] * cells).sum(axis=1)[:, steps]
+    shares = ground / np.maximum(ground.sum(axis=0), 1e-6)
+    nearest = shares[:, :_SURFACE_STEPS].mean(axis=1)
+    for kind, (surface, _) in _OTHER_SURFACES.items():
+        if nearest[kind] > _IS:
+            return surface, 0.0, None
+    if nearest[SceneClass.FOOTWAY] < 1 - _MAY_BE:
+        is_road = nearest[SceneClass.FOOTWAY] + nearest[SceneClass.ROAD] > 1 - _MAY_BE / 2
+        return Surface.PATH_OR_ROAD if is_road else Surface.UNKNOWN, 0.0, None
+
+    pose = glimpse.pose
+    difficulty = difficulty_ahead(glimpse.picture, glimpse.scene, pose, glimpse.camera, pose.yaw_deg)
+    surface = Surface.ROUGH_PATH if difficulty is not None and difficulty > ROUGH else Surface.PATH
+    is_other = (
+        np.minimum(1 - shares[SceneClass.FOOTWAY], 1 - _mean_onward(shares)[SceneClass.FOOTWAY]) > _MAY_BE
+    )
+    if not is_other.any():
+        return surface, min(float(_RANGES_M[steps[-1]]), FARTHEST_M), None
+    first = int(is_other.argmax())
+    beyond = shares[:, first : first + 2 * _SURFACE_STEPS].mean(axis=1)
+    change = next((reason for kind, (_, reason) in _OTHER_SURFACES.items() if beyond[kind] > _IS), None)
+    end_m = float(_RANGES_M[steps[first]])
+    return surface, min(end_m, FARTHEST_M), change if end_m < FARTHEST_M else None
+
+
+def _ranked(
+    found: list[_Found], pose: Pose, half_width_m: float, glimpse: Glimpse | None
+) -> tuple[Sighting, ...]:
+    """Those worth words, most important first, with one for each thing."""
+
+    def importance(thing: _Found) -> float:
+        right_m = pose.relative_m(pose.yaw_deg, thing.x_m, thing.z_m)[0]
+        weight = _WEIGHTS.get(thing.kind, 1.0) * (
+            _ENDS_THE_WAY_WEIGHT if abs(right_m) < half_width_m else 1.0
+        )
+        if glimpse is not None:
+            weight *= priority_weight(thing.x_m, thing.z_m, glimpse.scene, glimpse.pose, glimpse.camera)
+        return weight / _remoteness(thing, pose, half_width_m)
+
+    kept: list[_Found] = []
+    for thing in sorted(found, key=importance, reverse=True):
+        right_m, ahead_m = pose.relative_m(pose.yaw_deg, thing.x_m, thing.z_m)
+        is_near = 0 < ahead_m < FARTHEST_M + 0.5 and abs(right_m) < _ASIDE_M.get(thing.kind, 2.0)
+        if is_near and not any(_is_same(thing, other) for other in kept):
+            kept.append(thing)
+    return tuple(
+        Sighting(
+            thing.kind,
+            wrap_deg(pose.bearing_to_deg(thing.x_m, thing.z_m) - pose.yaw_deg),
+            None if thing.is_nearer else pose.distance_to_m(thing.x_m, thing.z_m),
+        )
+        for thing in kept
+    )
+
+
+def _is_same(thing: _Found, other: _Found) -> bool:
+    """The network takes parts of a person for an obstacle, so any two that stand together are one."""
+    are_alike = thing.kind is other.kind or {thing.kind, other.kind} <= _ASIDE_M.keys()
+    return are_alike and math.hypot(thing.x_m - other.x_m, thing.z_m - other.z_m) < _SAME_THING_M
+
+
+def _remoteness(thing: _Found, pose: Pose, half_width_m: float) -> float:
+    """Being out of the line of walking counts for much more than being far along it."""
+    right_m, ahead_m = pose.relative_m(pose.yaw_deg, thing.x_m, thing.z_m)
+    return 1 + abs(ahead_m) + 10 * max(abs(right_m) - half_width_m, 0) + 0.1 * abs(right_m)
+
+
+def _mean_onward(values: Grid) -> Grid:
+    """Along each row, the mean of a value and those that follow it."""
+    return np.asarray(
+        cv2.blur(values, (_HIDES_STEPS, 1), anchor=(0, 0), borderType=cv2.BORDER_REPLICATE), np.float32
+    )

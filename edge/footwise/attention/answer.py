@@ -1,0 +1,42 @@
+"""The answer to "What is ahead?", for a wearer and for a photo."""
+
+import math
+from collections.abc import Sequence
+
+from footwise.attention.ahead import Glimpse, look_ahead
+from footwise.attention.sentence import sentence
+from footwise.camera import Camera
+from footwise.cues import Mode, Reason
+from footwise.guidance.corridor import Corridor
+from footwise.motion.ground import down_from_horizon
+from footwise.pose import Pose
+from footwise.records import Hazard, Picture, Scene
+from footwise.settings.walking import WearerSettings
+
+_MOTION_PROBLEMS = (Reason.STARTING, Reason.NO_MOTION, Reason.LOOKING_AWAY)
+"""These leave the picture itself readable, as it must be for someone standing still."""
+
+
+def answer(
+    glimpse: Glimpse | None,
+    problem: Reason | None,
+    pose: Pose,
+    half_width_m: float,
+    mode: Mode,
+    corridor: Corridor,
+    hazards: Sequence[Hazard],
+) -> str:
+    """`problem` is why the aid is unsure. What the map holds is told even when nothing can be seen."""
+    can_see = problem is None or problem in _MOTION_PROBLEMS
+    ahead = look_ahead(glimpse if can_see else None, pose, half_width_m, corridor, hazards)
+    return sentence(ahead, mode is Mode.CROSSING)
+
+
+def answer_for_photo(picture: Picture, scene: Scene, camera: Camera, wearer: WearerSettings) -> str:
+    """The horizon gives the camera's pitch and roll. Without one, it is taken to point as on the wearable."""
+    pitch_deg, roll_deg = wearer.camera_pitch_deg, 0.0
+    if scene.horizon is not None:
+        right, down, ahead = down_from_horizon(scene.horizon, camera).tolist()
+        pitch_deg, roll_deg = -math.degrees(math.asin(ahead)), math.degrees(math.atan2(right, down))
+    pose = Pose(0.0, 0.0, wearer.camera_height_m, 0.0, pitch_deg, roll_deg)
+    return sentence(look_ahead(Glimpse(picture, scene, pose, camera), pose, wearer.width_m / 2))

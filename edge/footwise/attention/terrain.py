@@ -1,0 +1,125 @@
+"""Rough ground: the terrain difficulty of Anantrasirichai et al., measured along the line of walking."""
+
+import math
+from collections import deque
+from statistics import median
+
+import cv2
+import numpy as np
+
+from footwise.camera import Camera
+from footwise.motion.geometry import Floats
+from footwise.motion.walk import Walk
+from footwise.pose import Pose
+from footwise.projection import positions_of, visible_ground_m
+from footwise.records import Picture, Scene, SceneClass
+from footwise.vision.priority import roughness
+
+ROUGH = -15.7  # difficulty; lower finds more gravel, and takes more block paving for cobbles
+_SMOOTH = ROUGH - 1.5  # the gap keeps ground near the threshold from being announced again and again
+_PATCH_FROM_M = (3.0, 7.0)  # as near as is in view, yet in time for a notice; farther, no stone shows
+_PATCH_WIDTH_M, _PATCH_LENGTH_M = 1.4, 2.0
+_PATCH_COLUMNS = 48  # 3 cm each at any range: the scale of stones, and above that of sensor noise
+_LEAST_ROWS = 6
+_GROUND_SHARE, _LEAST_GROUND = 0.7, 0.6  # of a pixel's classes, and of the patch's pixels
+_LOG_GREY = np.log(np.arange(256, dtype=np.float32) + 20)  # the floor keeps noise in the dark small
+_DIAGONAL = np.array([[1, -1], [-1, 1]], np.float32) / 4
+_SAMPLE_EVERY_M, _SAMPLES = 0.5, 3
+_FOOTHOLD_RANGES_M = np.array([2.0, 3.0, 4.0, 5.0])
+_FOOTHOLD_WORTH_M = 1.0  # of extra free way: enough to choose between like ways, and no more
+
+
+def difficulty_ahead(
+    picture: Picture, scene: Scene, pose: Pose, camera: Camera, bearing_deg: float
+) -> float | None:
+    """The logarithm of Eq. 9a on a patch of ground along a bearing, or None if too little of it is in view.
+
+    Three changes keep shadows and paint from counting. Brightness is logarithmic, so shade changes nothing.
+    Only the diagonal band is used, in which a straight edge is faint. What is left of edges is clipped.
+    """
+    from_m = _patch_from_m(camera, pose)
+    if from_m > _PATCH_FROM_M[1]:
+        return None
+    sides_m = (
+        np.array([-0.5, 0.5, 0, 0]) * _PATCH_WIDTH_M,
+        from_m + np.array([0.5, 0.5, 0, 1]) * _PATCH_LENGTH_M,
+    )
+    sides = _in_picture(*pose.place_m(bearing_deg, *sides_m), camera, pose).tolist()
+    (left, _), (right, _), (_, bottom), (_, top) = sides
+    if not 0 <= left < right <= 1:
+        return None
+
+    def cropped(shape: tuple[int, ...]) -> tuple[slice, slice]:
+        rows, columns = shape[:2]
+        return np.s_[
+            int(max(top, 0) * rows) : math.ceil(bottom * rows),
+            int(left * columns) : math.ceil(right * columns),
+        ]
+
+    patch = picture[cropped(picture.shape)]
+    size = _PATCH_COLUMNS, round(_PATCH_COLUMNS * patch.shape[0] / patch.shape[1])
+    if size[1] < _LEAST_ROWS:
+        return None
+    ground = scene.classes[(slice(SceneClass.PERSON), *cropped(scene.classes.shape[1:]))]
+    is_ground = cv2.resize(ground.sum(axis=0) - ground[SceneClass.STAIRS], size)[1:, 1:] > _GROUND_SHARE
+    if np.count_nonzero(is_ground) < _LEAST_GROUND * is_ground.size:
+        return None
+    grey = cv2.resize(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA)
+    high_pass = np.sort(np.abs(cv2.filter2D(cv2.LUT(grey, _LOG_GREY), -1, _DIAGONAL)[1:, 1:][is_ground]))
+    return math.log(roughness(np.minimum(high_pass, 2 * high_pass[len(high_pass) // 2])) + 1e-12)
+
+
+class Terrain:
+    """Follows the difficulty of the ground that the wearer is about to walk on."""
+
+    def __init__(self) -> None:
+        self.is_rough = False
+        self.onset_m: tuple[float, float] | None = None
+        """The x and z at which smooth ground turns rough, until the wearer has been told or is there."""
+        self._was_smooth = False
+        self._samples: deque[float] = deque(maxlen=_SAMPLES)
+        self._sampled_m = self._onset_reached_m = -math.inf
+        self._view: tuple[Scene, Pose, Camera] | None = None
+
+    def see(self, picture: Picture, scene: Scene, pose: Pose, camera: Camera, walk: Walk) -> None:
+        self._view = scene, pose, camera
+        if walk.walked_m > self._onset_reached_m:
+            self.onset_m = None
+        if walk.walked_m - self._sampled_m < _SAMPLE_EVERY_M:
+            return
+        self._sampled_m = walk.walked_m
+        if (sample := difficulty_ahead(picture, scene, pose, camera, walk.bearing_deg)) is None:
+            return
+        self._samples.append(sample)
+        if len(self._samples) < _SAMPLES:
+            return
+        if max(self._samples) < _SMOOTH:
+            self.is_rough, self._was_smooth = False, True
+        elif median(self._samples) > ROUGH and not self.is_rough:
+            self.is_rough = True
+            if self._was_smooth:
+                ahead_m = _patch_from_m(camera, pose)
+                self.onset_m = pose.place_m(walk.bearing_deg, 0.0, ahead_m)
+                self._onset_reached_m = walk.walked_m + ahead_m
+
+    def foothold_worth_m(self, bearings_deg: Floats) -> Floats:
+        """What each way gains, on rough ground, from the foothold priority of the ground along it."""
+        if not self.is_rough or self._view is None:
+            return np.zeros(len(bearings_deg))
+        scene, pose, camera = self._view
+        bearings = np.radians(bearings_deg)
+        x_m, z_m = (np.outer(part(bearings), _FOOTHOLD_RANGES_M).ravel() for part in (np.sin, np.cos))
+        positions = _in_picture(pose.x_m + x_m, pose.z_m + z_m, camera, pose)
+        rows, columns = scene.foothold.shape
+        x, y = (positions.clip(0, 0.999) * (columns, rows)).astype(np.intp).T
+        is_in_view = np.abs(positions[:, 0] - 0.5) < 0.5
+        along = (scene.foothold[y, x] * is_in_view).reshape(len(bearings), -1).mean(axis=1)
+        return np.asarray(_FOOTHOLD_WORTH_M * along / (along.max() + 1e-9), np.float64)
+
+
+def _patch_from_m(camera: Camera, pose: Pose) -> float:
+    return max(visible_ground_m(camera, pose)[0], _PATCH_FROM_M[0])
+
+
+def _in_picture(x_m: Floats, z_m: Floats, camera: Camera, pose: Pose) -> Floats:
+    return positions_of(np.array([x_m, 0 * x_m, z_m]).T, camera, pose)
