@@ -76,7 +76,10 @@ class Journal:
                 self._forget_photos(step.t_s)
 
     def _add_changes(self, step: Step, records: list[Record]) -> None:
-        reason = None if step.state == "guiding" else step.reason
+        # A step's reason is its cue's. Under a stop or a notice, the state keeps the one that it had.
+        reason = self._state.reason if self._state and self._state.state == step.state else None
+        if step.cue in ("unsure", "fault"):
+            reason = step.reason
         if self._state is None or self._state.state != step.state or self._state.reason != reason:
             self._state = StateChange(step.t_s, step.state, reason)
             records.append(self._state)
