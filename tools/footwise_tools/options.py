@@ -57,6 +57,7 @@ model_out_option = click.option(
     metavar="MODEL.onnx",
     help="The model to write. Its card goes beside it.",
 )
+blur_option = click.option("--no-blur", is_flag=True, help="Leave people unblurred in the page's pictures.")
 log_argument = click.argument("log", type=PATH)
 
 

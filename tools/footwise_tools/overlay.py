@@ -38,36 +38,43 @@ def draw_result(picture: Picture, result: Result, camera: Camera) -> Picture:
     scale = LONG_SIDE_PX / max(picture.shape[:2])
     size = (round(picture.shape[1] * scale / 2) * 2, round(picture.shape[0] * scale / 2) * 2)
     canvas = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR), np.uint8)
-    pose = result.motion.pose
-    if result.scene is not None and result.scene_pose is not None:
-        layers = (result.scene.priority, result.scene.path)
-        canvas = draw_maps(canvas, *(carried(layer, camera, result.scene_pose, pose) for layer in layers))
-
-    def pixel(position: tuple[float, float]) -> tuple[int, int]:
-        return round(position[0] * size[0]), round(position[1] * size[1])
-
-    for hazard in result.hazards:
-        if abs(math.remainder(pose.bearing_to_deg(hazard.x_m, hazard.z_m) - pose.yaw_deg, 360)) < 80:
-            ends_m = [(hazard.x_m, 0, hazard.z_m), (hazard.x_m, -hazard.top_m, hazard.z_m)]
-            foot, top = (pixel((x, y)) for x, y in positions_of(ends_m, camera, pose))
-            colour = _AMBER if hazard.kind in (Reason.DROP, Reason.RISE) else _RED
-            cv2.line(canvas, foot, top, colour, 2, cv2.LINE_AA)
-            cv2.circle(canvas, foot, 5, colour, cv2.FILLED, cv2.LINE_AA)
-    if result.steer_deg is not None:
-        # The aim itself is often under the view, so its direction is drawn out to ground that shows.
-        reach_m = min(visible_ground_m(camera, pose)[0], _FARTHEST_AIM_M) + 1
-        aim = pixel(position_of(*pose.place_m(pose.yaw_deg + result.steer_deg, 0.0, reach_m), camera, pose))
-        cv2.line(canvas, pixel((0.5, 1)), aim, _WHITE, 2, cv2.LINE_AA)
-        cv2.drawMarker(canvas, aim, _WHITE, cv2.MARKER_DIAMOND, 18, 3, cv2.LINE_AA)
+    canvas = draw_guidance(canvas, result, camera, with_priority=True)
     if result.gaze is not None:
-        cv2.circle(canvas, pixel(result.gaze), 12, _BLACK, 5, cv2.LINE_AA)
-        cv2.circle(canvas, pixel(result.gaze), 12, _CYAN, 2, cv2.LINE_AA)
+        cv2.circle(canvas, _pixel(result.gaze, canvas), 12, _BLACK, 5, cv2.LINE_AA)
+        cv2.circle(canvas, _pixel(result.gaze, canvas), 12, _CYAN, 2, cv2.LINE_AA)
     canvas[:_BANNER_PX] //= 4
     colour = _CUE_COLOURS.get(result.cue.kind, _GREY)
     cv2.putText(
         canvas, cue_words(result.cue), (10, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.7, colour, 2, cv2.LINE_AA
     )
     return canvas
+
+
+def draw_guidance(picture: Picture, result: Result, camera: Camera, with_priority: bool = False) -> Picture:
+    """A copy of the frame with the path, the hazards and the aim."""
+    pose, canvas = result.motion.pose, picture.copy()
+    if result.scene is not None and result.scene_pose is not None:
+        layers = (result.scene.priority * with_priority, result.scene.path)
+        canvas = draw_maps(canvas, *(carried(layer, camera, result.scene_pose, pose) for layer in layers))
+    for hazard in result.hazards:
+        if abs(math.remainder(pose.bearing_to_deg(hazard.x_m, hazard.z_m) - pose.yaw_deg, 360)) < 80:
+            ends_m = [(hazard.x_m, 0, hazard.z_m), (hazard.x_m, -hazard.top_m, hazard.z_m)]
+            foot, top = (_pixel((x, y), canvas) for x, y in positions_of(ends_m, camera, pose))
+            colour = _AMBER if hazard.kind in (Reason.DROP, Reason.RISE) else _RED
+            cv2.line(canvas, foot, top, colour, 2, cv2.LINE_AA)
+            cv2.circle(canvas, foot, 5, colour, cv2.FILLED, cv2.LINE_AA)
+    if result.steer_deg is not None:
+        # The aim itself is often under the view, so its direction is drawn out to ground that shows.
+        reach_m = min(visible_ground_m(camera, pose)[0], _FARTHEST_AIM_M) + 1
+        spot_m = pose.place_m(pose.yaw_deg + result.steer_deg, 0.0, reach_m)
+        aim = _pixel(position_of(*spot_m, camera, pose), canvas)
+        cv2.line(canvas, _pixel((0.5, 1), canvas), aim, _WHITE, 2, cv2.LINE_AA)
+        cv2.drawMarker(canvas, aim, _WHITE, cv2.MARKER_DIAMOND, 18, 3, cv2.LINE_AA)
+    return canvas
+
+
+def _pixel(position: tuple[float, float], canvas: Picture) -> tuple[int, int]:
+    return round(position[0] * canvas.shape[1]), round(position[1] * canvas.shape[0])
 
 
 def draw_maps(picture: Picture, priority: Map, path: Map) -> Picture:

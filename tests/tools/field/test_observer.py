@@ -3,12 +3,12 @@ from scipy.stats import binomtest
 
 from footwise.errors import DataError
 from footwise.fieldlog.reader import find_walks
-from footwise.fieldlog.schema import CUED, SILENT, TrialEnd
+from footwise.fieldlog.schema import CUED, SILENT, Health, Mark, TrialEnd
 from footwise.fieldlog.trial import start_trial
 from footwise.settings.log import TrialSettings
 from footwise_tools.field.arms import rate_ratio, tally_arms
 from footwise_tools.field.observer import read_observations
-from footwise_tools.field.summary import Summary
+from footwise_tools.field.summary import WalkSummary
 from tests.edge.fieldlog.made_up import write_live_walk
 
 
@@ -21,7 +21,7 @@ def trials(tmp_path_factory):
         write_live_walk(
             folder, [[1000 + step / 4 for step in range(400)]], [trial, TrialEnd(1085.0, "button")]
         )
-    return [Summary(walk) for walk in find_walks(folder)]
+    return [WalkSummary(walk) for walk in find_walks(folder)]
 
 
 def read(tmp_path, text, summaries):
@@ -83,3 +83,39 @@ def test_the_interval_is_the_exact_conditional_one(count, other):
     expected = [count / other * 2, low / (1 - low) * 2, high / (1 - high) * 2]
     assert rate_ratio(count, 60, other, 120) == pytest.approx(expected)
     assert rate_ratio(0, 60, 0, 120) is None
+
+
+@pytest.fixture(scope="module")
+def lessons(tmp_path_factory):
+    """Two ordinary walks. Each is ready at 1002 s, and the first has a mark at 1012 s."""
+    folder = tmp_path_factory.mktemp("lessons")
+    for events in ([Mark(1012.0)], []):
+        write_live_walk(folder, [[1002 + step / 4 for step in range(160)]], [Health(1000.0), *events])
+    return [WalkSummary(walk) for walk in find_walks(folder)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("time,note\n0:20,hesitated\n", [(1022, "note", "hesitated")]),
+        (
+            "time,event,note\n20,Lost the wall,\n25,Contact,bin\n",
+            [(1022, "Lost the wall", ""), (1027, "contact", "bin")],
+        ),
+        ("time,event\n14:00:05,sync\n14:00:25,veer\n", [(1022, "veer", "")]),
+        ("time,event\n14:00:15,mark\n14:00:25,veer\n", [(1012, "mark", ""), (1022, "veer", "")]),
+    ],
+    ids=["notes alone", "own words", "sync", "the mark button"],
+)
+def test_a_lesson_is_timed_from_when_the_aid_was_ready_or_from_a_mark(tmp_path, lessons, text, expected):
+    (events,) = read(tmp_path, text, lessons[:1]).values()
+    assert [(seen.t_s, seen.kind, seen.note) for seen in events] == expected
+
+
+def test_notes_on_several_lessons_must_name_their_walk(tmp_path, lessons, trials):
+    with pytest.raises(DataError, match="more than one walk fits; name its folder"):
+        read(tmp_path, "time,note\n5,a\n", lessons)
+    name = lessons[1].walk.name
+    assert list(read(tmp_path, f"walk,time,note\n{name},5,a\n", [*trials, *lessons])) == [lessons[1]]
+    with pytest.raises(DataError, match="no press of the mark button"):
+        read(tmp_path, f"walk,time,event\n{name},5,mark\n", lessons)

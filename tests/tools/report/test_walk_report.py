@@ -1,12 +1,15 @@
 import html
 import re
+from dataclasses import replace
 
 import pytest
 
-from footwise.fieldlog.schema import Control, Fault, Health, Mark, Timing, TrialEnd
+from footwise.cues import State
+from footwise.fieldlog.schema import Control, Fault, Health, Mark, StateChange, Timing, TrialEnd
 from footwise.fieldlog.trial import start_trial
 from footwise.settings.log import TrialSettings
 from footwise_tools.report import walks
+from tests.edge.fieldlog import made_up
 from tests.edge.fieldlog.made_up import write_live_walk, write_walk
 from tests.tools.report.browser import audit, opened
 
@@ -111,3 +114,40 @@ def test_the_report_is_private_and_never_replaces_the_log(tmp_path, report, foot
     before = segment.read_bytes()
     assert footwise("report", tmp_path, "--out", segment).exit_code == 1
     assert segment.read_bytes() == before
+
+
+def cards_of(page):
+    cards = re.findall(r'<li id="event-.*?</li>', page, re.DOTALL)
+    return [" ".join(html.unescape(re.sub("<[^>]*>", " ", card)).split()) for card in cards]
+
+
+def test_a_lesson_lists_its_events_with_the_observers_notes_among_them(tmp_path, footwise):
+    write_walk(tmp_path / "log", 13, pictures="walk")
+    (tmp_path / "seen.csv").write_text("time,note\n0:09,halted at once\n")
+    footwise("report", tmp_path / "log", "--out", tmp_path / "a.html", "--observer", tmp_path / "seen.csv")
+    page = (tmp_path / "a.html").read_text()
+    notice, doubt, stop, note = cards_of(page)
+    assert notice.startswith("0:04.0 Notice: something at head height It was to the right.")
+    assert doubt.startswith("0:05.0 Unsure: too dark This lasted 1.0 s.")
+    assert stop.endswith("The wearer then walked straight through it, by the aid's own tracking.")
+    assert "“halted at once”" in note
+    assert "stop (obstacle)" in note
+    assert "under a stop for 8% of the time" in page
+    assert page.count('alt="The view at') == 4
+    assert "People are blurred" in page
+    assert "Silent trial" not in page
+
+
+def test_a_stop_that_sounds_in_doubt_is_not_the_reason_for_the_doubt(tmp_path, footwise, monkeypatch):
+    def in_doubt(t_s):
+        result = usual(5.0 if t_s < 1 else 8.0)
+        return replace(result, t_s=t_s, state=State.UNSURE)
+
+    usual = made_up.result_at
+    monkeypatch.setattr(made_up, "result_at", in_doubt)
+    write_walk(tmp_path / "log", 4)
+    footwise("report", tmp_path / "log", "--out", tmp_path / "a.html")
+    page = (tmp_path / "a.html").read_text()
+    assert "Its main reason was: too dark." in page
+    assert [row[0] for row in rows_of(page, "Why it was unsure")] == ["too dark"]
+    assert [change.reason for change in made_up.read_walk(tmp_path / "log", StateChange)[1]] == ["dark"]

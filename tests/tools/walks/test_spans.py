@@ -47,9 +47,12 @@ def test_any_spans_survive_a_spreadsheet_with_decimal_commas(tmp_path_factory, r
         (HEADINGS + "0,1,clear\n1,2,obstacel\n", "line 3: 'obstacel' is not a label"),
         (HEADINGS + "0,1,\n", "line 2: '' is not a label"),
         (HEADINGS + "3,1,clear\n", "line 2: the span runs from 3 s to 1 s"),
-        (HEADINGS + "0,,clear\n", "line 2: to_s needs the seconds"),
+        (HEADINGS + "0,,clear\n", "line 2: '' is not a time; write every to_s as"),
         (HEADINGS + "-1,inf,clear\n", "line 2: from_s needs the seconds"),
-        (HEADINGS + "0:01,0:03,clear\n", "line 2: '0:01' under 'from_s' is not a number"),
+        (
+            HEADINGS + "00:01:00,00:03:00,clear\n00:05:00,00:09:00,drop\n",
+            "line 3: every time is in whole minutes",
+        ),
         (HEADINGS + "0,1,near,a pole, on the left\n", "line 2: there are more cells than headings"),
         (HEADINGS + '0,1,near,"a pole\n1,2,drop,\n', "line 3: a note takes in the row '1,2,drop,'"),
         ("from_s,until,label\n0,1,clear\n", "has no column 'to_s'"),
@@ -90,3 +93,8 @@ def test_a_broken_clips_csv_is_refused(tmp_path, rows, said):
     (tmp_path / "clips.csv").write_text(f"clip,road_side,hfov_deg\n{rows}\n")
     with pytest.raises(DataError, match=said):
         find_clips([clip_with(tmp_path, HEADINGS)])
+
+
+def test_times_may_be_written_as_a_video_player_shows_them(tmp_path):
+    (tmp_path / "walk.csv").write_text("from,to,label\n0,0:42,clear\n0:42,1:05.5,drop\n")
+    assert read_spans(tmp_path / "walk.csv") == (Span(0, 42, "clear"), Span(42, 65.5, "drop"))

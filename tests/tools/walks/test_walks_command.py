@@ -73,10 +73,13 @@ def test_the_page_is_private_and_shows_the_missed_hazard_with_its_note_as_text(r
     assert (out / "walks.html").stat().st_mode & 0o777 == 0o600
     with opened(out / "walks.html") as page:
         assert page.locator("script, i").count() == 0
-        first = page.locator("figure").first
-        assert NAME in first.inner_text()
+        assert page.get_by_role("heading", name=f"In {NAME}").is_visible()
+        first = page.locator(".events .missed").first
+        first.scroll_into_view_if_needed()
         assert NOTE in first.inner_text()
-        assert first.locator("img").evaluate("picture => picture.naturalWidth") > 0
+        assert (
+            first.locator("img").evaluate("picture => picture.decode().then(() => picture.naturalWidth)") > 0
+        )
 
 
 def test_the_page_is_accessible(run, out):
@@ -131,7 +134,6 @@ def test_the_settings_reach_the_aid(footwise, walks, tmp_path):
         ("from_s,to_s,label\n", ["--reference"], "--reference does not apply to videos of walks"),
         ("from_s,to_s,label\n", ["--model", "absent.onnx"], "absent.onnx"),
         (None, ["--test", "shake"], "has no table of spans or gaze; put walk.csv beside it"),
-        (None, [], "--test hindsight"),
         ("time,x,y\n", [], "has no times under 'time'"),
     ],
 )

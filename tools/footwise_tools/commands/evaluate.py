@@ -8,7 +8,7 @@ from footwise.errors import DataError
 from footwise.ownership import FIGURES, PAGE, PICTURE
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
 from footwise_tools.names import Aliases
-from footwise_tools.options import PATH, refuse_all_but
+from footwise_tools.options import PATH, blur_option, refuse_all_but
 from footwise_tools.outputs import check_output
 from footwise_tools.walks.choices import CHOICES, DRAWN, HINDSIGHT, expanded
 
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     "--html",
     type=PATH,
     metavar="FILE",
-    help="Write a page. Walks: with the worst moments. Gaze: with ROC curves and example maps.",
+    help="Write a page. Walks: a review, with each event's picture. Gaze: with ROC curves and example maps.",
 )
 @click.option(
     "--folds",
@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     help=f"Walks: an extra test, as often as wanted. One of {', '.join(CHOICES)}.",
 )
 @click.option("--config", type=PATH, metavar="FILE", help="Walks: the aid's settings, in TOML.")
+@blur_option
 @recording_options
 @learning_options
 def command(
@@ -67,16 +68,18 @@ def command(
     compare_features: bool,
     tests: tuple[str, ...],
     config: Path | None,
+    no_blur: bool,
     **shared: Any,
 ) -> None:
-    """Score the aid on real walks, or a model on outlines or gaze, beside baselines.
+    """Review the aid on videos of walks, or score a model on outlines or gaze.
 
-    Videos that each have a NAME.csv of spans (from_s,to_s,label) score the whole aid. Outlines score the
-    path, and gaze the priority map: give those as for 'footwise train'. DATA is all of one kind.
+    A video is judged by where its filmer went next, and by its NAME.csv of spans (from_s,to_s,label) if it
+    has one. Outlines score the path, and gaze the priority map: give those as for 'footwise train'. DATA is
+    all of one kind.
     """
     from footwise_tools.figure_table import Figure, save_figures
     from footwise_tools.saving import table_signature
-    from footwise_tools.walks.clips import holds_walks, is_bare_video
+    from footwise_tools.walks.clips import holds_bare_videos, holds_walks
 
     check_output(json_path, FIGURES, ".json")
     check_output(csv_path, table_signature(Figure._fields), ".csv")
@@ -84,7 +87,8 @@ def command(
     check_output(sheet, PICTURE, ".png", ".jpg", ".jpeg")
     options = LearningOptions(**shared)
     names_gaze = shared["columns"] or shared["manifest"]
-    if tests or config or (not names_gaze and (any(map(holds_walks, data)) or all(map(is_bare_video, data)))):
+    are_walks = not names_gaze and (any(map(holds_walks, data)) or all(map(holds_bare_videos, data)))
+    if tests or config or no_blur or are_walks:
         refuse_all_but(
             "data",
             "model",
@@ -93,12 +97,13 @@ def command(
             "json_path",
             "csv_path",
             "html",
+            "no_blur",
             "keep_names",
             "hfov",
             "jobs",
             "cache",
         )
-        _on_walks(data, model, config, expanded(tests), json_path, csv_path, html, options)
+        _on_walks(data, model, config, expanded(tests), json_path, csv_path, html, not no_blur, options)
         return
     outlines, gaze = split_data(data)
     if outlines and (absent := [path for path in gaze if not path.exists()]):
@@ -155,21 +160,23 @@ def _on_walks(
     json_path: Path | None,
     csv_path: Path | None,
     html: Path | None,
+    blurs: bool,
     options: LearningOptions,
 ) -> None:
     from footwise.settings import load_settings, with_hfov
     from footwise_tools.figure_table import save_figures
+    from footwise_tools.report.pictures import MOST_PICTURES
     from footwise_tools.saving import save_json
     from footwise_tools.walks.clips import find_clips
     from footwise_tools.walks.evaluation import figures, gather
-    from footwise_tools.walks.page import write_page
-    from footwise_tools.walks.running import Plan, run_clips
+    from footwise_tools.walks.review import Pictures
+    from footwise_tools.walks.running import RunPlan, reviews_of, run_clips
     from footwise_tools.walks.words import lines
 
-    plan = Plan(with_hfov(load_settings(config), options.hfov), model, tests, options.jobs, options.cache)
-    clips = find_clips(paths, options.keep_names)
-    if not tests & {HINDSIGHT, *DRAWN}:  # only these need no spans
-        labelled = [clip for clip in clips if clip.has_table]
+    settings, clips = with_hfov(load_settings(config), options.hfov), find_clips(paths, options.keep_names)
+    labelled = [clip for clip in clips if clip.has_table]
+    reviews = bool(html) or not (labelled or tests)
+    if not (reviews or tests & {HINDSIGHT, *DRAWN}):  # only these need no spans
         if not labelled:
             raise DataError(
                 f"{clips[0].full_name} has no table of spans or gaze; put {clips[0].name}.csv beside it, "
@@ -179,14 +186,23 @@ def _on_walks(
             if not clip.has_table:
                 click.echo(f"Left out: {clip.full_name} has no table of spans.", err=True)
         clips = labelled
+    pictures = Pictures(max(MOST_PICTURES // len(clips), 1) if html else 0, blurs)
+    plan = RunPlan(settings, model, tests, options.jobs, options.cache, pictures if reviews else None)
     outcomes = run_clips(clips, plan)
     findings = gather(outcomes, tests)
-    click.echo("\n".join(lines(findings)))
+    if reviews:
+        from footwise_tools.walks.review_words import review_sentences
+
+        click.echo("\n".join(review_sentences(reviews_of(outcomes))))
+    if labelled or tests:
+        click.echo("\n".join(lines(findings)))
     if json_path:
         save_json(findings, json_path)
     if csv_path:
         save_figures(figures(findings), csv_path)
     if html:
+        from footwise_tools.walks.page import write_page
+
         write_page(findings, outcomes, plan, html)
     for clip in clips if (json_path or html) and not options.keep_names else ():
         click.echo(f"In the files, {clip.label} is {clip.full_name}.", err=True)

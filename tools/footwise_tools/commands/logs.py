@@ -89,9 +89,9 @@ def export(log: Path, out: Path, observer: Path | None, every: float) -> None:
     walks, observations = find_walks(log), {}
     if observer is not None:
         from footwise_tools.field.observer import read_observations
-        from footwise_tools.field.summary import Summary
+        from footwise_tools.field.summary import WalkSummary
 
-        observed = read_observations(observer, [Summary(walk) for walk in walks])
+        observed = read_observations(observer, [WalkSummary(walk) for walk in walks])
         observations = {summary.walk: events for summary, events in observed.items()}
     for path in export_tables(walks, out, observations, spare=observer):
         click.echo(f"Wrote {path}")

@@ -3,22 +3,23 @@ from pathlib import Path
 import click
 
 from footwise_tools.field.private import owner_only, refuse_segment_names
-from footwise_tools.options import PATH, log_argument
+from footwise_tools.options import PATH, blur_option, log_argument
 
 
 @click.command("report")
 @log_argument
 @click.option("--out", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
-@click.option("--observer", type=PATH, metavar="CSV", help="An observer's events, to compare a trial's arms.")
+@click.option("--observer", type=PATH, metavar="CSV", help="An observer's notes on a lesson or a trial.")
+@blur_option
 @owner_only()
-def command(log: Path, out: Path, observer: Path | None) -> None:
+def command(log: Path, out: Path, observer: Path | None, no_blur: bool) -> None:
     """Explain logged walks in one accessible page.
 
     LOG is a log folder, a folder of those, or one walk.
     """
     from footwise.fieldlog.reader import find_walks
     from footwise.ownership import PAGE, writing
-    from footwise_tools.field.summary import Summary
+    from footwise_tools.field.summary import WalkSummary
     from footwise_tools.field.words import loss_sentences
     from footwise_tools.outputs import Outputs
     from footwise_tools.report.walks import render_walks
@@ -28,12 +29,13 @@ def command(log: Path, out: Path, observer: Path | None) -> None:
     refuse_segment_names(out)
     Outputs(out).refuse_to_overwrite(observer)
     with writing(out, PAGE) as scratch:
-        summaries, observations = [Summary(walk) for walk in walks], {}
+        summaries, observations = [WalkSummary(walk) for walk in walks], {}
         if observer is not None:
             from footwise_tools.field.observer import read_observations
 
             observations = read_observations(observer, summaries)
-        scratch.write_text(render_walks(summaries, observations), encoding="utf-8")
+        with scratch.open("wb") as file:
+            file.writelines(render_walks(summaries, observations, blurs=not no_blur))
     for walk in walks:
         if walk.loss:
             click.echo(printable(f"{walk.name}: {' '.join(loss_sentences(walk))}"), err=True)

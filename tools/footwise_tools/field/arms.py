@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from footwise.fieldlog.schema import CUED, SILENT
 from footwise_tools.field.observer import Observation
-from footwise_tools.field.summary import Summary
+from footwise_tools.field.summary import WalkSummary
 
 _TAIL = 0.025  # of a 95% interval
 
@@ -18,14 +18,14 @@ class Arm:
     counts: Counter[str] = field(default_factory=Counter)  # of computed cues and observed events, by kind
 
 
-def tally_arms(trials: dict[Summary, list[Observation]]) -> dict[str, Arm]:
+def tally_arms(trials: dict[WalkSummary, list[Observation]]) -> dict[str, Arm]:
     arms = {CUED: Arm(), SILENT: Arm()}
     for summary, observations in trials.items():
-        for span in summary.spans:
-            if arm := arms.get(span.first.arm or ""):
-                arm.duration_s += span.duration_s
-                arm.unsure_s += span.duration_s * (span.first.state == "unsure")
-                arm.counts[span.first.cue] += span.starts_cue
+        for spell in summary.spells:
+            if arm := arms.get(spell.first.arm or ""):
+                arm.duration_s += spell.duration_s
+                arm.unsure_s += spell.duration_s * (spell.first.state == "unsure")
+                arm.counts[spell.first.cue] += spell.starts_cue
         for observation in observations:
             if arm := arms.get(observation.arm or ""):
                 arm.counts[observation.kind] += 1

@@ -1,6 +1,7 @@
 """A walk boiled down, in one pass over its log. Times are on the log's clock."""
 
 from array import array
+from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
@@ -19,6 +20,8 @@ from footwise.fieldlog.schema import (
     Walk,
 )
 from footwise.settings.log import LogSettings
+from footwise_tools.field.events import CueFrame, EventFinder
+from footwise_tools.field.moves import DeadReckoning
 
 NO_FRAMES = "no frames"
 _LONGEST_LIVE_FRAME_S = 0.5  # past this the aid was alarming, whatever its last cue had been
@@ -26,7 +29,7 @@ _RECENT_MAPS = 20
 
 
 @dataclass(slots=True)
-class Span:
+class Spell:
     """A stretch over which nothing changed."""
 
     first: Step
@@ -39,7 +42,7 @@ class Span:
 
 
 @dataclass(slots=True)
-class Moment:
+class MarkedMoment:
     mark: Mark
     maps: Maps | None
 
@@ -55,13 +58,13 @@ class Series:
             self.values.append(value)
 
 
-class Summary:
+class WalkSummary:
     def __init__(self, walk: WalkReader) -> None:
         self.walk = walk
         self.header: Walk | None = None
         self.cores: dict[int, CoreStart] = {}
-        self.spans: list[Span] = []
-        self.moments: list[Moment] = []
+        self.spells: list[Spell] = []
+        self.marks: list[MarkedMoment] = []
         self.faults: list[Fault] = []
         self.controls: list[Control] = []
         self.health: list[Health] = []
@@ -72,12 +75,30 @@ class Summary:
         self.timings_ms: dict[str, Series] = {}
         self._last: Step | None = None
         self._recent_maps: deque[Maps] = deque(maxlen=_RECENT_MAPS)
+        self._finder, self._reckoning = EventFinder(), DeadReckoning()
         self._read()
+        self.events, self.tracks = self._finder.events(), self._reckoning.tracks()
+
+    @property
+    def sync_s(self) -> float:
+        """When an observer's stopwatch starts: at a trial's beep, or else when the aid is ready."""
+        if self.trial:
+            return self.trial.t_s
+        return self.spells[0].first.t_s if self.spells else self.walk.start_s
+
+    def spells_between(self, from_s: float, to_s: float) -> list[Spell]:
+        first = bisect_left(self.spells, from_s, key=lambda spell: spell.end_s)
+        return self.spells[first : bisect_right(self.spells, to_s, key=lambda spell: spell.first.t_s)]
+
+    def step_at(self, t_s: float) -> Step | None:
+        """The first frame of the spell that holds this time. None where the log has no frames."""
+        spells = self.spells_between(t_s, t_s)
+        return spells[-1].first if spells else None
 
     def seconds_by_state(self) -> dict[str, float]:
         seconds: defaultdict[str, float] = defaultdict(float)
-        for span in self.spans:
-            seconds[span.first.state] += span.duration_s
+        for spell in self.spells:
+            seconds[spell.first.state] += spell.duration_s
         seconds[NO_FRAMES] = max(self.walk.duration_s - sum(seconds.values()), 0.0)
         return seconds
 
@@ -98,7 +119,7 @@ class Summary:
                 case CoreStart():
                     self.cores[record.core] = record
                 case Mark():
-                    self.moments.append(Moment(record, self._maps_near(record.t_s)))
+                    self.marks.append(MarkedMoment(record, self._maps_near(record.t_s)))
                 case Fault():
                     self.faults.append(record)
                 case Control():
@@ -120,13 +141,26 @@ class Summary:
         self.frame_count += 1
         self.work_ms.add(step.t_s, step.work_ms)
         self.latency_ms.add(step.t_s, step.latency_ms)
+        self._reckoning.add(step.t_s, step.yaw_dps, step.heading_deg, step.speed_mps)
+        follows = last is not None and _follows(step, last)
+        if not follows:
+            self._finder.break_off()
+        self._finder.add(
+            CueFrame(
+                step.t_s,
+                step.cue,
+                step.cue_serial,
+                step.reason,
+                step.cue_deg,
+                step.hazard_deg,
+                step.speed_mps,
+            )
+        )
         if last is None or last.core != step.core:
-            self.spans.append(Span(step, step.t_s, starts_cue=True))
+            self.spells.append(Spell(step, step.t_s, starts_cue=True))
             return
-        stalled = step.latency_ms is not None and step.t_s - last.t_s > _LONGEST_LIVE_FRAME_S
-        follows = step.index == last.index + 1 and not stalled
         if follows:
-            self.spans[-1].end_s = step.t_s
+            self.spells[-1].end_s = step.t_s
         new_cue = step.cue_serial != last.cue_serial or step.cue != last.cue
         turned = ((step.cue_deg or 0) > 0) != ((last.cue_deg or 0) > 0)
         if (
@@ -135,4 +169,9 @@ class Summary:
             or not follows
             or (step.state, step.reason, step.arm) != (last.state, last.reason, last.arm)
         ):
-            self.spans.append(Span(step, step.t_s, new_cue))
+            self.spells.append(Spell(step, step.t_s, new_cue))
+
+
+def _follows(step: Step, last: Step) -> bool:
+    stalled = step.latency_ms is not None and step.t_s - last.t_s > _LONGEST_LIVE_FRAME_S
+    return (step.core, step.index) == (last.core, last.index + 1) and not stalled

@@ -1,19 +1,20 @@
 """What the aid saw and said around each mark."""
 
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from footwise.fieldlog.schema import Maps
-from footwise_tools.field.summary import Moment, Summary
+from footwise_tools.field.maps import blank_picture, draw_logged_maps
+from footwise_tools.field.summary import MarkedMoment, WalkSummary
 from footwise_tools.field.words import given_words
+from footwise_tools.report.log_events import Album
 from footwise_tools.report.page import image_uri
-from footwise_tools.report.tables import Table
+from footwise_tools.report.tables import WordTable
 from footwise_tools.wording import clock, length
 
 _PICTURE_OFFSETS_S = (-4, -2, 0)  # the wearer presses after whatever happened
-_PICTURE_TOLERANCE_S = 0.5
 _MAP_SCALE = 16
 
 
@@ -21,24 +22,22 @@ _MAP_SCALE = 16
 class MomentView:
     title: str
     note: str
-    said: Table
+    said: WordTable
     pictures: list[tuple[str, str, str]]  # each with its description and its caption
 
 
-def view_moment(summary: Summary, moment: Moment, with_pictures: bool) -> MomentView:
+def view_moment(summary: WalkSummary, moment: MarkedMoment, album: Album | None) -> MomentView:
     mark = moment.mark
     before_s, after_s = summary.mark_window_s()
-    first = bisect_left(summary.spans, mark.t_s - before_s, key=lambda span: span.end_s)
-    last = bisect_right(summary.spans, mark.t_s + after_s, key=lambda span: span.first.t_s)
     rows = [
-        (_offset_words(span.first.t_s - mark.t_s), given_words(span.first), length(span.duration_s))
-        for span in summary.spans[first:last]
+        (_offset_words(spell.first.t_s - mark.t_s), given_words(spell.first), length(spell.duration_s))
+        for spell in summary.spells_between(mark.t_s - before_s, mark.t_s + after_s)
     ]
     time = clock(mark.t_s - summary.walk.start_s, True)
-    pictures = _photos(summary, mark.t_s, time) if with_pictures else []
-    if moment.maps is not None and with_pictures:
+    pictures = _photos(summary, mark.t_s, time, album) if album else []
+    if moment.maps is not None and album:
         pictures.append(_map_picture(moment.maps))
-    return MomentView(f"Mark at {time}", mark.note, Table(("From", "Cue", "Lasting"), rows), pictures)
+    return MomentView(f"Mark at {time}", mark.note, WordTable(("From", "Cue", "Lasting"), rows), pictures)
 
 
 def _offset_words(offset_s: float) -> str:
@@ -49,26 +48,17 @@ def _offset_words(offset_s: float) -> str:
     )
 
 
-def _photos(summary: Summary, mark_s: float, time: str) -> list[tuple[str, str, str]]:
-    start_s = mark_s + _PICTURE_OFFSETS_S[0] - _PICTURE_TOLERANCE_S
-    photos = list(summary.walk.photos_between(start_s, mark_s + _PICTURE_TOLERANCE_S))
-    pictures = []
-    for offset_s in _PICTURE_OFFSETS_S if photos else ():
-        misses_s = [abs(photo.t_s - mark_s - offset_s) for photo in photos]
-        if min(misses_s) <= _PICTURE_TOLERANCE_S:
-            uri = image_uri(photos[int(np.argmin(misses_s))].data, "image/jpeg")
-            when = _offset_words(offset_s)
-            pictures.append(
-                (uri, f"A picture from the head camera, for the mark at {time}", f"The view {when}")
-            )
-    return pictures
+def _photos(summary: WalkSummary, mark_s: float, time: str, album: Album) -> list[tuple[str, str, str]]:
+    jpegs = {offset_s: album.jpeg_at(summary, mark_s + offset_s) for offset_s in _PICTURE_OFFSETS_S}
+    description = f"A picture from the head camera, for the mark at {time}"
+    return [
+        (image_uri(jpeg, "image/jpeg"), description, f"The view {_offset_words(offset_s)}")
+        for offset_s, jpeg in jpegs.items()
+        if jpeg
+    ]
 
 
 def _map_picture(maps: Maps) -> tuple[str, str, str]:
-    import cv2
-
-    from footwise_tools.field.maps import blank_picture, draw_logged_maps
-
     picture = draw_logged_maps(maps, blank_picture((maps.width * _MAP_SCALE, maps.height * _MAP_SCALE)))
     path = np.frombuffer(maps.path, np.uint8).reshape(maps.height, maps.width) >= 128
     description = "The aid saw no path."

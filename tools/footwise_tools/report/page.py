@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import jinja2
@@ -14,6 +15,11 @@ _PLOT_DPI = 110
 
 def render(template: str, **context: Any) -> str:
     """`template` is a path inside this package's parent, such as "report/templates/walks.html"."""
+    return b"".join(stream(template, **context)).decode()
+
+
+def stream(template: str, **context: Any) -> Iterator[bytes]:
+    """The page piece by piece, in UTF-8."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("footwise_tools", "."),
         autoescape=True,
@@ -21,8 +27,8 @@ def render(template: str, **context: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = environment.get_template(template).render(context)
-    return page.encode(errors="replace").decode()  # a file's name need not be valid UTF-8
+    pieces = environment.get_template(template).generate(context)
+    return (piece.encode(errors="replace") for piece in pieces)  # a file's name need not be valid UTF-8
 
 
 def image_uri(data: bytes, media_type: str) -> str:

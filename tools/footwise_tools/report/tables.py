@@ -9,8 +9,8 @@ import numpy as np
 
 from footwise.fieldlog.schema import CUED, SILENT
 from footwise_tools.field.arms import Arm, rate_ratio
-from footwise_tools.field.observer import EVENT_KINDS, Observation
-from footwise_tools.field.summary import Series, Span, Summary
+from footwise_tools.field.observer import EVENT_KINDS
+from footwise_tools.field.summary import Series, Spell, WalkSummary
 from footwise_tools.field.words import reason_words
 from footwise_tools.wording import clock, length
 
@@ -19,7 +19,7 @@ UNKNOWN = "not logged"
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class WordTable:
     headings: Sequence[str]
     rows: Sequence[Sequence[object]]
 
@@ -40,38 +40,41 @@ def per_minute(count: int, duration_s: float) -> str:
     return f"{count * 60 / duration_s:.2f}" if duration_s > 0 else "no time"
 
 
-def cue_counts(spans: Sequence[Span]) -> Counter[str]:
-    return Counter(span.first.cue for span in spans if span.starts_cue)
+def cue_counts(spells: Sequence[Spell]) -> Counter[str]:
+    return Counter(spell.first.cue for spell in spells if spell.starts_cue)
 
 
-def cue_rates(spans: Sequence[Span]) -> Table:
-    whole_s, counts = sum(span.duration_s for span in spans), cue_counts(spans)
+def cue_rates(spells: Sequence[Spell]) -> WordTable:
+    whole_s, counts = sum(spell.duration_s for spell in spells), cue_counts(spells)
     rows = []
     for cue, name in CUE_NAMES.items():
-        cue_s = sum(span.duration_s for span in spans if span.first.cue == cue)
+        cue_s = sum(spell.duration_s for spell in spells if spell.first.cue == cue)
         rows.append(
             (name, counts[cue], per_minute(counts[cue], whole_s), length(cue_s), share(cue_s, whole_s))
         )
-    return Table(("Cue", "Times", "Times a minute", "Lasting in all", "Share of the time"), rows)
+    return WordTable(("Cue", "Times", "Times a minute", "Lasting in all", "Share of the time"), rows)
 
 
-def reasons(spans: Sequence[Span], state: str | None = None, cue: str | None = None) -> Table:
-    """Why the aid was in this state or gave this cue, longest first."""
+def reasons(spells: Sequence[Spell], cue: str) -> WordTable:
+    """Why the aid gave this cue, longest first.
+
+    A logged reason belongs to the cue: a stop that sounds while the aid is unsure hides why it is unsure.
+    """
     seconds: defaultdict[str | None, float] = defaultdict(float)
     counts: Counter[str | None] = Counter()
-    for span in spans:
-        if span.first.state == state or span.first.cue == cue:
-            seconds[span.first.reason] += span.duration_s
-            counts[span.first.reason] += span.starts_cue or not counts[span.first.reason]
-    whole_s = sum(span.duration_s for span in spans)
+    for spell in spells:
+        if spell.first.cue == cue and spell.first.reason != "starting":
+            seconds[spell.first.reason] += spell.duration_s
+            counts[spell.first.reason] += spell.starts_cue or not counts[spell.first.reason]
+    whole_s = sum(spell.duration_s for spell in spells)
     rows = [
         (reason_words(reason), counts[reason], length(seconds[reason]), share(seconds[reason], whole_s))
         for reason in sorted(seconds, key=seconds.__getitem__, reverse=True)
     ]
-    return Table(("Reason", "Times", "Lasting in all", "Share of the time"), rows)
+    return WordTable(("Reason", "Times", "Lasting in all", "Share of the time"), rows)
 
 
-def delays(summaries: Sequence[Summary]) -> Table:
+def delays(summaries: Sequence[WalkSummary]) -> WordTable:
     named: defaultdict[str, list[Series]] = defaultdict(list)
     for summary in summaries:
         named["Computing one frame"].append(summary.work_ms)
@@ -82,10 +85,10 @@ def delays(summaries: Sequence[Summary]) -> Table:
     for name, parts in named.items():
         if len(values := np.concatenate([np.asarray(part.values) for part in parts])):
             rows.append((name, *(number(ms) for ms in np.percentile(values, (50, 99, 100))), len(values)))
-    return Table(("Delay", "Median, ms", "99th percentile, ms", "Longest, ms", "Samples"), rows)
+    return WordTable(("Delay", "Median, ms", "99th percentile, ms", "Longest, ms", "Samples"), rows)
 
 
-def happenings(summary: Summary) -> Table:
+def happenings(summary: WalkSummary) -> WordTable:
     """Faults, restarts, the wearer's choices and the trial's ends."""
     found = [
         (
@@ -102,18 +105,10 @@ def happenings(summary: Summary) -> Table:
     if summary.trial_end:
         found.append((summary.trial_end.t_s, "Trial ended", summary.trial_end.cause))
     rows = [(clock(t_s - summary.walk.start_s, True), *rest) for t_s, *rest in sorted(found)]
-    return Table(("Time", "What", "Detail"), rows)
+    return WordTable(("Time", "What", "Detail"), rows)
 
 
-def observed(summary: Summary, observations: Sequence[Observation]) -> Table:
-    rows = [
-        (clock(seen.t_s - summary.walk.start_s, True), seen.kind, seen.arm or "not counted", seen.note)
-        for seen in observations
-    ]
-    return Table(("Time", "Event", "Arm", "Note"), rows)
-
-
-def arms(tally: dict[str, Arm], kinds: Sequence[str]) -> Table:
+def arms(tally: dict[str, Arm], kinds: Sequence[str]) -> WordTable:
     cued, silent = tally[CUED], tally[SILENT]
     rows = []
     for kind in kinds:
@@ -129,7 +124,7 @@ def arms(tally: dict[str, Arm], kinds: Sequence[str]) -> Table:
         "Silent, a minute",
         "Cued rate over silent rate (95% interval)",
     )
-    return Table(headings, rows)
+    return WordTable(headings, rows)
 
 
 def _ratio_words(ratio: tuple[float, ...] | None) -> str:

@@ -7,20 +7,23 @@ from typing import Any
 from footwise.fieldlog.schema import CUED, SILENT
 from footwise_tools.field.arms import tally_arms
 from footwise_tools.field.observer import EVENT_KINDS, Observation
-from footwise_tools.field.summary import Summary
+from footwise_tools.field.summary import WalkSummary
 from footwise_tools.field.words import loss_sentences
 from footwise_tools.report import tables
-from footwise_tools.report.charts import Chart, Charts
+from footwise_tools.report.charts import Charts
+from footwise_tools.report.events import EventCard
+from footwise_tools.report.log_events import Album, log_cards
 from footwise_tools.report.moments import MomentView, view_moment
 from footwise_tools.report.overview import overview
-from footwise_tools.report.page import render
-from footwise_tools.report.tables import Table
+from footwise_tools.report.page import stream
+from footwise_tools.report.pictures import MOST_PICTURES, privacy_words
+from footwise_tools.report.tables import WordTable
+from footwise_tools.report.timeline import MOST_WALKS_DRAWN, Chart
 from footwise_tools.wording import length
 
-MOST_WALKS_DRAWN = 12
 MOST_MARKS_PICTURED = 60
 
-Observed = dict[Summary, list[Observation]]
+Observed = dict[WalkSummary, list[Observation]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,41 +34,46 @@ class _WalkView:
     overview: list[str]
     charts: list[Chart]
     moments: list[MomentView]
-    happenings: Table
-    observed: Table
-    facts: Table
+    happenings: WordTable
+    cards: list[EventCard]
+    facts: WordTable
 
 
 @dataclass(frozen=True, slots=True)
 class _ArmsView:
     title: str
     exposure: str
-    table: Table
+    table: WordTable
 
 
-def render_walks(summaries: Sequence[Summary], observed: Observed) -> str:
-    spans = [span for summary in summaries for span in summary.spans]
+def render_walks(summaries: Sequence[WalkSummary], observed: Observed, blurs: bool) -> Iterator[bytes]:
+    spells = [spell for summary in summaries for spell in summary.spells]
     drawn = sorted(summaries, key=lambda summary: summary.walk.duration_s, reverse=True)[:MOST_WALKS_DRAWN]
-    walks, pictures_left = [], MOST_MARKS_PICTURED
+    walks, marks_left, album = [], MOST_MARKS_PICTURED, Album(blurs, MOST_PICTURES)
     for place, summary in enumerate(summaries, 1):
         title = f"Walk {place}" if len(summaries) > 1 else "The walk"
-        walks.append(_view_walk(title, summary, observed.get(summary, []), summary in drawn, pictures_left))
-        pictures_left -= len(summary.moments)
+        walks.append(
+            _view_walk(title, summary, observed.get(summary, []), summary in drawn, marks_left, album)
+        )
+        marks_left -= len(summary.marks)
     limits = []
     if len(drawn) < len(summaries):
         limits.append(
             f"Only the {MOST_WALKS_DRAWN} longest walks have plots. The others have the same tables."
         )
-    if pictures_left < 0:
+    if album.overflowed:
+        limits.append(f"The page has room for {MOST_PICTURES} pictures, so some events lack theirs.")
+    if marks_left < 0:
         limits.append(f"Only the first {MOST_MARKS_PICTURED} marks have pictures.")
-    return render(
+    return stream(
         "report/templates/walks.html",
         overview=list(overview(summaries)),
         limits=limits,
-        cue_rates=tables.cue_rates(spans),
-        stops=tables.reasons(spans, cue="stop"),
-        notices=tables.reasons(spans, cue="notice"),
-        doubts=tables.reasons(spans, state="unsure"),
+        privacy=None if album.is_empty else privacy_words(blurs),
+        cue_rates=tables.cue_rates(spells),
+        stops=tables.reasons(spells, "stop"),
+        notices=tables.reasons(spells, "notice"),
+        doubts=tables.reasons(spells, "unsure"),
         delays=tables.delays(summaries),
         trials=list(_view_trials(summaries, observed)),
         walks=walks,
@@ -73,7 +81,12 @@ def render_walks(summaries: Sequence[Summary], observed: Observed) -> str:
 
 
 def _view_walk(
-    title: str, summary: Summary, observations: list[Observation], drawn: bool, pictures_left: int
+    title: str,
+    summary: WalkSummary,
+    observations: list[Observation],
+    drawn: bool,
+    marks_left: int,
+    album: Album,
 ) -> _WalkView:
     charts = Charts(summary, drawn)
     made = (
@@ -85,16 +98,20 @@ def _view_walk(
         loss_sentences(summary.walk),
         list(overview([summary])),
         [chart for chart in made if chart],
-        [view_moment(summary, moment, place < pictures_left) for place, moment in enumerate(summary.moments)],
+        [
+            view_moment(summary, moment, album if place < marks_left else None)
+            for place, moment in enumerate(summary.marks)
+        ],
         tables.happenings(summary),
-        tables.observed(summary, observations),
-        Table(("Item", "Value"), list(_facts(summary))),
+        log_cards(summary, observations, album),
+        WordTable(("Item", "Value"), list(_facts(summary))),
     )
 
 
-def _view_trials(summaries: Sequence[Summary], observed: Observed) -> Iterator[_ArmsView]:
+def _view_trials(summaries: Sequence[WalkSummary], observed: Observed) -> Iterator[_ArmsView]:
     trials = [summary for summary in summaries if summary.trial]
     # An unobserved walk must not be pooled as one in which nothing happened.
+    observed = {summary: seen for summary, seen in observed.items() if summary.trial}
     pooled = observed or {summary: [] for summary in trials}
     if len(pooled) > 1:
         title = f"All {len(pooled)} {'observed ' if observed else ''}trials together"
@@ -114,13 +131,15 @@ def _view_arms(title: str, trials: Observed, was_observed: bool) -> _ArmsView:
     )
     if not was_observed:
         exposure += " No observer's events were given."
-    elif outside := sum(seen.arm is None for events in trials.values() for seen in events):
+    elif outside := sum(
+        seen.arm is None and seen.kind in EVENT_KINDS for events in trials.values() for seen in events
+    ):
         exposure += f" Events left out, being outside the blocks or where the log has no frames: {outside}."
     kinds = (*(EVENT_KINDS if was_observed else ()), "steer", "notice", "edge", "stop")
     return _ArmsView(title, exposure, tables.arms(tally, kinds))
 
 
-def _facts(summary: Summary) -> Iterator[tuple[str, object]]:
+def _facts(summary: WalkSummary) -> Iterator[tuple[str, object]]:
     yield "Log", summary.walk.name
     yield "Frames", summary.frame_count
     for model in dict.fromkeys(

@@ -11,6 +11,8 @@ from natsort import natsorted
 
 from footwise.errors import DataError
 from footwise_tools.names import folded
+from footwise_tools.outlines.dataset import holds_outlines
+from footwise_tools.recordings.discovery import recordings_under
 from footwise_tools.recordings.manifest import manifest_in
 from footwise_tools.recordings.mapped import table_for, tables_in
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
@@ -59,10 +61,11 @@ def holds_walks(path: Path) -> bool:
     return any(table and holds_spans(table) for table in videos_with_tables([path]).values())
 
 
-def is_bare_video(path: Path) -> bool:
-    """Whether it has nothing beside it that could give either spans or gaze."""
-    is_video = path.is_file() and path.suffix.lower() in VIDEO_SUFFIXES
-    return is_video and not (table_for(path) or manifest_in(path.parent))
+def holds_bare_videos(path: Path) -> bool:
+    """Whether it is a video, or a folder of them, with nothing that could give spans, gaze or outlines."""
+    if path.is_dir():
+        return any(_videos_under(path)) and not (holds_outlines(path) or any(recordings_under(path)))
+    return any(_videos_under(path)) and not (table_for(path) or manifest_in(path.parent))
 
 
 def find_clips(paths: Sequence[Path], keep_names: bool = False) -> list[Clip]:

@@ -7,14 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from footwise.pose import wrap_deg
+from footwise_tools.field import moves
+from footwise_tools.field.moves import AHEAD_S, SAMPLES_AHEAD, STRAIGHT_DEG, Move, read_moves
 from footwise_tools.walks.scores import SETTLING_S, Shares, shares_of
 from footwise_tools.walks.survey.trail import Trail
 from footwise_tools.walks.trace import STEER, Flags, Floats, Trace
-
-AHEAD_S = 2.0  # a stop means contact within about this long
-_STRAIGHT_DEG = 8.0
-_WALKING_MPS = 0.4
-_STEEPEST = 0.12  # rise over run, against the trail as a whole; steeper is stairs
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +23,11 @@ class Foresight:
 
     @property
     def went_straight(self) -> Flags:
-        return np.abs(self.turn_deg) <= _STRAIGHT_DEG
+        return np.abs(self.turn_deg) <= STRAIGHT_DEG
 
     @property
     def turned(self) -> Flags:
-        return np.abs(self.turn_deg) > _STRAIGHT_DEG
+        return np.abs(self.turn_deg) > STRAIGHT_DEG
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,12 +42,9 @@ class Hindsight:
 
 def turn_ahead_deg(trail: Trail, t_s: float, ahead_s: float) -> float:
     """How far the filmer turned in that time. NaN if they halted or climbed."""
-    places_m = np.array([trail.position_m(at_s) for at_s in np.linspace(t_s, t_s + ahead_s, 5)])
-    right_m, down_m, forward_m = places_m[-1] - places_m[0]
-    slowest_mps = np.linalg.norm(np.diff(places_m, axis=0), axis=1).min() / (ahead_s / 4)
-    if slowest_mps < _WALKING_MPS or abs(down_m) > _STEEPEST * math.hypot(right_m, forward_m):
-        return math.nan
-    return wrap_deg(_bearing_deg(places_m[-1] - places_m[0]) - _bearing_deg(trail.velocity_mps(t_s)))
+    places_m = np.array([trail.position_m(at_s) for at_s in np.linspace(t_s, t_s + ahead_s, SAMPLES_AHEAD)])
+    move, turn_deg = read_moves(places_m, trail.velocity_mps(t_s), ahead_s)
+    return math.nan if move in (Move.HALTED, Move.CLIMBED) else float(turn_deg)
 
 
 def foresee(trails: Sequence[Trail], t_s: Floats) -> Foresight:
@@ -60,9 +54,9 @@ def foresee(trails: Sequence[Trail], t_s: Floats) -> Foresight:
         for frame in np.flatnonzero(judged):
             now_s = float(t_s[frame])
             turn_deg[frame] = turn_ahead_deg(trail, now_s, AHEAD_S)
-            way_deg = _bearing_deg(trail.position_m(now_s + AHEAD_S) - trail.position_m(now_s))
+            way_deg = moves.bearing_deg(trail.position_m(now_s + AHEAD_S) - trail.position_m(now_s))
             bearing_deg[frame] = wrap_deg(
-                way_deg - _bearing_deg(trail.rotations[trail.frame_at(now_s), :, 2])
+                way_deg - moves.bearing_deg(trail.rotations[trail.frame_at(now_s), :, 2])
             )
     return Foresight(turn_deg, np.where(np.isnan(turn_deg), np.nan, bearing_deg))
 
@@ -89,7 +83,3 @@ def score_hindsight(runs: Sequence[tuple[Trace, Foresight]]) -> Hindsight:
         float(np.median(np.abs(aimed_deg - went_deg)[both])) if both.any() else None,
         float(np.median(np.abs(went_deg)[both])) if both.any() else None,
     )
-
-
-def _bearing_deg(vector: Floats) -> float:
-    return math.degrees(math.atan2(vector[0], vector[2]))

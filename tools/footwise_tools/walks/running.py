@@ -1,7 +1,6 @@
 """Running every trial of every clip, on several cores."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,8 +20,9 @@ from footwise_tools.walks import choices, survey
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.drawn import drawn_trials
 from footwise_tools.walks.gimbal import HEADS, STILL, gimbal_trials
+from footwise_tools.walks.review import Pictures, Review, Reviewer
 from footwise_tools.walks.survey.trail import Trail, find_trails
-from footwise_tools.walks.trace import Said, Trace
+from footwise_tools.walks.trace import Trace, Tracer
 from footwise_tools.walks.trials import Trial, WideWearer, run_trials
 
 AS_FILMED = "as filmed"
@@ -31,12 +31,13 @@ _OVERRUN_S = 1.5  # a span's times are judged by eye, so it may end this long af
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class RunPlan:
     settings: Settings
     model: Path | None = None
     tests: frozenset[str] = frozenset()
     jobs: int | None = None
     cache: Path | None = None
+    review: Pictures | None = None  # None makes no review
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,7 @@ class Outcome:
     clip: Clip
     trails: list[Trail]
     traces: dict[Trial, Trace]
+    review: Review | None = None
 
     def named(self, name: str) -> tuple[Trial, Trace]:
         return next((trial, trace) for trial, trace in self.traces.items() if trial.name == name)
@@ -52,21 +54,29 @@ class Outcome:
         return self.named(name)[1]
 
 
-def in_parallel(title: str, work: Callable[[Any, Plan], Any], tasks: Sequence[Any], plan: Plan) -> list[Any]:
+def reviews_of(outcomes: Sequence[Outcome]) -> list[tuple[Clip, Trace, Review]]:
+    return [(one.clip, one.trace(), one.review) for one in outcomes if one.review]
+
+
+def in_parallel(
+    title: str, work: Callable[[Any, RunPlan], Any], tasks: Sequence[Any], plan: RunPlan
+) -> list[Any]:
     jobs = min(plan.jobs or min(joblib.cpu_count(), _MAX_JOBS), max(len(tasks), 1))
     parallel = joblib.Parallel(jobs, return_as="generator", batch_size=1)
     return list(progress(parallel(joblib.delayed(work)(task, plan) for task in tasks), title, len(tasks)))
 
 
-def run_clips(clips: Sequence[Clip], plan: Plan) -> list[Outcome]:
+def run_clips(clips: Sequence[Clip], plan: RunPlan) -> list[Outcome]:
     load_model(plan.model)  # a bad model is refused before any worker starts
+    if len(clips) == 1:
+        return [_run_clip(clips[0], plan, counts_frames=not plan.tests)]
     return in_parallel("Clips", _run_clip, clips, plan)
 
 
-def _run_clip(clip: Clip, plan: Plan) -> Outcome:
+def _run_clip(clip: Clip, plan: RunPlan, counts_frames: bool = False) -> Outcome:
     cv2.setNumThreads(1)
     with open_source(clip.path, with_hfov(plan.settings, clip.hfov_deg).camera) as source:
-        true_camera, fps = source.camera, source.fps
+        true_camera, fps, frame_count = source.camera, source.fps, source.frame_count
     kinds = [kind for kind in choices.DRAWN if kind in plan.tests]
     trails = _trails(clip, true_camera, plan) if kinds or choices.HINDSIGHT in plan.tests else []
     wanted = plan.tests | ({STILL} if plan.tests & HEADS.keys() else set())
@@ -77,10 +87,19 @@ def _run_clip(clip: Clip, plan: Plan) -> Outcome:
         if trial.name in wanted
     ]
 
-    said: dict[Trial, list[Said]] = defaultdict(list)
-    for trial, _, _, result in run_trials(clip.path, trials, plan.settings, load_model(plan.model)):
-        said[trial].append(Said(result.t_s, result.cue, result.steer_deg, result.motion.pose))
-    outcome = Outcome(clip, trails, {trial: Trace.of(said[trial]) for trial in trials})
+    tracers = {trial: Tracer(keeps_poses=trial.name in HEADS) for trial in trials}
+    reviewer = None
+    if plan.review:
+        reviewer = Reviewer(clip, true_camera, plan.settings.wearer.camera_height_m, plan.review)
+    frames = run_trials(clip.path, trials, plan.settings, load_model(plan.model))
+    for trial, picture, camera, result in (
+        progress(frames, "Frames", frame_count) if counts_frames else frames
+    ):
+        tracers[trial].add(result)
+        if reviewer and trial.name == AS_FILMED:
+            reviewer.add(picture, result, camera)
+    traces = {trial: tracer.trace() for trial, tracer in tracers.items()}
+    outcome = Outcome(clip, trails, traces, reviewer.finish() if reviewer else None)
     end_s = outcome.trace().t_s[-1]
     if late := [span for span in clip.spans if span.from_s > end_s or span.to_s > end_s + _OVERRUN_S]:
         raise DataError(
@@ -90,7 +109,7 @@ def _run_clip(clip: Clip, plan: Plan) -> Outcome:
     return outcome
 
 
-def _trails(clip: Clip, camera: Camera, plan: Plan) -> list[Trail]:
+def _trails(clip: Clip, camera: Camera, plan: RunPlan) -> list[Trail]:
     """They are kept, since they depend on the clip and the survey's own code but not on the aid."""
     code = b"".join(path.read_bytes() for path in sorted(Path(survey.__path__[0]).glob("*.py")))
     version = stamp_of(clip.path), hashlib.sha256(code).hexdigest()

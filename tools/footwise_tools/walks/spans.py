@@ -1,11 +1,11 @@
 """A video's table of spans: what a person who watched it says lay ahead, and when."""
 
-import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from footwise.errors import DataError
+from footwise_tools.field.times import read_times_s
 from footwise_tools.tables import Table, plain, read_table
 from footwise_tools.wording import printable
 
@@ -17,7 +17,7 @@ LABELS = (*WALKING_LABELS, *HAZARD_LABELS, *_UNSCORED_LABELS)
 MAX_TABLE_BYTES = 10_000_000
 _FROM, _TO = ("from_s", "from"), ("to_s", "to")
 _SNIFFED_BYTES = 20_000
-_TWO_TIMES = r"\s*(?:[\d.]+, *[\d.]+,|[\d.,]+[;\t|] *[\d.,]+[;\t|]) *"
+_TWO_TIMES = r"\s*(?:[\d.:]+, *[\d.:]+,|[\d.,:]+[;\t|] *[\d.,:]+[;\t|]) *"
 _SPAN_ROW = re.compile(rf"{_TWO_TIMES}({'|'.join(LABELS)})\b", re.IGNORECASE)
 
 
@@ -59,8 +59,8 @@ def read_spans(path: Path) -> tuple[Span, ...]:
 
 
 def _times_s(table: Table, column: str) -> list[float]:
-    times_s: list[float] = table.numbers(column).tolist()
+    times_s = read_times_s(table, column)
     for row, t_s in enumerate(times_s):
-        if not 0 <= t_s < math.inf:
+        if t_s < 0:
             raise table.error(row, f"{column} needs the seconds from the video's start, such as 2.5.")
     return times_s

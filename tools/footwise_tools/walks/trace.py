@@ -1,29 +1,21 @@
 """What the aid said through one clip, as arrays with an item for each frame."""
 
+import math
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.cues import Cue
 from footwise.pose import Pose
+from footwise.records import Result
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 ON_COURSE, STEER, STOP = "none", "steer", "stop"
 _WARNINGS = (STOP, "edge", "notice")
-
-
-class Said(NamedTuple):
-    """The little of a Result that is scored, so that a long walk fits in memory."""
-
-    t_s: float
-    cue: Cue
-    steer_deg: float | None
-    pose: Pose
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,20 +26,7 @@ class Trace:
     serial: NDArray[np.int64]
     direction_deg: Floats  # NaN where the cue has none
     steer_deg: Floats  # NaN unless guiding
-    poses: Sequence[Pose]  # the aid's own guesses
-
-    @classmethod
-    def of(cls, frames: Sequence[Said]) -> "Trace":
-        cues = [said.cue for said in frames]
-        return cls(
-            np.array([said.t_s for said in frames]),
-            np.array([cue.kind.value for cue in cues], np.str_),
-            np.array([cue.reason.value if cue.reason else "" for cue in cues], np.str_),
-            np.array([cue.serial for cue in cues], np.int64),
-            np.array([cue.direction_deg for cue in cues], np.float64),
-            np.array([said.steer_deg for said in frames], np.float64),
-            [said.pose for said in frames],
-        )
+    poses: Sequence[Pose]  # the aid's own guesses, where they were kept
 
     def always(self, cue: str) -> "Trace":
         """A baseline: one cue throughout the same frames."""
@@ -66,3 +45,28 @@ class Trace:
 
     def between(self, from_s: float, to_s: float) -> Flags:
         return (self.t_s >= from_s) & (self.t_s <= to_s)
+
+
+class Tracer:
+    """Keeps the little of each Result that is scored, so that a long walk fits in memory."""
+
+    def __init__(self, keeps_poses: bool) -> None:
+        self._numbers = array("d")  # four for each frame
+        self._cues: list[str] = []
+        self._reasons: list[str] = []
+        self._poses: list[Pose] = []
+        self._keeps_poses = keeps_poses
+
+    def add(self, result: Result) -> None:
+        cue = result.cue
+        angles_deg = (math.nan if angle is None else angle for angle in (cue.direction_deg, result.steer_deg))
+        self._numbers.extend((result.t_s, cue.serial, *angles_deg))
+        self._cues.append(cue.kind.value)
+        self._reasons.append(cue.reason.value if cue.reason else "")
+        if self._keeps_poses:
+            self._poses.append(result.motion.pose)
+
+    def trace(self) -> Trace:
+        t_s, serial, direction_deg, steer_deg = np.reshape(self._numbers, (-1, 4)).T
+        cue, reason = np.array(self._cues, np.str_), np.array(self._reasons, np.str_)
+        return Trace(t_s, cue, reason, serial.astype(np.int64), direction_deg, steer_deg, self._poses)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import astuple
 
-from footwise_tools.report.tables import Table, share
+from footwise_tools.report.tables import WordTable, share
 from footwise_tools.walks.evaluation import DrawnScores, Findings, NearScores
 from footwise_tools.walks.hindsight import Hindsight
 from footwise_tools.walks.scores import SETTLING_S, Hazards, Scores, Shares
@@ -21,7 +21,7 @@ def summary(findings: Findings) -> str:
     return words
 
 
-def tables(findings: Findings) -> dict[str, Table]:
+def tables(findings: Findings) -> dict[str, WordTable]:
     """By caption."""
     found = dict(_span_tables(findings))
     if (shares := findings.unlabelled).time_s:
@@ -56,7 +56,7 @@ def _cue_name(cue: str) -> str:
     return {ON_COURSE: "on course", "clear": "all clear"}.get(cue, cue)
 
 
-def _span_tables(findings: Findings) -> Iterator[tuple[str, Table]]:
+def _span_tables(findings: Findings) -> Iterator[tuple[str, WordTable]]:
     aid = findings.aid
     answers = {
         "The aid": aid,
@@ -68,7 +68,7 @@ def _span_tables(findings: Findings) -> Iterator[tuple[str, Table]]:
             yield f"Time labelled {label}, {length(shares.time_s)}", _cue_table(shares)
     if aid.hazards.count or any(shares.time_s for shares in aid.shares.values()):
         rows = [(name, *_headline(scores, aid)) for name, scores in answers.items()]
-        yield "Beside constant answers", Table(("Answer", *_headline_headings(aid)), rows)
+        yield "Beside constant answers", WordTable(("Answer", *_headline_headings(aid)), rows)
     missed = [
         (one.clip, one.span.label, f"{one.span.to_s:g} s", "yes" if one.reached_on_course else "no")
         for one in aid.hazards.each
@@ -76,22 +76,22 @@ def _span_tables(findings: Findings) -> Iterator[tuple[str, Table]]:
     ]
     if missed:
         caption = "Hazards missed" + f", the first {_MAX_LISTED}" * (len(missed) > _MAX_LISTED)
-        yield caption, Table(("Clip", "Label", "At", "Reached on course"), missed[:_MAX_LISTED])
+        yield caption, WordTable(("Clip", "Label", "At", "Reached on course"), missed[:_MAX_LISTED])
     if aid.road:
         sides = [("The aid", _percent(aid.road.towards), _percent(aid.road.away))]
         yield (
             f"Steering beside a road, {length(aid.road.time_s)}",
-            Table(("Who", "Towards it", "Away"), sides),
+            WordTable(("Who", "Towards it", "Away"), sides),
         )
 
 
-def _cue_table(shares: Shares) -> Table:
+def _cue_table(shares: Shares) -> WordTable:
     def reasons(cue: str) -> str:
         parts = shares.reasons.get(cue, {}).items()
         return "; ".join(f"{reason.replace('_', ' ')} {_percent(part)}" for reason, part in parts)
 
     rows = [(_cue_name(cue).capitalize(), _percent(part), reasons(cue)) for cue, part in shares.cues.items()]
-    return Table(("Cue", "Share", "For"), rows)
+    return WordTable(("Cue", "Share", "For"), rows)
 
 
 def _headline_headings(scores: Scores) -> list[str]:
@@ -122,23 +122,23 @@ def _hazard_cells(hazards: Hazards) -> list[str]:
     return [f"{hazards.warned} of {hazards.count}", str(hazards.reached_on_course)]
 
 
-def _hindsight_tables(hindsight: Hindsight) -> dict[str, Table]:
+def _hindsight_tables(hindsight: Hindsight) -> dict[str, WordTable]:
     went = {"Went straight on": hindsight.straight, "Turned": hindsight.turning}
     aim = _degrees(hindsight.aim_error_deg), _degrees(hindsight.straight_ahead_error_deg)
     steering = _percent(hindsight.steered_with_turn), _percent(hindsight.steered_against_turn), *aim
     return {
-        "Hindsight, by what the filmer did in the next 2 s": Table(
+        "Hindsight, by what the filmer did in the next 2 s": WordTable(
             ("The filmer", "Time", "On course", "Stop", "Stops a minute"),
             [(name, length(shares.time_s), *_brief(shares)) for name, shares in went.items()],
         ),
-        "Hindsight on steering": Table(
+        "Hindsight on steering": WordTable(
             ("Who", "With the turn", "Against it", "Aim error", "Error of straight ahead"),
             [("The aid", *steering)],
         ),
     }
 
 
-def _gimbal_table(findings: Findings) -> Table:
+def _gimbal_table(findings: Findings) -> WordTable:
     def row(name: str, scores: Scores, *errors_deg: float | None) -> list[str]:
         errors = ["" if error_deg is None else _degrees(error_deg) for error_deg in errors_deg]
         return [name, *_headline(scores, findings.aid), *errors]
@@ -148,10 +148,10 @@ def _gimbal_table(findings: Findings) -> Table:
         for name, one in findings.gimbal.items()
     ]
     headings = ("View", *_headline_headings(findings.aid), "Turn error", "Error of ignoring the turn")
-    return Table(headings, [row("as filmed", findings.aid, None, None), *rows])
+    return WordTable(headings, [row("as filmed", findings.aid, None, None), *rows])
 
 
-def _drawn_table(drawn: DrawnScores) -> Table:
+def _drawn_table(drawn: DrawnScores) -> WordTable:
     headings = (
         *("Kind", "Count", "Warned", "Without the drawing", "Only with it"),
         *("Warned or steered", "Either without the drawing", "Either only with it", "Reached on course"),
@@ -160,16 +160,16 @@ def _drawn_table(drawn: DrawnScores) -> Table:
         (kind.capitalize(), count, *(_percent(part / count if count else None) for part in parts))
         for kind, (count, *parts) in ((kind, astuple(score)) for kind, score in drawn.kinds.items())
     ]
-    return Table(headings, rows)
+    return WordTable(headings, rows)
 
 
-def _near_table(near: NearScores, aid: Scores) -> Table:
+def _near_table(near: NearScores, aid: Scores) -> WordTable:
     widths = {"1.5 m wide": (near.wide, near.wide_scores), "Own width": (near.own_width, aid)}
     rows = [
         (name, *_hazard_cells(hazards), *_brief(scores.shares["clear"])[:2])
         for name, (hazards, scores) in widths.items()
     ]
-    return Table(("Wearer", "Warned", "Reached on course", "Clear on course", "Clear stop"), rows)
+    return WordTable(("Wearer", "Warned", "Reached on course", "Clear on course", "Clear stop"), rows)
 
 
 def _percent(part: float | None) -> str:
