@@ -1,4 +1,4 @@
-"""The maps and the overlay of still photos."""
+"""The maps, the overlay and the spoken answer for still photos."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,11 +7,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from footwise.attention.answer import answer_for_photo
 from footwise.capture.images import list_images, read_image
+from footwise.capture.lens import camera_for
 from footwise.capture.resize import to_size, to_working_size
 from footwise.errors import FootwiseError, SourceError
 from footwise.ownership import MAPS, PICTURE, has_signature, marked_picture, refuse_foreign, writing
-from footwise.records import SceneClass
+from footwise.records import Picture, Scene, SceneClass
+from footwise.settings import Settings
 from footwise.vision.model import Model
 from footwise.vision.scene import read_still
 from footwise_tools.class_colours import draw_classes
@@ -23,9 +26,9 @@ _DECODE_AT_LEAST_PX = 720
 _TOGETHER_S = 1.0
 
 
-def output_names(sources: Sequence[Path], out: Path) -> dict[Path, str]:
+def output_names(sources: Sequence[Path], out: Path | None) -> dict[Path, str]:
     """Each photo's NAME. Photos that share a name get their folder or their suffix added to it."""
-    if out.exists() and not out.is_dir():
+    if out and out.exists() and not out.is_dir():
         raise FootwiseError(f"{out} is a file; give --out a folder.")
     found: dict[Path, Path] = {}
     for source in sources:
@@ -45,13 +48,15 @@ def output_names(sources: Sequence[Path], out: Path) -> dict[Path, str]:
             while folded(name) in taken:
                 name += "_"
             taken.add(folded(name))
+        names[photo] = name
+        if out is None:
+            continue
         if (out / f"{name}.png").resolve() in found:
             raise FootwiseError(
                 f"An overlay would replace the photo {out / name}.png; give --out another folder."
             )
         refuse_foreign(out / f"{name}.npz", MAPS)
         refuse_foreign(out / f"{name}.png", _overlay_signature(out, name))
-        names[photo] = name
     return names
 
 
@@ -63,10 +68,18 @@ def _overlay_signature(out: Path, name: str) -> bytes:
     return PICTURE
 
 
-def predict_photo(model: Model, photo: Path, out: Path, name: str) -> None:
+def predict_photo(model: Model, settings: Settings, photo: Path, out: Path | None, name: str) -> str:
+    """Returns what the aid would say is ahead, and writes the maps and overlay if there is a folder."""
     picture = read_image(photo, _DECODE_AT_LEAST_PX)
     working = to_working_size(picture)
     scene = read_still(model, working)
+    camera = camera_for(*picture.shape[1::-1], settings.camera).resized(*working.shape[1::-1])
+    if out:
+        _write_maps(picture, working, scene, out, name)
+    return answer_for_photo(working, scene, camera, settings.wearer)
+
+
+def _write_maps(picture: Picture, working: Picture, scene: Scene, out: Path, name: str) -> None:
     layers = {
         "priority": scene.priority,
         "foothold": scene.foothold,

@@ -3,12 +3,13 @@
 import math
 from collections import deque
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from footwise.cues import CUE_LIFETIME_S
 from footwise.output.pulses import Pulser
-from footwise.output.signals import URGENT, Pulse, Signal
+from footwise.output.signals import STOPS, URGENT, Pulse, Signal
 from footwise.output.spatial import place, sound_of, sounding_s
 from footwise.output.tones import FADE_OUT, RATE_HZ, Samples, rest, samples_in
 from footwise.settings.sound import SoundSettings
@@ -43,6 +44,12 @@ def limit(samples: Samples, ceiling: float) -> Samples:
     return np.where(size > knee, np.copysign(bent, samples), samples)
 
 
+class _Phrase(NamedTuple):
+    samples: Samples
+    firm: bool = False
+    is_answer: bool = False
+
+
 class _Lane:
     """What is left to play of one sound."""
 
@@ -73,8 +80,8 @@ class Mixer:
         self._signal: Signal | None = None
         self._cue_stale_s = math.inf
         self._has_alarmed = False  # for the present fault
-        self._phrases: deque[tuple[Samples, bool]] = deque()
-        self._speech_is_firm = False
+        self._phrases: deque[_Phrase] = deque()
+        self._speech_is_firm = self._speech_is_answer = False
         self._speech_gain = 1.0
 
     @property
@@ -86,13 +93,13 @@ class Mixer:
         gap = place(rest(CHIME_GAP_S), None) if len(self._chime.left) > len(FADE_OUT) else _SILENCE
         self._chime.left = np.concatenate([self._chime.left, gap, self._at_volume(pulse)])
 
-    def say(self, phrase: Samples, firm: bool = False) -> None:
-        """Queue N x 2 samples of speech. A firm phrase is one that `hush` spares."""
-        self._phrases.append((phrase, firm))
+    def say(self, phrase: Samples, firm: bool = False, is_answer: bool = False) -> None:
+        """Queue N x 2 samples of speech. `hush` spares a firm phrase, and a new stop ends an answer."""
+        self._phrases.append(_Phrase(phrase, firm, is_answer))
 
     def hush(self) -> None:
         self._chime.replace(_SILENCE)
-        self._phrases = deque(phrase for phrase in self._phrases if phrase[1])
+        self._phrases = deque(phrase for phrase in self._phrases if phrase.firm)
         if not self._speech_is_firm:
             self._speech.replace(_SILENCE)
 
@@ -119,7 +126,11 @@ class Mixer:
         return limit(block, self._settings.peak)
 
     def _take(self, start_s: float) -> Pulse | None:
-        pulse = self.pulser.take(start_s)
+        is_new, pulse = self.pulser.is_new, self.pulser.take(start_s)
+        if pulse and pulse.signal in STOPS and is_new:  # "clear for 6 metres" is no longer true
+            self._phrases = deque(phrase for phrase in self._phrases if not phrase.is_answer)
+            if self._speech_is_answer:
+                self._speech.replace(_SILENCE)
         if pulse and pulse.signal is Signal.FAULT:
             repeats, self._has_alarmed = self._has_alarmed, True
             if repeats and self.announcing:
@@ -137,7 +148,7 @@ class Mixer:
         if self._cue and self._signal in URGENT:
             gain *= UNDER_A_WARNING
         if self._phrases and not (self._speech or self._chime):
-            self._speech.left, self._speech_is_firm = self._phrases.popleft()
+            self._speech.left, self._speech_is_firm, self._speech_is_answer = self._phrases.popleft()
             self._speech_gain = gain
         self._speech.add_to(
             block, np.linspace(self._speech_gain, gain, len(block), dtype=np.float32)[:, None]

@@ -1,5 +1,6 @@
 import json
 import wave
+from dataclasses import replace
 from itertools import islice
 
 import av
@@ -9,7 +10,7 @@ import pytest
 from scipy.io import wavfile
 
 from footwise.core import Core
-from footwise.cues import Mode
+from footwise.cues import Mode, Talk
 from footwise.fieldlog.packer import Packer
 from footwise.fieldlog.schema import Mark, Step
 from footwise.fieldlog.writer import WalkWriter
@@ -18,6 +19,7 @@ from footwise.records import Frame
 from footwise.settings import Settings
 from footwise.settings.walking import WearerSettings
 from footwise.vision.model import load_model
+from footwise_tools.field.replay import Replay
 from footwise_tools.field.stored import restore_settings
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import open_loop
@@ -41,6 +43,7 @@ def walked():
         gyro_dps = tuple(rng.normal(size=3).astype(np.float32).tolist()) if index % 2 else None
         mode = Mode.CROSSING if 40 < index < 45 else Mode.WALK
         frame = Frame(renderer.render(pose, t_s), 1234.56789 + t_s, gyro_dps, mode, 0.1 + index // 20 * 0.07)
+        frame = replace(frame, talk=list(Talk)[index // 25], acknowledges=index == 30, asks=index in (0, 35))
         result = core.step(packer.prepare(frame))
         entries.append(packer.pack(result))
         lines.append(encode_line(result))
@@ -65,6 +68,18 @@ def test_a_whole_walk_replays_exactly_through_drops_rate_changes_and_a_restart(w
     assert "pproximate" not in result.output
     assert (tmp_path / "again.jsonl").read_bytes() == lines
     assert b'"state":"guiding"' in lines
+
+
+def test_replay_gives_the_core_what_the_wearer_pressed(walked, tmp_path):
+    walk, logged = read_walk(store(tmp_path, walked[0][:40]), Step)
+    reruns = [replayed.rerun for replayed in Replay(walk, load_model(), {})]
+    pressed = [
+        [(step.talk, step.acknowledges, step.asks) for step in steps]
+        for steps in (logged, [rerun.step for rerun in reruns])
+    ]
+    assert pressed[0] == pressed[1]
+    assert {("quiet", False, True), ("normal", True, False)} < set(pressed[0])
+    assert [index for index, rerun in enumerate(reruns) if rerun.result.answer] == [0, 35]
 
 
 def test_after_a_gap_replay_is_approximate_until_the_next_core(walked, tmp_path, footwise):

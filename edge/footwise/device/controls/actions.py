@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from footwise.cues import Mode
+from footwise.cues import Cue, CueKind, Mode, Talk
 from footwise.device.controls.buttons import Action
 from footwise.device.controls.choices import ChoiceStore, Mounting
 from footwise.device.controls.tutorial import Tutorial
@@ -26,6 +26,8 @@ MODE_WORDS = {
     Mode.CROSSING: "Crossing mode. No steering, and no kerb warnings.",
     Mode.HAZARDS: "Hazards only. No steering.",
 }
+TALK_WORDS = {Talk.QUIET: "Few notices.", Talk.NORMAL: "Usual notices.", Talk.CHATTY: "Many notices."}
+_NEXT_TALK = {Talk.NORMAL: Talk.CHATTY, Talk.CHATTY: Talk.QUIET, Talk.QUIET: Talk.NORMAL}
 
 
 class Controls:
@@ -41,6 +43,8 @@ class Controls:
         self._can_mark, self._log = log is not None, log or (lambda event: None)
         self.muted = self.shuts_down = False
         self.tutorial: Tutorial | None = None
+        self.acknowledgements = self.questions = 0
+        self._cue: Cue | None = None
         self._mounting = mounting.MountingWatch(self.pitch_deg)
         self._remind_s = self._stood_s = math.inf
         self._lens_saved_s = -math.inf
@@ -53,7 +57,13 @@ class Controls:
     @property
     def mode(self) -> Mode:
         choices = self._store.choices
-        return Mode.CROSSING if choices.crossing else Mode.LOOK if choices.look else Mode.WALK
+        if choices.crossing:
+            return Mode.CROSSING
+        return Mode.HAZARDS if choices.hazards else Mode.LOOK if choices.look else Mode.WALK
+
+    @property
+    def talk(self) -> Talk:
+        return self._store.choices.talk
 
     @property
     def pitch_deg(self) -> float:
@@ -73,8 +83,14 @@ class Controls:
                 self._store.change(crossing=not self._store.choices.crossing)
                 self._answer(MODE_WORDS[self.mode], self.mode is Mode.CROSSING)
             case Action.LOOK:
-                self._store.change(look=not self._store.choices.look, crossing=False)
+                choices = self._store.choices
+                self._store.change(look=choices.hazards or not choices.look, crossing=False, hazards=False)
                 self._answer(MODE_WORDS[self.mode], self.mode is Mode.LOOK)
+            case Action.HAZARDS:
+                self._store.change(hazards=self.mode is not Mode.HAZARDS, crossing=False)
+                self._answer(MODE_WORDS[self.mode], self.mode is Mode.HAZARDS)
+            case Action.TALK:
+                self._step_talk()
             case Action.LOUDER | Action.QUIETER:
                 self._step_volume(action is Action.LOUDER, now_s)
             case Action.MUTE:
@@ -90,7 +106,9 @@ class Controls:
                 self._stood_s = now_s
                 self._answer("The status button ends the tutorial.")
             case Action.STATUS:
-                self._outputs.tell(*self._status(), interrupts=True)
+                self._tell_status(now_s)
+            case Action.ASK:
+                self._ask(now_s)
             case Action.SHUTDOWN:
                 self.shuts_down = True
         self.log_choices(now_s)
@@ -106,6 +124,13 @@ class Controls:
         elif now_s >= self._remind_s:
             self._remind_s = now_s + MUTE_REMINDER_S
             self._outputs.tell("", Signal.MUTED)
+
+    def watch_guidance(self, cue: Cue, answer: str | None, yaw_deg: float | None, now_s: float) -> None:
+        self._cue = cue
+        if self.tutorial and yaw_deg is not None:
+            self.tutorial.practice.note_head(yaw_deg, now_s)
+        if answer and not self.tutorial:
+            self._outputs.tell(answer, is_answer=True)
 
     def watch_walking(self, walking: bool, now_s: float) -> None:
         """Someone who walks on would take the tutorial's examples for real cues."""
@@ -135,6 +160,7 @@ class Controls:
             "tutorial": on_or_off[self.tutorial is not None],
             "volume": f"{self.volume:g}",
             "mode": self.mode.value,
+            "talk": self.talk.value,
         }
         for name, value in now.items():
             if self._logged.get(name) != value:
@@ -143,6 +169,32 @@ class Controls:
 
     def _answer(self, words: str, on: bool = True) -> None:
         self._outputs.tell(words, Signal.ON if on else Signal.OFF, interrupts=True)
+
+    def _live_cue(self, now_s: float) -> Cue | None:
+        return self._cue if self._cue and now_s < self._cue.expires_s else None
+
+    def _tell_status(self, now_s: float) -> None:
+        (words, signal), cue = self._status(), self._live_cue(now_s)
+        if cue and cue.can_be_quieted:
+            self.acknowledgements += 1
+        elif cue and cue.kind is CueKind.STOP:
+            words = f"A stop for a drop or stairs stays on. {words}"
+        self._outputs.tell(words, signal, interrupts=True)
+
+    def _ask(self, now_s: float) -> None:
+        """Whoever asks at a stop has heard it, and needs it quiet to hear the answer."""
+        if (cue := self._live_cue(now_s)) is None:
+            self._outputs.tell(f"Cannot see. {self._status()[0]}", Signal.ATTENTION, interrupts=True)
+            return
+        self.acknowledgements += cue.can_be_quieted
+        self.questions += 1
+        self._answer("")
+
+    def _step_talk(self) -> None:
+        """By touch, the level is the number of answers: one for few, and three for many."""
+        self._store.change(talk=_NEXT_TALK[self.talk])
+        for index, words in enumerate([""] * list(Talk).index(self.talk) + [TALK_WORDS[self.talk]]):
+            self._outputs.tell(words, Signal.ON, interrupts=index == 0)
 
     def _mute(self, muted: bool, now_s: float) -> None:
         self.muted, self._remind_s = muted, now_s + MUTE_REMINDER_S if muted else math.inf

@@ -1,4 +1,4 @@
-"""The buttons, and telling a press from a hold."""
+"""The buttons, and telling a press from a double press and a hold."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -10,6 +10,8 @@ from footwise.settings.device import ButtonSettings
 
 SAMPLE_S = 0.02
 """Contacts bounce for less than this, so looking no more often removes the bounce."""
+DOUBLE_S = 0.4
+"""The longest gap inside a double press, and so how long a press waits on a button that has one."""
 HOLD_S = 1.0
 SHUTDOWN_HOLD_S = 3.0
 LET_GO_S = 5.0
@@ -27,6 +29,9 @@ class Action(str, Enum):
     TUTORIAL = "tutorial"
     STATUS = "status"
     SHUTDOWN = "shutdown"
+    HAZARDS = "hazards"
+    TALK = "talk"
+    ASK = "ask"
 
 
 PRESS_AND_HOLD = {
@@ -36,6 +41,8 @@ PRESS_AND_HOLD = {
     "mark": (Action.MARK, Action.TUTORIAL),
     "status": (Action.STATUS, Action.SHUTDOWN),
 }
+DOUBLE_PRESS = {"crossing": Action.HAZARDS, "mark": Action.TALK, "status": Action.ASK}
+"""The volume buttons have none, since they are often pressed several times running."""
 
 
 class Buttons:
@@ -76,19 +83,20 @@ class Held:
 
 
 class Gestures:
-    """A press and a hold both act on release, so a button that sticks or latches never acts."""
+    """Every gesture acts on release, so a button that sticks or latches never acts."""
 
     def __init__(self) -> None:
         self.stuck: set[str] = set()
         self._down_since_s: dict[str, float] = {}
         self._held: set[str] = set()
+        self._pressed_s: dict[str, float] = {}  # presses that a second one may yet follow
         self._is_first_look = True
 
     def actions(self, down: set[str], now_s: float) -> list[Action | Held]:
         if self._is_first_look:
             self._is_first_look, self.stuck = False, set(down)
         released = self._down_since_s.keys() - down - self.stuck
-        actions: list[Action | Held] = [PRESS_AND_HOLD[name][name in self._held] for name in released]
+        actions: list[Action | Held] = [*filter(None, (self._release(name, now_s) for name in released))]
         self._down_since_s = {name: self._down_since_s.get(name, now_s) for name in down}
         self._held &= down
         self.stuck &= down
@@ -102,4 +110,23 @@ class Gestures:
             elif over_s >= 0 and name not in self._held:
                 self._held.add(name)
                 actions.append(Held(action))
-        return actions
+        return self._single_presses(down, now_s) + actions
+
+    def _release(self, name: str, now_s: float) -> Action | None:
+        if name in self._held or name not in DOUBLE_PRESS:
+            return PRESS_AND_HOLD[name][name in self._held]
+        if self._pressed_s.pop(name, None) is not None:
+            return DOUBLE_PRESS[name]
+        self._pressed_s[name] = now_s
+        return None
+
+    def _single_presses(self, down: set[str], now_s: float) -> list[Action | Held]:
+        """Those that nothing followed in time, or that a hold followed."""
+        names = [
+            name
+            for name, pressed_s in self._pressed_s.items()
+            if name in self._held or (name not in down and now_s - pressed_s > DOUBLE_S)
+        ]
+        for name in names:
+            del self._pressed_s[name]
+        return [PRESS_AND_HOLD[name][0] for name in names]

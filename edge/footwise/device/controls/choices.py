@@ -9,6 +9,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+from footwise.cues import Talk
 from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.errors import FootwiseError
 from footwise.files import replacing
@@ -32,6 +33,8 @@ class Choices(msgspec.Struct, frozen=True):
     crossing: bool = False
     mounting: Mounting | None = None
     lens: LearnedLens | None = None
+    hazards: bool = False
+    talk: Talk = Talk.NORMAL
 
 
 class ChoiceStore:

@@ -1,8 +1,8 @@
 """The tutorial: each signal is explained, then played, by sound and by touch."""
 
 from collections import deque
-from dataclasses import dataclass
 
+from footwise.device.controls.practice import FacingPractice, Prompt
 from footwise.device.processes.outputs import Outputs
 from footwise.output.signals import Signal
 from footwise.settings import Settings
@@ -11,44 +11,38 @@ PAUSE_S = 0.6
 READING_S = 3.0
 """Without speech, between lessons: time to read the text, or for a companion to."""
 LEFT_DEG, RIGHT_DEG = -45.0, 45.0
+PRACTICE_PAUSE_S = 0.1
+PRACTICE = Prompt("Now practise, three times. Turn until the pulses are straight ahead, and hold still.")
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
-    """Words or a pulse."""
-
-    words: str = ""
-    signal: Signal | None = None
-    direction_deg: float | None = None
+def _lesson(words: str, signal: Signal, direction_deg: float | None = None, times: int = 2) -> list[Prompt]:
+    return [Prompt(words), *[Prompt("", signal, direction_deg)] * times]
 
 
-def _lesson(words: str, signal: Signal, direction_deg: float | None = None, times: int = 2) -> list[Step]:
-    return [Step(words), *[Step("", signal, direction_deg)] * times]
-
-
-def lessons(settings: Settings) -> list[Step]:
+def lessons(settings: Settings, with_practice: bool = False) -> list[Prompt]:
     sound = settings.sound
     sides = "Left is one low note, and right is two high ones. " * (sound.enabled and sound.mono)
     leans = " The beep leans to its side." * (sound.enabled and not sound.mono)
     steps = [
-        Step("Tutorial. Stand still, because there is no guidance until it ends."),
-        Step("Footwise adds to your cane or dog, and replaces neither. It never says that a road is safe."),
+        Prompt("Tutorial. Stand still, because there is no guidance until it ends."),
+        Prompt("Footwise adds to your cane or dog, and replaces neither. It never says that a road is safe."),
         *_lesson("This tick, every three seconds, means that you are on course.", Signal.ON_COURSE, times=3),
-        Step("No tick means no aid. If the ticks stop, Footwise is not helping you."),
+        Prompt("No tick means no aid. If the ticks stop, Footwise is not helping you."),
         *_lesson(f"To steer, walk towards the pulses. {sides}This is left.", Signal.STEER, LEFT_DEG, 3),
         *_lesson("This is right.", Signal.STEER, RIGHT_DEG, 3),
         *_lesson("This is where your nose points. Faster pulses mean a bigger turn.", Signal.STEER, 0.0, 3),
-        Step("If left and right were swapped, turn the headphones or the motors round before you walk."),
+        Prompt("If left and right were swapped, turn the headphones or the motors round before you walk."),
+        *[PRACTICE] * with_practice,
         *_lesson(f"This means stop. Something is in the way.{leans}", Signal.STOP),
         *_lesson("A pulse after it points to the free side. Here that is left.", Signal.STOP, LEFT_DEG),
         *_lesson("This also means stop. The ground drops away.", Signal.DROP),
         *_lesson("This also means stop. Something is at head height.", Signal.HEAD_STOP),
-        Step("The status button quiets a stop until something changes, but never for a drop or stairs."),
+        Prompt("The status button quiets a stop until something changes, but never for a drop or stairs."),
         *_lesson("This reminds you that a quieted stop still holds.", Signal.STILL_STOPPED),
         *_lesson("This means that what stopped you has gone.", Signal.CLEAR),
         *_lesson("This is a notice. Someone or something is near, on the left.", Signal.NOTICE, LEFT_DEG),
         *_lesson("This notice is for head height, here on the right.", Signal.HEAD_NOTICE, RIGHT_DEG),
-        Step("Do not walk towards a notice. It says where a thing is, and you need not stop."),
+        Prompt("Do not walk towards a notice. It says where a thing is, and you need not stop."),
         *_lesson("This means that the surface changes or ends, here on the right.", Signal.EDGE, RIGHT_DEG),
         *_lesson("In look mode, this points to what you have not looked at.", Signal.LOOK, LEFT_DEG),
         *_lesson("This double tick says nothing about your course, as when you stand still.", Signal.NEUTRAL),
@@ -60,26 +54,42 @@ def lessons(settings: Settings) -> list[Step]:
     ]
     if sound.enabled and settings.haptics.driver != "none":
         steps += _lesson("This vibration means that the headphones are lost.", Signal.NO_SOUND, times=1)
-    return [*steps, Step("That is the end. Remember: no tick, no aid.")]
+    return [
+        *steps,
+        Prompt("Press status twice to hear what is ahead, and mark twice for fewer or more notices."),
+        Prompt("Press crossing twice for hazards only: indoors, or with a guide or a dog."),
+        Prompt("That is the end. Remember: no tick, no aid."),
+    ]
 
 
 class Tutorial:
     def __init__(self, settings: Settings, outputs: Outputs) -> None:
-        self._steps, self._outputs = deque(lessons(settings)), outputs
+        self._steps, self._outputs = deque(lessons(settings, with_practice=True)), outputs
+        self.practice, self._is_practising = FacingPractice(), False
         self._quiet_since_s, self._pause_s = 0.0, 0.0
         self.is_over = False
 
-    def advance(self, now_s: float) -> Step | None:
+    def advance(self, now_s: float) -> Prompt | None:
         """Start the next step if the last has been heard, and return it."""
         if self._outputs.is_telling(now_s):
             self._quiet_since_s = now_s
         if now_s - self._quiet_since_s <= self._pause_s:
             return None
-        if not self._steps:
+        if (step := self._next_step(now_s)) is None:
             self.is_over = True
             return None
-        step = self._steps.popleft()
         self._outputs.tell(step.words, step.signal, step.direction_deg)
         is_read = bool(step.words) and not self._outputs.sound_works
-        self._quiet_since_s, self._pause_s = now_s, READING_S if is_read else PAUSE_S
+        pause_s = PRACTICE_PAUSE_S if self._is_practising and not step.words else PAUSE_S
+        self._quiet_since_s, self._pause_s = now_s, READING_S if is_read else pause_s
+        return step
+
+    def _next_step(self, now_s: float) -> Prompt | None:
+        """The practice is left out where nothing follows the head, as on a computer with no camera."""
+        if self._is_practising and (prompt := self.practice.next_prompt(now_s)):
+            return prompt
+        if self._steps and self._steps[0] is PRACTICE and not self.practice.can_follow_head(now_s):
+            self._steps.popleft()
+        step = self._steps.popleft() if self._steps else None
+        self._is_practising = step is PRACTICE
         return step

@@ -103,7 +103,12 @@ class Audio:
             self._serial = message.serial
             if self._speaker:  # words kept until the headphones return would no longer be true
                 self._voice.tell(
-                    message.words, message.pulse, message.firm, message.interrupts, message.direction_deg
+                    message.words,
+                    message.pulse,
+                    message.firm,
+                    message.interrupts,
+                    message.direction_deg,
+                    message.is_answer,
                 )
 
     def _keep_stream_open(self) -> None:

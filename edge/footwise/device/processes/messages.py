@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from footwise.cues import Cue, Mode, State
+from footwise.cues import Cue, Mode, State, Talk
 from footwise.device.faults import Fault
 from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.fieldlog.schema import TrialStart
@@ -39,6 +39,9 @@ class Orders(Struct, frozen=True, kw_only=True, tag=True):
 
     volume: float
     mode: Mode = Mode.WALK
+    talk: Talk = Talk.NORMAL
+    acknowledgements: int = 0  # presses are counted, so that a repeated or a dropped message does no harm
+    questions: int = 0
     muted: bool = False
     teaching: bool = False
     closing: bool = False
@@ -54,6 +57,7 @@ class Say(Struct, frozen=True, tag=True):
     firm: bool  # nothing interrupts it
     interrupts: bool
     direction_deg: float | None
+    is_answer: bool  # to "What is ahead?"
 
 
 class Report(Struct, frozen=True, array_like=True, tag=True):
@@ -69,6 +73,8 @@ class Report(Struct, frozen=True, array_like=True, tag=True):
     gyro_failed: bool
     entry: bytes  # for the log
     lens: LearnedLens | None = None  # once head turns have shown a live camera's focal length
+    yaw_deg: float | None = None  # the head's bearing, while its turns can be followed
+    answer: str | None = None
 
 
 class Ended(Struct, frozen=True, array_like=True, tag=True):

@@ -65,13 +65,14 @@ class Outputs:
         *,
         firm: bool = False,
         interrupts: bool = False,
+        is_answer: bool = False,
     ) -> None:
         """The signal sounds and vibrates, and then the words are spoken. Mute stops neither."""
         pulse = Pulse(signal, direction_deg) if signal else None
         if pulse and self.touch.fitted:
             self.touch.vibrator.announce(pulse, interrupts)
         self._serial += 1
-        self.audio.send(Say(self._serial, words, pulse, firm, interrupts, direction_deg))
+        self.audio.send(Say(self._serial, words, pulse, firm, interrupts, direction_deg, is_answer))
         if words and not firm:  # the recorder logs its own notices, which are the firm ones
             self._log(Said(time.monotonic(), words))
 

@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing
 import msgspec
 
 from footwise.capture.names import is_camera
-from footwise.cues import Mode
-from footwise.device.controls.actions import MODE_WORDS, Controls
+from footwise.cues import Mode, Talk
+from footwise.device.controls.actions import MODE_WORDS, TALK_WORDS, Controls
 from footwise.device.controls.buttons import Action, Held
 from footwise.device.controls.choices import ChoiceStore
 from footwise.device.controls.panel import Panel
@@ -110,6 +110,9 @@ class Supervisor:
         orders = Orders(
             volume=controls.volume,
             mode=controls.mode,
+            talk=controls.talk,
+            acknowledgements=controls.acknowledgements,
+            questions=controls.questions,
             muted=controls.muted,
             teaching=controls.tutorial is not None,
             hot=self._health.hot,
@@ -139,6 +142,7 @@ class Supervisor:
         self.outputs.gate.admit(report.cue)
         if self._recorder and report.entry:
             self._recorder.add_entry(report.entry)
+        self.controls.watch_guidance(report.cue, report.answer, report.yaw_deg, now_s)
         self.controls.watch_walking(report.walking, now_s)
         self.controls.watch_mounting(report.pitch_deg if report.walking else None, report.vfov_deg, now_s)
         self.controls.watch_lens(report.lens, now_s)
@@ -198,7 +202,8 @@ class Supervisor:
         problems += ["The computer is slow, so it looks less often."] * bool(report and report.slowed)
         if self._doubt.words and not any(ALERTS[fault].part is Part.GUIDANCE for fault in faults):
             problems.insert(0, f"Unsure. {self._doubt.words}")
-        facts = [MODE_WORDS[self.controls.mode], *self._health.battery_words()]
+        talk_words = [TALK_WORDS[self.controls.talk]] * (self.controls.talk is not Talk.NORMAL)
+        facts = [MODE_WORDS[self.controls.mode], *talk_words, *self._health.battery_words()]
         facts += [notice.value for notice in self._log_notices()]
         words = " ".join([*(problems or ["All is working."]), *facts, self._model.words]).strip()
         return words, Signal.ATTENTION if problems else Signal.ON

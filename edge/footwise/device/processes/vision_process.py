@@ -71,11 +71,22 @@ class Vision:
 
         for seen, source_s, captured_s in self._live(source) if source.live else self._paced(source):
             began_s = time.monotonic()
+            before = self._orders
             for self._orders in self._supervisor.receive():  # noqa: B020
                 pass
+            orders = self._orders
             gyro_dps = gyro.rates_dps(seen.t_s) if uses_gyro else None
-            interval_s = pace.scene_interval_s(self._orders.hot)
-            frame = Frame(seen.picture, seen.t_s, gyro_dps, self._orders.mode, interval_s)
+            interval_s = pace.scene_interval_s(orders.hot)
+            frame = Frame(
+                seen.picture,
+                seen.t_s,
+                gyro_dps,
+                orders.mode,
+                interval_s,
+                orders.talk,
+                acknowledges=orders.acknowledgements > before.acknowledgements,
+                asks=orders.questions > before.questions,
+            )
             result = core.step(packer.prepare(frame) if packer else frame)
             cue = result.cue if captured_s == seen.t_s else replace(result.cue, t_s=captured_s)
             self._audio.send(cue)
@@ -93,6 +104,8 @@ class Vision:
                 gyro_failed=uses_gyro and not gyro.working,
                 entry=entry,
                 lens=LearnedLens.between(source.camera, core.camera) if knows_lens else None,
+                yaw_deg=motion.pose.yaw_deg if motion.yaw_dps is not None else None,
+                answer=result.answer,
             )
             self._supervisor.send(self._report)
             if (news := (cue.serial, cue.kind, cue.reason)) != self._rung_for:
@@ -131,7 +144,7 @@ class Vision:
             time.sleep(_RENEW_S)
             cue = replace(self._report.cue, t_s=time.monotonic())
             self._audio.send(cue)
-            self._supervisor.send(msgspec.structs.replace(self._report, cue=cue, entry=b""))
+            self._supervisor.send(msgspec.structs.replace(self._report, cue=cue, entry=b"", answer=None))
         time.sleep(max(wait_s, 0))
 
 

@@ -1,20 +1,27 @@
 import pytest
 
-from footwise.device.controls.buttons import PRESS_AND_HOLD, Action, Buttons, Gestures, Held
+from footwise.device.controls.buttons import DOUBLE_PRESS, PRESS_AND_HOLD, Action, Buttons, Gestures, Held
 from footwise.device.controls.panel import Panel
 from footwise.settings.device import ButtonSettings
 
 
-def actions_of(button, down_s, from_s=0.1):
+def actions_of(button, down_s, from_s=0.1, again=(0, 0)):
+    """`again` is when the button goes down a second time, and for how long."""
     gestures = Gestures()
     times_s = [step / 50 for step in range(1000)]
     return [
-        a for t_s in times_s for a in gestures.actions({button} if 0 <= t_s - from_s < down_s else set(), t_s)
+        a
+        for t_s in times_s
+        for a in gestures.actions(
+            {button} if 0 <= t_s - from_s < down_s or 0 <= t_s - again[0] < again[1] else set(), t_s
+        )
     ]
 
 
 def test_every_action_has_a_button():
-    assert {action for pair in PRESS_AND_HOLD.values() for action in pair} == set(Action)
+    assert {action for pair in PRESS_AND_HOLD.values() for action in pair} == set(Action) - {
+        *DOUBLE_PRESS.values()
+    }
     assert set(PRESS_AND_HOLD) == set(ButtonSettings.__struct_fields__) - {"driver"}
 
 
@@ -29,6 +36,21 @@ def test_every_action_has_a_button():
 )
 def test_a_press_acts_once_and_a_hold_is_answered_first(button, down_s, actions):
     assert actions_of(button, down_s) == actions
+
+
+@pytest.mark.parametrize(
+    ("button", "again", "actions"),
+    [
+        ("status", (0.4, 0.1), [Action.ASK]),
+        ("mark", (0.55, 0.5), [Action.TALK]),
+        ("crossing", (0.4, 0.1), [Action.HAZARDS]),
+        ("crossing", (0.8, 0.1), [Action.CROSSING] * 2),
+        ("louder", (0.3, 0.1), [Action.LOUDER] * 2),
+        ("status", (0.4, 3.2), [Action.STATUS, Held(Action.SHUTDOWN), Action.SHUTDOWN]),
+    ],
+)
+def test_a_quick_second_press_is_a_gesture_of_its_own_except_for_the_volume(button, again, actions):
+    assert actions_of(button, 0.1, again=again) == actions
 
 
 @pytest.mark.parametrize("button", PRESS_AND_HOLD)
@@ -50,7 +72,7 @@ def test_a_jetson_button_that_latches_is_named_and_the_others_still_work(jetson)
 
 def test_a_bouncing_contact_is_one_press(pi):
     panel, actions = Panel(ButtonSettings(driver="gpio", mark=25)), []
-    for ms in range(400):
+    for ms in range(800):
         actions += panel.actions(ms / 1000)
         bounces = 95 <= ms < 110 or 195 <= ms < 210
         pi.ground(25 if (ms % 2 if bounces else 100 < ms < 200) else None)

@@ -1,11 +1,14 @@
+import math
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
 
-from footwise.cues import Mode
+from footwise.cues import Cue, CueKind, Mode, Reason, Talk
 from footwise.device.controls.actions import LENS_SAVE_S, MUTE_REMINDER_S, Controls
 from footwise.device.controls.buttons import Action
 from footwise.device.controls.choices import ChoiceStore
+from footwise.device.controls.practice import TARGETS_DEG
 from footwise.device.controls.tutorial import lessons
 from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.fieldlog.schema import Mark
@@ -22,16 +25,17 @@ def switch_on(tmp_path):
         if stores:
             stores[-1].close()
         stores.append(ChoiceStore(tmp_path))
-        told, logged = [], []
-        outputs = SimpleNamespace(
-            tell=lambda words, signal=None, *_, **how: told.append((words, signal)),
-            is_telling=lambda now_s: False,
-            sound_works=True,
-        )
+        told, logged, directions_deg = [], [], []
+
+        def tell(words, signal=None, direction_deg=None, **how):
+            told.append((words, signal))
+            directions_deg.append(direction_deg)
+
+        outputs = SimpleNamespace(tell=tell, is_telling=lambda now_s: False, sound_works=True)
         controls = Controls(
             settings or Settings(), stores[-1], outputs, logged.append, lambda: ("Fine.", Signal.ON)
         )
-        controls.told, controls.logged = told, logged
+        controls.told, controls.logged, controls.directions_deg = told, logged, directions_deg
         return controls
 
     yield boot
@@ -109,6 +113,85 @@ def test_the_tutorial_plays_every_cue_and_then_ends(switch_on):
     cues = list(Signal)[: list(Signal).index(Signal.FAULT) + 1]
     assert {signal for _, signal in controls.told} >= set(cues)
     assert any("No tick means no aid" in words for words, _ in controls.told)
+
+
+def practise(controls, heeds, sees_until_s=math.inf):
+    """What is said to someone who turns a part of the way towards each pulse, and where they face then."""
+    controls.act(Action.TUTORIAL, 0)
+    yaw_deg, faced_deg, is_practising = 170.0, [], False
+    for now_s in (step / 10 for step in range(1200)):
+        heard = len(controls.told)
+        seen_deg = math.remainder(yaw_deg, 360) if now_s < sees_until_s else None
+        controls.watch_guidance(Cue(CueKind.NEUTRAL, now_s), None, seen_deg, now_s)
+        controls.step(now_s)
+        for words, signal in controls.told[heard:]:
+            is_practising = (is_practising or "practise" in words) and "means stop" not in words
+            yaw_deg += heeds * controls.directions_deg[-1] if is_practising and signal is Signal.STEER else 0
+            faced_deg += [yaw_deg] * (words == "You are facing it.")
+    assert controls.tutorial is None
+    return " ".join(words for words, _ in controls.told), faced_deg
+
+
+def test_the_tutorial_lets_the_wearer_practise_facing_a_sound(switch_on):
+    _, faced_deg = practise(switch_on(), heeds=0.3)
+    turns_deg = [after - before for before, after in pairwise([170, *faced_deg])]
+    assert turns_deg == pytest.approx(TARGETS_DEG, abs=8)
+
+
+def test_someone_who_does_not_find_the_sound_is_told_where_it_was(switch_on):
+    said, faced_deg = practise(switch_on(), heeds=0)
+    assert "It was 35 degrees to your left." in said
+    assert not faced_deg
+
+
+@pytest.mark.parametrize(("sees_until_s", "begins"), [(0, False), (20, True)])
+def test_the_practice_needs_a_camera_that_follows_the_head(switch_on, sees_until_s, begins):
+    said, _ = practise(switch_on(), heeds=0, sees_until_s=sees_until_s)
+    assert ("practise" in said, "cannot follow your head" in said) == (begins, begins)
+
+
+def test_hazards_only_and_talkativeness_are_kept_and_crossing_goes_back_to_them(switch_on):
+    controls = switch_on()
+    for action in Action.HAZARDS, Action.TALK, Action.TALK, Action.CROSSING:
+        controls.act(action, 0)
+    controls = switch_on()
+    assert (controls.mode, controls.talk) == (Mode.CROSSING, Talk.QUIET)
+    modes = []
+    for action in Action.CROSSING, Action.HAZARDS, Action.HAZARDS, Action.LOOK:
+        controls.act(action, 0)
+        modes.append(controls.mode)
+    assert modes == [Mode.HAZARDS, Mode.WALK, Mode.HAZARDS, Mode.LOOK]
+
+
+def test_the_level_of_talk_can_be_counted_by_touch(switch_on):
+    controls, counts = switch_on(), {}
+    for _ in Talk:
+        controls.told.clear()
+        controls.act(Action.TALK, 0)
+        counts[controls.talk] = len(controls.told)
+    assert counts == {Talk.QUIET: 1, Talk.NORMAL: 2, Talk.CHATTY: 3}
+
+
+@pytest.mark.parametrize(
+    ("kind", "reason", "acknowledgements", "words"),
+    [
+        (CueKind.NONE, None, 0, "Fine."),
+        (CueKind.STOP, Reason.OBSTACLE, 1, "Fine."),
+        (CueKind.STOP, Reason.DROP, 0, "A stop for a drop or stairs stays on. Fine."),
+    ],
+)
+def test_the_status_button_also_acknowledges_a_stop(switch_on, kind, reason, acknowledgements, words):
+    controls = switch_on()
+    controls.watch_guidance(Cue(kind, 5.0, reason=reason), None, 0.0, 5.0)
+    controls.act(Action.STATUS, 5.1)
+    assert (controls.acknowledgements, controls.told[-1][0]) == (acknowledgements, words)
+
+
+def test_asking_while_vision_is_down_gives_the_status_and_not_silence(switch_on):
+    controls = switch_on()
+    controls.watch_guidance(Cue(CueKind.NONE, 5.0), None, 0.0, 5.0)
+    controls.act(Action.ASK, 6.0)
+    assert (controls.questions, controls.told) == (0, [("Cannot see. Fine.", Signal.ATTENTION)])
 
 
 def test_a_button_ends_the_tutorial_and_does_nothing_else(switch_on):

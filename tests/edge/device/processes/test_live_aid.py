@@ -187,6 +187,10 @@ def test_buttons_the_log_and_systemd_from_boot_to_shutdown(tmp_path):
         for button, words in ("crossing", "Crossing mode"), ("mark", "Marked"):
             aid.press(button)
             aid.wait_to_hear(words)
+        for button, words in ("crossing", "Hazards only"), ("mark", "Many notices"), ("status", "clear for"):
+            aid.press(button)
+            aid.press(button)
+            aid.wait_to_hear(words)
         notifications = aid.notifications()
         assert (tmp_path / "run" / "outputs-up").exists()
         aid.press("status", 3.5)
@@ -197,7 +201,10 @@ def test_buttons_the_log_and_systemd_from_boot_to_shutdown(tmp_path):
         assert notifications[:2] == ["READY=1", "WATCHDOG=1"]
         assert "STOPPING=1" in aid.notifications()
         assert len(aid.records(schema.Mark)) == len(aid.records(schema.End)) == 1
-        assert {step.mode for step in aid.records(schema.Step)} == {"walk", "crossing"}
+        assert {step.mode for step in aid.records(schema.Step)} == {"walk", "crossing", "hazards"}
+        assert [(step.mode, step.talk) for step in aid.records(schema.Step) if step.asks] == [
+            ("hazards", "chatty")
+        ]
 
         record, whole = (tmp_path / "state" / "outputs.json").read_text(), (tmp_path / "aid.toml").read_text()
         aid.set("aid.toml", whole[: whole.index("[haptics]")])
