@@ -10,6 +10,7 @@ from footwise.attention.ahead import Glimpse
 from footwise.attention.answer import answer
 from footwise.attention.gaze import GazeGains, predict_gaze
 from footwise.attention.mentions import Attention
+from footwise.attention.priority import PriorityRefresh
 from footwise.attention.quieting import Quieting
 from footwise.camera import Camera
 from footwise.cues import Reason
@@ -61,7 +62,7 @@ class Core:
         )
         self._lean = LeanMonitor(camera)
         self._tracker = MotionTracker(camera, settings.wearer)
-        self._gaze_gains = _gaze_gains_of(self._model)
+        self._gaze_gains, self._priority_refresh = _gaze_gains_of(self._model), PriorityRefresh()
         self._schedule, self._mapper = Schedule(), Mapper()
         self._guide, self._attention = Guide(settings), Attention(settings.wearer.width_m / 2)
         self._quieting, self._half_width_m = Quieting(), settings.wearer.width_m / 2
@@ -140,7 +141,8 @@ class Core:
         return walk
 
     def _read_scene(self, picture: Picture, motion: Motion, walk: Walk, interval_s: float) -> None:
-        scene = self._scene = read_still(self._model, picture, motion.t_s)
+        kept = self._priority_refresh.reusable(self._scene, motion)
+        scene = self._scene = read_still(self._model, picture, motion.t_s, kept)
         self._sharp, self._scene_pose = None, motion.pose
         if scene.problem is Reason.BAD_FEATURES:
             return

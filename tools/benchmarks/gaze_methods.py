@@ -1,98 +1,118 @@
-"""Figures for the two papers' methods that no footwise command gives. The argument is the data folder."""
+"""Figures for the two papers' methods that no footwise command gives. DATA is the folder of real data."""
 
-import tempfile
 import time
-import timeit
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 import cv2
 import numpy as np
-import onnx.utils
-from scipy.stats import norm
 
+from footwise import Camera, Core, Frame, load_model, open_source
 from footwise.attention.gaze import SATURATION_DPS, GazeGains
-from footwise.camera import Camera
-from footwise.capture.resize import to_working_size
-from footwise.records import Picture
-from footwise.vision.features.cells import PictureFeatures
-from footwise.vision.features.recipe import Recipe
-from footwise.vision.model import load_model, open_session, priority_map
-from footwise_tools.export.model_file import replace_priority_heads
-from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
+from footwise.capture.images import list_images, read_image
+from footwise.records import Picture, Scene
+from footwise.vision import network
+from footwise.vision.model import Maps, Model, open_session
+from footwise_tools.export.model_file import network_of
+from footwise_tools.gaze.dataset.looks import Floats, grid_on_plane
 from footwise_tools.gaze.evaluation.cross_validation import cross_validate
-from footwise_tools.gaze.evaluation.folds import make_folds
-from footwise_tools.gaze.evaluation.gbvs import gbvs
-from footwise_tools.gaze.evaluation.report import summary_lines
+from footwise_tools.gaze.evaluation.folds import Fold, grouped
+from footwise_tools.gaze.evaluation.report import detail_lines, summary_lines
 from footwise_tools.gaze.learning.device_method import DeviceMethod
 from footwise_tools.gaze.learning.egomotion import fit_axis
-from footwise_tools.gaze.learning.extraction import extract
-from footwise_tools.gaze.learning.fitting import Lesson, fit
-from footwise_tools.gaze.learning.method import KINDS
-from footwise_tools.gaze.reference.method import ReferenceMethod
+from footwise_tools.gaze.learning.fitting import Lesson
+from footwise_tools.gaze.recipe import read_gaze, read_turns
 from footwise_tools.gaze.task_cache import TaskCache
-from footwise_tools.recordings.discovery import find_sources, open_recording
+from footwise_tools.network.recipe import read_recipe, shipped_recipe_folder
+from footwise_tools.recordings.discovery import open_recording
 from footwise_tools.recordings.manifest import Entry
-from footwise_tools.tables import read_table
 
+_CAMERA = Camera.from_hfov(320, 240, 65)
+_PHOTO_HFOV_DEG = 100.0  # wide enough to turn the camera inside it
+_SWING_DEG, _SWING_PERIOD_S, _FPS = 12.0, 3.0, 30
 _GAZE_IN_WILD_WIDTH_DEG = 58.0
-_MAX_OFFSET = 0.75  # of the picture's width; more is a tracking error
 
 
-def cpu_ms(work: Callable[[], object], repeats: int) -> float:
-    return 1000 * float(np.median(timeit.repeat(work, timer=time.process_time, repeat=repeats, number=1)))
+def left_out(data: Path) -> None:
+    """The shipped recipe without each head-worn clip in turn, tested on that clip."""
+    cache = TaskCache.open(jobs=1)
+    gaze = read_gaze(read_recipe(shipped_recipe_folder()).gaze, data, cache, with_foci=True)
+    clips = grouped([look for look in gaze.looks if not look.is_still], lambda look: look.labels.recording)
+    folds = [
+        Fold(name, [look for look in gaze.looks if look.labels.recording != name], own)
+        for name, own in clips.items()
+    ]
+    method = DeviceMethod.beside(network_of(load_model()))
+    findings = cross_validate(
+        gaze.looks, folds, "each clip is left out in turn", [method], Lesson(), cache, turns=gaze.turns
+    ).findings
+    print(*summary_lines(findings), *detail_lines(findings), *findings.egomotion_gains.items(), sep="\n")
 
 
-def priority_only(content: bytes) -> Any:
-    """A session of the two priority heads, since the reference finds no path."""
-    names = ([f"{kind}/{part}" for kind in KINDS] for part in ("features", "probabilities"))
-    heads = onnx.utils.Extractor(onnx.load_from_string(content)).extract_model(*names)
-    return open_session(heads.SerializeToString(), "The priority heads")
+def turned_photos(data: Path) -> None:
+    """How well predicted gaze follows the rate of turn, on ten photos of the test split."""
+    model, t_s = load_model(), np.arange(2 * _SWING_PERIOD_S * _FPS) / _FPS
+    phase = 2 * np.pi * t_s / _SWING_PERIOD_S
+    correlations = []
+    for file in list_images(data / "fixations" / "scenes" / "images")[::50]:
+        core, pictures = Core(_CAMERA, model=model), _turned(read_image(file), _SWING_DEG * np.sin(phase))
+        gazes = [core.step(Frame(*frame)).gaze for frame in zip(pictures, t_s.tolist(), strict=True)]
+        pairs = [(gaze[0], rate) for gaze, rate in zip(gazes, np.cos(phase), strict=True) if gaze]
+        correlations.append(np.corrcoef(np.transpose(pairs))[0, 1])
+    print(f"mean r {np.mean(correlations):.2f}, of", np.sort(correlations).round(2))
 
 
-def speed(data: Path, cache: TaskCache) -> None:
-    """From a real 1280x960 frame to its priority map, on one core."""
-    clip = data / "eye-trackers" / "neon-native"
-    looks = read_corpus(find_sources([clip]), Reading(full_size=True), cache).looks[:4]
-    device, reference, base = DeviceMethod(), ReferenceMethod(), load_model()
-    small, large = (
-        fit(method, next(extract(method, looks, [looks], "off", 0, cache)), Lesson())
-        for method in (device, reference)
-    )
-    model = replace_priority_heads(
-        base, small.foothold.head, small.boundary.head, device.model_info(base.info, small)
-    )
-    camera, alone, info = Camera.from_hfov(320, 240, 60), priority_only(model.content), model.info
-
-    def priority_alone(frame: Picture) -> object:
-        features = PictureFeatures(to_working_size(frame))
-        cells = features.cells(info.boundary)
-        feeds = {f"{kind}/features": features.table(getattr(info, kind)) for kind in KINDS}
-        foothold, boundary = (answer[:, 1].reshape(cells.shape) for answer in alone.run(None, feeds))
-        return priority_map(foothold, boundary, cells, info)
-
-    timed: dict[str, tuple[Callable[[Picture], object], int]] = {
-        "reference": (lambda frame: reference.describe(frame, camera).priority(large), 1),
-        "gaze model, priority alone": (priority_alone, 30),
-        "gaze model, with the path": (lambda frame: model.maps(to_working_size(frame)), 30),
-        "shipped model, with the path": (lambda frame: base.maps(to_working_size(frame)), 30),
-        "GBVS": (gbvs, 5),
-    }
-    frames = [look.picture() for look in looks] * 2
-    assert frames[0].shape == (960, 1280, 3)
-    # Taking turns keeps the ratios fair on a machine whose speed drifts.
-    times_ms = np.array(
-        [[cpu_ms(partial(work, frame), repeats) for work, repeats in timed.values()] for frame in frames]
-    )
-    for name, column in zip(timed, times_ms.T, strict=True):
-        low, middle, high = np.percentile(times_ms[:, 0] / column, (0, 50, 100))
-        print(f"{name}: {np.median(column):.1f} ms, {middle:.0f} times faster ({low:.0f} to {high:.0f})")
+def _turned(photo: Picture, yaws_deg: Floats) -> Iterator[Picture]:
+    lens = Camera.from_hfov(photo.shape[1], photo.shape[0], _PHOTO_HFOV_DEG)
+    right, down = grid_on_plane((_CAMERA.height_px, _CAMERA.width_px), _CAMERA).T
+    for yaw in np.radians(yaws_deg):
+        ahead = np.cos(yaw) - right * np.sin(yaw)
+        plane = np.column_stack([(right * np.cos(yaw) + np.sin(yaw)) / ahead, down / ahead])
+        x, y = lens.to_pixels(plane).T.astype(np.float32).reshape(2, _CAMERA.height_px, -1)
+        yield np.asarray(cv2.remap(photo, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT), np.uint8)
 
 
-def marker(data: Path, cache: TaskCache) -> None:
+class _TimedModel(Model):
+    """Keeps what each pass costs beyond the network alone, which it also runs, first and last by turns."""
+
+    def __init__(self, model: Model) -> None:
+        self._alone = open_session(network_of(model).SerializeToString(), "The scene network")
+        self.extra_s: dict[bool, list[float]] = {False: [], True: []}  # by whether the maps were kept
+        super().__init__(model.content)
+        self.extra_s[False].clear()
+
+    def maps(self, picture: Picture, kept: Scene | None = None) -> Maps | None:
+        costs_s = self.extra_s[kept is not None]
+        is_first = len(costs_s) % 2
+        alone_s = self._network_s(picture) if is_first else 0.0
+        start_s = time.thread_time()
+        maps = super().maps(picture, kept)
+        whole_s = time.thread_time() - start_s
+        costs_s.append(whole_s - (alone_s if is_first else self._network_s(picture)))
+        return maps
+
+    def _network_s(self, picture: Picture) -> float:
+        start_s = time.thread_time()
+        network.horizon_of(self._alone.run(None, {network.INPUT: network.network_input(picture)})[1])
+        return time.thread_time() - start_s
+
+
+def speed(data: Path) -> None:
+    """The priority heads' share of the loop, on every tenth street clip."""
+    model, walked_s = _TimedModel(load_model()), 0.0
+    for clip in sorted((data / "streets" / "learn").glob("*.mp4"))[::10]:
+        with open_source(str(clip)) as source:
+            core = Core(source.camera, model=model)
+            walked_s += max(core.step(frame).t_s for frame in source)
+    for is_kept, costs_s in model.extra_s.items():
+        print(
+            f"maps {'kept' if is_kept else 'made'}: {len(costs_s)} passes, {1000 * np.mean(costs_s):.2f} ms"
+        )
+    print(f"{1000 * sum(map(sum, model.extra_s.values())) / (walked_s * _FPS):.3f} ms a frame at {_FPS} fps")
+
+
+def marker(data: Path) -> None:
     """How far imported gaze lies from the red dots that Pupil Player drew."""
     recording, camera = open_recording(data / "eye-trackers" / "pupil-player", Entry())
     (video,) = recording.videos
@@ -110,53 +130,20 @@ def marker(data: Path, cache: TaskCache) -> None:
     )
 
 
-def rotation(data: Path, cache: TaskCache) -> None:
+def rotation(data: Path) -> None:
     """The sideways rotation model, fitted on one half of each table and tested on the other."""
     for path in sorted((data / "head-and-gaze").glob("*.csv")):
-        table = read_table(path, ["gaze_dx_norm", "wy_dps"])
-        kept = np.abs(table.numbers("gaze_dx_norm")) <= _MAX_OFFSET
-        gaze_deg, rate_dps = (
-            table.numbers("gaze_dx_norm")[kept] * _GAZE_IN_WILD_WIDTH_DEG,
-            table.numbers("wy_dps")[kept],
-        )
-        halves = np.array_split(np.arange(len(gaze_deg)), 2)
-        for name, (train, test) in (("first", halves), ("second", halves[::-1])):
-            gain, width = fit_axis(rate_dps[train], gaze_deg[train], GazeGains().yaw_deg)
-            lead_deg = gain * np.clip(rate_dps[test] / SATURATION_DPS, -1, 1)
-            models = {
-                "rotation": (lead_deg, width),
-                "centre": (0 * lead_deg, np.sqrt(np.mean(gaze_deg[train] ** 2))),
-            }
-            print(
-                f"{path.stem}, fitted on the {name} {len(train)}: gain {gain:.1f}, width {width:.1f} degrees"
-            )
-            for model, (centre_deg, spread_deg) in models.items():
-                errors_deg = gaze_deg[test] - centre_deg
-                bits = norm.logpdf(errors_deg, 0, spread_deg).mean() / np.log(2)
-                print(f"  {model}: RMS error {np.sqrt(np.mean(errors_deg**2)):.2f} degrees, {bits:.3f} bits")
+        halves = np.array_split(read_turns(path, _GAZE_IN_WILD_WIDTH_DEG), 2)
+        for train, test in (halves, halves[::-1]):
+            gain_deg = fit_axis(train[:, 0], train[:, 1], GazeGains().yaw_deg)[0]
+            errors_deg = test[:, 1] - gain_deg * np.clip(test[:, 0] / SATURATION_DPS, -1, 1)
+            rms_deg = np.sqrt(np.mean(np.square([errors_deg, test[:, 1]]), axis=1))
+            print(f"{path.stem}: gain {gain_deg:.0f}; RMS error {rms_deg[0]:.2f}, centre {rms_deg[1]:.2f}")
 
 
-def shipped_features(data: Path, cache: TaskCache) -> None:
-    """The features of the shipped priority heads, trained on fixations in place of outlines."""
-    looks, info = (
-        read_corpus(find_sources([data / "fixations" / "scenes"]), Reading(), cache).looks,
-        load_model().info,
-    )
-    names = tuple(dict.fromkeys(info.foothold.features + info.boundary.features))
-    method = DeviceMethod(
-        Recipe(features=names, width_px=info.foothold.width_px, cell_px=info.foothold.cell_px)
-    )
-    print(
-        *summary_lines(
-            cross_validate(
-                looks, make_folds(looks, "fifth"), "the test split", [method], Lesson(), cache
-            ).findings
-        ),
-        sep="\n",
-    )
-
-
-FIGURES = {"speed": speed, "marker": marker, "rotation": rotation, "shipped-features": shipped_features}
+FIGURES = {
+    figure.__name__.replace("_", "-"): figure for figure in (left_out, turned_photos, speed, marker, rotation)
+}
 
 
 @click.command(help=__doc__)
@@ -164,8 +151,7 @@ FIGURES = {"speed": speed, "marker": marker, "rotation": rotation, "shipped-feat
 @click.argument("figure", type=click.Choice(list(FIGURES)))
 def main(data: Path, figure: str) -> None:
     cv2.setNumThreads(1)
-    with tempfile.TemporaryDirectory() as cache:
-        FIGURES[figure](data, TaskCache.open(Path(cache), 1))
+    FIGURES[figure](data)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import numpy as np
 
 from footwise.capture.sources import open_source
 from footwise.core import Core
-from footwise.records import Picture
+from footwise.records import Picture, Scene
 from footwise.vision.model import Maps, Model, load_model
 from footwise.vision.scene import read_still
 from footwise_tools.network.recipe import trail_horizons
@@ -22,8 +22,8 @@ AT_S = 0.5
 
 
 class WithoutHorizon(Model):
-    def maps(self, picture: Picture) -> Maps | None:
-        maps = super().maps(picture)
+    def maps(self, picture: Picture, kept: Scene | None = None) -> Maps | None:
+        maps = super().maps(picture, kept)
         return maps and replace(maps, horizon=None)
 
 

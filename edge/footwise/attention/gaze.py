@@ -10,6 +10,7 @@ from footwise.camera import Camera
 from footwise.records import Map
 
 SATURATION_DPS = 100.0  # the eyes lead a faster turn no further
+_PRIORITY_FLOOR = 1e-3  # nowhere is impossible, so a turn towards a blank wall still leads the eyes
 _PEAK_SHARE = 0.8  # gaze is the centre of what lies above this share of the peak, so that it does not jump
 
 
@@ -19,6 +20,7 @@ class GazeGains:
     pitch_deg: float = 8.0
     width_deg: float = 10.0  # standard deviations of gaze about that spot
     height_deg: float = 8.0
+    priority_weight: float = 1.0  # the power of the priority map in the fusion; 0 leaves it out
 
 
 def _lead_deg(rate_dps: float, gain_deg: float) -> float:
@@ -36,13 +38,12 @@ def _grid(shape: tuple[int, ...], camera: Camera) -> tuple[Map, Map, Map]:
     return np.degrees(np.arctan(right)), np.degrees(np.arctan(up))[:, None], moments
 
 
-def _gaussian(
+def _log_gaussian(
     shape: tuple[int, ...], right_deg: float, up_deg: float, camera: Camera, gains: GazeGains
 ) -> Map:
     columns_deg, rows_deg, _ = _grid(shape, camera)
     across, up = columns_deg - right_deg, rows_deg - up_deg
-    exponent = across * across * (-0.5 / gains.width_deg**2) - up * up * (0.5 / gains.height_deg**2)
-    return np.asarray(np.exp(exponent), np.float32)
+    return across * across * (-0.5 / gains.width_deg**2) - up * up * (0.5 / gains.height_deg**2)
 
 
 def rotation_map(
@@ -50,7 +51,26 @@ def rotation_map(
 ) -> Map:
     """A Gaussian of height 1, displaced towards the turn, on a grid of `shape` that spans the picture."""
     right_deg, up_deg = _lead_deg(yaw_dps, gains.yaw_deg), _lead_deg(pitch_dps, gains.pitch_deg)
-    return _gaussian(shape, right_deg, up_deg, camera, gains)
+    return np.exp(_log_gaussian(shape, right_deg, up_deg, camera, gains))
+
+
+def gaze_map(
+    priority: Map,
+    yaw_dps: float,
+    pitch_dps: float,
+    camera: Camera,
+    gains: GazeGains,
+    turned_deg: tuple[float, float] = (0.0, 0.0),
+) -> Map:
+    """The rotation map times the priority map, with a peak of 1.
+
+    The paper adds them (Section 2.3), which lets a bright spot far from the head's lead capture the gaze.
+    """
+    right_deg = _lead_deg(yaw_dps, gains.yaw_deg) + turned_deg[0]
+    up_deg = _lead_deg(pitch_dps, gains.pitch_deg) + turned_deg[1]
+    logs = _log_gaussian(priority.shape, right_deg, up_deg, camera, gains)
+    logs += gains.priority_weight * np.log(priority + _PRIORITY_FLOOR)
+    return np.asarray(np.exp(logs - logs.max()), np.float32)
 
 
 def predict_gaze(
@@ -68,11 +88,9 @@ def predict_gaze(
     if yaw_dps is None or pitch_dps is None:
         return None
     right_deg, up_deg = _lead_deg(yaw_dps, gains.yaw_deg), _lead_deg(pitch_dps, gains.pitch_deg)
-    if priority is not None and 0 < (peak := float(priority.max())) < math.inf:
-        # Section 2.3: the two maps, each with a peak of 1, are summed with equal weights.
-        rotation = _gaussian(priority.shape, right_deg + turned_deg[0], up_deg + turned_deg[1], camera, gains)
-        attention = (priority + peak * rotation).ravel()
-        weights = np.maximum(attention - _PEAK_SHARE * attention[attention.argmax()], 0)
+    if priority is not None and 0 < priority.max() < math.inf:
+        likely = gaze_map(priority, yaw_dps, pitch_dps, camera, gains, turned_deg)
+        weights = np.maximum(likely.ravel() - _PEAK_SHARE, 0)
         total, right, up = (_grid(priority.shape, camera)[2] @ weights).tolist()
         right_deg = math.degrees(math.atan(right / total)) - turned_deg[0]
         up_deg = math.degrees(math.atan(up / total)) - turned_deg[1]

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +12,7 @@ import msgspec
 import numpy as np
 
 from footwise.errors import ModelError
-from footwise.records import Horizon, Map, Picture, SceneClass
+from footwise.records import Horizon, Map, Picture, Scene, SceneClass
 from footwise.vision import network, priority
 from footwise.vision.features.cells import Cells, PictureFeatures
 from footwise.vision.features.channels import Grid
@@ -23,6 +24,7 @@ FORMAT = 2
 METADATA_KEY = "footwise"
 HEADS = ("foothold", "boundary")
 MAX_MODEL_BYTES = 64 * 2**20
+_HEAD_OUTPUTS = [f"{head}/probabilities" for head in HEADS]
 _REMEDY = "give a file written by 'footwise train'."
 
 
@@ -43,12 +45,15 @@ class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
     """For heads that learned from gaze, whose probabilities depend on how many negatives were drawn."""
     centre_prior: CentrePrior | None = None
     gaze: dict[str, float] = {}
-    """Fitted gains and widths of the gaze model, by name; empty leaves its defaults."""
+    """Fitted gains, widths and fusion weight of the gaze model, by name; empty leaves its defaults."""
     pixels_per_degree: float | None = None
     """Of the working-size pictures that the priority heads learned from, where that is known."""
 
     def __post_init__(self) -> None:
-        if (self.foothold.width_px, self.foothold.cell_px) != (self.boundary.width_px, self.boundary.cell_px):
+        if (
+            len({(one.width_px, one.cell_px, one.on_network_grid) for one in (self.foothold, self.boundary)})
+            > 1
+        ):
             raise ValueError("the foothold and boundary recipes must share one grid")
         if (self.format == 1) != (self.ground is not None):
             raise ValueError("format 1, and no other, has a ground recipe")
@@ -72,8 +77,7 @@ class Model:
         self.name, self.card = self.info.name, self.info.card
         names = [output.name for output in self._session.get_outputs()]
         self._format1 = Format1Path(self.info.ground, names) if self.info.ground else None
-        self._outputs = [f"{head}/probabilities" for head in HEADS]
-        self._outputs += self._format1.outputs if self._format1 else [network.CLASSES, network.ABOVE_HORIZON]
+        self._outputs = self._format1.outputs if self._format1 else [network.CLASSES, network.ABOVE_HORIZON]
         try:
             trial = self.maps(np.random.default_rng(0).integers(0, 256, (240, 320, 3), np.uint8))
         except Exception as error:  # onnxruntime's errors share no narrower base
@@ -81,25 +85,37 @@ class Model:
         if trial is None or trial.classes.shape != (len(SceneClass), *network.OUTPUT_CELLS[::-1]):
             raise ModelError(f"{origin} is damaged: its answers are not probabilities; {_REMEDY}")
 
-    def maps(self, picture: Picture) -> Maps | None:
-        """The maps of a working-size picture, or None if a feature or an answer is not a proper number."""
+    def maps(self, picture: Picture, kept: Scene | None = None) -> Maps | None:
+        """The maps of a working-size picture, or None if a feature or an answer is not a proper number.
+
+        With `kept`, the priority maps are that earlier scene's, and no features are measured for them.
+        """
         features, old = PictureFeatures(picture), self._format1
-        feeds: dict[str, Any] = {
-            f"{head}/features": features.table(getattr(self.info, head)) for head in HEADS
-        }
+        feeds: dict[str, Any] = self._blank_tables if kept else self._tables(features)
         # The heads clip their input, which would turn infinity into an ordinary answer.
-        if not all(cv2.checkRange(table)[0] for table in feeds.values()):
+        if kept is None and not all(np.isfinite(table).all() for table in feeds.values()):
             return None
-        feeds |= old.feeds(picture, features) if old else {network.INPUT: network.network_input(picture)}
-        answers: list[Grid] = self._session.run(self._outputs, feeds)
+        feeds = feeds | (old.feeds(picture, features) if old else {network.INPUT: features.stretched})
+        answers: list[Grid] = self._session.run(self._outputs + ([] if kept else _HEAD_OUTPUTS), feeds)
         if not all(cv2.checkRange(answer.ravel(), minVal=-1e-3, maxVal=1 + 1e-3)[0] for answer in answers):
             return None
-        cells = features.cells(self.info.boundary)
-        foothold, boundary = (answer[:, 1].reshape(cells.shape).copy() for answer in answers[:2])
-        merged, boundary = priority_map(foothold, boundary, cells, self.info)
+        if kept:
+            merged, foothold, boundary = kept.priority, kept.foothold, kept.boundary
+        else:
+            cells = features.cells(self.info.boundary)
+            foothold, boundary = (answer[:, 1].reshape(cells.shape).copy() for answer in answers[-2:])
+            merged, boundary = priority_map(foothold, boundary, cells, self.info)
         if old:
-            return Maps(merged, foothold, boundary, old.classes(answers[2], features), None)
-        return Maps(merged, foothold, boundary, answers[2], network.horizon_of(answers[3]))
+            return Maps(merged, foothold, boundary, old.classes(answers[0], features), None)
+        return Maps(merged, foothold, boundary, answers[0], network.horizon_of(answers[1]))
+
+    def _tables(self, features: PictureFeatures) -> dict[str, Grid]:
+        return {f"{head}/features": features.table(getattr(self.info, head)) for head in HEADS}
+
+    @cached_property
+    def _blank_tables(self) -> dict[str, Grid]:
+        """A graph runs whole, so its heads need an input even when their answer is not wanted."""
+        return self._tables(PictureFeatures(np.zeros((240, 320, 3), np.uint8)))
 
 
 def priority_map(foothold: Map, boundary: Map, cells: Cells, info: ModelInfo) -> tuple[Map, Map]:

@@ -10,8 +10,9 @@ from footwise.vision.path import path_map, reachable_stretch, walkable_map
 from footwise.vision.walls import may_be_a_wall
 
 
-def read_still(model: Model, picture: Picture, t_s: float = 0.0) -> Scene:
-    maps = model.maps(picture)
+def read_still(model: Model, picture: Picture, t_s: float = 0.0, kept: Scene | None = None) -> Scene:
+    """With `kept`, the priority maps are that earlier scene's."""
+    maps = model.maps(picture, kept)
     if maps is None:
         return _unreadable(t_s)
     walkable = walkable_map(maps.classes)

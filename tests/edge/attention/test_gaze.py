@@ -35,3 +35,13 @@ def test_what_draws_the_gaze_stays_put_in_the_world_when_the_head_turns():
     before_deg = bearing_of_deg(predict_gaze(priority, 40, 0, CAMERA, GAINS), CAMERA)
     after_deg = bearing_of_deg(predict_gaze(priority, 40, 0, CAMERA, GAINS, (6, 0)), CAMERA)
     assert after_deg == pytest.approx(before_deg - 6, abs=0.5)
+
+
+def test_a_bright_spot_draws_the_gaze_only_from_near_where_the_head_leads():
+    near, far = np.full((2, 15, 20), 0.2, np.float32)
+    near[7, 12], far[7, 19] = 1, 1
+    assert predict_gaze(near, 0, 0, CAMERA, GAINS) == pytest.approx((12.5 / 20, 0.5))
+    assert predict_gaze(far, 0, 0, CAMERA, GAINS) == pytest.approx((0.5, 0.5), abs=0.01)
+    assert predict_gaze(near, 0, 0, CAMERA, GazeGains(priority_weight=0)) == pytest.approx(
+        (0.5, 0.5), abs=0.01
+    )

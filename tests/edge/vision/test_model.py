@@ -44,7 +44,8 @@ def with_nan_weights():
         (with_nan_weights, "not probabilities"),
         (lambda: with_info(lambda info: info.update(format=3, foothold="new")), "newer"),
         (lambda: with_info(lambda info: info["foothold"]["features"].append("glitter")), "glitter"),
-        (lambda: with_info(lambda info: info["foothold"]["features"].pop()), "does not match"),
+        (lambda: with_info(lambda info: info["foothold"]["features"].pop(0)), "does not match"),
+        (lambda: with_info(lambda info: info["foothold"].update(on_network_grid=False)), "network0"),
         (lambda: with_info(lambda info: info.update(format=1)), "ground recipe"),
     ],
 )

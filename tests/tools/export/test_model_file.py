@@ -7,7 +7,8 @@ from footwise.vision.features.cells import PictureFeatures
 from footwise.vision.features.recipe import Recipe
 from footwise.vision.model import ModelInfo, load_model
 from footwise_tools.export.heads import Head, PaperScaler, fit_head
-from footwise_tools.export.model_file import replace_priority_heads, save_model
+from footwise_tools.export.model_file import network_of, replace_priority_heads, save_model
+from footwise_tools.export.network_features import feature_extractor, network_features
 from tests.test_format_1 import MODEL
 
 RECIPE = Recipe(features=("intensity", "row"))
@@ -52,9 +53,24 @@ def test_new_priority_heads_leave_the_path_exactly_as_it_was(head, path):
     changed = replace_priority_heads(base, head, head, msgspec.structs.replace(INFO, gaze={"yaw_deg": 9.0}))
     before, after = base.maps(PICTURE), changed.maps(PICTURE)
     assert np.array_equal(before.classes, after.classes) and before.horizon == after.horizon
-    assert not np.allclose(before.foothold, after.foothold) and changed.info.gaze == {"yaw_deg": 9.0}
+    assert after.foothold[10, 10] > 0.5 > after.foothold[0, 0] and changed.info.gaze == {"yaw_deg": 9.0}
 
 
 def test_one_class_alone_cannot_be_learned():
     with pytest.raises(DataError, match="Too few examples"):
         fit_head(np.ones((50, 2)), np.ones(50))
+
+
+@pytest.mark.parametrize("names", [("network70", "intensity", "network3"), ("network5",)])
+def test_heads_read_the_networks_features_in_the_recipes_order(names):
+    base, features = load_model(), PictureFeatures(PICTURE)
+    recipe = Recipe(features=names, cell_px=4, on_network_grid=True)
+    lent = network_features(feature_extractor(network_of(base)), features.stretched)
+    table = np.column_stack(
+        [features.table(recipe) if name == "intensity" else lent[:, int(name[7:])] for name in names]
+    )
+    head = fit_head(table, table[:, 0] > np.median(table[:, 0]), cost=10)
+    model = replace_priority_heads(
+        base, head, head, msgspec.structs.replace(INFO, foothold=recipe, boundary=recipe)
+    )
+    assert np.allclose(model.maps(PICTURE).foothold.ravel(), head.probabilities(table), atol=1e-3)

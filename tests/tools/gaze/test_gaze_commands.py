@@ -7,11 +7,15 @@ import numpy as np
 import pytest
 
 from footwise.capture.video import VideoFile
-from footwise.vision.model import load_model
+from footwise.vision.model import load_model, shipped_model_path
+from footwise_tools.export.model_file import network_of
 from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
 from footwise_tools.gaze.evaluation.folds import make_folds
+from footwise_tools.gaze.learning.imitation import model_imitating
+from footwise_tools.gaze.recipe import GazeSource, model_with_gaze, read_gaze
 from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.recordings.discovery import find_sources
+from tests.test_format_1 import MODEL
 from tests.tools.gaze import walker
 from tests.tools.report.browser import axe_violations
 
@@ -78,7 +82,7 @@ def test_gaze_leaves_the_path_exactly_as_it_was(study, trained):
 def test_the_card_keeps_the_base_models_credits(study, trained):
     card = load_model(study / "m.onnx").card
     assert all(line in card for line in load_model().card.splitlines() if line.startswith("|"))
-    assert card.count("# Model card") == 1 and "No gaze went" not in card
+    assert card.count("# Model card") == 1 and card.count("Two linear SVMs") == 1
 
 
 def test_the_card_says_nothing_of_the_researchers_disk(study, trained):
@@ -219,6 +223,9 @@ def test_the_csv_has_the_shipped_model_and_intervals_for_egomotion(shared_files)
     assert len(egomotion) == 9
     assert all(float(row["low"]) <= float(row["value"]) <= float(row["high"]) for row in egomotion)
     assert any(row["low"] != row["high"] for row in egomotion)
+    assert {"predicted gaze", "the camera's axis"} < {
+        row["predictor"] for row in rows if row["table"] == "gaze"
+    }
 
 
 def test_a_still_that_is_in_two_folders_is_never_learned_from_and_tested_on(stills, cached, tmp_path):
@@ -228,3 +235,49 @@ def test_a_still_that_is_in_two_folders_is_never_learned_from_and_tested_on(stil
     (fold,) = make_folds(read_corpus(find_sources([stills, tmp_path]), Reading(), cache).looks, "fifth")
     learned, tested = ({look.file.read_bytes() for look in side} for side in (fold.train, fold.test))
     assert len(learned) == 6 and not learned & tested
+
+
+def test_a_recipes_gaze_teaches_the_heads_and_the_gain_without_its_fifth_stills(
+    stills, study, cached, tmp_path
+):
+    rates_dps = np.linspace(-90, 90, 2000)
+    rows = [f"{rate};{0.4 * rate / 50}" for rate in rates_dps] + ["5;9"] * 500  # the last are tracking errors
+    (tmp_path / "turns.csv").write_text("\n".join(["WY_DPS;gaze_dx_norm", *rows]))
+    sources = [
+        GazeSource(paths=(str(stills), str(study / "good")), credit="Eyes", terms="CC0"),
+        GazeSource(paths=("turns.csv",), credit="Turns", terms="CC0", table_width_deg=50),
+    ]
+    cache = TaskCache.open(cached[-1], 1)
+    gaze = read_gaze(sources, tmp_path, cache)
+    assert [look.t_s for look in gaze.looks if look.is_still] == [1, 2, 3, 4, 6, 7, 8, 9]
+    model = model_with_gaze(network_of(load_model()), gaze, "eyes", {}, 0, cache)
+    assert model.info.gaze["yaw_deg"] == pytest.approx(40, abs=1)
+    assert "| turns.csv | the yaw gain | Turns | CC0 |" in model.card
+    assert is_reddest_at_the_peak(model, stills / "images" / "05.png")
+
+
+def is_reddest_at_the_peak(model, file):
+    picture = cv2.imread(str(file))
+    priority = cv2.resize(model.maps(cv2.resize(picture, (320, 240))).priority, picture.shape[1::-1])
+    return picture[..., 2].flat[priority.argmax()] == 220
+
+
+def test_a_format_1_base_learns_from_gaze_without_a_networks_features(footwise, stills, cached, tmp_path):
+    assert footwise("train", stills, "--base", MODEL, "--out", tmp_path / "m.onnx", *cached).exit_code == 0
+    model = load_model(tmp_path / "m.onnx")
+    assert model.info.format == 1 and is_reddest_at_the_peak(model, stills / "images" / "05.png")
+
+
+def test_heads_for_a_new_network_imitate_the_shipped_ones():
+    *pictures, unseen = (picture for _, picture in walker.Walk(3, 15, fps=4).pictures(walker.DEVICE))
+    shipped = load_model()
+    imitation = model_imitating(shipped, network_of(shipped), pictures, "new", "A card.", 0)
+    assert np.corrcoef(*(model.maps(unseen).priority.ravel() for model in (shipped, imitation)))[0, 1] > 0.8
+
+
+def test_the_shipped_map_beats_every_baseline_on_real_gaze_that_it_never_saw(
+    footwise, real_data, cached, tmp_path
+):
+    held_out = "--model", shipped_model_path(), "--folds", "fifth", "--json", tmp_path / "e.json"
+    assert footwise("evaluate", real_data / "fixations" / "scenes", *held_out, *cached).exit_code == 0
+    assert json.loads((tmp_path / "e.json").read_text())["lead"]["low"] > 0.02

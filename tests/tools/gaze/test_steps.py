@@ -9,6 +9,8 @@ import pytest
 
 from footwise.camera import Camera
 from footwise.errors import DataError
+from footwise.vision.model import load_model
+from footwise_tools.export.model_file import network_of
 from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
 from footwise_tools.gaze.dataset.head_motion import foci_of_expansion
 from footwise_tools.gaze.dataset.looks import Labels, Look, angles_deg
@@ -89,11 +91,12 @@ def test_blurred_frames_are_dropped(pan):
 def test_the_temporal_variants_add_points_or_average_features(pan, tmp_path):
     looks, cache = pan(-PAN_PX).looks, TaskCache.open(tmp_path, 1)
     plain, points, averaged = (
-        next(extract(DeviceMethod(), looks, [looks], way, 0, cache)) for way in ("off", "points", "features")
+        next(extract(DeviceMethod.beside(network_of(load_model())), looks, [looks], way, 0, cache))
+        for way in ("off", "points", "features")
     )
     assert points.fixated.sum() == 6 * plain.fixated.sum()
     wobble = [samples.features[0][samples.fixated].std(axis=0) for samples in (plain, averaged)]
-    assert np.median(wobble[1] / wobble[0]) < 0.8
+    assert np.median(wobble[1][wobble[0] > 0] / wobble[0][wobble[0] > 0]) < 0.8
 
 
 def test_the_foci_of_expansion_lie_where_the_walker_goes():

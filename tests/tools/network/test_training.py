@@ -38,7 +38,6 @@ folder = "park"
 share = 0.9
 masks = { 255 = "footway", 0 = "not footway" }
 leave_out = ["3.*"]
-teaches_priority = true
 credit = "A | B"
 terms = "CC0"
 """
@@ -160,9 +159,7 @@ def test_one_seed_rebuilds_one_model_with_a_new_teacher_or_from_its_file(
     assert footwise(*command, tmp_path / "b.onnx").exit_code == 0
     first, again = load_model(tmp_path / "a.onnx"), load_model(tmp_path / "b.onnx")
     assert first.sha256 == again.sha256 and first.info.format == 2
-    assert (
-        "| park | 3 pictures, and priority | A \\| B | CC0 |" in first.card and "Rebuilding" not in first.card
-    )
+    assert "| park | 3 pictures | A \\| B | CC0 |" in first.card and "Rebuilding" not in first.card
     assert str(tmp_path).encode() not in first.content and b"student.py" not in first.content
     assert not list(tmp_path.glob("*.checkpoint"))
 
@@ -173,6 +170,11 @@ def test_one_seed_rebuilds_one_model_with_a_new_teacher_or_from_its_file(
         ("recipe.toml", RECIPE.replace("not footway", "lawn"), "'lawn' is not a class"),
         ("recipe.toml", RECIPE.replace(", 0 = ", ", 9 = "), "holds the level 0"),
         ("recipe.toml", RECIPE.replace("share = 0.9", "shares = 0.9"), "shares"),
+        (
+            "recipe.toml",
+            RECIPE + '[[gaze]]\npaths = ["eyes"]\ncredit = "C"\nterms = "MIT"',
+            "eyes does not exist",
+        ),
         ("regions.csv", "file,classes,outline\npark/images/9.jpg,road,\n", "9.jpg does not exist"),
         ("teacher.safetensors", "torn", "is not a teacher's head"),
     ],
@@ -228,6 +230,10 @@ def test_train_tunes_the_shipped_network_and_keeps_its_credits(footwise, park, t
     tuned, shipped = load_model(tmp_path / "park.onnx"), load_model()
     picture = cv2.imread(str(park / "images" / "0.jpg"))
     assert 0 < np.abs(tuned.maps(picture).classes - shipped.maps(picture).classes).mean() < 0.02
+    assert (
+        np.corrcoef(tuned.maps(picture).priority.ravel(), shipped.maps(picture).priority.ravel())[0, 1] > 0.95
+    )
+    assert tuned.info.gaze == shipped.info.gaze and "None of this gaze is outdoor walking" in tuned.card
     assert "| set 1 | 4 " in tuned.card and "Yamaha-CMU" in tuned.card
     assert tuned.card.count("# Model card") == 1 and "Rebuilding" not in tuned.card
 

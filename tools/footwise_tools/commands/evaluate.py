@@ -223,6 +223,7 @@ def _on_gaze(
     options: LearningOptions,
 ) -> "Evaluation":
     from footwise.vision.model import load_model
+    from footwise_tools.export.model_file import network_of
     from footwise_tools.gaze.evaluation.cross_validation import cross_validate, score_model
     from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds, usual_scheme
     from footwise_tools.gaze.learning.device_method import DeviceMethod
@@ -238,7 +239,8 @@ def _on_gaze(
         )
     else:
         scheme = scheme or usual_scheme(looks)
-        methods: list[Method] = [DeviceMethod(), ReferenceMethod()] if reference else [DeviceMethod()]
+        device = DeviceMethod.beside(network_of(load_model()))
+        methods: list[Method] = [device, ReferenceMethod()] if reference else [device]
         folds = make_folds(looks, scheme)
         evaluation = cross_validate(
             looks, folds, SCHEMES[scheme], methods, options.lesson(), cache, compare_features

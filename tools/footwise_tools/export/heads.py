@@ -1,6 +1,7 @@
 """One head: Eq. 7 scaling, then a calibrated linear SVM."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
 from footwise.errors import DataError
@@ -48,18 +50,19 @@ class Head:
         """The same head with Platt's line folded into the SVM's, which makes a graph of half the nodes."""
         calibrated = self.pipeline[-1].calibrated_classifiers_[0]
         svm, platt, line = calibrated.estimator, calibrated.calibrators[0], LogisticRegression()
-        line.coef_, line.intercept_ = -platt.a_ * svm.coef_, -platt.a_ * svm.intercept_ - platt.b_
+        line.coef_, line.intercept_ = (
+            self.pipeline[1].transform(-platt.a_ * svm.coef_),
+            -platt.a_ * svm.intercept_ - platt.b_,
+        )
         line.classes_ = svm.classes_
         return make_pipeline(self.pipeline[0], line)
 
-    @property
-    def weights(self) -> NDArray[np.float64]:
-        """The SVM's normal: one weight for each scaled feature."""
-        return np.asarray(self.pipeline[-1].calibrated_classifiers_[0].estimator.coef_[0])
 
+def fit_head(features: ArrayLike, labels: ArrayLike, *, cost: ArrayLike = 0.1, seed: int = 0) -> Head:
+    """Fit to rows of features and their true or false labels. Neighbouring rows share a calibration fold.
 
-def fit_head(features: ArrayLike, labels: ArrayLike, *, cost: float = 0.1, seed: int = 0) -> Head:
-    """Fit to rows of features and their true or false labels. Neighbouring rows share a calibration fold."""
+    `cost` is the SVM's C, for all the features or for each: the lower, the more data a weight needs to grow.
+    """
     table, truth = np.asarray(features, np.float32), np.asarray(labels, bool)
     positives = int(truth.sum())
     if min(positives, len(truth) - positives) < CALIBRATION_FOLDS:
@@ -68,7 +71,8 @@ def fit_head(features: ArrayLike, labels: ArrayLike, *, cost: float = 0.1, seed:
         )
     if not np.isfinite(table).all():
         raise DataError("Some features are not finite numbers; check the pictures that they came from.")
-    svm = LinearSVC(C=cost, dual=False, tol=1e-3, random_state=seed)
+    svm = LinearSVC(dual=False, tol=1e-3, random_state=seed)
     calibrated = CalibratedClassifierCV(svm, method="sigmoid", cv=CALIBRATION_FOLDS, ensemble=False)
-    pipeline = make_pipeline(PaperScaler(), calibrated).fit(table, truth.astype(np.int64))
+    costs = FunctionTransformer(partial(np.multiply, np.sqrt(cost, dtype=np.float32)))
+    pipeline = make_pipeline(PaperScaler(), costs, calibrated).fit(table, truth.astype(np.int64))
     return Head(pipeline, table[:: max(len(table) // _PROBE_ROWS, 1)].copy())

@@ -1,7 +1,6 @@
 """Joining heads and the scene network into one checked ONNX file."""
 
 from collections.abc import Mapping
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,11 @@ from footwise.errors import ModelError
 from footwise.ownership import CARD, MODEL, writing
 from footwise.vision.model import HEADS, METADATA_KEY, Model, ModelInfo, open_session
 from footwise_tools.export.heads import Head, PaperScaler, Table
+from footwise_tools.export.network_features import (
+    add_network_features,
+    feed_network_features,
+    network_feature_names,
+)
 from footwise_tools.outputs import card_path
 
 OPSETS = {"": 18, "ai.onnx.ml": 3}
@@ -25,19 +29,32 @@ MAX_MISMATCH = 1e-3  # in probability, between what was trained and what onnxrun
 
 
 def build_model(info: ModelInfo, heads: Mapping[str, Head], network: onnx.ModelProto) -> Model:
-    return _join(info, [*(_convert(name, heads[name]) for name in HEADS), network])
+    graph, reads_network = onnx.GraphProto(), info.foothold.on_network_grid
+    graph.CopyFrom(network.graph)
+    if reads_network:
+        add_network_features(graph)
+    for name in HEADS:
+        head = _convert(name, heads[name]).graph
+        if reads_network:
+            feed_network_features(head, name, getattr(info, name), len(network_feature_names(network)))
+        for part in ("input", "node", "initializer", "output"):
+            getattr(graph, part).extend(getattr(head, part))
+    return _finished(info, graph)
 
 
-def replace_priority_heads(base: Model, foothold: Head, boundary: Head, info: ModelInfo) -> Model:
-    """A model with new priority heads and exactly the network of `base`, whose format it therefore keeps."""
-    whole = onnx.load_from_string(base.content)
+def network_of(model: Model) -> onnx.ModelProto:
+    whole = onnx.load_from_string(model.content)
     inputs, outputs = (
         [value.name for value in values if not value.name.startswith(HEADS)]
         for values in (whole.graph.input, whole.graph.output)
     )
-    network = onnx.utils.Extractor(whole).extract_model(inputs, outputs)
+    return onnx.utils.Extractor(whole).extract_model(inputs, outputs)
+
+
+def replace_priority_heads(base: Model, foothold: Head, boundary: Head, info: ModelInfo) -> Model:
+    """A model with new priority heads and exactly the network of `base`, whose format it therefore keeps."""
     info = msgspec.structs.replace(info, format=base.info.format, ground=base.info.ground)
-    return build_model(info, {"foothold": foothold, "boundary": boundary}, network)
+    return build_model(info, {"foothold": foothold, "boundary": boundary}, network_of(base))
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -56,11 +73,8 @@ def refuse_mismatch(part: str, exported: Table, trained: Table) -> None:
         )
 
 
-def _join(info: ModelInfo, parts: list[onnx.ModelProto]) -> Model:
-    graph = reduce(
-        lambda a, b: onnx.compose.merge_graphs(a, b, [], name="footwise"), (p.graph for p in parts)
-    )
-    graph.doc_string = ""
+def _finished(info: ModelInfo, graph: onnx.GraphProto) -> Model:
+    graph.name, graph.doc_string = "footwise", ""
     opsets = [onnx.helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
     joined = onnx.helper.make_model(
         graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="footwise"

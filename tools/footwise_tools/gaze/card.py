@@ -31,7 +31,7 @@ def write_card(
             f"Features: {lesson.features}, {len(info.foothold.features)} in each head.",
             f"Selection: {lesson.select or 'none'}. Temporal: {lesson.temporal}. Seed: {lesson.seed}.",
             f"Centre prior: {'on' if info.centre_prior else 'off'}.",
-            f"Gaze gains and widths: {gains or 'the defaults'}.",
+            f"Gaze gains, widths and fusion weight: {gains or 'the defaults'}.",
             *[f"Pixels per degree: {info.pixels_per_degree}."] * walking,
         ],
         "Held-out check": summary_lines(findings) if findings else ["None."],
@@ -42,7 +42,8 @@ def write_card(
             "This model has not been tried by a walker.",
         ],
     }
-    lines = ["Two linear SVMs on wavelet features learned from measured gaze."]
+    features = "wavelet features" + " and the scene network's" * info.foothold.on_network_grid
+    lines = [f"Two linear SVMs on {features} learned from measured gaze."]
     for heading, items in sections.items():
         lines += [
             "",

@@ -8,11 +8,10 @@ from msgspec import structs
 from footwise.camera import Camera
 from footwise.errors import DataError
 from footwise.vision.model import Model
-from footwise_tools.export.model_file import replace_priority_heads
+from footwise_tools.export.model_file import network_of, replace_priority_heads
 from footwise_tools.gaze.card import write_card
 from footwise_tools.gaze.dataset.corpus import Corpus
 from footwise_tools.gaze.evaluation.cross_validation import FEW_FIXATIONS, Evaluation, cross_validate
-from footwise_tools.gaze.evaluation.findings import gains_of
 from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds, usual_scheme
 from footwise_tools.gaze.learning.device_method import DeviceMethod
 from footwise_tools.gaze.learning.egomotion import Egomotion
@@ -41,7 +40,7 @@ def train_on_gaze(
     centre_prior: bool,
     cache: TaskCache,
 ) -> Trained:
-    method, looks = DeviceMethod(), corpus.looks
+    method, looks = DeviceMethod.beside(network_of(base)), corpus.looks
     fitted = fit(method, next(extract(method, looks, [looks], lesson.temporal, lesson.seed, cache)), lesson)
     gaze, egomotion = np.vstack([look.gaze for look in looks]), Egomotion.fit(looks)
     warnings = list(fitted.notes)
@@ -59,7 +58,7 @@ def train_on_gaze(
         method.model_info(base.info, fitted),
         name=name,
         centre_prior=gaussian_prior(gaze, device) if centre_prior else None,
-        gaze=gains_of(egomotion) if egomotion else base.info.gaze,
+        gaze=egomotion.weighed(looks, method, fitted).stored() if egomotion else base.info.gaze,
         pixels_per_degree=None
         if all(look.is_still for look in looks)
         else round(float(np.radians(device.fx_px)), 3),

@@ -1,8 +1,8 @@
-"""What a card says of a scene network, and of priority heads that learned from outlines."""
+"""What a card says of a scene network and its training."""
 
 from collections.abc import Mapping, Sequence
 
-from footwise.vision.model import Model
+from footwise.vision.model import Model, load_model
 from footwise_tools import cards
 from footwise_tools.network.backbones import STUDENT_BACKBONE, TEACHER_BACKBONE
 from footwise_tools.network.distillation import Regimen
@@ -16,10 +16,10 @@ that a teacher, DINOv2 under a small head, gives on real pictures, and the true 
 development courses.
 It took {regimen.steps:,} steps of {regimen.batch} pictures, with seed {regimen.seed}."""
 _TUNED = "\n\nIt was then tuned on the outlines below"
-_PRIORITY = """\
-Two linear SVMs on wavelet features ask whether a walker would look at a cell to place a foot, or as an edge.
-**No gaze went into them.** They learned from the insides and the borders of outlined paths, so the priority
-map shows where a path and its edges are likely to be, and not where people were measured to look."""
+_IMITATED = """\
+Two linear SVMs, on wavelet features and the scene network's inner maps, learned on this model's pictures
+to answer as those of {model} do.
+Its card says what gaze they learned from, none of it outdoor walking."""
 _REBUILDING = """\
 With the sources in the folder `DATA`:
 
@@ -38,7 +38,7 @@ def of_recipe(recipe: TrainingRecipe, sets: Sequence[Sequence[Sample]], regimen:
     rows = [
         (
             source.folder,
-            f"{len(samples):,} pictures" + ", and priority" * source.teaches_priority,
+            f"{len(samples):,} pictures",
             source.credit,
             source.terms,
         )
@@ -46,7 +46,7 @@ def of_recipe(recipe: TrainingRecipe, sets: Sequence[Sequence[Sample]], regimen:
     ]
     sections = {
         cards.NETWORK: _NETWORK.format(regimen=regimen),
-        cards.PRIORITY: _PRIORITY,
+        cards.PRIORITY: recipe.gaze_notes if recipe.gaze else _imitated(),
         cards.SOURCES: cards.sources_table([*_BACKBONES, *rows]),
         cards.NOTES: cards.as_notes(recipe.notes),
     }
@@ -69,6 +69,7 @@ def of_outlines(
         ]
         sections = {
             cards.NETWORK: _NETWORK.format(regimen=regimen),
+            cards.PRIORITY: _imitated(),
             cards.SOURCES: cards.sources_table([*_BACKBONES, *taught]),
             cards.NOTES: cards.as_notes(f"{recipe.notes}\n{notes}"),
         }
@@ -76,7 +77,8 @@ def of_outlines(
         (name, f"{count:,} outlined photos", "its trainer's", "not recorded")
         for name, count in counts.items()
     ]
-    return sections | {
-        cards.PRIORITY: _PRIORITY,
-        cards.SOURCES: cards.sources_table(rows, sections[cards.SOURCES]),
-    }
+    return sections | {cards.SOURCES: cards.sources_table(rows, sections[cards.SOURCES])}
+
+
+def _imitated() -> str:
+    return _IMITATED.format(model=cards.described(load_model()))

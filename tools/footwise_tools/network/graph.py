@@ -4,6 +4,7 @@ import logging
 import warnings
 from collections.abc import Sequence
 
+import msgspec
 import numpy as np
 import onnx
 import torch
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 
 from footwise.errors import ModelError
 from footwise.records import Picture, SceneClass
-from footwise.vision.model import Model, open_session
+from footwise.vision.model import METADATA_KEY, Model, ModelInfo, open_session
 from footwise.vision.network import ABOVE_HORIZON, CLASSES, INPUT, network_input
 from footwise_tools.export.model_file import OPSETS, refuse_mismatch
 from footwise_tools.network.student import Student
@@ -73,3 +74,13 @@ def import_student(model: Model) -> Student:
             f"The network of {model.name} has another layout, and cannot be tuned; leave out --base."
         )
     return student
+
+
+def with_student(base: Model, student: Student, info: ModelInfo) -> Model:
+    """The inverse of `import_student`: the base with the student's weights, and all else as it was."""
+    whole, weights = onnx.load_from_string(base.content), student.state_dict()
+    for tensor in whole.graph.initializer:
+        if (values := weights.get(tensor.name.removeprefix(f"{_PREFIX}student."))) is not None:
+            tensor.CopyFrom(onnx.numpy_helper.from_array(values.cpu().numpy(), tensor.name))
+    onnx.helper.set_model_props(whole, {METADATA_KEY: msgspec.json.encode(info).decode()})
+    return Model(whole.SerializeToString(), "The new model")

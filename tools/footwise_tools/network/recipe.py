@@ -16,6 +16,7 @@ from footwise.capture.lens import camera_for
 from footwise.capture.video import VideoFile
 from footwise.errors import DataError
 from footwise.records import Horizon
+from footwise_tools.gaze.recipe import GazeSource
 from footwise_tools.network.labels import ANY_CLASS, LEVEL, Region, class_set, narrowed, read_regions
 from footwise_tools.network.samples import Sample, horizon_in
 from footwise_tools.outlines.dataset import Pair, find_sets
@@ -47,7 +48,6 @@ class Source(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     """Also keep the first file, and every so many after it."""
     sloping: tuple[str, ...] = ()
     """Patterns of videos in which the filmer climbs or descends, so their trail does not give the horizon."""
-    teaches_priority: bool = False
 
     def __post_init__(self) -> None:
         for words in self.masks.values():
@@ -73,8 +73,11 @@ class TrainingRecipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_f
     simulated_share: Share
     simulated_pictures: Annotated[int, msgspec.Meta(ge=1, le=MAX_PICTURES)]
     sources: Annotated[tuple[Source, ...], msgspec.Meta(min_length=1)]
+    gaze: tuple[GazeSource, ...] = ()
+    """What the priority heads learn from. With none, they imitate the shipped model's."""
+    gaze_notes: str = ""
     notes: str = ""
-    """Markdown for the card."""
+    """Both are Markdown for the card."""
 
 
 def shipped_recipe_folder() -> Path:

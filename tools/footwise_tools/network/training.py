@@ -6,30 +6,32 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from msgspec.structs import replace
 from torch import Tensor
 
 from footwise.capture.resize import to_working_size
 from footwise.errors import DataError
 from footwise.records import Picture
-from footwise.vision.model import Model, ModelInfo, load_model
+from footwise.vision.model import Model, load_model
 from footwise_tools import cards
-from footwise_tools.export.model_file import build_model
+from footwise_tools.gaze.learning.imitation import model_imitating
+from footwise_tools.gaze.recipe import model_with_gaze, read_gaze
+from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.names import Aliases
 from footwise_tools.network import card
 from footwise_tools.network.backbones import pretrained_student, teacher_backbone
 from footwise_tools.network.checkpoint import Checkpoint, weights_digest
 from footwise_tools.network.distillation import Regimen, distil
-from footwise_tools.network.graph import export_student, import_student
+from footwise_tools.network.graph import export_student, import_student, with_student
 from footwise_tools.network.lessons import Labeller, Lessons, digest, make_lessons
 from footwise_tools.network.pixels import best_device
-from footwise_tools.network.recipe import read_recipe, read_sources, shipped_recipe_folder
+from footwise_tools.network.recipe import TrainingRecipe, read_recipe, read_sources, shipped_recipe_folder
 from footwise_tools.network.samples import Sample
 from footwise_tools.network.simulated import simulated_samples
 from footwise_tools.network.student import Student
 from footwise_tools.network.teacher import Teacher, TeacherHead
 from footwise_tools.network.teacher_training import Clusters, train_teacher
-from footwise_tools.outlines.dataset import OutlineSet, Pair
-from footwise_tools.outlines.svm_heads import RECIPES, fit_heads
+from footwise_tools.outlines.dataset import OutlineSet
 from footwise_tools.progress import progress
 
 TEACHER_FILE = "teacher.safetensors"
@@ -55,9 +57,8 @@ def rebuild(data: Path, recipe_folder: Path, run: Run, new_teacher: Path | None 
     """With `new_teacher`, the teacher's head is first fitted to the recipe's labels, and written there."""
     recipe = read_recipe(recipe_folder)
     clusters = Clusters.read(recipe_folder) if new_teacher else None
-    outlined = [source for source in recipe.sources if source.teaches_priority]
-    if not outlined:
-        raise DataError("No source of the recipe has teaches_priority; set it on one that has masks.")
+    if recipe.gaze:
+        read_gaze(recipe.gaze, data, TaskCache.open())  # now, so that a fault in it costs no training
     head = TeacherHead() if new_teacher else TeacherHead.load(recipe_folder / TEACHER_FILE)
     teacher, student = Teacher(teacher_backbone(run.teacher_backbone), head), _new_student(run)
     sets, shares = read_sources(recipe, recipe_folder, data), [source.share for source in recipe.sources]
@@ -69,14 +70,25 @@ def rebuild(data: Path, recipe_folder: Path, run: Run, new_teacher: Path | None 
     simulated = simulated_samples(recipe.simulated_pictures, run.seed), recipe.simulated_share
     checkpoint = run.checkpoint.given(weights_digest(teacher.head))
     _teach(student, teacher.label, list(zip(sets, shares, strict=True)), simulated, regimen, checkpoint)
-    pairs = [source.kept_pairs(data) for source in outlined]
-    return _model(recipe.name, card.of_recipe(recipe, sets, regimen), student, sets[0], pairs, run.seed)
+    return finished_model(data, recipe, student, sets, regimen)
+
+
+def finished_model(
+    data: Path, recipe: TrainingRecipe, student: Student, sets: Sequence[Sequence[Sample]], regimen: Regimen
+) -> Model:
+    """The trained student, with priority heads fitted to it and a card."""
+    sections = card.of_recipe(recipe, sets, regimen)
+    if not recipe.gaze:
+        return _with_imitated_heads(recipe.name, sections, student, sets, regimen.seed)
+    network, cache = export_student(student, [sample.picture for sample in sets[0][:4]]), TaskCache.open()
+    gaze = read_gaze(recipe.gaze, data, cache)
+    return model_with_gaze(network, gaze, recipe.name, sections, regimen.seed, cache)
 
 
 def train_outlines(
     outlines: Sequence[OutlineSet], name: str, run: Run, base: Model | None, notes: str, aliases: Aliases
 ) -> Model:
-    """The priority heads are always new. The network is that of `base` tuned, or else a new student."""
+    """The network of `base` tuned, under its own priority heads; or else a new student."""
     stride = -(-sum(len(one.pairs) for one in outlines) // MAX_PHOTOS)
     pairs = [one.pairs[::stride] for one in outlines]
     sets = [
@@ -112,7 +124,12 @@ def train_outlines(
         checkpoint,
     )
     counts = {one.alias(aliases): len(some) for one, some in zip(outlines, pairs, strict=True)}
-    return _model(name, card.of_outlines(counts, regimen, base, notes), student, sets[0], pairs, run.seed)
+    sections = card.of_outlines(counts, regimen, base, notes)
+    if base:
+        return with_student(
+            base, student, replace(base.info, name=name, card=cards.write_card(name, sections))
+        )
+    return _with_imitated_heads(name, sections, student, sets, run.seed)
 
 
 def _new_student(run: Run) -> Student:
@@ -148,20 +165,9 @@ def _teach(
     distil(student, lessons, regimen, checkpoint.given(inputs))
 
 
-def _model(
-    name: str,
-    sections: Mapping[str, str],
-    student: Student,
-    probes: Sequence[Sample],
-    outlines: Sequence[Sequence[Pair]],
-    seed: int,
+def _with_imitated_heads(
+    name: str, sections: Mapping[str, str], student: Student, sets: Sequence[Sequence[Sample]], seed: int
 ) -> Model:
-    heads, difficulty = fit_heads(outlines, np.random.default_rng(seed))
-    info = ModelInfo(
-        name=name,
-        card=cards.write_card(name, sections),
-        foothold=RECIPES["foothold"],
-        boundary=RECIPES["boundary"],
-        difficulty=difficulty,
-    )
-    return build_model(info, heads, export_student(student, [sample.picture for sample in probes[:4]]))
+    pictures = [sample.picture for samples in sets for sample in samples]
+    network = export_student(student, pictures[:4])
+    return model_imitating(load_model(), network, pictures, name, cards.write_card(name, sections), seed)

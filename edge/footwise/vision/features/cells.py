@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from footwise.capture.resize import to_size
 from footwise.records import Picture
+from footwise.vision import network
 from footwise.vision.features import regions
 from footwise.vision.features.channels import Channels, Grid
-from footwise.vision.features.recipe import Recipe, wavelet_channels
+from footwise.vision.features.recipe import Recipe, measured, wavelet_channels
 from footwise.vision.priority import roughness
 
+_NETWORK_STRIDE_PX = 16  # of the inner maps that the heads read
 _UNDERFOOT_SHARE = 0.2  # of the height and of the width, at the bottom centre
 _RATIO_FLOOR_SHARE = 0.2  # of the picture's mean, so that noise in a blank surround does not stand out
 
@@ -22,12 +24,7 @@ class Cells:
     """One picture on one grid."""
 
     def __init__(self, picture: Picture, recipe: Recipe) -> None:
-        height, width = picture.shape[:2]
-        scale = recipe.width_px * math.sqrt(0.75 / (width * height)) / recipe.cell_px
-        size_px = (
-            max(round(width * scale), 1) * recipe.cell_px,
-            max(round(height * scale), 1) * recipe.cell_px,
-        )
+        size_px = [cells * recipe.cell_px for cells in _grid_cells(picture, recipe)]
         self._channels = Channels(to_size(picture, *size_px), recipe.cell_px, recipe.wavelet, recipe.levels)
         self._levels = recipe.levels
         self._stacks: dict[tuple[str, ...], Grid] = {}
@@ -49,6 +46,8 @@ class Cells:
 
     def features(self, names: tuple[str, ...]) -> Grid:
         """One row for each cell, in reading order, and one column for each name."""
+        if not names:
+            return np.empty((math.prod(self.shape), 0), np.float32)
         groups, order = _by_context(names)
         blocks = [self._in_context(channels, context) for context, channels in groups]
         return np.asarray(cv2.transpose(np.concatenate(blocks).reshape(len(names), -1)[order]), np.float32)
@@ -95,16 +94,33 @@ class PictureFeatures:
 
     def __init__(self, picture: Picture) -> None:
         self._picture = picture
-        self._cells: dict[tuple[int, int, str, int], Cells] = {}
+        self._cells: dict[tuple[int, int, str, int, bool], Cells] = {}
+        self._tables: dict[Recipe, Grid] = {}
+
+    @cached_property
+    def stretched(self) -> Picture:
+        """As the scene network is shown it."""
+        return network.network_input(self._picture)
 
     def cells(self, recipe: Recipe) -> Cells:
-        key = (recipe.width_px, recipe.cell_px, recipe.wavelet, recipe.levels)
+        key = (recipe.width_px, recipe.cell_px, recipe.wavelet, recipe.levels, recipe.on_network_grid)
         if key not in self._cells:
-            self._cells[key] = Cells(self._picture, recipe)
+            self._cells[key] = Cells(self.stretched if recipe.on_network_grid else self._picture, recipe)
         return self._cells[key]
 
     def table(self, recipe: Recipe) -> Grid:
-        return self.cells(recipe).features(recipe.features)
+        if recipe not in self._tables:
+            self._tables[recipe] = self.cells(recipe).features(measured(recipe.features))
+        return self._tables[recipe]
+
+
+def _grid_cells(picture: Picture, recipe: Recipe) -> tuple[int, int]:
+    """Across and down."""
+    if recipe.on_network_grid:
+        return network.INPUT_PX[0] // _NETWORK_STRIDE_PX, network.INPUT_PX[1] // _NETWORK_STRIDE_PX
+    height, width = picture.shape[:2]
+    scale = recipe.width_px * math.sqrt(0.75 / (width * height)) / recipe.cell_px
+    return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
 @cache

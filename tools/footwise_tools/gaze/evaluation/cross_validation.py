@@ -8,12 +8,12 @@ import numpy as np
 from footwise.attention.gaze import GazeGains
 from footwise.errors import DataError
 from footwise.vision.model import Model
-from footwise_tools.gaze.dataset.looks import Look
+from footwise_tools.gaze.dataset.looks import Floats, Look
 from footwise_tools.gaze.evaluation import scoring
-from footwise_tools.gaze.evaluation.findings import Findings, Trial, gains_of, outliers, summarise, units_of
+from footwise_tools.gaze.evaluation.findings import Findings, Trial, outliers, summarise, units_of
 from footwise_tools.gaze.evaluation.folds import Fold
 from footwise_tools.gaze.evaluation.scoring import Panel, Pooled
-from footwise_tools.gaze.learning.egomotion import Egomotion
+from footwise_tools.gaze.learning.egomotion import NO_TURNS, Egomotion
 from footwise_tools.gaze.learning.extraction import batches, extract
 from footwise_tools.gaze.learning.fitting import FEATURE_SETS, Lesson, fit
 from footwise_tools.gaze.learning.method import KINDS, Fitted, Method
@@ -39,7 +39,9 @@ def cross_validate(
     lesson: Lesson,
     cache: TaskCache,
     compare_features: bool = False,
+    turns: Floats = NO_TURNS,
 ) -> Evaluation:
+    """`turns` are given to every fold's `Egomotion.fit`."""
     learned: list[dict[str, tuple[Method, Fitted]]] = [{} for _ in folds]
     failures: dict[int, DataError] = {}
     others = [name for name in FEATURE_SETS if compare_features and name != lesson.features]
@@ -63,7 +65,7 @@ def cross_validate(
         index: Panel(
             learned[index],
             Prior.fit(np.vstack([look.gaze for look in fold.train])),
-            Egomotion.fit(fold.train) or Egomotion(GazeGains()),
+            _egomotion(fold, turns, *learned[index][methods[0].name]),
         )
         for index, fold in enumerate(folds)
         if index not in failures
@@ -75,7 +77,7 @@ def cross_validate(
     ]
     if findings.egomotion_auc:
         findings.egomotion_gains = {
-            folds[index].name: gains_of(panel.egomotion) for index, panel in panels.items()
+            folds[index].name: panel.egomotion.stored() for index, panel in panels.items()
         }
     if teachers := {fold.name: fold.teacher for fold in folds if fold.teacher}:
         poor_teachers = outliers({teachers[name]: estimate.mean for name, estimate in findings.folds.items()})
@@ -84,6 +86,11 @@ def cross_validate(
         for kind, scorer in zip(KINDS, (fitted.foothold, fitted.boundary), strict=True):
             findings.selected[f"{name}, {kind}"] = [method.feature_names[column] for column in scorer.columns]
     return evaluation
+
+
+def _egomotion(fold: Fold, turns: Floats, method: Method, fitted: Fitted) -> Egomotion:
+    egomotion = Egomotion.fit(fold.train, turns)
+    return egomotion.weighed(fold.train, method, fitted) if egomotion else Egomotion(GazeGains())
 
 
 def score_model(looks: Sequence[Look], tested: Sequence[Look], model: Model, cache: TaskCache) -> Evaluation:

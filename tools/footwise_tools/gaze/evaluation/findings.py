@@ -1,7 +1,6 @@
 """Scores summed up: means with confidence intervals, by terrain, recording and fold. This is the JSON."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 
 import msgspec
 import numpy as np
@@ -10,7 +9,6 @@ from numpy.typing import NDArray
 from footwise_tools.gaze.dataset.looks import Floats, Look
 from footwise_tools.gaze.evaluation.baselines import BASELINES
 from footwise_tools.gaze.evaluation.scoring import FALSE_RATES, METRICS, PRIOR, Pooled, Scores, pooled_auc
-from footwise_tools.gaze.learning.egomotion import Egomotion
 
 _RESAMPLES = 2000
 _MIN_RECORDINGS = 5  # fewer cannot be resampled, so stretches of them are
@@ -55,6 +53,7 @@ class Findings(msgspec.Struct, kw_only=True):
     outliers: list[str]
     egomotion_auc: dict[str, float]
     egomotion: dict[str, Estimate]  # the same, with intervals
+    gaze_error_deg: dict[str, Estimate]  # the mean distance from measured gaze, in video
     egomotion_gains: dict[str, dict[str, float]] = {}  # by fold
     selected: dict[str, list[str]] = {}
     false_positive_rates: list[float] = msgspec.field(default_factory=lambda: FALSE_RATES.round(4).tolist())
@@ -97,11 +96,15 @@ def summarise(trials: Sequence[Trial], pooled: Pooled, fold_names: Sequence[str]
         outliers=outliers({name: estimate.mean for name, estimate in recordings.items()}),
         egomotion_auc={name: estimate.mean for name, estimate in egomotion.items()},
         egomotion=egomotion,
+        gaze_error_deg=_gaze_errors(trials),
     )
 
 
-def gains_of(egomotion: Egomotion) -> dict[str, float]:
-    return {name: round(value, 2) for name, value in asdict(egomotion.gains).items()}
+def _gaze_errors(trials: Sequence[Trial]) -> dict[str, Estimate]:
+    if not (filmed := [trial for trial in trials if trial[1].gaze_errors_deg]):
+        return {}
+    errors_deg = np.array([list(row.gaze_errors_deg.values()) for _, row in filmed])
+    return dict(zip(filmed[0][1].gaze_errors_deg, estimates(filmed, errors_deg), strict=True))
 
 
 def outliers(scores: dict[str, float]) -> list[str]:

@@ -43,6 +43,7 @@ def detail_lines(findings: Findings) -> list[str]:
         for name, group in findings.terrains.items()
     ]
     lines += [f"Egomotion AUC, {name}: {auc:.3f}." for name, auc in findings.egomotion.items()]
+    lines += [f"Mean error, {name}: {error:.1f} degrees." for name, error in findings.gaze_error_deg.items()]
     lines += [f"Selected for {name}: {', '.join(features)}." for name, features in findings.selected.items()]
     lines += [
         f"{name} scores far below the other recordings; check it with 'footwise gaze'."
@@ -65,6 +66,7 @@ def figures(findings: Findings) -> Iterator[Figure]:
     for table, measure, rows in (
         ("features", "accuracy", findings.accuracy),
         ("egomotion", "auc", findings.egomotion),
+        ("gaze", "error_deg", findings.gaze_error_deg),
     ):
         yield from (Figure(table, everything, name, measure, *astuple(one)) for name, one in rows.items())
 
@@ -85,6 +87,7 @@ def write_html(evaluation: "Evaluation", path: Path) -> None:
         ],
         folds=[(name, f"{estimate:.3f}") for name, estimate in findings.folds.items()],
         egomotion=[(name, f"{auc:.3f}") for name, auc in findings.egomotion.items()],
+        gaze_errors=[(name, f"{error:.1f}") for name, error in findings.gaze_error_deg.items()],
         gains=[(name, *gains.values()) for name, gains in findings.egomotion_gains.items()],
         examples=[
             (look, {name: image_uri(jpeg, "image/jpeg") for name, jpeg in row.pictures.items()}, row.metrics)

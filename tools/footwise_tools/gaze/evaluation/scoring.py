@@ -23,7 +23,7 @@ from footwise_tools.gaze.dataset.looks import (
 )
 from footwise_tools.gaze.evaluation import metrics
 from footwise_tools.gaze.evaluation.baselines import BASELINES
-from footwise_tools.gaze.learning.egomotion import Egomotion
+from footwise_tools.gaze.learning.egomotion import STILL_HEAD, Egomotion, gaze_error_deg
 from footwise_tools.gaze.learning.method import (
     BOUNDARY,
     FOOTHOLD,
@@ -78,6 +78,7 @@ class Scores:
     metrics: dict[str, Floats] = field(default_factory=dict)  # by predictor, in the order of METRICS
     true_rates: dict[str, Floats] = field(default_factory=dict)  # at FALSE_RATES
     accuracy: dict[str, float] = field(default_factory=dict)
+    gaze_errors_deg: dict[str, float] = field(default_factory=dict)  # in video only
     pictures: dict[str, bytes] = field(default_factory=dict)
 
 
@@ -105,6 +106,13 @@ def score(task: Task, folder: Path) -> tuple[list[Scores], Pooled]:
                     descriptions[method.name] = method.describe(full, look.camera)
                 maps[name] = descriptions[method.name].priority(fitted)
                 row.accuracy[name] = _accuracy(descriptions[method.name], fitted, truth.examples, look)
+            if not look.is_still:
+                tested, gains = next(iter((maps | fixed).values())), panel.egomotion.gains
+                row.gaze_errors_deg = {
+                    "predicted gaze": gaze_error_deg(look, tested, gains),
+                    "rotation alone": gaze_error_deg(look, None, gains),
+                    "the camera's axis": gaze_error_deg(look, None, STILL_HEAD),
+                }
             maps = {name: truth.on_grid(values) for name, values in (maps | fixed).items()}
             prior = (panel.prior or Prior.fit(task.pool.for_look(look))).seen_by(look.camera, truth.shape)
             if look in task.illustrated and fold == folds[0]:

@@ -3,20 +3,27 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+import onnx
 from msgspec.structs import replace
 
 from footwise.camera import WORKING_AREA_PX, Camera
 from footwise.capture.resize import to_size
 from footwise.records import Map, Picture
 from footwise.vision.features.cells import PictureFeatures
-from footwise.vision.features.recipe import Recipe, feature_names
+from footwise.vision.features.recipe import Recipe, feature_names, wavelet_channels
 from footwise.vision.model import ModelInfo, priority_map
 from footwise_tools.export.heads import Table
+from footwise_tools.export.network_features import feature_extractor, network_feature_names, network_features
 from footwise_tools.gaze.dataset.looks import Flags, Floats, cells_at
-from footwise_tools.gaze.learning.method import SMOOTHING, Fitted
+from footwise_tools.gaze.learning.method import Fitted
 
-# Chosen by cross-validation on real fixations, against their cost on the device.
+_SMOOTHING = 0.03  # the closing filter's sigma, as a share of the longer side
+
+# Both recipes were chosen by cross-validation on real fixations, against their cost on the device.
 _COLOURS = ("intensity", "red_green", "blue_yellow")
+_WAVELET_CHANNELS = _COLOURS + wavelet_channels(2, ("all",))
+# A format 1 network has no features to lend, so rarity and edges stand in, at ten times the cost.
 _STRENGTHS = (
     *("patch_rarity", "colour_rarity", "enclosure", "wavelet_all1", "wavelet_all3"),
     *("luma_across1", "luma_upright1", "luma_oblique1", "luma_corner1"),
@@ -29,14 +36,22 @@ _DIFFERENCES = (
     *feature_names(_STRENGTHS, ("ratio3",)),
     *feature_names(_COLOURS, ("excess2",)),
 )
-GAZE_RECIPE = Recipe(features=_OWN + _DIFFERENCES)  # on the ground head's grid, so that they share work
 
 
 @dataclass(frozen=True)
 class DeviceMethod:
-    recipe: Recipe = GAZE_RECIPE
-    own_count: int = len(_OWN)
+    recipe: Recipe
+    own_count: int
+    extractor: bytes | None = None  # of the network's features
     name = "device"
+
+    @classmethod
+    def beside(cls, network: onnx.ModelProto) -> "DeviceMethod":
+        """For heads that will share a model file with this network."""
+        if not (lent := network_feature_names(network)):
+            return cls(Recipe(features=_OWN + _DIFFERENCES), len(_OWN))
+        recipe = Recipe(features=_WAVELET_CHANNELS + lent, cell_px=4, levels=2, on_network_grid=True)
+        return cls(recipe, len(_WAVELET_CHANNELS), feature_extractor(network))
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -50,7 +65,7 @@ class DeviceMethod:
             if scale < 0.96
             else self.recipe
         )
-        return _Description(to_size(picture, camera.width_px, camera.height_px), recipe)
+        return _Description(to_size(picture, camera.width_px, camera.height_px), recipe, self.extractor)
 
     def model_info(self, base: ModelInfo, fitted: Fitted) -> ModelInfo:
         foothold, boundary = (
@@ -62,21 +77,23 @@ class DeviceMethod:
             foothold=foothold,
             boundary=boundary,
             difficulty=fitted.difficulty,
-            smoothing=SMOOTHING,
+            smoothing=_SMOOTHING,
             as_odds=True,
         )
 
 
 class _Description:
-    def __init__(self, picture: Picture, recipe: Recipe) -> None:
-        self._cells = PictureFeatures(picture).cells(recipe)
-        self._table = self._cells.features(recipe.features)
+    def __init__(self, picture: Picture, recipe: Recipe, extractor: bytes | None) -> None:
+        features = PictureFeatures(picture)
+        self._cells, self._table = features.cells(recipe), features.table(recipe)
+        if extractor:
+            self._table = np.hstack([self._table, network_features(extractor, features.stretched)])
         self._info = ModelInfo(
             name="",
             card="",
             foothold=recipe,
             boundary=recipe,
-            smoothing=SMOOTHING,
+            smoothing=_SMOOTHING,
             as_odds=True,
         )
         self.roughness = self._cells.roughness

@@ -1,20 +1,24 @@
 """Yamada et al.: the rotation and translation maps, their fit, and the combinations of Table 1."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from footwise.attention.gaze import SATURATION_DPS, GazeGains, rotation_map
+from footwise.attention.gaze import SATURATION_DPS, GazeGains, gaze_map, predict_gaze, rotation_map
 from footwise.records import Map
-from footwise_tools.gaze.dataset.looks import Floats, Look, angles_deg, grid_on_plane
+from footwise_tools.gaze.dataset.looks import Floats, Look, angles_deg, grid_on_plane, plane_of
+from footwise_tools.gaze.learning.method import Fitted, Method
 
 MIN_LOOKS = 30
 _MAX_GAIN_DEG = 60.0
 _MIN_WIDTH_DEG = 2.0
 _DEFAULT_WORTH = 0.5  # the defaults count as much as this many looks in a saturating turn
 _DEFAULT_FOCUS_WIDTH_DEG = 10.0
-_STILL_HEAD = GazeGains(0, 0)
+_PRIORITY_WEIGHTS = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
+_WEIGHING_LOOKS = 300
+NO_TURNS = np.empty((0, 2))
+STILL_HEAD = GazeGains(0, 0)
 
 COMBINATIONS = (
     ("saliency", "rotation"),
@@ -25,9 +29,9 @@ COMBINATIONS = (
     ("translation",),
     ("centring",),
     ("saliency", "centring"),
-    ("priority", "rotation"),
 )
-"""Table 1's rows, with the translation map alone, and the combination that the device uses."""
+"""Table 1's rows, and the translation map alone."""
+ON_DEVICE = "priority x rotation, as on the device"
 
 
 def fit_axis(rate_dps: Floats, gaze_deg: Floats, default_deg: float) -> tuple[float, float]:
@@ -46,18 +50,23 @@ def _width_deg(errors_deg: Floats) -> float:
 @dataclass(frozen=True, slots=True)
 class Egomotion:
     gains: GazeGains
-    centring: GazeGains = _STILL_HEAD
+    centring: GazeGains = STILL_HEAD
     focus_width_deg: float = _DEFAULT_FOCUS_WIDTH_DEG
 
     @classmethod
-    def fit(cls, looks: Sequence[Look]) -> "Egomotion | None":
-        """None when too few looks have a known rotation."""
+    def fit(cls, looks: Sequence[Look], turns: Floats = NO_TURNS) -> "Egomotion | None":
+        """None when too few looks have a known rotation.
+
+        `turns` adds measurements that have no picture: rows of yaw rate and degrees of gaze to the right.
+        """
         turning = [look for look in looks if look.rates_dps is not None]
         if len(turning) < MIN_LOOKS:
             return None
         yaw_dps, pitch_dps = np.array([look.rates_dps for look in turning]).T
         right_deg, up_deg = np.degrees(np.arctan(np.vstack([look.gaze for look in turning]) * (1, -1))).T
-        yaw_deg, width_deg = fit_axis(yaw_dps, right_deg, GazeGains().yaw_deg)
+        yaw_deg, width_deg = fit_axis(
+            np.r_[yaw_dps, turns[:, 0]], np.r_[right_deg, turns[:, 1]], GazeGains().yaw_deg
+        )
         pitch_deg, height_deg = fit_axis(pitch_dps, up_deg, GazeGains().pitch_deg)
         misses_deg = np.concatenate([angles_deg(look.foci, look.gaze) for look in turning])
         return cls(
@@ -66,11 +75,25 @@ class Egomotion:
             _width_deg(misses_deg / np.sqrt(2)) if len(misses_deg) else _DEFAULT_FOCUS_WIDTH_DEG,
         )
 
+    def weighed(self, looks: Sequence[Look], method: Method, fitted: Fitted) -> "Egomotion":
+        """With the fusion weight under which these heads predict the looks' gaze best."""
+        turning = [look for look in looks if look.rates_dps is not None]
+        sample = turning[:: len(turning) // _WEIGHING_LOOKS + 1]
+        maps = {look: method.describe(look.picture(), look.camera).priority(fitted) for look in sample}
+        best = min(
+            (replace(self.gains, priority_weight=weight) for weight in _PRIORITY_WEIGHTS),
+            key=lambda gains: sum(gaze_error_deg(look, priority, gains) for look, priority in maps.items()),
+        )
+        return replace(self, gains=best)
+
+    def stored(self) -> dict[str, float]:
+        """As a model file holds them."""
+        return {name: round(value, 2) for name, value in asdict(self.gains).items()}
+
     def combinations(self, look: Look, saliency: Map, priority: Map) -> dict[str, Map]:
         """Section 2.3: maps are summed with equal weights, and the sum runs from 0 to 1."""
         maps = {
             "saliency": saliency,
-            "priority": priority,
             "rotation": rotation_map(
                 saliency.shape, *(look.rates_dps or (0.0, 0.0)), look.camera, self.gains
             ),
@@ -80,7 +103,13 @@ class Egomotion:
         return {
             " + ".join(names): _unit(np.sum([_unit(maps[name]) for name in names], axis=0))
             for names in COMBINATIONS
-        }
+        } | {ON_DEVICE: gaze_map(priority, *(look.rates_dps or (0.0, 0.0)), look.camera, self.gains)}
+
+
+def gaze_error_deg(look: Look, priority: Map | None, gains: GazeGains) -> float:
+    """From the measured gaze to the device's prediction. An unknown rotation counts as none."""
+    predicted = predict_gaze(priority, *(look.rates_dps or (0.0, 0.0)), look.camera, gains)
+    return float(angles_deg(plane_of(np.array([predicted]), look.camera), look.gaze)[0])
 
 
 def translation_map(shape: tuple[int, ...], look: Look, width_deg: float) -> Map:

@@ -1,19 +1,22 @@
 """From samples to the two calibrated SVMs and the difficulty constants."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from footwise.errors import DataError
+from footwise.vision.features.recipe import network_channel
 from footwise.vision.priority import Difficulty
 from footwise_tools.export.heads import CALIBRATION_FOLDS, fit_head
+from footwise_tools.gaze.dataset.looks import Floats
 from footwise_tools.gaze.learning.extraction import Samples
 from footwise_tools.gaze.learning.method import BOUNDARY, KINDS, Fitted, Method, Scorer
 from footwise_tools.gaze.learning.selection import SELECTORS
 
 FEATURE_SETS = ("own", "differences", "both")
 _MIN_OF_A_TYPE = 30
-_COST = 0.1
+_COST, _NETWORK_COST = 0.3, 0.005
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Lesson:
     select: str | None = None  # a key of SELECTORS
     keep: int = 20
     seed: int = 0
+
+
+def costs(features: Sequence[str]) -> Floats:
+    """The network's features are so many that a small study would overfit them, so they are held back."""
+    return np.array([_COST if network_channel(name) is None else _NETWORK_COST for name in features])
 
 
 def fit(method: Method, samples: Samples, lesson: Lesson) -> Fitted:
@@ -50,7 +58,12 @@ def fit(method: Method, samples: Samples, lesson: Lesson) -> Fitted:
         if lesson.select:
             picked = SELECTORS[lesson.select](features, fixated, lesson.keep)
             features, columns = features[:, picked], offered[picked]
-        scorers.append(Scorer(fit_head(features, fixated, cost=_COST, seed=lesson.seed), columns))
+        scorers.append(
+            Scorer(
+                fit_head(features, fixated, cost=costs(method.feature_names)[columns], seed=lesson.seed),
+                columns,
+            )
+        )
     return Fitted(
         scorers[0],
         scorers[1],

@@ -19,7 +19,6 @@ PAPER_FOCAL_PX = 1108.5  # 1280 pixels across 60 degrees; Table II's lengths are
 BOUNDARY_REACH_RAD = 10 / PAPER_FOCAL_PX
 CENTRE_RADIUS_RAD = 20 / PAPER_FOCAL_PX
 SURROUND_RADIUS_RAD = 60 / PAPER_FOCAL_PX
-SMOOTHING = 0.02  # the closing filter's sigma, as a share of the longer side
 
 
 @dataclass(frozen=True, slots=True)

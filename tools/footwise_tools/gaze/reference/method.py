@@ -19,13 +19,13 @@ from footwise_tools.gaze.learning.method import (
     BOUNDARY_REACH_RAD,
     CENTRE_RADIUS_RAD,
     FOOTHOLD,
-    SMOOTHING,
     SURROUND_RADIUS_RAD,
     Fitted,
 )
 from footwise_tools.gaze.reference import segmentation, texture
 from footwise_tools.gaze.reference.dual_tree import Planes
 
+_SMOOTHING = 0.02  # the closing filter's sigma, as a share of the longer side
 _RANDOM_POINTS = 100
 _INTERPOLATED_FROM = 4  # nearest scored points
 
@@ -79,7 +79,7 @@ class _Description:
             features, nearest, weights = self._boundary_points
             boundary[band] = (fitted.boundary.score(features)[nearest] * weights).sum(axis=1)
         merged = priority.merge(foothold, boundary, fitted.difficulty.boundary_weight(self.roughness))
-        return priority.relative_odds(priority.smooth(merged, SMOOTHING))
+        return priority.relative_odds(priority.smooth(merged, _SMOOTHING))
 
     @cached_property
     def _region_features(self) -> Planes:
