@@ -11,6 +11,7 @@ from footwise.errors import FootwiseError
 from footwise_tools import commands
 
 _EXTRA_OF = {
+    "aiohttp": "watch",
     **dict.fromkeys(("smbus2", "sounddevice"), "device"),
     **dict.fromkeys(("huggingface_hub", "onnxscript", "safetensors", "torch", "transformers"), "training"),
 }

@@ -19,6 +19,7 @@ from footwise.device.processes.child import TERMINAL_SIGNALS
 from footwise.device.processes.messages import Assignment
 from footwise.device.processes.supervisor import Supervisor
 from footwise.device.processes.systemd import Systemd
+from footwise.device.processes.watcher import WatchEnds
 from footwise.errors import DeviceError, FootwiseError
 from footwise.fieldlog.recorder import Recorder
 from footwise.ownership import CUE_LINES, writing
@@ -67,6 +68,7 @@ def run_aid(
     model: Path | None = None,
     log: Path | None = None,
     jsonl: Path | None = None,
+    watch: WatchEnds | None = None,
 ) -> None:
     """Until a signal or the end of a file. What is wrong at the start is an error; later, it is announced."""
     is_file = not is_camera(source, settings.camera)
@@ -80,14 +82,15 @@ def run_aid(
         assignment = Assignment(
             settings=settings, source=source, fps=fps, jsonl=str(lines) if lines else None
         )
-        supervisor = opened.enter_context(_supervising(assignment, ModelChoice(model), log))
+        supervisor = opened.enter_context(_supervising(assignment, ModelChoice(model), log, watch))
         sight = supervisor.sight
-        _start(supervisor, stop, needs_sound=not (is_file and (jsonl or log)))
+        _start(supervisor, stop, needs_sound=not (is_file and (jsonl or log or watch)))
         supervisor.run(lambda: not (stop.is_set() or sight.is_over))
         supervisor.say_goodbye("" if is_file else "Footwise is off.")
     if sight.ended and sight.is_over and sight.ended.fault:
         raise FootwiseError(sight.ended.detail)  # outside the block, so that the lines so far are kept
-    _power_off_if_asked(supervisor, settings)
+    if settings.device.buttons.pins:  # a page's button ends the aid on a laptop, but leaves the laptop on
+        _power_off_if_asked(supervisor, settings)
 
 
 def _start(supervisor: Supervisor, stop: threading.Event, needs_sound: bool) -> None:
@@ -127,13 +130,15 @@ def stop_signal() -> Iterator[threading.Event]:
 
 
 @contextmanager
-def _supervising(assignment: Assignment, model: ModelChoice, log: Path | None) -> Iterator[Supervisor]:
+def _supervising(
+    assignment: Assignment, model: ModelChoice, log: Path | None, watch: WatchEnds | None = None
+) -> Iterator[Supervisor]:
     assignment = msgspec.structs.replace(assignment, logs=log is not None, began_s=time.monotonic())
     with ExitStack() as opened:
         recorder = (
             opened.enter_context(closing(Recorder(assignment.settings, log.absolute()))) if log else None
         )
-        yield Supervisor(assignment, model, recorder, opened)
+        yield Supervisor(assignment, model, recorder, opened, watch)
 
 
 def _power_off_if_asked(supervisor: Supervisor, settings: Settings) -> None:

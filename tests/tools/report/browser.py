@@ -10,19 +10,24 @@ AXE = Path(__file__).parents[3] / ".venv/node_modules/axe-core/axe.min.js"
 
 
 @contextmanager
-def opened(html_path, width_px=1100):
+def new_page(width_px=1100, **options):
     chromium = shutil.which("chromium")
     if not chromium:
         pytest.skip("Chromium is not installed")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(offline=True, viewport={"width": width_px, "height": 800})
+        yield browser.new_page(viewport={"width": width_px, "height": 800}, **options)
+        browser.close()
+
+
+@contextmanager
+def opened(html_path, width_px=1100):
+    with new_page(width_px, offline=True) as page:
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(html_path.as_uri())
         yield page
         assert [url for url in requests if not url.startswith("data:")] == [html_path.as_uri()]
-        browser.close()
 
 
 def audit(page):
@@ -30,7 +35,7 @@ def audit(page):
     if not AXE.is_file():
         pytest.skip("axe-core is not installed; `make test` gets it with npm")
     page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
-    page.add_script_tag(path=AXE)
+    page.evaluate(AXE.read_text())  # a page's own policy may forbid a script tag
     violations = page.evaluate("axe.run({resultTypes: ['violations']}).then(result => result.violations)")
     return [(found["id"], found["nodes"][0]["html"][:200]) for found in violations]
 

@@ -1,9 +1,26 @@
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from footwise.cues import Mode
-from footwise_tools.options import PATH, config_option, fps_option, jsonl_option, model_option, wav_option
+from footwise_tools.options import (
+    PATH,
+    WholeRange,
+    config_option,
+    fps_option,
+    jsonl_option,
+    model_option,
+    wav_option,
+)
+
+if TYPE_CHECKING:
+    from footwise.device.processes.watcher import WatchEnds
+    from footwise.settings import Settings
+
+WATCH_PORT = 8642
 
 
 @click.command("run")
@@ -18,6 +35,12 @@ from footwise_tools.options import PATH, config_option, fps_option, jsonl_option
 @click.option("--log", type=PATH, metavar="DIR", help="Write a field log.")
 @click.option("--mode", type=click.Choice([mode.value for mode in Mode]), help="For a file. Default: walk.")
 @click.option("--realtime", is_flag=True, help="Pace a file, and play its cues.")
+@click.option(
+    "--watch", is_flag=True, help="Show the live aid and its buttons on a local page. Paces a file."
+)
+@click.option(
+    "--port", type=WholeRange(0, 65535), metavar="N", help=f"For --watch. Default: {WATCH_PORT}; 0 takes any."
+)
 def command(
     source: str | None,
     hfov: float | None,
@@ -30,6 +53,8 @@ def command(
     log: Path | None,
     mode: str | None,
     realtime: bool,
+    watch: bool,
+    port: int | None,
 ) -> None:
     """Run the aid on a camera, a video or a folder of images.
 
@@ -44,15 +69,19 @@ def command(
     outputs = Outputs(jsonl, wav, video, log)
     outputs.refuse_to_overwrite(Path(source) if source else None, config, model)
 
-    if realtime or is_camera(source, settings.camera):
+    if port is not None and not watch:
+        raise click.UsageError("--port needs --watch.")
+    if realtime or watch or is_camera(source, settings.camera):
         if wav or video or mode:
             raise click.UsageError(
-                "--wav, --video and --mode need a file, without --realtime. "
+                "--wav, --video and --mode need a file, without --realtime or --watch. "
                 "On a live run the buttons set the mode, and 'footwise replay' draws a --log."
             )
         from footwise.device.aid import run_aid
 
-        run_aid(settings, source, fps=fps, model=model, log=log, jsonl=jsonl)
+        watching = _watching(source, settings, fps, WATCH_PORT if port is None else port)
+        with watching if watch else nullcontext() as ends:
+            run_aid(settings, source, fps=fps, model=model, log=log, jsonl=jsonl, watch=ends)
         return
 
     from footwise.capture.sources import open_source
@@ -64,3 +93,23 @@ def command(
     click.echo(tally, err=True)
     for path in outputs.paths():
         click.echo(f"Wrote {path}", err=True)
+
+
+@contextmanager
+def _watching(
+    source: str | None, settings: "Settings", fps: float | None, port: int
+) -> Iterator["WatchEnds"]:
+    """A file waits for the page, or a short one would be over before anyone saw it."""
+    from footwise.capture.names import is_camera
+    from footwise_tools.watch.launch import serving
+
+    is_file = not is_camera(source, settings.camera)
+    if is_file:
+        from footwise.capture.sources import open_source
+
+        open_source(source, settings.camera, fps).close()  # a bad one is refused before the wait
+    with serving(port) as page:
+        click.echo(f"{'To start the file, open' if is_file else 'Open'} {page.url}", err=True)
+        if is_file:
+            page.wait_until_opened()
+        yield page.ends

@@ -45,6 +45,10 @@ DOUBLE_PRESS = {"crossing": Action.HAZARDS, "mark": Action.TALK, "status": Actio
 """The volume buttons have none, since they are often pressed several times running."""
 
 
+def hold_s(action: Action) -> float:
+    return SHUTDOWN_HOLD_S if action is Action.SHUTDOWN else HOLD_S
+
+
 class Buttons:
     def __init__(self, settings: ButtonSettings) -> None:
         self._is_down: dict[str, Callable[[], bool]] = {}
@@ -102,9 +106,7 @@ class Gestures:
         self.stuck &= down
         for name in down - self.stuck:
             action = PRESS_AND_HOLD[name][1]
-            over_s = (
-                now_s - self._down_since_s[name] - (SHUTDOWN_HOLD_S if action is Action.SHUTDOWN else HOLD_S)
-            )
+            over_s = now_s - self._down_since_s[name] - hold_s(action)
             if over_s >= LET_GO_S:
                 self.stuck.add(name)
             elif over_s >= 0 and name not in self._held:

@@ -46,6 +46,7 @@ class Orders(Struct, frozen=True, kw_only=True, tag=True):
     teaching: bool = False
     closing: bool = False
     hot: bool = False
+    watched: bool = False  # a page is open, and wants views
     expects_cues: bool = False  # false until the first frame, which can take many seconds
     trial: TrialStart | None = None
 

@@ -18,14 +18,19 @@ SLOWEST_S = 1.0
 
 class Sight:
     def __init__(
-        self, assignment: Callable[[], Assignment], cues: socket.socket, memory: SharedMemory, is_camera: bool
+        self,
+        assignment: Callable[[], Assignment],
+        cues: socket.socket,
+        memory: SharedMemory,
+        is_camera: bool,
+        views: socket.socket | None = None,
     ) -> None:
         self.bell, self._bell_push = socket_pair()
         """Vision rings when its cue changes. Other reports can wait for the supervisor's next look."""
         self.child: Child[Report | Ended] = Child(
             "footwise.device.processes.vision_process",
             Report | Ended,
-            [cues, self._bell_push],
+            [cues, self._bell_push, *([views] if views else [])],
             memory,
             self._next_assignment,
         )

@@ -21,6 +21,7 @@ from footwise.device.processes.messages import Assignment, Orders, Report
 from footwise.device.processes.outputs import Outputs
 from footwise.device.processes.sight import Sight
 from footwise.device.processes.systemd import Systemd
+from footwise.device.processes.watcher import WATCHED_WORDS, WatchEnds, Watcher
 from footwise.device.sensors.health import Health, PowerReader
 from footwise.fieldlog import schema
 from footwise.fieldlog.recorder import Notice, Recorder
@@ -36,10 +37,15 @@ class Supervisor:
     """`opened` closes every part, the motors first."""
 
     def __init__(
-        self, assignment: Assignment, model: ModelChoice, recorder: Recorder | None, opened: ExitStack
+        self,
+        assignment: Assignment,
+        model: ModelChoice,
+        recorder: Recorder | None,
+        opened: ExitStack,
+        watch: WatchEnds | None = None,
     ) -> None:
         settings, self._assignment, self._recorder = assignment.settings, assignment, recorder
-        self._log: Callable[[schema.Event], None] = recorder.add if recorder else lambda event: None
+        self._watcher = Watcher(watch.control) if watch else None
         self._systemd, self._doubt = Systemd(), Doubt()
         self._health = Health(has_gauge=settings.device.power.gauge == "x120x")
         store = opened.enter_context(closing(ChoiceStore(state_folder(settings.device))))
@@ -51,6 +57,7 @@ class Supervisor:
             self.outputs.cue_sender,
             self.outputs.memory,
             is_camera(assignment.source, settings.camera),
+            watch.views if watch else None,
         )
         opened.callback(self.sight.close)
         opened.callback(self.outputs.close)
@@ -79,13 +86,14 @@ class Supervisor:
             self.outputs.finish(orders, GOODBYE_S)
 
     def _step(self, now_s: float) -> None:
-        for action in self._panel.actions(now_s):
+        from_page = self._watcher.actions(now_s) if self._watcher else []
+        for action in self._panel.actions(now_s) + from_page:
             if isinstance(action, Held):
                 self.controls.ask_to_let_go(action.action)
             else:
                 self._press(action, now_s)
         self.controls.step(now_s)
-        orders = self._current_orders()
+        orders = self._current_orders(now_s)
         for report in self.sight.step(orders, now_s):
             self._take(report, orders, now_s)
         fault, detail = self.sight.fault(self.outputs.gate.is_late(orders, now_s), now_s)
@@ -96,6 +104,14 @@ class Supervisor:
         if now_s >= self._chores_s:
             self._chores_s = now_s + CHORES_S
             self._do_chores(now_s)
+            if self._watcher:
+                self._watcher.post(self._status()[0], is_guiding=fault is None and not orders.teaching)
+
+    def _log(self, event: schema.Event) -> None:
+        if self._recorder:
+            self._recorder.add(event)
+        if self._watcher and isinstance(event, schema.Said):
+            self._watcher.said = event.text
 
     def _do_chores(self, now_s: float) -> None:
         if self.outputs.is_up:
@@ -104,7 +120,7 @@ class Supervisor:
             self._keep_log(now_s)
         self._systemd.pet(now_s)
 
-    def _current_orders(self) -> Orders:
+    def _current_orders(self, now_s: float) -> Orders:
         """The same object until something changes."""
         controls = self.controls
         orders = Orders(
@@ -116,6 +132,7 @@ class Supervisor:
             muted=controls.muted,
             teaching=controls.tutorial is not None,
             hot=self._health.hot,
+            watched=self.is_ready and self._watcher is not None and self._watcher.wants_views(now_s),
             expects_cues=self.sight.has_started,
             trial=self._recorder.trial if self._recorder else None,
         )
@@ -158,11 +175,13 @@ class Supervisor:
             outputs.tell(
                 " ".join(["Footwise is ready.", *mode_words, self._model.words]).strip(), Signal.READY
             )
+            if self._watcher:  # before any view is sent
+                outputs.tell(WATCHED_WORDS, Signal.ATTENTION, firm=True)
         elif not self._was_up and not self.sight.has_started:
             outputs.tell("Starting.", Signal.ON)
-        if outputs.sound_works and not self._could_be_heard and self._was_up and self._recorder:
-            for notice in self._log_notices():  # they may have been given while nothing could be heard
-                outputs.tell(notice.value, firm=True)
+        if outputs.sound_works and not self._could_be_heard and self._was_up:
+            for words in self._standing_notices():  # they may have been given while nothing could be heard
+                outputs.tell(words, firm=True)
         self._was_up, self._could_be_heard = True, outputs.sound_works
 
     def _watch_parts(self, now_s: float) -> None:
@@ -190,10 +209,13 @@ class Supervisor:
             self._timing_s = now_s + TIMING_S
             self._log(schema.Timing(now_s, "sound", round(hearing.latency_s * 1000, 1)))
 
-    def _log_notices(self) -> list[Notice]:
-        if self._recorder is None:
-            return []
-        return self._recorder.status() + [Notice.TRIAL_STARTED] * (self._recorder.trial is not None)
+    def _standing_notices(self) -> list[str]:
+        """What is being kept or shown of the walk."""
+        recorder = self._recorder
+        notices = (
+            recorder.status() + [Notice.TRIAL_STARTED] * (recorder.trial is not None) if recorder else []
+        )
+        return [notice.value for notice in notices] + [WATCHED_WORDS] * (self._watcher is not None)
 
     def _status(self) -> tuple[str, Signal]:
         report, faults = self.sight.report, self.outputs.alerts.active()
@@ -204,6 +226,6 @@ class Supervisor:
             problems.insert(0, f"Unsure. {self._doubt.words}")
         talk_words = [TALK_WORDS[self.controls.talk]] * (self.controls.talk is not Talk.NORMAL)
         facts = [MODE_WORDS[self.controls.mode], *talk_words, *self._health.battery_words()]
-        facts += [notice.value for notice in self._log_notices()]
+        facts += self._standing_notices()
         words = " ".join([*(problems or ["All is working."]), *facts, self._model.words]).strip()
         return words, Signal.ATTENTION if problems else Signal.ON

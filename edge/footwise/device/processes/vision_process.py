@@ -21,6 +21,7 @@ from footwise.device.processes.child import KILL_AFTER_S, Joined, join_superviso
 from footwise.device.processes.messages import Ended, Link, Orders, Report
 from footwise.device.processes.motor_watchdog import MotorWatchdog
 from footwise.device.processes.pace import Pace
+from footwise.device.processes.watcher import ViewSender
 from footwise.device.sensors.gyro import Gyro
 from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.errors import CameraSetupError, FootwiseError, ModelError, SettingsError
@@ -36,9 +37,10 @@ _FAULTS = {ModelError: Fault.MODEL, SettingsError: Fault.LENS, CameraSetupError:
 
 class Vision:
     def __init__(self, joined: Joined) -> None:
-        self._supervisor, (cues, bell), _, self._assignment, self._orders = joined
+        self._supervisor, (cues, bell, *views), _, self._assignment, self._orders = joined
         self._audio: Link[None] = Link(cues, None)
         self._bell: Link[None] = Link(bell, None)
+        self._views = ViewSender(*views) if views else None
         self._rung_for: tuple[int, CueKind, Reason | None] | None = None
         self._report: Report | None = None
 
@@ -114,6 +116,8 @@ class Vision:
             if lines:
                 lines.write(encode_line(replace(result, t_s=source_s)))
             pace.worked(time.monotonic() - began_s)
+            if self._views and orders.watched:  # not counted as work, or watching could slow the scene rate
+                self._views.send(seen.picture, result, core.camera)
             if source.live:
                 pace.rest_if_standing(result)
                 source.fps = pace.fps

@@ -1,0 +1,95 @@
+"""The aid's side of the watch page. The page's server is a process of its own, and nothing waits for it."""
+
+import math
+import pickle
+import socket
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
+
+from footwise.device.controls.buttons import Action, Gestures, Held
+from footwise.device.processes.messages import Link
+
+if TYPE_CHECKING:
+    from footwise.camera import Camera
+    from footwise.records import Picture, Result
+
+WATCHED_WORDS = "The camera is being watched."
+LAPSE_S = 0.5
+"""A page that is silent for this long has stalled or closed. Any longer, and a press could become a hold."""
+_WANTS_VIEWS_S = 3.0  # after the page's last word, which a slow tunnel delays
+_VIEW_INTERVAL_S = 0.06
+_JPEG_QUALITY = 85
+_MOST_A_STEP = 20  # so that a flood of messages cannot hold up the supervisor
+
+
+class WatchEnds(NamedTuple):
+    """One side's ends of the two socket pairs."""
+
+    control: socket.socket  # Pressing to the supervisor, and Bulletin from it
+    views: socket.socket  # from vision
+
+
+class Pressing(Struct, frozen=True):
+    """The page's buttons that are down, sent at each change and as its heartbeat."""
+
+    down: frozenset[str] | None  # None takes back a press that has begun
+
+
+class Bulletin(Struct, frozen=True):
+    status: str  # what the status button would say
+    said: str  # the last words that were spoken
+    is_guiding: bool  # false in the tutorial and in an alarm, when vision's cues do not reach the wearer
+
+
+class Watcher:
+    """In the supervisor."""
+
+    def __init__(self, control: socket.socket) -> None:
+        self.said = ""
+        self._link: Link[Pressing] = Link(control, Pressing)
+        self._gestures = Gestures()
+        self._down: set[str] | None = None
+        self._heard_s = -math.inf
+
+    def wants_views(self, now_s: float) -> bool:
+        return now_s - self._heard_s < _WANTS_VIEWS_S
+
+    def actions(self, now_s: float) -> list[Action | Held]:
+        """A page that goes silent with a button down has not let go of it, so that press does nothing."""
+        if self._down and now_s - self._heard_s > LAPSE_S:
+            self._take_back()
+        actions = []
+        for pressing in islice(self._link.receive(), _MOST_A_STEP):
+            self._heard_s = now_s
+            if pressing.down is None:
+                self._take_back()
+            else:  # every change is shown to the gestures, since a click can be quicker than a step
+                self._down = set(pressing.down)
+                actions += self._gestures.actions(self._down, now_s)
+        return actions if self._down is None else actions + self._gestures.actions(self._down, now_s)
+
+    def post(self, status: str, is_guiding: bool) -> None:
+        self._link.send(Bulletin(status, self.said, is_guiding))
+
+    def _take_back(self) -> None:
+        """New gestures ignore whatever is already down at their first look."""
+        self._gestures, self._down = Gestures(), None
+
+
+class ViewSender:
+    """In vision. A view that the server has no room for is dropped."""
+
+    def __init__(self, views: socket.socket) -> None:
+        self._link: Link[None] = Link(views, None)
+        self._sent_s = -math.inf
+
+    def send(self, picture: "Picture", result: "Result", camera: "Camera") -> None:
+        """Send the cue first."""
+        import cv2  # only the vision process may load OpenCV
+
+        if result.t_s - self._sent_s >= _VIEW_INTERVAL_S:
+            self._sent_s = result.t_s
+            jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
+            self._link.send(pickle.dumps((jpeg, result, camera)))

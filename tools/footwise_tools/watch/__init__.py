@@ -1,0 +1,1 @@
+"""A local page that shows the live aid, and works its buttons."""
