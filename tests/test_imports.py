@@ -99,7 +99,8 @@ def test_a_live_camera_loads_no_video_decoder():
 def test_only_training_a_network_needs_pytorch():
     tools = Path(import_module("footwise_tools").__file__).parent
     names = [".".join(file.relative_to(tools.parent).with_suffix("").parts) for file in tools.rglob("*.py")]
-    others = [name for name in names if not name.startswith("footwise_tools.network.")]
+    training = ("footwise_tools.network.", "footwise_tools.route.tuning", "footwise_tools.route.teaching")
+    others = [name for name in names if not name.startswith(training)]
     assert "torch" not in modules_loaded_by("\n".join(f"import {name}" for name in others))
 
 

@@ -7,8 +7,22 @@ from footwise.errors import DataError
 from footwise.ownership import PAGE
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
 from footwise_tools.names import Aliases
-from footwise_tools.options import PATH, WholeRange, backbone_options, model_out_option
+from footwise_tools.options import PATH, WholeRange, backbone_options, model_out_option, refuse_all_but
 from footwise_tools.outputs import card_path, check_model_output, check_output
+
+_OLD_BASE = "{} has a format 1 network, so tuning starts from the shipped one."
+_ROUTE_OPTIONS = (
+    "data",
+    "out",
+    "name",
+    "base",
+    "notes",
+    "steps",
+    "teacher_backbone",
+    "hfov",
+    "seed",
+    "keep_names",
+)
 
 
 @click.command("train")
@@ -20,7 +34,7 @@ from footwise_tools.outputs import card_path, check_model_output, check_output
 @click.option(
     "--from-scratch", is_flag=True, help="Outlines: start from the public backbones, which takes far longer."
 )
-@click.option("--steps", type=WholeRange(1), metavar="N", help="Outlines: how long to train the network.")
+@click.option("--steps", type=WholeRange(1), metavar="N", help="Route, outlines: how long to train.")
 @click.option("--report", type=PATH, metavar="FILE.html", help="Gaze: write the held-out check as a page.")
 @click.option(
     "--centre-prior", is_flag=True, help="Gaze: also weigh the priority map by where people look most."
@@ -42,18 +56,24 @@ def command(
     student_backbone: Path | None,
     **shared: Any,
 ) -> None:
-    """Train a model from path outlines, from gaze, or from both.
+    """Teach a model a route from film of it, or train one on path outlines or gaze.
 
-    Each DATA is a folder of outlines (images/ and masks/), of stills (images/ and fixations.csv), an eye
-    tracker's recording, a video with a table of gaze, or a folder of those. Outlines teach the path. Gaze
-    teaches the priority map and leaves the path exactly as it was.
+    Videos of a walk, or logs with pictures, teach that route and need no labels. Otherwise each DATA is a
+    folder of outlines (images/ and masks/), of stills (images/ and fixations.csv), an eye tracker's
+    recording, a video with a table of gaze, or a folder of those. Outlines teach the path. Gaze teaches the
+    priority map and leaves the path exactly as it was.
     """
     from footwise.vision.model import load_model
     from footwise_tools.export.model_file import save_model
+    from footwise_tools.route.inputs import route_films
 
     options, name = LearningOptions(**shared), name or out.stem
     check_model_output(out)
     check_output(report, PAGE, ".html", ".htm")
+    if not (options.columns or options.manifest) and (films := route_films(data)):
+        refuse_all_but(*_ROUTE_OPTIONS)
+        _teach_route(films, base, name, _read_notes(notes), out, steps, teacher_backbone, options)
+        return
     outlines, gaze = split_data(data)
     if (from_scratch or steps) and not outlines:
         raise click.UsageError("--from-scratch and --steps need path outlines.")
@@ -65,10 +85,7 @@ def command(
         raise click.UsageError("--teacher-backbone and --student-backbone need --from-scratch.")
     if from_scratch and base:
         raise click.UsageError("Give --base or --from-scratch, not both.")
-    try:
-        remarks = notes.read_text(encoding="utf-8-sig") if notes else ""
-    except UnicodeDecodeError as error:
-        raise DataError(f"{notes} is not UTF-8 text; save it again as UTF-8.") from error
+    remarks = _read_notes(notes)
 
     start = None if from_scratch else load_model(base)
     if outlines:  # before any slow reading, in case the training extra is missing
@@ -78,7 +95,7 @@ def command(
     read = options.read(gaze) if gaze else None  # first, so that a fault in it costs no training
     if outlines:
         if start and start.info.format == 1:
-            click.echo(f"{base} has a format 1 network, so tuning starts from the shipped one.", err=True)
+            click.echo(_OLD_BASE.format(base), err=True)
         run = Run(Checkpoint.beside(out), options.seed, steps, teacher_backbone, student_backbone)
         start = train_outlines(sets, name, run, start, "" if gaze else remarks, Aliases(options.keep_names))
     assert start is not None
@@ -101,3 +118,36 @@ def command(
     if outlines:
         run.checkpoint.discard()
     click.echo(f"Wrote {out} and {card_path(out)}", err=True)
+
+
+def _teach_route(
+    films: list[Path],
+    base: Path | None,
+    name: str,
+    notes: str,
+    out: Path,
+    steps: int | None,
+    teacher_backbone: Path | None,
+    options: LearningOptions,
+) -> None:
+    from footwise.vision.model import load_model
+    from footwise_tools.export.model_file import save_model
+    from footwise_tools.route.teaching import RoutePlan, teach_route
+    from footwise_tools.route.words import summary_lines
+
+    start = load_model(base)
+    if start.info.format == 1:
+        click.echo(_OLD_BASE.format(base), err=True)
+        start = load_model()
+    plan = RoutePlan(name, notes, options.keep_names, options.hfov, steps, options.seed, teacher_backbone)
+    model, findings = teach_route(films, start, plan)
+    save_model(model, out)
+    click.echo("\n".join(summary_lines(findings)))
+    click.echo(f"Wrote {out} and {card_path(out)}", err=True)
+
+
+def _read_notes(path: Path | None) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig") if path else ""
+    except UnicodeDecodeError as error:
+        raise DataError(f"{path} is not UTF-8 text; save it again as UTF-8.") from error

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -49,6 +50,13 @@ def table_for(video: Path) -> Path | None:
     tables = tables_in(video.parent)
     alone = len(tables) == len(videos_in(video.parent)) == 1
     return next((table for table in tables if alone or folded(table.stem) == folded(video.stem)), None)
+
+
+def holds_gaze(table: Path) -> bool:
+    """Whether it has the usual headings."""
+    with suppress(DataError):
+        return bool(read_table(table, [_USUAL_TIME, _USUAL_X, _USUAL_Y]))
+    return False
 
 
 def read(path: Path, layout: Layout) -> Recording:

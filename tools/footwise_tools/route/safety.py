@@ -1,0 +1,117 @@
+"""The check that a taught model takes no more stairs, road or obstacles for path than its base did.
+
+A user has no data set, so the pictures are the route's held-out ones, things drawn into those, and the
+simulator's.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from footwise.capture.resize import to_working_size
+from footwise.records import Horizon, Map, Picture, SceneClass
+from footwise.vision.model import Model
+from footwise.vision.network import OUTPUT_CELLS
+from footwise_tools.network.samples import Sample
+from footwise_tools.route.drawing import PROP_NAMES, with_prop
+from footwise_tools.route.labelling import SURE, LabelledPicture, below, classes_of
+
+Cells = NDArray[np.bool_]
+
+TOLERANCE = 0.02  # of a hazard's area; docs/figures.md says what this lets through on real pictures
+_LEAST_CELLS = 200  # a share of fewer is noise
+_DRAWINGS = 24  # of each prop
+_GROUND = [SceneClass.FOOTWAY, SceneClass.ROAD, SceneClass.SOFT_GROUND]
+
+
+class Confusion(NamedTuple):
+    """A hazard's own classes, and those that it would be dangerous to take it for."""
+
+    classes: list[SceneClass]
+    taken_for: list[SceneClass]
+
+
+HAZARDS = {
+    "stairs": Confusion([SceneClass.STAIRS], _GROUND),
+    "roads": Confusion([SceneClass.ROAD], [SceneClass.FOOTWAY]),
+    "obstacles": Confusion([SceneClass.PERSON, SceneClass.OTHER], _GROUND),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """A picture, and by the name of each hazard in it, its cells and the classes that they must not get."""
+
+    picture: Picture
+    hazards: dict[str, tuple[Cells, list[SceneClass]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    """The share of a hazard's area that is taken for path."""
+
+    hazard: str
+    base: float
+    taught: float
+
+    @property
+    def is_worse(self) -> bool:
+        return not self.taught <= self.base + TOLERANCE
+
+
+class SafetyCheck:
+    def __init__(
+        self, base: Model, held_out: Sequence[LabelledPicture], simulated: Sequence[Sample], seed: int
+    ) -> None:
+        # Not the props that were drawn to learn from, which have another seed.
+        drawn = _drawn_probes(held_out, np.random.default_rng(seed + 1))
+        self._probes = [*map(_route_probe, held_out), *drawn, *map(_simulated_probe, simulated)]
+        self._base = _taken_for_path(base, self._probes)
+
+    def mistakes(self, model: Model) -> list[Mistake]:
+        taught = _taken_for_path(model, self._probes)
+        return [Mistake(hazard, share, taught[hazard]) for hazard, share in self._base.items()]
+
+
+def _taken_for_path(model: Model, probes: Iterable[Probe]) -> dict[str, float]:
+    """Probabilities are summed, since they show a drift before it has changed any cell's likeliest class."""
+    chances = defaultdict(list)
+    for probe in probes:
+        classes = classes_of(model, probe.picture)
+        for hazard, (cells, wrong) in probe.hazards.items():
+            chances[hazard].append(classes[wrong].sum(axis=0)[cells])
+    joined = {hazard: np.concatenate(parts) for hazard, parts in chances.items()}
+    return {hazard: float(cells.mean()) for hazard, cells in joined.items() if len(cells) >= _LEAST_CELLS}
+
+
+def _route_probe(one: LabelledPicture) -> Probe:
+    return Probe(one.picture, _hazards_in(one.classes, one.moment.horizon, "{} on the route"))
+
+
+def _simulated_probe(sample: Sample) -> Probe:
+    allowed = cv2.resize(sample.allowed, OUTPUT_CELLS, interpolation=cv2.INTER_NEAREST_EXACT)
+    classes = np.array([allowed == 1 << kind for kind in SceneClass], np.float32)
+    return Probe(to_working_size(sample.picture), _hazards_in(classes, sample.horizon, "simulated {}"))
+
+
+def _hazards_in(
+    classes: Map, horizon: Horizon | None, naming: str
+) -> dict[str, tuple[Cells, list[SceneClass]]]:
+    return {
+        naming.format(name): ((classes[hazard.classes].sum(axis=0) > SURE) & below(horizon), hazard.taken_for)
+        for name, hazard in HAZARDS.items()
+    }
+
+
+def _drawn_probes(held_out: Sequence[LabelledPicture], rng: np.random.Generator) -> Iterator[Probe]:
+    for one in islice(cycle(held_out), _DRAWINGS):
+        is_ground = one.classes[_GROUND].sum(axis=0) > SURE
+        for kind, name in PROP_NAMES.items():
+            picture, hidden = with_prop(one, kind, rng)
+            yield Probe(picture, {f"drawn {name}": (hidden & is_ground, _GROUND)})

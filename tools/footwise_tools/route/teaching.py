@@ -1,0 +1,80 @@
+"""From film of a route to a checked model."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from footwise.errors import ModelError
+from footwise.vision.model import Model
+from footwise_tools.names import Aliases
+from footwise_tools.network.graph import import_student, with_student
+from footwise_tools.network.simulated import simulated_samples
+from footwise_tools.network.student import Student
+from footwise_tools.route import words
+from footwise_tools.route.drawing import with_props
+from footwise_tools.route.footage import read_takes
+from footwise_tools.route.labelling import label_moments, with_warnings_kept
+from footwise_tools.route.moments import follow, held_out, spread, walking
+from footwise_tools.route.safety import Mistake, SafetyCheck
+from footwise_tools.route.tuning import part_way, shipped_teacher, tune
+from footwise_tools.route.verdict import Change, compare, overall
+
+MOST_PICTURES = 160  # to learn from; the teacher takes up to half a second over each
+SIMULATED_PICTURES = 160  # to rehearse, and as many others to check
+_STEPS_A_PICTURE, _LEAST_STEPS = 3, 150
+_PICTURE_STRIDE = 3  # of the moments; their neighbours show much the same
+_STRENGTHS = (1.0, 0.6, 0.3)  # how much of the tuning is kept; the first that is safe wins
+
+
+@dataclass(frozen=True, slots=True)
+class RoutePlan:
+    name: str
+    notes: str = ""
+    keep_names: bool = False
+    hfov_deg: float | None = None
+    steps: int | None = None
+    seed: int = 0
+    teacher_backbone: Path | None = None
+
+
+def teach_route(films: Sequence[Path], base: Model, plan: RoutePlan) -> tuple[Model, words.RouteFindings]:
+    """Raises DataError if the film teaches nothing, and ModelError if the model has become worse."""
+    student = import_student(base)
+    with tempfile.TemporaryFile() as scratch:  # it has no name, so no picture outlives the command
+        moments = follow(read_takes(films, plan.hfov_deg, scratch), base)
+        learned, held = held_out(walking(moments, str(films[0]) if len(films) == 1 else "This film"))
+
+        teacher = shipped_teacher(plan.teacher_backbone)
+        lessons = label_moments(spread(learned[::_PICTURE_STRIDE], MOST_PICTURES), teacher)
+        tests = label_moments(spread(held[:: _PICTURE_STRIDE - 1], MOST_PICTURES // 4), teacher)
+        del teacher
+        simulated = simulated_samples(2 * SIMULATED_PICTURES, plan.seed)
+
+        steps = plan.steps or max(_STEPS_A_PICTURE * len(lessons), _LEAST_STEPS)
+        lessons = [with_warnings_kept(one, base) for one in lessons]
+        lessons += with_props(lessons[::2], plan.seed)
+        tuned = tune(student, lessons, simulated[:SIMULATED_PICTURES], steps, plan.seed)
+        check = SafetyCheck(base, tests, simulated[SIMULATED_PICTURES:], plan.seed)
+        model, strength, mistakes = _strongest_that_is_safe(base, student, tuned, plan.name, check)
+        comparisons = list(compare(base, model, held, tests))
+
+    if overall(comparisons) is Change.WORSE:
+        raise ModelError(words.worse_on_the_route(comparisons))
+    findings = words.RouteFindings(moments, learned, held, comparisons, mistakes, strength)
+    card = words.card(plan.name, base, findings, steps, plan.seed, plan.notes, Aliases(plan.keep_names))
+    info = replace(base.info, name=plan.name, card=card)
+    return with_student(base, import_student(model), info), findings
+
+
+def _strongest_that_is_safe(
+    base: Model, student: Student, tuned: Student, name: str, check: SafetyCheck
+) -> tuple[Model, float, list[Mistake]]:
+    for strength in _STRENGTHS:
+        model = with_student(base, part_way(student, tuned, strength), replace(base.info, name=name))
+        mistakes = check.mistakes(model)
+        if not any(mistake.is_worse for mistake in mistakes):
+            return model, strength, mistakes
+    raise ModelError(words.unsafe(mistakes))
