@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -9,11 +10,21 @@ from torch.nn import functional
 from footwise.records import SceneClass
 from footwise.vision.network import INPUT_PX, OUTPUT_CELLS
 from footwise_tools.network.lessons import Lessons
+from footwise_tools.network.things import Canvas, Painter
 
 GROUND = slice(SceneClass.FOOTWAY, SceneClass.SOFT_GROUND + 1)
 _CELL_PX = INPUT_PX[0] // OUTPUT_CELLS[0]
 _CLOSE_UPS = 0.12  # of views; most then hold only a wall, a car or a person
-_UPSIDE_DOWN = 0.02
+_TURNED_OVER = 0.035
+_LEANING, _MOST_LEAN = 0.12, 0.42  # of views, and the tangent of their roll
+_THING_ODDS = {  # in the order that they are drawn
+    Painter.flat_mark: 0.25,
+    Painter.hole: 0.35,
+    Painter.block: 0.45,
+    Painter.pole: 0.5,
+    Painter.wall: 0.05,
+}
+_DRAWN = (SceneClass.STAIRS, SceneClass.OTHER)
 
 
 @dataclass(slots=True)
@@ -24,6 +35,7 @@ class Batch:
     classes: Tensor
     features: Tensor
     above_horizon: Tensor  # 0 to 1, or NaN where it is not known
+    drawn: Tensor  # the share of each cell that a drawn thing covers
 
 
 class Augmenter:
@@ -39,8 +51,7 @@ class Augmenter:
         batch = self._view(torch.multinomial(self._lessons.odds, self._size, True, generator=self._generator))
         self._recolour_surfaces(batch)
         self._paste_people(batch)
-        self._stand_up(batch, odds=0.3, half_widths=(0.005, 0.045))  # poles and bollards
-        self._stand_up(batch, odds=0.12, half_widths=(0.01, 0.25))  # bins, signs and barriers
+        self._draw_things(batch, np.random.default_rng(seed))
         self._cover_the_bottom(batch)
         self._turn_over(batch)
         batch.pictures = self._photographed(self._lit(batch.pictures))
@@ -63,18 +74,22 @@ class Augmenter:
         """A homography: a crop of any shape, rolled, perhaps mirrored, and tilted as if looking down."""
         is_close = self._sometimes(_CLOSE_UPS)
         zoom = torch.where(is_close, self._uniform(2.5, 6), 1 + 1.3 * self._uniform(0, 1) ** 2)
-        stretch = self._uniform(-0.35, 0.55).exp()
+        # A leaning view is kept inside the picture, or its smeared corners would give the lean away.
+        leans = self._sometimes(_LEANING) & ~is_close
+        zoom = torch.where(leans, self._uniform(1.35, 1.9), zoom)
+        stretch = torch.where(leans, self._uniform(-0.1, 0.15), self._uniform(-0.35, 0.55)).exp()
         half_width, half_height = (1 / (zoom * stretch)).clamp(max=1), (stretch / zoom).clamp(max=1)
         # Ordinary crops keep to the ground. A close-up of ground would look just like one of a wall.
         lowness = torch.where(is_close, self._uniform(-1, 0.3), self._uniform(-0.7, 1.8).clamp(max=1))
-        roll = 0.3 * self._uniform(-1, 1) ** 3
+        freedom = torch.where(leans, 0.4, 1)
+        roll = torch.where(leans, self._uniform(-_MOST_LEAN, _MOST_LEAN), 0.12 * self._uniform(-1, 1) ** 3)
         x = self._x * torch.where(self._sometimes(0.5), -1, 1)
         keystone = self._uniform(-0.1, 0.4) * self._sometimes(0.5)
         depth = (1 - keystone * self._y) / (1 - keystone.abs())
         across = (x - 0.6 * roll * self._y) / depth
         down = (self._y - keystone + 1.6 * roll * x) / (1 - keystone * self._y)
-        across = across * half_width + self._uniform(-1, 1) * (1 - half_width)
-        down = down * half_height + lowness * (1 - half_height)
+        across = across * half_width + freedom * self._uniform(-1, 1) * (1 - half_width)
+        down = down * half_height + freedom * lowness * (1 - half_height)
         grid = torch.cat([across, down], 1)
         cells = functional.avg_pool2d(grid, _CELL_PX)
 
@@ -92,7 +107,7 @@ class Augmenter:
         is_level = classes[:, [SceneClass.FOOTWAY, SceneClass.ROAD]].sum(1, keepdim=True) > 0.9
         above = torch.where(height.isnan() & is_level, 0, (0.5 + height * OUTPUT_CELLS[1] / 2).clamp(0, 1))
         features = sampled(lessons.features, functional.avg_pool2d(cells, 4))
-        return Batch(sampled(lessons.pictures, grid) / 255, classes, features, above)
+        return Batch(sampled(lessons.pictures, grid) / 255, classes, features, above, torch.zeros_like(above))
 
     def _recolour_surfaces(self, batch: Batch) -> None:
         """Paving comes in every colour, so that of one place must not stand for its class."""
@@ -106,15 +121,26 @@ class Augmenter:
         )
         self._cover(batch, people.float(), batch.pictures.roll(1, 0), SceneClass.PERSON)
 
-    def _stand_up(self, batch: Batch, odds: float, half_widths: tuple[float, float]) -> None:
-        """Something upright and straight-sided. A narrow one is shaded as if it were round."""
-        foot, half_width = self._uniform(0.05, 1.3), self._uniform(*half_widths)
-        top = foot - 0.15 - 2.5 * self._uniform(0, 1) ** 1.5
-        offset = (self._x - self._uniform(-0.9, 0.9) - self._uniform(-0.06, 0.06) * self._y) / half_width
-        sides = ((1 - offset.abs()) * half_width * INPUT_PX[0] / 2 + 0.5).clamp(0, 1)
-        cover = sides * ((self._y < foot) & (self._y > top) & self._sometimes(odds))
-        shading = 1 + self._uniform(-0.3, 0.3) * offset.clamp(-1, 1) - 0.25 * offset.clamp(-1, 1) ** 2
-        self._cover(batch, cover, self._material(batch) * shading, SceneClass.OTHER)
+    def _draw_things(self, batch: Batch, rng: np.random.Generator) -> None:
+        pictures = batch.pictures.permute(0, 2, 3, 1).contiguous().cpu().numpy()
+        level = batch.classes[:, [SceneClass.FOOTWAY, SceneClass.ROAD]].sum(1, keepdim=True)
+        levels, horizons = _enlarged(level)[:, 0].cpu().numpy(), _horizon_shares(batch, level).tolist()
+        covers = np.zeros((self._size, len(_DRAWN), *levels.shape[1:]), np.float32)
+        for at, picture in enumerate(pictures):
+            focal_px = rng.uniform(120, 300) * np.array([1, rng.uniform(0.85, 1.3)])
+            camera = horizons[at] * INPUT_PX[1], tuple(focal_px), rng.uniform(1.2, 1.9)
+            canvas = Canvas(picture, levels[at], dict(zip(_DRAWN, covers[at], strict=True)), *camera)
+            painter = Painter(canvas, pictures[at - 1], rng)
+            for draw, odds in _THING_ODDS.items():
+                if rng.random() < odds:
+                    draw(painter)
+        batch.pictures = torch.from_numpy(pictures).to(self._device).permute(0, 3, 1, 2).contiguous()
+        cells = functional.avg_pool2d(torch.from_numpy(covers).to(self._device), _CELL_PX)
+        for at, kind in enumerate(_DRAWN):
+            self._label(batch, cells[:, at, None], kind)
+        batch.drawn = cells.sum(1, keepdim=True)
+        is_hidden = batch.drawn.mean((2, 3), keepdim=True) > 0.8
+        batch.above_horizon = torch.where(is_hidden, 0.5, batch.above_horizon)
 
     def _cover_the_bottom(self, batch: Batch) -> None:
         """The wearer's own clothing, or a bag."""
@@ -137,18 +163,19 @@ class Augmenter:
 
     def _cover(self, batch: Batch, cover: Tensor, look: Tensor, kind: SceneClass) -> None:
         batch.pictures = _blend(batch.pictures, look, cover)
-        cells = functional.avg_pool2d(cover, _CELL_PX)
+        self._label(batch, functional.avg_pool2d(cover, _CELL_PX), kind)
+
+    def _label(self, batch: Batch, cells: Tensor, kind: SceneClass) -> None:
         batch.classes = _blend(batch.classes, self._one_hot[kind], cells)
         batch.features = batch.features * (functional.avg_pool2d(cells, 4) < 0.1)
 
     def _turn_over(self, batch: Batch) -> None:
-        """A camera that is worn upside down sees a sky below it, which must not pass for ground."""
+        """To a camera that is upside down or on its side, a sky or a wall must not pass for ground."""
         has_a_top = batch.classes[:, GROUND].sum(1, keepdim=True).mean((2, 3), keepdim=True) < 0.6
-        turned = self._sometimes(_UPSIDE_DOWN) & has_a_top
-        self._cover(
-            batch, turned.float().expand_as(batch.pictures[:, :1]), batch.pictures.flip(2), SceneClass.OTHER
-        )
-        batch.above_horizon = torch.where(turned, 1.0, batch.above_horizon)
+        for at in (self._sometimes(_TURNED_OVER) & has_a_top).flatten().nonzero()[:, 0].tolist():
+            picture = batch.pictures[at, None].rot90(at % 3 + 1, (2, 3))
+            batch.pictures[at], batch.classes[at] = _enlarged(picture), self._one_hot[SceneClass.OTHER]
+            batch.features[at], batch.above_horizon[at] = 0, 1
 
     def _lit(self, pictures: Tensor) -> Tensor:
         shade = (self._clouds(9, 6) * self._uniform(2, 25) - self._uniform(-2, 6)).sigmoid()
@@ -172,6 +199,13 @@ class Augmenter:
         )
         noise = self._uniform(-1, 1, 1, *pictures.shape[2:]) * (0.08 * self._uniform(0, 1) ** 4)
         return (pictures + noise).clamp_(0, 1)
+
+
+def _horizon_shares(batch: Batch, level: Tensor) -> Tensor:
+    """How far down each picture the horizon lies. Unless measured, it is just above all ground."""
+    above_ground = (level.amax(3).cummax(2)[0] < 0.7).float().mean((1, 2))
+    measured = batch.above_horizon.mean((1, 2, 3))
+    return torch.where(measured > 0, measured, 1.3 * above_ground - 0.3)
 
 
 def _blend(start: Tensor, end: Tensor, share: Tensor) -> Tensor:

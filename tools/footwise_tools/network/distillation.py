@@ -19,6 +19,7 @@ _WARM_UP_SHARE = 0.04
 _FEATURE_WEIGHT, _HORIZON_WEIGHT, _OVERLAP_WEIGHT = 2.0, 1.0, 0.3
 _LOW_ROW_WEIGHT = 3.0  # of the bottom row against the top one; the aid acts on the nearest ground
 _POLE_WEIGHT = 4.0  # extra, for what stands between two stretches of ground
+_DRAWN_CELLS = 300.0  # the extra weight that the drawn things of a picture share, so that small ones count
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,7 @@ def _loss(student: Student, batch: Batch) -> Tensor:
     logits, features = student((255 * batch.pictures).contiguous(memory_format=torch.channels_last))
     classes, above = batch.classes, batch.above_horizon
     log_odds = logits[:, : len(SceneClass)].log_softmax(1)
-    class_loss = (-(classes * log_odds).sum(1, keepdim=True) * _cell_weights(classes)).mean()
+    class_loss = (-(classes * log_odds).sum(1, keepdim=True) * _cell_weights(batch)).mean()
     # Soft IoU makes a rare class, such as stairs, count as much as a common one.
     found = log_odds.exp()
     overlap = (found * classes).sum((0, 2, 3)) / (found**2 + classes**2 - found * classes).sum((0, 2, 3))
@@ -94,10 +95,12 @@ def _loss(student: Student, batch: Batch) -> Tensor:
     )
 
 
-def _cell_weights(classes: Tensor) -> Tensor:
+def _cell_weights(batch: Batch) -> Tensor:
+    classes, drawn = batch.classes, functional.max_pool2d(batch.drawn, 3, 1, 1)
+    small = drawn * (_DRAWN_CELLS / (drawn.sum((2, 3), keepdim=True) + 1)).clamp(max=_POLE_WEIGHT)
     standing = classes[:, [SceneClass.PERSON, SceneClass.OTHER]].sum(1, keepdim=True)
     # A top-hat filter: what is narrower than five cells stands out from its own opening.
     eroded = -functional.max_pool2d(-standing, (1, 5), 1, (0, 2))
     thin = standing - functional.max_pool2d(eroded, (1, 5), 1, (0, 2))
     rows = torch.linspace(1, _LOW_ROW_WEIGHT, classes.shape[2], device=classes.device)[:, None]
-    return rows / rows.mean() * (1 + _POLE_WEIGHT * thin)
+    return rows / rows.mean() * (1 + _POLE_WEIGHT * thin + small)
