@@ -48,6 +48,10 @@ class Camera:
     def matrix(self) -> NDArray[np.float64]:
         return np.array([[self.fx_px, 0, self.cx_px], [0, self.fy_px, self.cy_px], [0, 0, 1]])
 
+    def inverse_matrix(self) -> NDArray[np.float64]:
+        across, down = 1 / self.fx_px, 1 / self.fy_px
+        return np.array([[across, 0, -self.cx_px * across], [0, down, -self.cy_px * down], [0, 0, 1]])
+
     def resized(self, width_px: int, height_px: int) -> "Camera":
         across, down = width_px / self.width_px, height_px / self.height_px
         return Camera(

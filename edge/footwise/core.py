@@ -99,12 +99,12 @@ class Core:
             self._sharp = frame.picture, motion
         mention = None
         for job in self._schedule.jobs(motion, self._tracker.had_to_search):
-            if job is Job.PLAN:
+            if job is Job.SURVEY:
+                if can_see:
+                    self._survey(motion, walk)
                 mention = self._plan(walk, frame) or mention
-            elif can_see and job is Job.SCENE:
-                self._read_scene(*(self._sharp or (frame.picture, motion)), walk, frame.scene_interval_s)
             elif can_see:
-                self._survey(motion, walk)
+                self._read_scene(*(self._sharp or (frame.picture, motion)), walk, frame.scene_interval_s)
         if self._sharp and self._sharp[1] is motion:
             self._sharp = frame.picture.copy(), motion  # the caller may reuse its buffer
 

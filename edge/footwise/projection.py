@@ -57,50 +57,29 @@ def _undistortion_maps(camera: Camera) -> tuple[cv2.typing.MatLike, cv2.typing.M
     )
 
 
-class Warp:
-    """A homography from each cell of an output to its source. What lies behind the camera is outside.
-
-    OpenCV's warpPerspective mirrors that part instead, and can hang on the line where the two parts meet.
-    """
-
-    def __init__(self, homography: NDArray[np.float64], shape: tuple[int, ...]) -> None:
-        rows, columns = (np.arange(side, dtype=np.float32) for side in shape)
-        x, y, depth = (
-            columns * across + (rows * down + offset)[:, None] for across, down, offset in homography.tolist()
-        )
-        is_behind, scale = depth < _NEAREST_DEPTH_M, 1 / np.maximum(depth, _NEAREST_DEPTH_M)
-        self._x, self._y = x * scale, y * scale
-        self._x[is_behind] = -2
-
-    def nearest(self, layer: NDArray[Depth]) -> NDArray[Depth]:
-        """0 outside the source."""
-        return np.asarray(cv2.remap(layer, self._x, self._y, cv2.INTER_NEAREST))
-
-    def smooth(self, layer: NDArray[Depth]) -> NDArray[Depth]:
-        """The source's border runs on outside it."""
-        return np.asarray(
-            cv2.remap(layer, self._x, self._y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        )
+def affine_grid(matrix: NDArray[np.float64], shape: tuple[int, ...]) -> Map:
+    """What each row of the matrix makes of every cell's column, row and 1."""
+    return np.asarray(matrix.astype(np.float32).dot(_cells(shape)).reshape(-1, *shape))
 
 
-def carried(layer: Map, camera: Camera, then: Pose, now: Pose) -> Map:
+@lru_cache(maxsize=8)
+def _cells(shape: tuple[int, ...]) -> Map:
+    return np.array([*np.indices(shape)[::-1], np.ones(shape)], np.float32).reshape(3, -1)
+
+
+def carried(layer: NDArray[Depth], camera: Camera, then: Pose, now: Pose) -> NDArray[Depth]:
     """A map made at one pose, as it lies in the picture once the head has turned to another."""
     if now is then:
         return layer
     turn_back, flags = turn_between(camera, layer.shape, then, now), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpPerspective(layer, turn_back, layer.shape[::-1], flags=flags), np.float32)
+    return np.asarray(cv2.warpPerspective(layer, turn_back, layer.shape[::-1], flags=flags))
 
 
 def turn_between(camera: Camera, shape: tuple[int, ...], then: Pose, now: Pose) -> NDArray[np.float64]:
     """The homography from a cell of a grid that spans the picture now, to where that direction lay then."""
-    to_cells, to_rays = _grid_matrices(camera, (shape[1], shape[0]))
-    return np.asarray(to_cells.dot(then.camera_to_world().T.dot(now.camera_to_world())).dot(to_rays))
-
-
-@lru_cache(maxsize=8)
-def _grid_matrices(camera: Camera, size: tuple[int, int]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    matrix = camera.resized(*size).matrix()
-    return matrix, np.asarray(np.linalg.inv(matrix), np.float64)
+    grid = camera.resized(shape[1], shape[0])
+    turn = then.camera_to_world().T.dot(now.camera_to_world())
+    return np.asarray(grid.matrix().dot(turn).dot(grid.inverse_matrix()))
 
 
 def position_of(x_m: float, z_m: float, camera: Camera, pose: Pose) -> tuple[float, float]:

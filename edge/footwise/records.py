@@ -18,7 +18,8 @@ Map = NDArray[np.float32]
 Horizon = tuple[float, float]
 """Its heights at the picture's left and right edges, 0 to 1 from the top."""
 
-SCENE_INTERVAL_S = 0.1
+SCENE_RATE_HZ = 6.0  # about three looks for each step of a walk
+SCENE_INTERVAL_S = 1 / SCENE_RATE_HZ
 
 
 class SceneClass(IntEnum):

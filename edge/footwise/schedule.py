@@ -16,8 +16,7 @@ _JITTER = 0.15  # of a job; a frame this late takes on no more
 
 class Job(Enum):
     SCENE = auto()  # say what each pixel is, and map what that shows
-    SURVEY = auto()  # place the corners in depth, measure the ground, and map what parallax shows
-    PLAN = auto()  # search the map for a corridor
+    SURVEY = auto()  # place the corners in depth, map what parallax shows, and search the map for a corridor
 
 
 class Schedule:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from footwise.camera import WORKING_AREA_PX, Camera, working_size_px
 from footwise.pose import Pose, wrap_deg
-from footwise.projection import Warp, bearing_of_deg, carried, position_of
+from footwise.projection import bearing_of_deg, carried, position_of
 
 CAMERA = Camera.from_hfov(320, 240, 60)
 poses = st.builds(
@@ -61,9 +61,3 @@ def test_a_map_slides_left_when_the_head_turns_right():
     layer[22, 30] = 1
     turned = carried(layer, CAMERA, Pose(0, 0, 1.6, 0, 0), Pose(0, 0, 1.6, 10, 0))
     assert bearing_of_deg(((turned[22].argmax() + 0.5) / 61, 0.5), CAMERA) == pytest.approx(-10, abs=0.6)
-
-
-def test_a_warp_shows_nothing_of_what_lies_behind_the_camera():
-    through_the_horizon = np.array([[0, -1, 10], [0, -1, 10], [0, -0.1, 1.0]])
-    warped = Warp(through_the_horizon, (20, 4)).nearest(np.ones((30, 30), np.float32))
-    assert warped[:9].all() and not warped[10:].any()

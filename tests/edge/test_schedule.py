@@ -12,7 +12,7 @@ def scheduled(fps, speed_mps=1.2, yaw_dps=0, hard=lambda frame: False):
     schedule, frames = Schedule(), []
     for frame in range(round(SECONDS * fps)):
         t_s = frame / fps
-        foreseen = schedule.begin(Frame(None, t_s))
+        foreseen = schedule.begin(Frame(None, t_s, scene_interval_s=0.1))
         motion = Motion(t_s, Pose(0, 0, 1.6, yaw_dps * t_s, 0), 0, 0, 0, 0, 0, speed_mps, True)
         frames.append(schedule.jobs(motion, hard(frame)))
         assert foreseen or Job.SURVEY not in frames[-1]
@@ -37,8 +37,8 @@ def test_no_frame_carries_two_jobs_at_full_rate():
 def test_frames_that_are_hard_to_track_delay_jobs_but_lose_none(hard_share):
     hard = np.random.default_rng(0).random(30 * SECONDS) < hard_share
     frames = scheduled(30, hard=hard.__getitem__)
-    assert [rate_hz(frames, job) for job in Job] == pytest.approx([10] * 3, abs=0.11)
-    planned = [frame for frame, jobs in enumerate(frames) if Job.PLAN in jobs]
+    assert [rate_hz(frames, job) for job in Job] == pytest.approx([10] * len(Job), abs=0.11)
+    planned = [frame for frame, jobs in enumerate(frames) if Job.SURVEY in jobs]
     assert np.diff(planned).max() <= 7
 
 

@@ -46,7 +46,7 @@ def difficulty_ahead(
     )
     sides = _in_picture(*pose.place_m(bearing_deg, *sides_m), camera, pose).tolist()
     (left, _), (right, _), (_, bottom), (_, top) = sides
-    if not 0 <= left < right <= 1:
+    if not (0 <= left < right <= 1 and max(top, 0) < min(bottom, 1)):
         return None
 
     def cropped(shape: tuple[int, ...]) -> tuple[slice, slice]:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from footwise.cues import Reason
-from footwise.mapping.grid import CELL_M, KNOWN, SURE, SUSPECTED, Grid, GroundMap, Mark, Mask, total
+from footwise.mapping.grid import CELL_M, HAZARDS, KNOWN, SURE, SUSPECTED, Grid, GroundMap, Mark, Mask, total
 from footwise.motion.geometry import Floats
 from footwise.motion.walk import Walk
 from footwise.pose import wrap_deg
@@ -21,6 +21,13 @@ _SURFACE_REASONS = {
     SceneClass.ROAD: Reason.ROAD,
     SceneClass.SOFT_GROUND: Reason.PATH_ENDS,
 }
+_REASONS = (*HAZARDS, Reason.PATH_EDGE, *_SURFACE_REASONS.values())  # a window has a layer for each
+_SOLID, _STEP, _CHANGE = (
+    [_REASONS.index(reason) for reason in some] for some in (SOLIDS, STEPS, _SURFACE_REASONS.values())
+)
+_KERB, _OVERHEAD = _REASONS.index(Reason.PATH_EDGE), _REASONS.index(Reason.HEAD_HEIGHT)
+# Of things at about one place, the one that reaches the ground names it; a drop is named before all.
+_NAMING_M = np.array([{Reason.HEAD_HEIGHT: 0.4, Reason.DROP: -0.3}.get(reason, 0.0) for reason in _REASONS])
 # How much likelier than underfoot another surface must be: never to be steered onto, suspected, and sure.
 _SHUNNED_CHANGE, _SUSPECTED_CHANGE, _SURE_CHANGE = 0.25, 0.5, 0.72
 _UNDERFOOT_RISES_M, _UNDERFOOT_FALLS_M = 4.0, 1.5  # walked, before a new surface has become the path
@@ -31,7 +38,9 @@ _STEP_REACH = np.ones((5, 21), np.uint8)  # a step may run on for a metre past w
 _NARROWING, _NARROWS_FROM_M = 0.05, 1.5
 
 _ROWS, _SIDE = 85, 40  # the window that is searched, in cells ahead and to each side
-_UNDERFOOT, _AT_HAND = np.s_[:5, _SIDE - 3 : _SIDE + 4], np.s_[:30, _SIDE - 10 : _SIDE + 11]
+_LANE = 8  # the same, for the strip straight ahead
+_PLACES_M = np.array(np.meshgrid(np.arange(-_SIDE, _SIDE + 1), np.arange(_ROWS)), np.float64) * CELL_M
+_UNDERFOOT, _AT_HAND = np.s_[:5, _LANE - 3 : _LANE + 4], np.s_[:30, _SIDE - 10 : _SIDE + 11]
 _RANGES_M = np.arange(_NEAREST_M, 8.0, CELL_M)
 _TURNS_DEG = np.arange(-50, 50.1, 2.5)
 _RAY_COLUMNS = np.rint(_SIDE + np.outer(np.sin(np.radians(_TURNS_DEG)), _RANGES_M) / CELL_M).astype(np.intp)
@@ -67,12 +76,22 @@ class Corridor:
     is_on_road: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class _Window:
+    """The map ahead of the wearer, in rows of range."""
+
+    known: Mask
+    shares: Grid  # of each surface
+    level: Grid
+    log_odds: Grid  # of each of _REASONS
+
+
 class CorridorSearch:
     """The surface underfoot is the path, so this remembers what the wearer has been walking on."""
 
     def __init__(self, half_width_m: float) -> None:
         self._half_width_m = half_width_m
-        self._shoulders, self._feet = _swath(half_width_m), _swath(_FEET_M)
+        self._in_line = np.array([_swath(half_width_m if kind in SOLIDS else _FEET_M) for kind in _REASONS])
         self._underfoot: Grid | None = None
         self._walked_m = 0.0
 
@@ -80,85 +99,55 @@ class CorridorSearch:
         self, ground_map: GroundMap, walk: Walk, within_m: float, aimed_deg: float | None, is_crossing: bool
     ) -> Corridor:
         """Ways round are sought only for a hit `within_m`. Those near `aimed_deg` are preferred."""
-        to_window = np.array([[1 / CELL_M, 0, _SIDE], [0, 1 / CELL_M, 0]]) @ ground_map.to_frame(
-            walk.pose, walk.bearing_deg
-        )
-
-        def window(layer: Grid) -> Grid:
-            return np.asarray(
-                cv2.warpAffine(layer, to_window, (2 * _SIDE + 1, _ROWS), flags=cv2.INTER_NEAREST), np.float32
-            )
-
-        surfaces = np.array([window(layer) for layer in ground_map.surfaces])
-        confidence = total(surfaces)
-        known = confidence >= KNOWN
-        shares = np.asarray(surfaces / np.maximum(confidence, KNOWN), np.float32)
-        change = shares - self._surface_underfoot(shares, known, walk)[:, None, None]
-        log_odds = {reason: window(layer) for reason, layer in ground_map.marked().items()}
-        if is_crossing:  # the wearer leaves the path on purpose
-            del log_odds[Reason.RISE], log_odds[Reason.PATH_EDGE]
-            log_odds[Reason.DROP] = window(ground_map.log_odds[Mark.DROP])
-        else:
-            for surface, reason in _SURFACE_REASONS.items():
-                excess = (change[surface] - _SUSPECTED_CHANGE) / (_SURE_CHANGE - _SUSPECTED_CHANGE)
-                log_odds[reason] = np.asarray(SUSPECTED + (SURE - SUSPECTED) * excess, np.float32)
-
-        hit, sure_hit = (self._first_hit(log_odds, least, walk) for least in (SUSPECTED, SURE))
-        unknown_m = _first_m(~known[:, _SIDE - 1 : _SIDE + 2])
-        level = window(ground_map.level)[:, _SIDE - 8 : _SIDE + 9].max(axis=1, keepdims=True)
-        level_m = _first_m(cv2.dilate(level, np.ones((_LEVEL_GAP_CELLS, 1)), anchor=(0, 0)) < KNOWN)
+        lane = self._window(ground_map, walk, _LANE, is_crossing)
+        in_line = lane.log_odds * self._in_line
+        hit, sure_hit = (_first_hit(in_line, least, walk) for least in (SUSPECTED, SURE))
+        unknown_m = _first_m(~lane.known[:, _LANE - 1 : _LANE + 2].all(axis=1))
+        level = cv2.dilate(lane.level.max(axis=1), np.ones((_LEVEL_GAP_CELLS, 1)), anchor=(0, 0))
         turns_deg = np.empty(0)
         if hit is not None and hit.ahead_m < within_m and hit.reason not in STEPS and not is_crossing:
-            solid = np.max([log_odds[reason] for reason in SOLIDS], axis=0) >= SUSPECTED
-            edge = _edges(log_odds, shares, known, hit, walk)
-            road = shares[SceneClass.ROAD]
-            costs_m = (
-                _ROADWARD_COST_M
-                * np.sign(_TURNS_DEG)
-                * (road[:, _SIDE + 1 :].mean() - road[:, :_SIDE].mean())
-            )
-            costs_m += _TURN_COST_M_PER_DEG * np.abs(_TURNS_DEG)
-            if aimed_deg is not None:
-                costs_m += _DITHER_COST_M_PER_DEG * np.abs(
-                    _TURNS_DEG - wrap_deg(aimed_deg - walk.bearing_deg)
-                )
-            turns_deg = self._ways_past(hit, solid, edge, known, walk, costs_m)
+            window = self._window(ground_map, walk, _SIDE, is_crossing)
+            turns_deg = self._ways_past(hit, window, walk, _turn_costs_m(window, walk, aimed_deg))
         proven_m = min(unknown_m, hit.ahead_m if hit else math.inf)
-        return Corridor(proven_m, level_m, hit, sure_hit, turns_deg, self._is_on_road())
+        is_on_road = self._underfoot is not None and self._underfoot[SceneClass.ROAD] > _SUSPECTED_CHANGE
+        return Corridor(proven_m, _first_m(level.ravel() < KNOWN), hit, sure_hit, turns_deg, bool(is_on_road))
 
-    def _is_on_road(self) -> bool:
-        return self._underfoot is not None and bool(self._underfoot[SceneClass.ROAD] > _SUSPECTED_CHANGE)
+    def _window(self, ground_map: GroundMap, walk: Walk, side: int, is_crossing: bool) -> _Window:
+        layers = ground_map.window(
+            walk.pose, walk.bearing_deg, _PLACES_M[..., _SIDE - side : _SIDE + side + 1]
+        )
+        confidence = total(layers.surfaces)
+        known = confidence >= KNOWN
+        shares = np.asarray(layers.surfaces / np.maximum(confidence, KNOWN), np.float32)
+        if side == _LANE:
+            self._follow_underfoot(shares, known, walk)
+        change = shares if self._underfoot is None else shares - self._underfoot[:, None, None]
+        excess = (change[list(_SURFACE_REASONS)] - _SUSPECTED_CHANGE) / (_SURE_CHANGE - _SUSPECTED_CHANGE)
+        surfaces = SUSPECTED + (SURE - SUSPECTED) * excess
+        if is_crossing:  # the wearer leaves the path on purpose
+            layers.log_odds[[Mark.STEP_DOWN, Mark.RISE, Mark.KERB]] = surfaces[:] = 0
+        kerb = np.minimum(layers.log_odds[Mark.KERB, None], 0.9 * SURE)  # placed too roughly to stop for
+        return _Window(known, shares, layers.level, np.concatenate([layers.marked(), kerb, surfaces]))
 
-    def _surface_underfoot(self, shares: Grid, known: Mask, walk: Walk) -> Grid:
+    def _follow_underfoot(self, shares: Grid, known: Mask, walk: Walk) -> None:
         """Each surface's share under the wearer. Along an edge, the footway's side counts."""
         walked_m, self._walked_m = walk.walked_m - self._walked_m, walk.walked_m
-        if known[_UNDERFOOT].any():
-            now = _most_like_footway(shares, known, _UNDERFOOT)
-            if self._underfoot is None:
-                self._underfoot = now.copy()
-                self._underfoot[SceneClass.STAIRS] = 0  # stairs in view at the start may yet lie ahead
-            over_m = np.where(now > self._underfoot, _UNDERFOOT_RISES_M, _UNDERFOOT_FALLS_M)
-            self._underfoot = (
-                self._underfoot + (now - self._underfoot) * np.minimum(walked_m / over_m, 1)
-            ).astype(np.float32)
-        return np.zeros(len(shares), np.float32) if self._underfoot is None else self._underfoot
+        if not known[_UNDERFOOT].any():
+            return
+        now = _most_like_footway(shares, known, _UNDERFOOT)
+        if self._underfoot is None:
+            self._underfoot = now.copy()
+            self._underfoot[SceneClass.STAIRS] = 0  # stairs in view at the start may yet lie ahead
+        over_m = np.where(now > self._underfoot, _UNDERFOOT_RISES_M, _UNDERFOOT_FALLS_M)
+        self._underfoot += (now - self._underfoot) * np.minimum(walked_m / over_m, 1)
 
-    def _first_hit(self, log_odds: dict[Reason, Grid], least: float, walk: Walk) -> Hit | None:
-        hits = []
-        for reason, layer in log_odds.items():
-            in_line = self._shoulders if reason in SOLIDS else self._feet
-            side = in_line.shape[1] // 2
-            swath = (layer[:, _SIDE - side : _SIDE + side + 1] >= least) & in_line
-            if (ahead_m := _first_m(swath)) < _ROWS * CELL_M:
-                right_m = (float(swath[round(ahead_m / CELL_M)].nonzero()[0].mean()) - side) * CELL_M
-                hits.append(Hit(reason, ahead_m, *walk.pose.place_m(walk.bearing_deg, right_m, ahead_m)))
-        # Of things at about one place, the one that reaches the ground names it; a step is named before all.
-        return min(hits, key=lambda hit: hit.ahead_m + _NAMING_M.get(hit.reason, 0.0), default=None)
-
-    def _ways_past(
-        self, hit: Hit, solid: Mask, edge: Mask, known: Mask, walk: Walk, costs_m: Floats
-    ) -> Floats:
+    def _ways_past(self, hit: Hit, window: _Window, walk: Walk, costs_m: Floats) -> Floats:
         """A way runs straight past the thing. Failing that, someone standing may step aside first."""
+        solid, edge, known = (
+            window.log_odds[_SOLID].max(axis=0) >= SUSPECTED,
+            _edges(window, hit, walk),
+            window.known,
+        )
         is_free = known.copy()
         is_open = known.take(_RAY_CELLS) & (np.abs(_RAY_COLUMNS - _SIDE) < _SIDE)
         room_m = np.full(_RAY_CELLS.shape, _COMFORT_M)
@@ -186,21 +175,38 @@ class CorridorSearch:
         return np.asarray(_TURNS_DEG[ways[(-worth_m[ways]).argsort(kind="stable")]])
 
 
-_NAMING_M = {Reason.HEAD_HEIGHT: 0.4, Reason.DROP: -0.3}
+def _first_hit(in_line: Grid, least: float, walk: Walk) -> Hit | None:
+    if in_line.max() < least:
+        return None
+    ranges_m = np.array([_first_m(rows, math.inf) for rows in in_line.max(axis=2) >= least])
+    kind = int((ranges_m + _NAMING_M).argmin())
+    if (ahead_m := float(ranges_m[kind])) == math.inf:
+        return None
+    right_m = (float(np.flatnonzero(in_line[kind, round(ahead_m / CELL_M)] >= least).mean()) - _LANE) * CELL_M
+    return Hit(_REASONS[kind], ahead_m, *walk.pose.place_m(walk.bearing_deg, right_m, ahead_m))
 
 
-def _edges(log_odds: dict[Reason, Grid], shares: Grid, known: Mask, hit: Hit, walk: Walk) -> Mask:
+def _turn_costs_m(window: _Window, walk: Walk, aimed_deg: float | None) -> Floats:
+    road = window.shares[SceneClass.ROAD]
+    roadward = np.sign(_TURNS_DEG) * (road[:, _SIDE + 1 :].mean() - road[:, :_SIDE].mean())
+    costs_m = _ROADWARD_COST_M * roadward + _TURN_COST_M_PER_DEG * np.abs(_TURNS_DEG)
+    if aimed_deg is not None:
+        costs_m += _DITHER_COST_M_PER_DEG * np.abs(_TURNS_DEG - wrap_deg(aimed_deg - walk.bearing_deg))
+    return np.asarray(costs_m)
+
+
+def _edges(window: _Window, hit: Hit, walk: Walk) -> Mask:
     """Where the feet must not be led."""
-    other_surface = np.max([log_odds[reason] for reason in _SURFACE_REASONS.values()], axis=0) >= SUSPECTED
+    log_odds, shares, known = window.log_odds, window.shares, window.known
+    other_surface = log_odds[_CHANGE].max(axis=0) >= SUSPECTED
     # Whatever is underfoot, no way leads onto ground that is more like a road than the best at hand.
     best = _most_like_footway(shares, known, _AT_HAND)
     edge = other_surface | (shares[SceneClass.ROAD] - best[SceneClass.ROAD] > _SHUNNED_CHANGE)
     is_on_it = hit.reason in _SURFACE_REASONS.values() and hit.ahead_m <= _NEAREST_M
     edge[:_STEP_ASIDE_ROWS] = False if is_on_it else other_surface[:_STEP_ASIDE_ROWS]
     # Free ground says nothing of what hangs over it, so that may run on too: nobody walking is steered by it.
-    may_run_on = (*STEPS, Reason.HEAD_HEIGHT) if walk.is_walking else STEPS
-    steps = cv2.dilate(np.max([log_odds[reason] for reason in may_run_on], axis=0), _STEP_REACH)
-    return np.asarray(edge | (np.maximum(steps, log_odds[Reason.PATH_EDGE]) >= SUSPECTED))
+    steps = cv2.dilate(log_odds[[*_STEP, _OVERHEAD] if walk.is_walking else _STEP].max(axis=0), _STEP_REACH)
+    return np.asarray(edge | (np.maximum(steps, log_odds[_KERB]) >= SUSPECTED))
 
 
 def _most_like_footway(shares: Grid, known: Mask, cells: tuple[slice, slice]) -> Grid:
@@ -211,13 +217,12 @@ def _most_like_footway(shares: Grid, known: Mask, cells: tuple[slice, slice]) ->
 
 def _swath(half_width_m: float) -> Mask:
     """The cells that lie in the way. Far ahead, a small error in the heading matters, so it narrows."""
-    side = int(half_width_m / CELL_M + 0.25)
     narrowed_m = _NARROWING * np.maximum(np.arange(_ROWS) * CELL_M - _NARROWS_FROM_M, 0)
     half_widths_m = np.maximum(half_width_m - CELL_M / 4 - narrowed_m, CELL_M)
-    return np.abs(np.arange(-side, side + 1)) <= half_widths_m[:, None] / CELL_M
+    return np.abs(np.arange(-_LANE, _LANE + 1)) <= half_widths_m[:, None] / CELL_M
 
 
-def _first_m(cells: Mask) -> float:
-    """The range of the first row with a flagged cell ahead of the feet, or that of the window's end."""
-    ahead = cells[round(_NEAREST_M / CELL_M) :].any(axis=1)
-    return _NEAREST_M + CELL_M * int(ahead.argmax()) if ahead.any() else _ROWS * CELL_M
+def _first_m(rows: Mask, otherwise_m: float = _ROWS * CELL_M) -> float:
+    """The range of the first flagged row ahead of the feet."""
+    ahead = rows[round(_NEAREST_M / CELL_M) :]
+    return _NEAREST_M + CELL_M * int(first) if ahead[first := ahead.argmax()] else otherwise_m

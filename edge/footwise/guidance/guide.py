@@ -16,7 +16,7 @@ from footwise.settings import Settings
 
 FAULTS = (Reason.FROZEN, Reason.BAD_FEATURES)
 _HEADS_UP_S = 0.6  # a steer or a notice comes this long before a stop would
-_LATER_FOR_SOLIDS_S = 0.5  # a bump matters less than a fall, and people often turn or step aside in time
+_LATER_FOR_SOLIDS_S = 0.3  # a bump matters less than a fall; but to the network, a hole is a solid too
 _LEAST_STEER_DEG = 6.0  # the heading wanders by a degree between plans
 _SHARPEST_STEER_DEG = (12.0, 12.0)  # with no time left, and more for each second: people turn slowly
 _UNSEEN_FOR_S = 0.6  # a gap in the map that lasts no longer is not worth an alarm
@@ -43,7 +43,9 @@ class Guide:
     def __init__(self, settings: Settings) -> None:
         self._warning_s = settings.guidance.warning_s
         self._least_steer_deg = max(settings.guidance.dead_zone_deg, _LEAST_STEER_DEG)
-        self._search = CorridorSearch(settings.wearer.width_m / 2)
+        self._half_width_m = settings.wearer.width_m / 2
+        self._is_behind_someone = False
+        self._search = CorridorSearch(self._half_width_m)
         self._arbiter = Arbiter()
         self.phase = Phase.UNSURE
         self._corridor = Corridor(0.0, 0.0, None, None, np.empty(0))
@@ -61,6 +63,7 @@ class Guide:
         self._planned_m = walk.walked_m
         if mapper.person_ahead_m(walk, _HIDES_GROUND_M, 3 * PROOF_S):
             self._crowded_s = walk.t_s
+        self._is_behind_someone = mapper.person_ahead_m(walk, self._half_width_m, PROOF_S) is not None
         self._way_deg, self._can_steer = None, False
         if corridor.hit is not None and not (
             len(corridor.turns_deg) or walk.is_walking or mode is Mode.CROSSING
@@ -187,7 +190,7 @@ class Guide:
             is_brief = t_s - self._proven_s < _UNSEEN_FOR_S and proven_s > _UNSEEN_AT_ONCE_S
             if not is_brief and t_s - self._crowded_s > _BEHIND_PEOPLE_S:
                 return Event.UNSEEN, Reason.NO_PATH
-        if proven_s < PROOF_S or mode is Mode.CROSSING:
+        if proven_s < PROOF_S or self._is_behind_someone or mode is Mode.CROSSING:
             return Event.UNPROVEN, None
         says_go = walk.is_walking and mode is not Mode.HAZARDS
         return Event.FREE if says_go else Event.FREE_AT_REST, None

@@ -22,13 +22,14 @@ _HORIZON_INSIDE_DEG = 8.0
 _HORIZON_AGREES_COS = math.cos(math.radians(14))  # with the ground plane, which may lie on a hill
 _HORIZON_OVER_S, _LEAST_HORIZON_SHARE = 1.5, 0.25
 _ASIDE_DEG = 10.0  # beyond the picture's edge
+_GLANCE_S = 1.5  # for this long, the map's proof holds while the head is turned to listen
 
 
 class SightCheck:
     def __init__(self, finds_horizons: bool) -> None:
         self._finds_horizons = finds_horizons
         self._horizon_share, self._checked_s = 0.0, -math.inf
-        self._tracked_s = self._screened_s = -math.inf
+        self._tracked_s = self._screened_s = self._ahead_s = -math.inf
         self._has_measured = False
 
     def note_screen(self, t_s: float) -> None:
@@ -59,9 +60,11 @@ class SightCheck:
         ):
             return Reason.TILTED
         if (
-            walk.is_walking
-            and abs(wrap_deg(walk.bearing_deg - pose.yaw_deg)) > camera.hfov_deg / 2 + _ASIDE_DEG
+            not walk.is_walking
+            or abs(wrap_deg(walk.bearing_deg - pose.yaw_deg)) < camera.hfov_deg / 2 + _ASIDE_DEG
         ):
+            self._ahead_s = t_s
+        if t_s - self._ahead_s > _GLANCE_S:
             return Reason.LOOKING_AWAY
         if not motion.ground_measured:  # a wall can look like paving, and a drop like level ground
             return Reason.STARTING if is_starting else Reason.NO_MOTION

@@ -1,31 +1,31 @@
 """The map: one grid on the ground, fixed in the world. It is the aid's only memory of its surroundings."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from footwise.cues import Reason
-from footwise.motion.geometry import Floats
+from footwise.motion.geometry import Floats, Indices
 from footwise.pose import Pose
+from footwise.projection import affine_grid
 from footwise.records import Hazard, SceneClass
 
 Grid = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 CELL_M = 0.1
-CELLS = 144  # each way; rows run along the world's z and columns along its x
+CELLS = 120  # each way; rows run along the world's z and columns along its x
 SURFACES = SceneClass.PERSON  # how many classes of ground there are; they come first
 KNOWN = 0.3  # confidence in a cell's surface; below it the cell is unknown, and never free
 SUSPECTED = 1.0  # log odds at which a mark withholds "go"
 SURE = 2.0  # and at which it may stop the wearer
 _MOST_LOG_ODDS = 4.0  # more would take too long to clear
 _SEEN_FREE_LOG_ODDS = -2.0  # a low thing is slow to appear on ground that has long been seen bare
-_LEAD_M = 3.2  # the grid's middle is kept this far ahead of the wearer
+_LEAD_M = 2.8  # the grid's middle is kept this far ahead of the wearer
 _SCROLL_CELLS = 5
 _SURFACE_FADES_M = (
     12.0  # dead reckoning drifts with the distance walked, so ground must have been seen lately
@@ -53,15 +53,39 @@ class Evidence:
     """What one witness saw, on the map's cells. Where it could not see, it is 0."""
 
     log_odds: dict[Mark, Grid] = field(default_factory=dict)
-    surfaces: Sequence[Grid] = ()  # a layer for each; they sum to the weight of this look
+    surfaces: Grid | None = None  # a layer for each; they sum to the weight of this look
+    not_ground: Grid | float = 0.0  # the same weight, where a thing was seen instead
     level: Grid | None = None  # from 0 to 1: how surely the ground was measured to run on at one level
 
 
-class GroundMap:
+HAZARDS = {  # the marks that show each kind of hazard, and how high it usually reaches in metres
+    Reason.PERSON: ((Mark.PERSON,), 1.7),
+    Reason.HEAD_HEIGHT: ((Mark.OVERHANG,), 1.9),
+    Reason.OBSTACLE: ((Mark.BLOCKED, Mark.TALL, Mark.RAISED), 1.0),
+    Reason.RISE: ((Mark.RISE,), 0.15),
+    Reason.DROP: ((Mark.DROP, Mark.STEP_DOWN), -0.15),
+}
+_WITNESSED = np.array([[mark in marks for mark in Mark] for marks, _ in HAZARDS.values()], np.float32)
+
+
+class Layers:
+    """The map's layers over some cells."""
+
+    def __init__(self, layers: Grid) -> None:
+        self.all = layers
+        self.surfaces = layers[:SURFACES]  # they sum to the confidence
+        self.level = layers[SURFACES]
+        self.log_odds = layers[SURFACES + 1 :]
+
+    def marked(self) -> Grid:
+        """The log odds of each of the HAZARDS. Two witnesses that agree add up."""
+        each = np.maximum(self.log_odds, 0).reshape(len(Mark), -1)
+        return np.asarray(_WITNESSED.dot(each).reshape(-1, *self.level.shape))
+
+
+class GroundMap(Layers):
     def __init__(self) -> None:
-        self.surfaces = np.zeros((SURFACES, CELLS, CELLS), np.float32)  # they sum to the confidence
-        self.level = np.zeros((CELLS, CELLS), np.float32)
-        self.log_odds = np.zeros((len(Mark), CELLS, CELLS), np.float32)
+        super().__init__(np.zeros((SURFACES + 1 + len(Mark), CELLS, CELLS), np.float32))
         self._corner = (-CELLS // 2, -CELLS // 2)  # the world's column and row of the first cell
         self._last: tuple[float, Pose] | None = None
 
@@ -72,24 +96,21 @@ class GroundMap:
         ahead = round((pose.z_m + _LEAD_M * math.cos(bearing)) / CELL_M) - CELLS // 2 - self._corner[1]
         if max(abs(right), abs(ahead)) >= _SCROLL_CELLS:
             self._corner = (self._corner[0] + right, self._corner[1] + ahead)
-            for layer in (*self.surfaces, self.level, *self.log_odds):
-                _scroll(layer, right, ahead)
+            _scroll(self.all, right, ahead)
         then_s, then = self._last or (t_s, pose)
         self._last = t_s, pose
         kept = np.float32(math.exp(-then.distance_to_m(pose.x_m, pose.z_m) / _SURFACE_FADES_M))
-        self.surfaces *= kept
-        self.level *= kept
+        self.all[: SURFACES + 1] *= kept
         self.log_odds[Mark.PERSON] *= np.float32(math.exp((then_s - t_s) / _PERSON_FADES_S))
 
     def add(self, evidence: Evidence) -> None:
         for mark, log_odds in evidence.log_odds.items():
             layer = self.log_odds[mark]
-            layer += log_odds
-            layer.clip(_SEEN_FREE_LOG_ODDS if mark is Mark.BLOCKED else 0, _MOST_LOG_ODDS, out=layer)
-        if evidence.surfaces:
-            self.surfaces *= 1 - total(evidence.surfaces)
-            for layer, seen in zip(self.surfaces, evidence.surfaces, strict=True):
-                layer += seen
+            least = _SEEN_FREE_LOG_ODDS if mark is Mark.BLOCKED else 0
+            np.maximum(np.minimum(layer + log_odds, _MOST_LOG_ODDS), least, out=layer)
+        if evidence.surfaces is not None:
+            self.surfaces *= 1 - total(evidence.surfaces) - evidence.not_ground
+            self.surfaces += evidence.surfaces
         if evidence.level is not None:
             np.maximum(self.level, evidence.level, out=self.level)
 
@@ -110,95 +131,64 @@ class GroundMap:
         for mark in (Mark.DROP, Mark.STEP_DOWN):
             self.log_odds[mark] = cv2.dilate(self.log_odds[mark], reach)
 
-    def to_world(self) -> Floats:
-        """Takes a cell's column, row and 1 to the world's x, z and 1."""
-        return np.array(
-            [[CELL_M, 0, self._corner[0] * CELL_M], [0, CELL_M, self._corner[1] * CELL_M], [0, 0, 1]]
-        )
-
     def to_frame(self, pose: Pose, bearing_deg: float) -> Floats:
         """Takes a cell's column, row and 1 to metres right of and along a bearing from the wearer, and 1."""
-        sine, cosine = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
-        turn = np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
-        return np.asarray(
-            turn @ np.array([[1, 0, -pose.x_m], [0, 1, -pose.z_m], [0, 0, 1]]) @ self.to_world()
-        )
+        sine, cosine = (CELL_M * side(math.radians(bearing_deg)) for side in (math.sin, math.cos))
+        right_m, ahead_m = pose.relative_m(bearing_deg, self._corner[0] * CELL_M, self._corner[1] * CELL_M)
+        return np.array([[cosine, -sine, right_m], [sine, cosine, ahead_m], [0, 0, 1]])
 
-    def in_frame_m(self, pose: Pose, bearing_deg: float) -> tuple[Grid, Grid]:
-        """How far right of and along a bearing from the wearer each cell lies."""
-        cells = np.arange(CELLS, dtype=np.float32)
-        right_m, ahead_m = (
-            cells * across + (cells * down + offset)[:, None]
-            for across, down, offset in self.to_frame(pose, bearing_deg)[:2].tolist()
-        )
-        return right_m, ahead_m
+    def in_frame_m(self, pose: Pose, bearing_deg: float) -> Grid:
+        """Two layers: how far right of and along a bearing from the wearer each cell lies."""
+        return affine_grid(self.to_frame(pose, bearing_deg)[:2], (CELLS, CELLS))
 
-    def stamp(self, pose: Pose, bearing_deg: float, places_m: Floats, log_odds: Floats) -> Grid:
-        """A layer with these log odds at places, given as rows of metres right and ahead."""
-        layer = np.zeros(CELLS * CELLS + 1, np.float32)
-        order = log_odds.argsort(kind="stable")  # so that the strongest is written last
-        layer[self._cells_of(pose, bearing_deg, places_m)[order]] = log_odds[order]
-        return layer[:-1].reshape(CELLS, CELLS)
+    def cells_of(self, pose: Pose, bearing_deg: float, places_m: Floats) -> Indices:
+        """Flat indices of places in metres right and ahead. Off the grid, the index is past the end."""
+        to_cells = cv2.invertAffineTransform(self.to_frame(pose, bearing_deg)[:2])
+        column, row = np.rint(to_cells[:, :2].dot(places_m.reshape(2, -1)) + to_cells[:, 2:]).astype(np.intp)
+        is_on = np.maximum(column.view(np.uintp), row.view(np.uintp)) < CELLS  # negatives wrap round
+        return np.where(is_on, row * CELLS + column, CELLS * CELLS).reshape(places_m.shape[1:])
 
-    def count(self, pose: Pose, bearing_deg: float, places_m: Floats) -> Grid:
-        """How many of these places lie in each cell."""
-        counts = np.bincount(self._cells_of(pose, bearing_deg, places_m), minlength=CELLS * CELLS + 1)
-        return counts[:-1].astype(np.float32).reshape(CELLS, CELLS)
-
-    def _cells_of(self, pose: Pose, bearing_deg: float, places_m: Floats) -> NDArray[np.intp]:
-        """Flat indices. A place off the grid gets the one past the last."""
-        places = np.array(pose.place_m(bearing_deg, *places_m)).T / CELL_M - self._corner
-        column, row = cells = np.rint(places).astype(np.intp).T
-        return np.where(((cells >= 0) & (cells < CELLS)).all(axis=0), row * CELLS + column, CELLS * CELLS)
-
-    def marked(self) -> dict[Reason, Grid]:
-        """The log odds of each kind of hazard. Two witnesses that agree add up."""
-        blocked, tall, raised, overhang, person, drop, step_down, rise, kerb = self.log_odds
-        return {
-            Reason.PERSON: person,
-            Reason.HEAD_HEIGHT: overhang,
-            Reason.OBSTACLE: np.maximum(blocked, 0) + tall + raised,
-            Reason.RISE: rise,
-            Reason.DROP: drop + step_down,
-            Reason.PATH_EDGE: np.minimum(kerb, 0.9 * SURE),  # placed too roughly to stop for
-        }
+    def window(self, pose: Pose, bearing_deg: float, places_m: Floats) -> Layers:
+        """What the map holds at these places. Off the grid, nothing is known."""
+        cells = self.cells_of(pose, bearing_deg, places_m)
+        layers = self.all.reshape(len(self.all), -1).take(cells, axis=1, mode="clip")
+        layers[:, cells == CELLS * CELLS] = 0
+        return Layers(layers)
 
     def hazards(self, t_s: float, pose: Pose, within_m: float = 6.0) -> tuple[Hazard, ...]:
         """Each connected patch of sure marks, nearest first."""
         found = []
-        (first_x_m, first_z_m, _) = self.to_world()[:, 2].tolist()
-        for kind, log_odds in self.marked().items():
-            if log_odds.max() < SURE:
+        wearer = pose.x_m / CELL_M - self._corner[0], pose.z_m / CELL_M - self._corner[1]
+        for (kind, (_, top_m)), sure in zip(HAZARDS.items(), self.marked() >= SURE, strict=True):
+            if not cv2.countNonZero(cells := sure.view(np.uint8)):
                 continue
-            sure = (log_odds >= SURE).view(np.uint8)
-            for outline in cv2.findContours(sure, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
-                places_m = outline[:, 0] * CELL_M + (first_x_m, first_z_m)
-                distances_m = np.hypot(*(places_m - (pose.x_m, pose.z_m)).T)
-                if distances_m.min() < within_m:
-                    x_m, z_m = places_m[distances_m.argmin()].tolist()
+            for outline in cv2.findContours(cells, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+                distances = np.hypot(*(outline[:, 0] - wearer).T)
+                if distances[nearest := distances.argmin()] * CELL_M < within_m:
+                    x_m, z_m = ((outline[nearest, 0] + self._corner) * CELL_M).tolist()
                     radius_m = (cv2.minEnclosingCircle(outline)[1] + 0.5) * CELL_M
-                    found.append(Hazard(kind, t_s, x_m, z_m, radius_m, _USUAL_TOP_M[kind]))
+                    found.append(Hazard(kind, t_s, x_m, z_m, radius_m, top_m))
         return tuple(sorted(found, key=lambda hazard: pose.distance_to_m(hazard.x_m, hazard.z_m)))
 
 
-_USUAL_TOP_M = {
-    Reason.PERSON: 1.7,
-    Reason.HEAD_HEIGHT: 1.9,
-    Reason.OBSTACLE: 1.0,
-    Reason.RISE: 0.15,
-    Reason.DROP: -0.15,
-}
+def stamped(cells: Indices, log_odds: ArrayLike, elsewhere: Grid | float = 0.0) -> Grid:
+    """A layer with these log odds in the cells that `GroundMap.cells_of` gave."""
+    flat = np.empty(CELLS * CELLS + 1, np.float32)
+    layer = flat[:-1].reshape(CELLS, CELLS)
+    layer[:] = elsewhere
+    flat[cells] = log_odds
+    return layer
 
 
-def total(surfaces: Sequence[Grid] | Grid) -> Grid:
+def total(surfaces: Grid) -> Grid:
     footway, road, stairs, soft_ground = surfaces
     return np.asarray(footway + road + stairs + soft_ground, np.float32)
 
 
-def _scroll(layer: Grid, right: int, ahead: int) -> None:
+def _scroll(layers: Grid, right: int, ahead: int) -> None:
     def overlap(shift: int) -> slice:
         return slice(max(shift, 0), max(CELLS + min(shift, 0), 0))
 
-    kept = layer[overlap(ahead), overlap(right)].copy()
-    layer[:] = 0
-    layer[overlap(-ahead), overlap(-right)] = kept
+    kept = layers[:, overlap(ahead), overlap(right)].copy()
+    layers[:] = 0
+    layers[:, overlap(-ahead), overlap(-right)] = kept

@@ -10,8 +10,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from footwise.camera import Camera
 from footwise.motion.geometry import Floats
 from footwise.motion.keyframes import Stereo
+from footwise.records import Picture
 
 Patches = NDArray[np.float32]
 
@@ -26,7 +28,7 @@ _INVERSE_DEPTHS = np.linspace(0.0, 0.7, 32, dtype=np.float32)  # 1/m
 _MAX_MISFIT = 0.15  # one minus the correlation
 _CLEARLY, _CLEARLY_BY = 2.0, 0.08  # how much worse the ground, or anything far off, must fit
 _SLIP_PX = 0.4  # the error that the two views' turn and bob may have
-_PLACED_SD = 0.2  # of the inverse depth
+_PLACED_SD = 0.25  # of the inverse depth
 _FAR_INVERSE_DEPTH = 0.09
 
 
@@ -36,22 +38,27 @@ class Edges:
     places_m: Floats  # rows of right, down and ahead of the camera, along the walk
 
 
-def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, matrix: Floats) -> Edges:
+def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, camera: Camera) -> Edges:
     """`to_walk` takes the later camera's axes to right, down and ahead of the walk."""
-    to_rays, back = np.linalg.inv(matrix), matrix @ stereo.move.rotation.T
-    epipole = back @ stereo.move.shift_m
-    as_ground = _as_level_ground(stereo, back @ to_rays, epipole, to_walk[1] @ to_rays / height_m)
-    pixels = _unexplained_edges(stereo, as_ground, to_walk @ to_rays)
+    nothing = Edges(np.empty((2, 0), np.intp), np.empty((3, 0)))
+    left, top, right = _swath_px(to_walk, camera)
+    if min(right - left, camera.height_px - top) < 2 * _CELL_PX:
+        return nothing
+    after, back = stereo.after[top:, left:right], camera.matrix() @ stereo.move.rotation.T
+    to_rays = camera.inverse_matrix() @ np.array([[1, 0, left], [0, 1, top], [0, 0, 1]])
+    epipole, plane = back @ stereo.move.shift_m, to_walk[1] @ to_rays / height_m
+    as_ground = _as_level_ground(stereo.before, after.shape, back @ to_rays, epipole, plane)
+    pixels = _unexplained_edges(after, as_ground, to_walk @ to_rays)
     if not pixels.size:
-        return Edges(pixels, np.empty((3, 0)))
-    rays = to_rays @ np.vstack([pixels, np.ones(pixels.shape[1])])
+        return nothing
+    rays = to_rays[:, :2] @ pixels + to_rays[:, 2:]
     x, y, depth_ratio = ((back @ rays)[:, :, None] - epipole[:, None, None] * _INVERSE_DEPTHS).astype(
         np.float32
     )
     shrink = 1 / np.maximum(depth_ratio, 0.1)
     x, y = x * shrink, y * shrink
     here_x, here_y = pixels.astype(np.float32)[:, :, None]
-    now = _patches(stereo.after, here_x, here_y, np.ones_like(here_x))[:, 0]
+    now = _patches(after, here_x, here_y, np.ones_like(here_x))[:, 0]
     misfits = 1 - np.einsum("nkp,np->nk", _patches(stereo.before, x, y, shrink), now)
     ground_misfit = 1 - np.einsum(
         "np,np->n", _patches(as_ground, here_x, here_y, np.ones_like(here_x))[:, 0], now
@@ -75,7 +82,9 @@ def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, matrix: Floats
         & (belief[:, -1] < 0.2)
     )
     inverse_depth = inverse_depth[placed]
-    return Edges(pixels[:, placed], to_walk @ rays[:, placed] / inverse_depth)
+    return Edges(
+        pixels[:, placed] + np.array([[left], [top]], np.intp), to_walk @ rays[:, placed] / inverse_depth
+    )
 
 
 def _across_the_edge(patches: Patches, right_px: Patches, down_px: Patches) -> Patches:
@@ -88,21 +97,31 @@ def _across_the_edge(patches: Patches, right_px: Patches, down_px: Patches) -> P
     )
 
 
-def _as_level_ground(stereo: Stereo, turn: Floats, epipole: Floats, plane: Floats) -> NDArray[np.uint8]:
+def _swath_px(to_walk: Floats, camera: Camera) -> tuple[int, int, int]:
+    """The left, top and right of the part of the picture that lies near the line of walking."""
+    corners = np.array([[-_SWATH, _SWATH, -_SWATH, _SWATH], [-_HIGHEST, -_HIGHEST, 0.5, 0.5], [1, 1, 1, 1]])
+    x, y, depth = camera.matrix() @ to_walk.T @ corners
+    x, y = ((side / np.maximum(depth, 0.05)).astype(int).tolist() for side in (x, y))
+    return max(min(x) - _CELL_PX, 0), max(min(y), 0), min(max(x) + _CELL_PX, camera.width_px)
+
+
+def _as_level_ground(
+    before: Picture, shape: tuple[int, ...], turn: Floats, epipole: Floats, plane: Floats
+) -> Picture:
     """The earlier view as it would look now, were it all level ground under a distant sky."""
-    size, flags = stereo.after.shape[::-1], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    picture = cv2.warpPerspective(stereo.before, turn - np.outer(epipole, plane), size, flags=flags)
+    size, flags = shape[::-1], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    picture = cv2.warpPerspective(before, turn - np.outer(epipole, plane), size, flags=flags)
     horizon = round(-(plane[0] * size[0] / 2 + plane[2]) / plane[1]) if plane[1] > 0 else 0
     if (rows := min(horizon, size[1])) > 0:
-        picture[:rows] = cv2.warpPerspective(stereo.before, turn, (size[0], rows), flags=flags)
+        picture[:rows] = cv2.warpPerspective(before, turn, (size[0], rows), flags=flags)
     return np.asarray(picture, np.uint8)
 
 
-def _unexplained_edges(stereo: Stereo, as_ground: NDArray[np.uint8], to_walk: Floats) -> NDArray[np.intp]:
+def _unexplained_edges(after: Picture, as_ground: Picture, to_walk: Floats) -> NDArray[np.intp]:
     """The best pixel in each of the best cells near the line of walking."""
     kernel = np.ones((3, 3), np.uint8)
-    sharpness = cv2.morphologyEx(stereo.after, cv2.MORPH_GRADIENT, kernel)
-    score = cv2.min(sharpness, cv2.absdiff(stereo.after, as_ground))
+    sharpness = cv2.morphologyEx(after, cv2.MORPH_GRADIENT, kernel)
+    score = cv2.min(sharpness, cv2.absdiff(after, as_ground))
     score[cv2.erode(as_ground, kernel, iterations=4) == 0] = 0
     rows, columns = (side // _CELL_PX - 1 for side in score.shape)
     inner = score[_CELL_PX // 2 :, _CELL_PX // 2 :][: rows * _CELL_PX, : columns * _CELL_PX]
@@ -124,7 +143,7 @@ def _unexplained_edges(stereo: Stereo, as_ground: NDArray[np.uint8], to_walk: Fl
     return np.asarray(pixels[:, wanted[(-worth).argsort(kind="stable")[:_MOST_EDGES]]])
 
 
-def _patches(picture: NDArray[np.uint8], x: Patches, y: Patches, scale: Patches) -> Patches:
+def _patches(picture: Picture, x: Patches, y: Patches, scale: Patches) -> Patches:
     """Patches of mean 0 and length 1 about these places, as edge x hypothesis x sample."""
     maps = [
         (centre[..., None] + scale[..., None] * offsets).reshape(len(x), -1)

@@ -12,20 +12,21 @@ from footwise.motion.keyframes import Stereo
 from footwise.motion.walk import Walk
 from footwise.pose import Pose, wrap_deg
 from footwise.projection import visible_ground_m
-from footwise.records import SCENE_INTERVAL_S, Scene
+from footwise.records import Scene
 
-_MOST_LOOKS = 2.0  # one picture never counts for more than this many, however slow the scene rate
-_PERSON_COLUMNS = 4  # anything narrower is noise
+_LOOK_S = 0.12  # scenes that come more often than this are much alike, and share the weight of one look
+_MOST_LOOKS = 1.4  # so that no one picture makes a mark, however slow the scene rate
+_NEW_VIEW_M = 0.18  # the same for parallax, whose false matches recur until the wearer has moved on
+_PERSON_COLUMNS = 3  # anything narrower is noise
 _DOUBTS_AFTER_S = 5.0
-_TAKE_TURNS_UNDER_S = 0.15  # between surveys
 
 
 class Mapper:
     def __init__(self) -> None:
         self.map = GroundMap()
         self._people_m = np.empty((2, 0))
-        self._surveyed_s = -math.inf
-        self._is_steps_turn = self._saw_step = self._is_guesswork = False
+        self._surveyed_m = -math.inf
+        self._is_guesswork = False
 
     def see(
         self,
@@ -43,28 +44,23 @@ class Mapper:
         if nearest_m > FARTHEST_M:
             return
         view = LevelView.of(scene, pose, camera)
-        appearance = read_appearance(view, self.map, min(interval_s / SCENE_INTERVAL_S, _MOST_LOOKS))
+        appearance = read_appearance(view, self.map, min(interval_s / _LOOK_S, _MOST_LOOKS))
         self.map.add(appearance.evidence)
         self._people_m = appearance.people_m
-        if (
-            walk.held_s > _DOUBTS_AFTER_S
-        ):  # at rest nothing else could show that a thing under the view has gone
+        # At rest, nothing else could show that a thing under the view has gone.
+        if walk.held_s > _DOUBTS_AFTER_S:
             self.map.doubt(appearance.seen_past)
         # The one exception to "go needs proof": a walk's first metres were never in view.
         is_in_view = abs(wrap_deg(walk.bearing_deg - pose.yaw_deg)) < camera.hfov_deg / 2
         if is_in_view and walk.since_setting_off_m < nearest_m < walk.since_stop_m:
-            self.map.add(presume_near_ground(view, self.map, walk.bearing_deg))
+            self.map.add(presume_near_ground(view, self.map, walk))
 
     def survey(self, stereo: Stereo, pose: Pose, camera: Camera, walk: Walk) -> None:
-        """Heights and steps take turns, unless surveys are few or a step awaits a second look."""
-        are_few = walk.t_s - self._surveyed_s > _TAKE_TURNS_UNDER_S
-        self._surveyed_s, self._is_steps_turn = walk.t_s, not self._is_steps_turn
-        if are_few or self._is_steps_turn or self._saw_step:
-            evidence = read_steps(stereo, pose, camera, self.map)
-            self.map.add(evidence)
-            self._saw_step = any(log_odds.max() > 0 for log_odds in evidence.log_odds.values())
-        if are_few or not self._is_steps_turn:
-            self.map.add(read_heights(stereo, pose, walk.bearing_deg, camera, self.map))
+        if walk.walked_m - self._surveyed_m < _NEW_VIEW_M:
+            return
+        self._surveyed_m = walk.walked_m
+        self.map.add(read_steps(stereo, pose, camera, self.map))
+        self.map.add(read_heights(stereo, pose, walk.bearing_deg, camera, self.map))
 
     def person_ahead_m(self, walk: Walk, beside_m: float, within_s: float) -> tuple[float, float] | None:
         """The x and z of the nearest person in the latest scene who is this near the line of walking."""

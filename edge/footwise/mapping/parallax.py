@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.mapping.grid import CELLS, SURE, Evidence, Grid, GroundMap, Mark, Mask
+from footwise.mapping.grid import CELL_M, CELLS, SURE, Evidence, Grid, GroundMap, Mark, Mask, stamped
 from footwise.mapping.heights import place_edges
 from footwise.mapping.relief import LANE_M, OFFSETS_M, Relief, measure_relief
 from footwise.mapping.steps import find_hollow, find_kerbs, find_steps, is_faintly_level, runs_level
@@ -25,7 +25,7 @@ _SLOPE = 0.12  # what looks like ground and rises no faster than this is a hill
 _CANE_REACH = 0.8  # of the camera's height; a cane passes under anything higher
 _HEADROOM_M = 0.3  # above the camera
 _EDGE_LOG_ODDS = 0.35
-_MOST_AT_ONCE = 0.9  # so that no one survey makes a mark
+_MOST_AT_ONCE = 1.2  # many edges that agree may withhold "go" at once, but no one survey stops the wearer
 _UNSEEN_LOG_ODDS = 0.25  # taken off where a survey would have found the thing again
 _CHECKED_FROM_M = 2.0  # nearer, a thing that was cleared in error could not be found again in time
 _CHECKED_TANGENT = 0.25
@@ -33,27 +33,25 @@ _STEP_LOG_ODDS = {Mark.DROP: 0.8, Mark.STEP_DOWN: 0.8, Mark.RISE: 0.55, Mark.KER
 _LEVEL_LOG_ODDS = 0.7
 _UNCONFIRMED_LOG_ODDS = 0.15
 _KNEES_IN_VIEW = 0.7  # of the distance to the nearest ground in view
-_OUTLINE_PX = np.array([[-8, 0], [0, 0], [8, 0], [0, 10]])  # a person's edges lie at the rim of their class
+_OUTLINE_PX = np.array([[0, -8, 8, 0], [0, 0, 0, 10]])[..., None]  # a person's edges lie at their class's rim
 _BRINK_M = 4.0  # nearer, the level below a sure drop may by now have been taken for the ground
-_ALONG_RAY_M = np.array([[-0.2], [0.0], [0.2]])  # an edge is placed no better
+_ALONG_RAY = np.linspace(0.92, 1.08, 5)[:, None]  # of its range; an edge is placed no better
 
 
 def read_heights(
     stereo: Stereo, pose: Pose, bearing_deg: float, camera: Camera, ground_map: GroundMap
 ) -> Evidence:
-    edges = place_edges(stereo, _to_walk(pose, bearing_deg), pose.height_m, camera.matrix())
+    edges = place_edges(stereo, _to_walk(pose, bearing_deg), pose.height_m, camera)
     right_m, down_m, ahead_m = edges.places_m
     up_m = pose.height_m - down_m
-    on_ground = stereo.labels_at(edges.pixels.T) < SceneClass.PERSON
-    is_person = np.any(
-        [stereo.labels_at(edges.pixels.T + aside) == SceneClass.PERSON for aside in _OUTLINE_PX], axis=0
-    )
+    labels = stereo.labels.at(edges.pixels[:, None] + _OUTLINE_PX)
+    on_ground, is_person = labels[0] < SceneClass.PERSON, (labels == SceneClass.PERSON).any(axis=0)
     lowest_m = _LOWEST_M + _SLOPE * ahead_m * np.where(on_ground, 1.0, 0.3)
     in_reach = (ahead_m > _REACH_M[0]) & (ahead_m < _REACH_M[1]) & (up_m > lowest_m) & (down_m > -_HEADROOM_M)
-    marks = np.where(
-        is_person, Mark.PERSON, np.where(up_m > _CANE_REACH * pose.height_m, Mark.OVERHANG, Mark.RAISED)
-    )
-    places_m = np.array([right_m, ahead_m])[:, None] * (1 + _ALONG_RAY_M / ahead_m)
+    in_reach &= ~is_person  # people move, which falsifies their parallax
+    marks = np.where(up_m > _CANE_REACH * pose.height_m, Mark.OVERHANG, Mark.RAISED)
+    places_m = np.array([right_m, ahead_m])[:, None] * _ALONG_RAY
+    shares = np.minimum(ahead_m * np.ptp(_ALONG_RAY[:2]) / (2 * CELL_M), 1)  # so that an edge counts once
 
     right_of_m, ahead_of_m = ground_map.in_frame_m(pose, bearing_deg)
     searched = (ahead_of_m > _CHECKED_FROM_M) & (np.abs(right_of_m) < _CHECKED_TANGENT * ahead_of_m)
@@ -61,15 +59,16 @@ def read_heights(
     would_be_seen = {
         Mark.RAISED: searched & (knees_in_view | (ground_map.log_odds[Mark.RAISED] < SURE)),
         Mark.OVERHANG: searched,
-        Mark.PERSON: searched,
     }
     log_odds = {}
-    for mark, cells in would_be_seen.items():
-        log_odds[mark] = cells * np.float32(-_UNSEEN_LOG_ODDS)
-        if (found := places_m[:, :, in_reach & (marks == mark)].reshape(2, -1)).size:
-            counts = cv2.boxFilter(ground_map.count(pose, bearing_deg, found), -1, (2, 2), normalize=False)
+    for mark, unseen in would_be_seen.items():
+        log_odds[mark] = unseen * np.float32(-_UNSEEN_LOG_ODDS)
+        if (chosen := in_reach & (marks == mark)).any():
+            cells = ground_map.cells_of(pose, bearing_deg, places_m[:, :, chosen])
+            sums = np.bincount(cells.ravel(), np.broadcast_to(shares[chosen], cells.shape).ravel())
+            counts = cv2.boxFilter(stamped(cells, sums[cells]), -1, (2, 2), normalize=False)
             np.minimum(
-                counts * np.float32(_EDGE_LOG_ODDS), _MOST_AT_ONCE, out=log_odds[mark], where=counts > 0.5
+                counts * np.float32(_EDGE_LOG_ODDS), _MOST_AT_ONCE, out=log_odds[mark], where=counts > 0.1
             )
     return Evidence(log_odds)
 
@@ -85,24 +84,22 @@ def read_steps(stereo: Stereo, pose: Pose, camera: Camera, ground_map: GroundMap
     bearing_deg = math.degrees(math.atan2(right, ahead))
     to_lanes = ground_map.to_frame(pose, bearing_deg)
     is_level = runs_level(relief)
-    level = _on_the_map(is_level, relief, to_lanes)
     found = find_steps(relief) | {Mark.KERB: find_kerbs(relief)}
     if stereo.has_plane and not found[Mark.DROP].any():
         found[Mark.DROP] = find_hollow(relief, is_level, stereo, _to_walk(pose, bearing_deg), pose.height_m)
-    ahead_m = ground_map.in_frame_m(pose, bearing_deg)[1]
-    log_odds = {}
-    for mark, steps in found.items():
-        if steps.any() or ground_map.log_odds[mark].any():
-            is_sure = ground_map.log_odds[mark] >= SURE
-            is_brink = is_sure & (ahead_m < _BRINK_M) & (mark in (Mark.DROP, Mark.STEP_DOWN))
-            doubt = _LEVEL_LOG_ODDS * level * ~is_brink * (mark is not Mark.KERB) + _UNCONFIRMED_LOG_ODDS * (
-                ~is_sure & (ahead_m > _BRINK_M / 2)
-            )
-            marks = _on_the_map(steps, relief, to_lanes) * _STEP_LOG_ODDS[mark]
-            log_odds[mark] = np.where(marks > 0, marks, -doubt).astype(np.float32)
-    return Evidence(
-        log_odds, level=_on_the_map(is_level | is_faintly_level(relief)[:, None], relief, to_lanes)
-    )
+    evidence = Evidence(level=_on_the_map(is_level | is_faintly_level(relief)[:, None], relief, to_lanes))
+    if not (changing := [mark for mark in found if found[mark].any() or ground_map.log_odds[mark].max() > 0]):
+        return evidence
+    level, ahead_m = _on_the_map(is_level, relief, to_lanes), ground_map.in_frame_m(pose, bearing_deg)[1]
+    for mark in changing:
+        is_sure = ground_map.log_odds[mark] >= SURE
+        doubt = (~is_sure & (ahead_m > _BRINK_M / 2)) * np.float32(_UNCONFIRMED_LOG_ODDS)
+        if mark is not Mark.KERB:  # level ground runs alongside every kerb
+            is_brink = is_sure & (ahead_m < _BRINK_M) & (mark is not Mark.RISE)
+            doubt += level * ~is_brink * np.float32(_LEVEL_LOG_ODDS)
+        marks = _on_the_map(found[mark], relief, to_lanes) * np.float32(_STEP_LOG_ODDS[mark])
+        evidence.log_odds[mark] = np.where(marks > 0, marks, -doubt)
+    return evidence
 
 
 def _to_walk(pose: Pose, bearing_deg: float) -> Floats:

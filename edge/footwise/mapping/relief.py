@@ -58,10 +58,9 @@ def _slopes(picture: Picture, to_pixels: Floats, first_row: int, rows: int) -> G
     from_row = to_pixels @ np.array([[1, 0, 0], [0, 1, first_row - _SLOPE_ROWS / 2], [0, 0, 1]])
     size, flags = (_LANES * _LANE_COLUMNS, rows + _SLOPE_ROWS), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     above = cv2.warpPerspective(picture, from_row, size, flags=flags, borderValue=(0,)).astype(np.float32)
-    slopes = above[_SLOPE_ROWS:] - above[:-_SLOPE_ROWS]
-    np.clip(slopes, -_STRONG_EDGE, _STRONG_EDGE, out=slopes)
+    slopes = np.minimum(np.maximum(above[_SLOPE_ROWS:] - above[:-_SLOPE_ROWS], -_STRONG_EDGE), _STRONG_EDGE)
     slopes *= above[_SLOPE_ROWS:] * above[:-_SLOPE_ROWS] > 0
-    return slopes.reshape(rows, _LANES, _LANE_COLUMNS).transpose(1, 0, 2)
+    return np.ascontiguousarray(slopes.reshape(rows, _LANES, _LANE_COLUMNS).transpose(1, 0, 2))
 
 
 def measure_relief(stereo: Stereo, ground: Floats, matrix: Floats, nearest_m: float) -> Relief | None:
@@ -87,8 +86,7 @@ def measure_relief(stereo: Stereo, ground: Floats, matrix: Floats, nearest_m: fl
 
     # A patch is a few rows, and flattening them makes each displacement one dot product.
     span = _PATCH_ROWS * _LANE_COLUMNS
-    patches = np.ascontiguousarray(now).reshape(_LANES, _PATCHES, span, 1)
-    then = np.ascontiguousarray(then)
+    patches = now.reshape(_LANES, _PATCHES, span, 1)
     lane, row, column = then.strides
     shifted = as_strided(then, (_LANES, _PATCHES, _SHIFTS, span), (lane, row * _PATCH_ROWS, row, column))
     products = np.einsum("lpsc,lpc->pls", shifted, patches[..., 0])
@@ -113,12 +111,9 @@ def measure_relief(stereo: Stereo, ground: Floats, matrix: Floats, nearest_m: fl
     shape = (_PATCHES, _LANES)
     ranges_m = nearest_m + (np.arange(_PATCHES) + 0.5) * _PATCH_ROWS * row_m
     resolution_m = _RESOLVED_PX * ranges_m**2 / (matrix[1, 1] * baseline_m)
-    seen = (ranges_m[:, None, None] * ahead + OFFSETS_M[:, None] * right + down * height_m).reshape(
-        -1, 3
-    ) @ matrix.T
-    on_ground = (
-        stereo.labels_at(seen[:, :2] / np.maximum(seen[:, 2:], 0.1)).reshape(shape) < SceneClass.PERSON
-    )
+    lanes_m = (matrix @ right)[:, None] * OFFSETS_M + (matrix @ down)[:, None] * height_m
+    seen = ((matrix @ ahead)[:, None] * ranges_m)[:, :, None] + lanes_m[:, None]
+    on_ground = stereo.labels.at(seen[:2] / np.maximum(seen[2], 0.1)) < SceneClass.PERSON
     return Relief(
         ahead,
         ranges_m,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from footwise.camera import Camera
 from footwise.motion.corners import Corners
@@ -29,11 +29,20 @@ _LEAST_GROUND_SHARE = 0.02
 _VAGUE_SD = 0.3  # 1/m
 
 
-def labels_at(labels: Picture, pixels: ArrayLike, shape: tuple[int, ...]) -> Indices:
-    """The labels of N x 2 pixels in a picture of this shape."""
-    cells = np.array(labels.shape[::-1])
-    column, row = (np.asarray(pixels) * cells / shape[::-1]).astype(np.intp).clip(0, cells - 1).T
-    return np.asarray(labels[row, column], np.intp)
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """The likeliest SceneClass of each cell in a scene, and where a later picture's pixels lay in it."""
+
+    cells: Indices
+    to_cells: Floats
+
+    def at(self, pixels: NDArray[np.number]) -> Indices:
+        """`pixels` holds x, then y. Beyond the scene's edge, its border runs on."""
+        x, y, depth = self.to_cells[:, :2].dot(pixels.reshape(2, -1)) + self.to_cells[:, 2:]
+        depth = np.maximum(depth, 0.05)
+        where = ((side / depth + 0.5).astype(np.intp) for side in (y, x))
+        found = self.cells.take(np.ravel_multi_index(tuple(where), self.cells.shape, "clip"))
+        return np.asarray(found.reshape(pixels.shape[1:]))
 
 
 @dataclass(slots=True)
@@ -47,7 +56,7 @@ class Keyframe:
     ids: Indices
     pixels: Pixels
     picture: Picture  # smoothed, and free of lens distortion
-    labels: Picture  # a SceneClass for each cell of a grid that spans the picture
+    labels: Labels
 
     def move_to(self, later: "Keyframe") -> Move:
         return Move(later.rotation.T @ self.rotation, later.rotation.T @ (self.place_m - later.place_m))
@@ -67,7 +76,7 @@ class Stereo:
 
     before: Picture
     after: Picture
-    labels: Picture  # of the later view
+    labels: Labels  # of the later view
     move: Move
     rays: Floats
     inverse_depth: Floats
@@ -96,9 +105,6 @@ class Stereo:
         return length(self.move.shift_m) > _USEFUL_BASELINE_M and texture > max(
             2 * change, _SCREEN_TEXTURE * now.size
         )
-
-    def labels_at(self, pixels: ArrayLike) -> Indices:
-        return labels_at(self.labels, pixels, self.after.shape)
 
     def rescale(self, factor: float) -> None:
         self.move = Move(self.move.rotation, self.move.shift_m * factor)
@@ -152,10 +158,11 @@ class Keyframes:
         ):
             return None
         sd, on_ground = np.sqrt(fit.variance), corners.on_ground()[index]
-        if np.count_nonzero(now.labels < SceneClass.PERSON) < _LEAST_GROUND_SHARE * now.labels.size:
-            on_ground = ~corners.on_people()[
-                index
-            ]  # the network knows no ground here, but there must be some
+        if (
+            np.count_nonzero(now.labels.cells < SceneClass.PERSON)
+            < _LEAST_GROUND_SHARE * now.labels.cells.size
+        ):
+            on_ground = ~corners.on_people()[index]  # the network knows no ground, but there must be some
         return Stereo(
             earlier.picture,
             now.picture,

@@ -8,13 +8,13 @@ import numpy as np
 from footwise.camera import Camera
 from footwise.motion.geometry import Floats, length
 from footwise.motion.ground import GroundFinder, down_from_horizon
-from footwise.motion.keyframes import Keyframe, Keyframes, Stereo, labels_at
+from footwise.motion.keyframes import Keyframe, Keyframes, Labels, Stereo
 from footwise.motion.odometry import Odometry
 from footwise.motion.reckoning import Rates, Reckoning
 from footwise.motion.shutter import RollingShutter
 from footwise.motion.trail import STRIDE_S, Trail
 from footwise.pose import Pose, wrap_deg
-from footwise.projection import Warp, turn_between, undistorted
+from footwise.projection import undistorted
 from footwise.records import Motion, Picture, Scene
 from footwise.settings.walking import WearerSettings
 
@@ -26,10 +26,8 @@ _SURVEY_AT_REST_S = 0.18
 _PLANT_EVERY_S = 0.28
 _PLANT_AT_REST_S = 0.75
 _FOCUS_DEG = 13.0  # corners are dense this far either side of the way ahead
-_GROUND_FAVOUR = np.array([2.5, 2.5, 1, 2.5, 1, 1], np.float32)[
-    :, None, None
-]  # the ground's share is split three ways
-_HORIZON_GAIN = 0.25  # for each scene; the network's horizon is a few degrees out, but never drifts
+_GROUND_FAVOUR = np.array([2.5, 2.5, 1, 2.5, 1, 1], np.float32)  # the ground's share is split three ways
+_HORIZON_GAIN = 0.35  # for each scene; the network's horizon is a few degrees out, but never drifts
 _HORIZON_AFTER_S = 1.5  # without a measured plane
 
 
@@ -146,7 +144,7 @@ class MotionTracker:
             self._plant(motion)
         picture = undistorted(np.asarray(cv2.GaussianBlur(odometry.grey, (3, 3), 0), np.uint8), self.camera)
         corners, labels = odometry.corners, self._labels()
-        corners.labels = labels_at(labels, corners.pixels, picture.shape)
+        corners.labels = labels.at(corners.pixels.T)
         now = Keyframe(
             t_s,
             motion.yaw_dps or 0.0,
@@ -188,14 +186,13 @@ class MotionTracker:
         for scaled in (self._odometry, self._keyframes, stereo):
             scaled.rescale(factor)
 
-    def _labels(self) -> Picture:
-        """The likeliest class of each cell in the latest scene, turned to where the camera now points."""
+    def _labels(self) -> Labels:
         if self._scene is None:
-            return np.zeros((1, 1), np.uint8)
+            return Labels(np.zeros((1, 1), np.intp), np.eye(3))
         scene, pose = self._scene
-        likeliest = (scene.classes * _GROUND_FAVOUR).argmax(axis=0).astype(np.uint8)
-        turn_back = turn_between(self.camera, likeliest.shape, pose, self.pose())
-        return Warp(turn_back, likeliest.shape).nearest(likeliest)
+        cells = (cv2.merge(list(scene.classes)) * _GROUND_FAVOUR).argmax(axis=2)
+        to_rays = pose.camera_to_world().T @ self._reckoning.to_world() @ self.camera.inverse_matrix()
+        return Labels(cells, self.camera.resized(*cells.shape[::-1]).matrix() @ to_rays)
 
     def _plant(self, motion: Motion) -> None:
         camera, heading_deg = self.camera, motion.heading_deg or 0.0

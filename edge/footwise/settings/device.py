@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from footwise.records import SCENE_RATE_HZ
 from footwise.settings.section import Section
 from footwise.settings.sensors import GyroSettings, PowerSettings
 
@@ -39,7 +40,7 @@ class ButtonSettings(Section, frozen=True):
 class DeviceSettings(Section, frozen=True):
     state_folder: str | None = None
     """Keeps the wearer's choices. Unset, systemd's state directory, or else ~/.local/state/footwise."""
-    scene_rate_hz: Annotated[float, Meta(ge=3, le=30)] = 10.0
+    scene_rate_hz: Annotated[float, Meta(ge=3, le=30)] = SCENE_RATE_HZ
     """How often the path is found afresh. The aid lowers it while the board is slow or hot."""
     shutdown_command: Annotated[tuple[str, ...], Meta(min_length=1)] = ("systemctl", "poweroff")
     """What holding the status button runs, once the aid has said goodbye and closed its log."""

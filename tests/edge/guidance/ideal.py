@@ -11,7 +11,7 @@ from footwise.camera import Camera
 from footwise.cues import CueKind, Mode
 from footwise.guidance.decision import Phase
 from footwise.guidance.guide import Guide
-from footwise.mapping.grid import Evidence
+from footwise.mapping.grid import Evidence, stamped
 from footwise.mapping.mapper import Mapper
 from footwise.motion.walk import Walk
 from footwise.pose import Pose
@@ -81,12 +81,13 @@ class Stroll:
         self.mapper, self.guide, self.attention = Mapper(), Guide(Settings()), Attention(0.3)
         self._rng = np.random.default_rng(seed)
         self.walk = Walk(0.0, Pose(0, 0, 1.6, 0, pitch_deg), 0.0)
+        self.mapper.map.follow(0.0, self.walk.pose, 0.0)
 
     def mark(self, mark, xs_m, z_m):
         """A sure mark, as parallax would leave."""
         places_m = np.array([(x_m, z_m + dz_m) for x_m in xs_m for dz_m in (0, 0.1, 0.2)]).T
-        layer = self.mapper.map.stamp(Pose(0, 0, 0, 0, 0), 0.0, places_m, np.full(places_m.shape[1], 4.0))
-        self.mapper.map.add(Evidence({mark: layer}))
+        cells = self.mapper.map.cells_of(Pose(0, 0, 0, 0, 0), 0.0, places_m)
+        self.mapper.map.add(Evidence({mark: stamped(cells, 4.0)}))
 
     def go(self, seconds, speed_mps=SPEED_MPS, heeds=False):
         """Each frame's guidance. One who `heeds` turns part of the way towards each steer."""
@@ -110,7 +111,7 @@ class Stroll:
             classes = self.spoil(classes_seen(self.ground, self.things, pose, t_s, self._rng))
             blank = np.zeros(_SHAPE, np.float32)
             scene = Scene(t_s, blank, blank, blank, blank, None, classes=classes, horizon=None)
-            mapper.see(scene, pose, CAMERA, walk, 0.1)
+            mapper.see(scene, pose, CAMERA, walk, 0.12)
         self.attention.interest.note_gaze(t_s, pose.yaw_deg)
         guide.plan(mapper, walk, self.mode)
         mention = self.attention.mention(walk, self.mode, guide, mapper, mapper.map.hazards(t_s, pose))

@@ -119,7 +119,7 @@ def test_someone_who_has_turned_to_face_the_road_is_pointed_back_along_the_pavem
 
 
 def test_a_runner_is_warned_of_a_thing_at_the_very_end_of_the_search():
-    for z_m in np.arange(8.2, 9.1, 0.1):
+    for z_m in np.arange(7.9, 8.7, 0.1):
         stroll = Stroll()
         stroll.go(0.1, speed_mps=0)  # the map scrolls ahead
         stroll.mark(Mark.RAISED, ACROSS_M, z_m)
