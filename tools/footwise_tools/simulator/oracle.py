@@ -5,7 +5,7 @@ import math
 from footwise.cues import Cue, CueKind, Mode, Reason
 from footwise.guidance.arbiter import Arbiter, Call
 from footwise.pose import wrap_deg
-from footwise_tools.simulator.looking import Attention
+from footwise_tools.simulator.looking import GazeHistory
 from footwise_tools.simulator.truth import (
     BODY_RADIUS_M,
     Stance,
@@ -35,12 +35,12 @@ _STOP_REASONS = {
 class Oracle:
     def __init__(self, plan: Plan, mode: Mode, hfov_deg: float) -> None:
         self._plan, self._mode, self._hfov_deg = plan, mode, hfov_deg
-        self._arbiter, self._attention = Arbiter(), Attention()
+        self._arbiter, self._history = Arbiter(), GazeHistory()
         self._steering = self._stopped = False
         self._noticed: set[Obstacle] = set()
         self._pointed: set[int | None] = set()
 
-    def cue(self, stance: Stance, covered: bool) -> Cue:
+    def cue(self, stance: Stance, covered: bool, gaze_deg: float) -> Cue:
         aim_deg = self._aim_deg(stance)
         error_deg = abs(wrap_deg(aim_deg - stance.bearing_deg))
         self._steering = error_deg > _DEAD_ZONE_DEG / (2 if self._steering else 1)
@@ -55,7 +55,7 @@ class Oracle:
         self._stopped = stop is not None
         if self._arbiter.is_free_for(CueKind.NOTICE) and not stop:
             calls += self._notices(stance)
-        missed = self._missed(stance) if self._mode is Mode.LOOK else None
+        missed = self._missed(stance, gaze_deg) if self._mode is Mode.LOOK else None
         if missed:
             calls = [
                 Call(CueKind.LOOK, missed[1]),
@@ -115,9 +115,9 @@ class Oracle:
                 return [Call(CueKind.NOTICE, bearing_to_deg(self._plan, obstacle, stance), reason=reason)]
         return []
 
-    def _missed(self, stance: Stance) -> tuple[int | None, float] | None:
-        """A thing to point at, and its bearing. With no predicted gaze, the gaze lies along the head."""
+    def _missed(self, stance: Stance, gaze_deg: float) -> tuple[int | None, float] | None:
+        """A thing to point at, and its bearing. The perfect guide knows where the eyes point."""
         things = things_to_see(self._plan, stance, self._hfov_deg)
         self._pointed &= things.keys()
-        missed = self._attention.missed(stance.t_s, stance.head_deg, things) - self._pointed
+        missed = self._history.missed(stance.t_s, gaze_deg, things) - self._pointed
         return next((item for item in things.items() if item[0] in missed), None)

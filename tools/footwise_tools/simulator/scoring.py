@@ -9,7 +9,12 @@ from footwise.output.signals import NOTICES, STOPS, Signal
 from footwise.output.spatial import sounding_s
 from footwise.pose import wrap_deg
 from footwise_tools.simulator.kinds import Kind, Light
-from footwise_tools.simulator.looking import COVERED_WITHIN_DEG, JUST_COVERED_S, MISSED_BEYOND_DEG, Attention
+from footwise_tools.simulator.looking import (
+    COVERED_WITHIN_DEG,
+    JUST_COVERED_S,
+    MISSED_BEYOND_DEG,
+    GazeHistory,
+)
 from footwise_tools.simulator.measures import DROPS
 from footwise_tools.simulator.truth import bearing_to_deg, gap_m, seconds_to, things_to_see, way_off
 from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Moment, Outcome
@@ -280,14 +285,14 @@ def _sparseness(moments: Moments) -> Iterator[Score]:
 
 def _missed_things(plan: Plan, moments: Moments, hfov_deg: float) -> Iterator[Score]:
     """Each obstacle counts once, and so does each spell of walking towards an edge."""
-    attention, spell = Attention(), 0
+    history, spell = GazeHistory(), 0
     missed: set[tuple[int | None, int]] = set()
     cued: set[tuple[int | None, int]] = set()
     for moment in moments:
         things = things_to_see(plan, moment.stance, hfov_deg)
         spell += None not in things
         keys = {thing: (thing, spell if thing is None else 0) for thing in things}
-        missed |= {keys[thing] for thing in attention.missed(moment.stance.t_s, moment.gaze_deg, things)}
+        missed |= {keys[thing] for thing in history.missed(moment.stance.t_s, moment.gaze_deg, things)}
         look_deg = _pointed_deg(moment, Signal.LOOK, Signal.EDGE)
         for thing, bearing_deg in things.items():
             pointed_at = look_deg is not None and abs(wrap_deg(look_deg - bearing_deg)) < MISSED_BEYOND_DEG

@@ -11,16 +11,16 @@ from footwise.output.pulses import Pulser
 from footwise.output.signals import Pulse
 from footwise.output.spatial import sounding_s
 from footwise.pose import Pose, wrap_deg
-from footwise.projection import bearing_of_deg
 from footwise.records import Frame, Picture, Result
 from footwise.settings import Settings
 from footwise.vision.model import Model
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import Head
 from footwise_tools.simulator.kinds import Guide, Kind, Light
+from footwise_tools.simulator.looking import Eyes
 from footwise_tools.simulator.oracle import Oracle
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
-from footwise_tools.simulator.truth import BODY_RADIUS_M, Stance
+from footwise_tools.simulator.truth import BODY_RADIUS_M, Stance, things_to_see
 from footwise_tools.simulator.walker import Habits, Walker
 from footwise_tools.simulator.wearing import draw_wearing
 from footwise_tools.simulator.world import Ending, Obstacle, Surface
@@ -66,7 +66,7 @@ class Moment:
     state: State | None  # None, like the cue, for the unaided walker
     cue: Cue | None
     pulse: Pulse | None  # begins on this frame
-    gaze_deg: float  # a bearing: the predicted gaze if there is one, or else the head's
+    gaze_deg: float  # the bearing of the walker's own eyes
     mishap: Mishap | None
     led: bool = False  # sideways, back onto the path, heeding no cues
 
@@ -110,6 +110,7 @@ class Walk:
             habits, course.rng("veer"), course.rng("ears"), plan.pace_mps, course.kind.is_steady
         )
         self._head = Head(course.rng("head"), course.kind is Kind.HEAD_SWING, self.wearing, habits.step_m)
+        self._eyes = Eyes(course.rng("eyes"))
         self._pulser = Pulser(sounding_s)
         self._oracle = Oracle(plan, self._mode, self.true_camera.hfov_deg) if guide is Guide.PERFECT else None
         self._scene_every_s = 1 / settings.device.scene_rate_hz
@@ -156,30 +157,34 @@ class Walk:
                 self.pose.yaw_deg,
             )
             covered = self.course.kind is Kind.COVERED_LENS and any(a <= t_s < b for a, b in COVERINGS_S)
-            state, cue, gaze_deg = self._consult(stance, covered)
+            in_view = (
+                things_to_see(self._plan, stance, self.true_camera.hfov_deg)
+                if self._mode is Mode.LOOK
+                else {}
+            )
+            gaze_deg = self._eyes.gaze_deg(t_s, stance.head_deg, in_view)
+            state, cue = self._consult(stance, covered, gaze_deg)
             pulse = None
             if cue is not None:
                 self._pulser.offer(cue)
                 if pulse := self._pulser.take(t_s):
                     walker.hear(pulse, t_s, stance.head_deg)
-            gaze_deg += stance.head_deg
             self.moments.append(Moment(stance, covered, state, cue, pulse, gaze_deg, mishap, self._being_led))
             self.outcome = self._outcome(t_s)
             yield self.moments[-1]
 
-    def _consult(self, stance: Stance, covered: bool) -> tuple[State | None, Cue | None, float]:
-        """The state, the cue, and the gaze from the head's axis."""
+    def _consult(self, stance: Stance, covered: bool, gaze_deg: float) -> tuple[State | None, Cue | None]:
         if self._oracle is not None:
-            cue = self._oracle.cue(stance, covered)
-            return State.UNSURE if cue.kind is CueKind.UNSURE else State.GUIDING, cue, 0.0
+            cue = self._oracle.cue(stance, covered, gaze_deg)
+            return State.UNSURE if cue.kind is CueKind.UNSURE else State.GUIDING, cue
         if self._aid is None:
-            return None, None, 0.0
+            return None, None
         renderer, core = self._aid
         self.picture = renderer.render(self.pose, stance.t_s, covered)
         result = self.result = core.step(
             Frame(self.picture, stance.t_s, None, self._mode, self._scene_every_s)
         )
-        return result.state, result.cue, bearing_of_deg(result.gaze, self.true_camera) if result.gaze else 0.0
+        return result.state, result.cue
 
     def _move(self, t_s: float, right_m: float, ahead_m: float) -> Mishap | None:
         """After a mishap a companion helps the walker on, so that one walk can count several."""
