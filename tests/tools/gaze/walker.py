@@ -63,18 +63,12 @@ class Walk:
         shares = positions_of(balls[np.linalg.norm(balls - pose.position_m(), axis=1) < 7], camera, pose)
         return shares[((shares > 0.03) & (shares < 0.97)).all(axis=1)]
 
-    def gaze(self, colour, camera, shuffled=False):
-        """Pixels for each frame. Shuffled gaze holds bare ground, where the rule led at another time."""
+    def gaze(self, colour, camera):
+        """Pixels for each frame."""
         balls, chosen_s, pixels = self.balls[colour], -np.inf, []
         for (t_s, pose), (_, coming) in pairwise([*self.poses, self.poses[-1]]):
             if t_s - chosen_s >= _FIXATION_S - 1e-6:
                 lead_deg = LEAD_DEG * (coming.yaw_deg - pose.yaw_deg) * self.fps / SATURATION_DPS
-                if shuffled:
-                    lead_deg = self._rng.choice(np.diff([pose.yaw_deg for _, pose in self.poses]))
-                    lead_deg *= LEAD_DEG * self.fps / SATURATION_DPS
-                    balls = self._rng.uniform(
-                        *np.percentile(self.balls[colour], (0, 100), axis=0), balls.shape
-                    )
                 # The head turns on while the eyes hold the ball, so the lead is right at mid-fixation.
                 lead_deg += (coming.yaw_deg - pose.yaw_deg) * self.fps * _FIXATION_S / 2
                 plane = camera.to_plane(self._pixels(balls, camera, pose))

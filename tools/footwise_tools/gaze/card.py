@@ -38,7 +38,7 @@ def write_card(
         "Limits": [
             *warnings,
             *["It learned from people viewing photos, which is not walking."] * (not walking),
-            "People also look at hazards, so priority only ranks places within the path.",
+            "People also look at hazards, so high priority never means safe to walk on.",
             "This model has not been tried by a walker.",
         ],
     }

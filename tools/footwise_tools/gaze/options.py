@@ -73,7 +73,7 @@ learning_options = _all(
         "--features",
         type=click.Choice(["own", "differences", "both"]),
         default="both",
-        help="A place's own features, their differences from its surround, or (the default) both.",
+        help="A place's own features, differences from the rest of the picture, or (the default) both.",
     ),
     click.option(
         "--temporal",
