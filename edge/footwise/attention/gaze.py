@@ -43,7 +43,8 @@ def _log_gaussian(
 ) -> Map:
     columns_deg, rows_deg, _ = _grid(shape, camera)
     across, up = columns_deg - right_deg, rows_deg - up_deg
-    return across * across * (-0.5 / gains.width_deg**2) - up * up * (0.5 / gains.height_deg**2)
+    logs = across * across * (-0.5 / gains.width_deg**2) - up * up * (0.5 / gains.height_deg**2)
+    return np.asarray(logs, np.float32)
 
 
 def rotation_map(
