@@ -11,24 +11,29 @@ from footwise.attention.interest import priority_weight
 from footwise.attention.sentence import Ahead, Sighting, Surface
 from footwise.attention.terrain import ROUGH, difficulty_ahead
 from footwise.camera import Camera
-from footwise.cues import Reason
-from footwise.guidance.corridor import Corridor
+from footwise.cues import FALLS, Reason
+from footwise.guidance.corridor import SOLIDS, Corridor
 from footwise.mapping.grid import Grid, Mask
-from footwise.pose import Pose, wrap_deg
+from footwise.pose import Pose
 from footwise.projection import positions_of
 from footwise.records import Hazard, Picture, Scene, SceneClass
 
 FARTHEST_M = 6.0  # beyond this, a degree of error in the pitch is half a metre
 _STEP_M = 0.1
-_RANGES_M = np.arange(0.5, FARTHEST_M + 2.5, _STEP_M)
+_RANGES_M = np.arange(0.5, 2 * FARTHEST_M, _STEP_M)  # a level camera's view may begin beyond FARTHEST_M
 _STANDS = 0.5  # the share of people and other things at which the ground has ended
 _HIDES_STEPS = 8  # of the ground behind it; less is a leaf, a drain or a shadow
 _SURFACE_STEPS = 10  # at the near end of the view, which give the surface
 _MAY_BE, _IS = 0.35, 0.6  # a surface's share, at which the way is no longer free, and at which it is named
 _ONE_THING = 0.2  # neighbouring rays whose ranges differ by less than this share meet one thing
 _LEAST_RAYS = 2
-_ASIDE_M = {Reason.PERSON: 2.5, Reason.OBSTACLE: 1.2}  # further from the line, a thing is not worth words
-_ROADSIDE_M, _ROADSIDE_SHARE = (0.8, 4.0), 0.3
+_UNDER_THE_VIEW = 0.7  # a thing whose foot is out of view is put at this share of the nearest range in view
+_PERSON_WIDTH_M = 0.6  # or, if it is a person, where someone this wide would fill as many rays
+_CLOSE_M = 4.0  # nearer than this, such a guess is told as "close"
+_STANDING = (Reason.PERSON, Reason.OBSTACLE)
+# Further than this from the line of walking, a thing is not worth words.
+_ASIDE_M, _USUAL_ASIDE_M = {Reason.PERSON: 2.5, Reason.DROP: 2.0, Reason.HEAD_HEIGHT: 0.7}, 1.2
+_ROADSIDE_M, _ROADSIDE_SHARE = (0.8, 5.0), 0.2
 _SAME_THING_M = 1.0
 _OTHER_SURFACES = {
     SceneClass.ROAD: (Surface.ROAD, Reason.ROAD),
@@ -99,10 +104,14 @@ class _Fan:
         for run in np.split(np.arange(len(rays)), breaks.nonzero()[0] + 1):
             if len(run) >= _LEAST_RAYS:
                 kind = Reason.PERSON if is_person[run[0]] else Reason.OBSTACLE
-                yield [
-                    _Found(kind, self.x_m[at], self.z_m[at], not self.is_open[at[0]].any())
-                    for at in zip(rays[run], feet[run], strict=True)
-                ]
+                yield [self._foot(kind, rays[index], feet[index], len(run)) for index in run]
+
+    def _foot(self, kind: Reason, ray: int, step: int, width_deg: float) -> _Found:
+        is_nearer = not self.is_open[ray].any()
+        if is_nearer:
+            by_width_m = _PERSON_WIDTH_M / math.radians(width_deg) if kind is Reason.PERSON else math.inf
+            step = int(np.searchsorted(_RANGES_M, min(_UNDER_THE_VIEW * _RANGES_M[step], by_width_m)))
+        return _Found(kind, self.x_m[ray, step], self.z_m[ray, step], is_nearer)
 
 
 def look_ahead(
@@ -115,9 +124,12 @@ def look_ahead(
     """With no glimpse, the aid cannot see. The map's `corridor` along the nose and its `hazards` add what a
     picture does not show: steps, things at head height, and what has passed under the view.
     """
-    found = [_Found(hazard.kind, hazard.x_m, hazard.z_m) for hazard in hazards if hazard.kind not in _ASIDE_M]
-    if corridor is not None and (hit := corridor.hit) is not None:
-        found.append(_Found(hit.reason, hit.x_m, hit.z_m))
+    found = [
+        _Found(hazard.kind, hazard.x_m, hazard.z_m) for hazard in hazards if hazard.kind not in _STANDING
+    ]
+    if corridor is not None:  # a mere suspicion shortens the free way, but only that of a fall is named
+        hit = corridor.hit if corridor.hit and corridor.hit.reason in FALLS else corridor.sure_hit
+        found += [_Found(hit.reason, hit.x_m, hit.z_m)] if hit else []
     if glimpse is None:
         return Ahead(Surface.UNSEEN, things=_ranked(found, pose, half_width_m, None))
 
@@ -137,7 +149,10 @@ def look_ahead(
 
     road = fan.is_open & (fan.classes[SceneClass.ROAD] > _IS)
     beside = [
-        (_ROADSIDE_M[0] < side * right_m) & (side * right_m < _ROADSIDE_M[1]) & fan.in_view
+        (_ROADSIDE_M[0] < side * right_m)
+        & (side * right_m < _ROADSIDE_M[1])
+        & fan.in_view
+        & (ahead_m < FARTHEST_M + 2)
         for side in (-1, 1)
     ]
     left, right = (bool((road & cells).sum() > _ROADSIDE_SHARE * cells.sum()) for cells in beside)
@@ -194,22 +209,22 @@ def _ranked(
     kept: list[_Found] = []
     for thing in sorted(found, key=importance, reverse=True):
         right_m, ahead_m = pose.relative_m(pose.yaw_deg, thing.x_m, thing.z_m)
-        is_near = 0 < ahead_m < FARTHEST_M + 0.5 and abs(right_m) < _ASIDE_M.get(thing.kind, 2.0)
+        is_near = 0 < ahead_m < FARTHEST_M + 0.5 and abs(right_m) < _ASIDE_M.get(thing.kind, _USUAL_ASIDE_M)
         if is_near and not any(_is_same(thing, other) for other in kept):
             kept.append(thing)
-    return tuple(
-        Sighting(
-            thing.kind,
-            wrap_deg(pose.bearing_to_deg(thing.x_m, thing.z_m) - pose.yaw_deg),
-            None if thing.is_nearer else pose.distance_to_m(thing.x_m, thing.z_m),
-        )
-        for thing in kept
-    )
+    return tuple(_sighting(thing, pose, half_width_m) for thing in kept)
+
+
+def _sighting(thing: _Found, pose: Pose, half_width_m: float) -> Sighting:
+    right_m, ahead_m = pose.relative_m(pose.yaw_deg, thing.x_m, thing.z_m)
+    distance_m, direction_deg = math.hypot(right_m, ahead_m), math.degrees(math.atan2(right_m, ahead_m))
+    is_close = distance_m < (_CLOSE_M if thing.is_nearer else 1)
+    return Sighting(thing.kind, direction_deg, None if is_close else distance_m, abs(right_m) < half_width_m)
 
 
 def _is_same(thing: _Found, other: _Found) -> bool:
-    """The network takes parts of a person for an obstacle, so any two that stand together are one."""
-    are_alike = thing.kind is other.kind or {thing.kind, other.kind} <= _ASIDE_M.keys()
+    """A person or a gate leaves marks of several kinds, so solid things at one place are one."""
+    are_alike = thing.kind is other.kind or {thing.kind, other.kind} <= {*SOLIDS}
     return are_alike and math.hypot(thing.x_m - other.x_m, thing.z_m - other.z_m) < _SAME_THING_M
 
 

@@ -37,7 +37,8 @@ class Surface(str, Enum):
 class Sighting:
     kind: Reason
     direction_deg: float  # from the nose
-    distance_m: float | None  # None when it stands nearer than the nearest ground in view
+    distance_m: float | None  # None when it is under a metre away, or near with its foot out of view
+    is_in_line: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,23 +50,40 @@ class Ahead:
     road_sides: tuple[bool, bool] = (False, False)  # left, right
 
 
+_KIND_OF_SURFACE = {
+    Surface.ROAD: Reason.ROAD,
+    Surface.PATH_OR_ROAD: Reason.ROAD,
+    Surface.STAIRS: Reason.STAIRS,
+}
+
+
 def sentence(ahead: Ahead, is_crossing: bool = False) -> str:
     """At a crossing it never calls the way clear, which would be heard as "safe to cross"."""
+    phrases: dict[str, str] = {}  # the first of each kind in each direction
+    for thing in ahead.things:
+        start = f"{_NAMES[thing.kind]} {_direction(thing)}"
+        phrases.setdefault(
+            start, f"{start}, {_metres(round(thing.distance_m)) if thing.distance_m else 'close'}"
+        )
+    parts, surface_kind = list(phrases.values()), _KIND_OF_SURFACE.get(ahead.surface)
+    if (sides := _ROADSIDES.get(ahead.road_sides)) and surface_kind is not Reason.ROAD:
+        parts.append(f"Road {sides}")
+    parts = parts[:_MOST_THINGS]
+
     opening = ahead.surface.value
     if ahead.free_m >= 1 and not is_crossing:
         opening += f", {'clear' if ahead.is_level else 'seems clear'} for {_metres(int(ahead.free_m))}"
-    phrases = list(dict.fromkeys(map(_phrase, ahead.things)))
-    sides = _ROADSIDES.get(ahead.road_sides)
-    if sides and ahead.surface not in (Surface.ROAD, Surface.PATH_OR_ROAD):
-        phrases.append(f"Road {sides}")
-    return " ".join(f"{part}." for part in [opening, *phrases[:_MOST_THINGS]])
+    if surface_kind is None or not any(part.startswith(_NAMES[surface_kind]) for part in parts):
+        parts.insert(0, opening)  # or else a part names the surface, and says where it begins
+    return " ".join(f"{part}." for part in parts)
 
 
-def _phrase(thing: Sighting) -> str:
-    hour = round(thing.direction_deg / 30) % 12 or 12
-    is_close = thing.distance_m is None or thing.distance_m < 1
-    distance = "close" if is_close else _metres(round(thing.distance_m or 0))
-    return f"{_NAMES[thing.kind]} at {hour} o'clock, {distance}"
+def _direction(thing: Sighting) -> str:
+    """Twelve o'clock spans thirty degrees, so it is kept for what is in the way."""
+    hour = round(thing.direction_deg / 30) % 12
+    if hour or thing.is_in_line:
+        return f"at {hour or 12} o'clock"
+    return "just right" if thing.direction_deg > 0 else "just left"
 
 
 def _metres(count: int) -> str:
