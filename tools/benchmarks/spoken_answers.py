@@ -3,7 +3,7 @@
     python tools/benchmarks/spoken_answers.py DATA OUT [--tuning]
 
 DATA holds streets/ and walks/. The 50 frames are from every other place of streets/learn and the five walks,
-which the answer was not tuned on; --tuning takes the other places. The sheets show bystanders: keep them private.
+which the answer was not tuned on; --tuning takes the other places. The sheets show bystanders.
 """
 
 import csv

@@ -33,7 +33,7 @@ _CLOSE_M = 4.0  # nearer than this, such a guess is told as "close"
 _STANDING = (Reason.PERSON, Reason.OBSTACLE)
 # Further than this from the line of walking, a thing is not worth words.
 _ASIDE_M, _USUAL_ASIDE_M = {Reason.PERSON: 2.5, Reason.DROP: 2.0, Reason.HEAD_HEIGHT: 0.7}, 1.2
-_ROADSIDE_M, _ROADSIDE_SHARE = (0.8, 5.0), 0.2
+_ROADSIDE_M, _ROADSIDE_SHARE = (0.8, 5.0), 0.1
 _SAME_THING_M = 1.0
 _OTHER_SURFACES = {
     SceneClass.ROAD: (Surface.ROAD, Reason.ROAD),
@@ -109,8 +109,10 @@ class _Fan:
     def _foot(self, kind: Reason, ray: int, step: int, width_deg: float) -> _Found:
         is_nearer = not self.is_open[ray].any()
         if is_nearer:
-            by_width_m = _PERSON_WIDTH_M / math.radians(width_deg) if kind is Reason.PERSON else math.inf
-            step = int(np.searchsorted(_RANGES_M, min(_UNDER_THE_VIEW * _RANGES_M[step], by_width_m)))
+            guess_m = _UNDER_THE_VIEW * _RANGES_M[step]
+            if kind is Reason.PERSON:
+                guess_m = max(_PERSON_WIDTH_M / math.radians(width_deg), guess_m / 2)  # a crowd is wider
+            step = min(step, int(np.searchsorted(_RANGES_M, guess_m)))
         return _Found(kind, self.x_m[ray, step], self.z_m[ray, step], is_nearer)
 
 
@@ -206,11 +208,13 @@ def _ranked(
             weight *= priority_weight(thing.x_m, thing.z_m, glimpse.scene, glimpse.pose, glimpse.camera)
         return weight / _remoteness(thing, pose, half_width_m)
 
+    standing = [thing for thing in found if thing.kind in _STANDING]
     kept: list[_Found] = []
     for thing in sorted(found, key=importance, reverse=True):
         right_m, ahead_m = pose.relative_m(pose.yaw_deg, thing.x_m, thing.z_m)
         is_near = 0 < ahead_m < FARTHEST_M + 0.5 and abs(right_m) < _ASIDE_M.get(thing.kind, _USUAL_ASIDE_M)
-        if is_near and not any(_is_same(thing, other) for other in kept):
+        rivals = kept + standing if thing.kind is Reason.HEAD_HEIGHT else kept  # a gate is no overhang
+        if is_near and not any(_is_same(thing, other) for other in rivals):
             kept.append(thing)
     return tuple(_sighting(thing, pose, half_width_m) for thing in kept)
 
@@ -231,7 +235,7 @@ def _is_same(thing: _Found, other: _Found) -> bool:
 def _remoteness(thing: _Found, pose: Pose, half_width_m: float) -> float:
     """Being out of the line of walking counts for much more than being far along it."""
     right_m, ahead_m = pose.relative_m(pose.yaw_deg, thing.x_m, thing.z_m)
-    return 1 + abs(ahead_m) + 10 * max(abs(right_m) - half_width_m, 0) + 0.1 * abs(right_m)
+    return 1 + math.hypot(right_m, ahead_m) + 10 * max(abs(right_m) - half_width_m, 0) + 0.1 * abs(right_m)
 
 
 def _mean_onward(values: Grid) -> Grid:

@@ -30,10 +30,13 @@ class Interest:
 
     def of(self, x_m: float, z_m: float, pose: Pose) -> float:
         """From 0.35 to 1, for a thing that stands here."""
-        weight = priority_weight(x_m, z_m, *self._view) if self._view else 1.0
-        return weight * (_LOOKED_AT if self.was_looked_at(pose.bearing_to_deg(x_m, z_m)) else 1.0)
+        return self.priority_of(x_m, z_m) * (_LOOKED_AT if self.was_looked_at(x_m, z_m, pose) else 1.0)
 
-    def was_looked_at(self, bearing_deg: float) -> bool:
+    def priority_of(self, x_m: float, z_m: float) -> float:
+        return priority_weight(x_m, z_m, *self._view) if self._view else 1.0
+
+    def was_looked_at(self, x_m: float, z_m: float, pose: Pose) -> bool:
+        bearing_deg = pose.bearing_to_deg(x_m, z_m)
         return any(abs(wrap_deg(bearing_deg - gaze_deg)) < COVERED_DEG for _, gaze_deg in self._gazes)
 
 

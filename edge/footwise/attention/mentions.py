@@ -158,9 +158,7 @@ class Attention:
         for thing in things:
             right_m, ahead_m = walk.pose.relative_m(walk.bearing_deg, thing.x_m, thing.z_m)
             is_in_range = _LOOK_AHEAD_M[0] < ahead_m < _LOOK_AHEAD_M[1] and abs(right_m) < _LOOK_BESIDE_M
-            if is_in_range and not self.interest.was_looked_at(
-                walk.pose.bearing_to_deg(thing.x_m, thing.z_m)
-            ):
+            if is_in_range and not self.interest.was_looked_at(thing.x_m, thing.z_m, walk.pose):
                 yield thing
 
     def _person(self, walk: Walk, mapper: Mapper, gap_m: float, ahead_s: float) -> Thing | None:

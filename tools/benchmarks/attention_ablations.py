@@ -1,0 +1,121 @@
+"""What priority, gaze and the budget are worth in choosing mentions, on walks with spans.
+
+One core walks each clip, and every rule chooses from the same map. A mention is apt if the spans say that
+something passes near, or is in the way, from a second before the mention to two seconds after it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import click
+import numpy as np
+
+from footwise import Core, Mode, Talk, load_model, open_source
+from footwise.attention.interest import Interest
+from footwise.attention.mentions import Attention
+from footwise.guidance.guide import Guide
+from footwise.mapping.mapper import Mapper
+from footwise.motion.walk import Walk
+from footwise.pose import Pose
+from footwise.records import Hazard
+from footwise_tools.walks.clips import find_clips
+from footwise_tools.walks.spans import HAZARD_LABELS, Span
+
+NEAR_LABELS = ("near", "person", "maybe", *HAZARD_LABELS)
+BEFORE_S, AFTER_S = 2.0, 1.0
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    priority: bool = True
+    gaze: bool = True
+    talk: Talk = Talk.NORMAL
+    mode: Mode = Mode.WALK
+
+
+RULES = (
+    Rule("Warnings alone", mode=Mode.HAZARDS),
+    Rule("Priority and gaze"),
+    Rule("No gaze", gaze=False),
+    Rule("No priority", priority=False),
+    Rule("The nearest thing", priority=False, gaze=False),
+    Rule("Few notices", talk=Talk.QUIET),
+    Rule("Many notices", talk=Talk.CHATTY),
+)
+
+
+@dataclass
+class Tally:
+    apt: list[bool] = field(default_factory=list)  # for each mention
+    told: list[bool] = field(default_factory=list)  # for each span, by a mention or a warning
+
+
+class PartialInterest(Interest):
+    def __init__(self, whole: Interest, rule: Rule) -> None:
+        self._whole, self._rule = whole, rule
+
+    def priority_of(self, x_m: float, z_m: float) -> float:
+        return self._whole.priority_of(x_m, z_m) if self._rule.priority else 1.0
+
+    def was_looked_at(self, x_m: float, z_m: float, pose: Pose) -> bool:
+        return self._rule.gaze and self._whole.was_looked_at(x_m, z_m, pose)
+
+
+class EveryRule(Attention):
+    """Notes when each rule would sound, and sounds nothing, so that none holds another up."""
+
+    def __init__(self, half_width_m: float) -> None:
+        super().__init__(half_width_m)
+        self.sounded_s: dict[Rule, set[float]] = {rule: set() for rule in RULES}
+        self._each = {rule: Attention(half_width_m) for rule in RULES}
+        for rule, attention in self._each.items():
+            attention.interest = PartialInterest(self.interest, rule)
+
+    def mention(
+        self,
+        walk: Walk,
+        mode: Mode,
+        guide: Guide,
+        mapper: Mapper,
+        hazards: Sequence[Hazard],
+        talk: Talk = Talk.NORMAL,
+    ) -> None:
+        for rule, attention in self._each.items():
+            if attention.mention(walk, rule.mode, guide, mapper, hazards, rule.talk):
+                self.sounded_s[rule].add(walk.t_s)
+
+
+def is_about(span: Span, t_s: float) -> bool:
+    return span.from_s - BEFORE_S <= t_s <= span.to_s + AFTER_S
+
+
+@click.command(help=__doc__)
+@click.argument("videos", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+def main(videos: tuple[Path, ...]) -> None:
+    model, tallies = load_model(), {rule: Tally() for rule in RULES}
+    by_chance, minutes = [], 0.0
+    for clip in find_clips(videos):
+        with open_source(clip.path) as source:
+            core = Core(source.camera, model=model)
+            rules = core._attention = EveryRule(0.3)
+            times_s = [core.step(frame).t_s for frame in source]
+        spans = [span for span in clip.spans if span.label in NEAR_LABELS]
+        by_chance += [any(is_about(span, t_s) for span in spans) for t_s in times_s]
+        minutes += times_s[-1] / 60
+        for rule, sounded_s in rules.sounded_s.items():
+            mentions_s = sounded_s - rules.sounded_s[RULES[0]]
+            tallies[rule].apt += [any(is_about(span, t_s) for span in spans) for t_s in mentions_s]
+            tallies[rule].told += [any(is_about(span, t_s) for t_s in sounded_s) for span in spans]
+    click.echo(
+        f"{minutes:.1f} minutes. A mention at a random moment is apt {np.mean(by_chance):.0%} of the time."
+    )
+    click.echo("| Rule | Mentions | Apt | Spans told of |\n|---|---|---|---|")
+    for rule, tally in tallies.items():
+        apt = f"{np.mean(tally.apt):.0%}" if tally.apt else ""
+        click.echo(f"| {rule.name} | {len(tally.apt)} | {apt} | {sum(tally.told)} of {len(tally.told)} |")
+
+
+if __name__ == "__main__":
+    main()
