@@ -165,7 +165,7 @@ class Core:
     def _plan(self, walk: Walk, frame: Frame) -> Call | None:
         """Searches the map, and returns anything that is worth a mention."""
         self._mapper.map.follow(walk.t_s, walk.pose, walk.bearing_deg)
-        self._guide.plan(self._mapper, walk, frame.mode)
+        self._guide.plan(self._mapper, walk, frame.mode, self._attention.terrain.foothold_worth_m)
         self._hazards = self._mapper.map.hazards(walk.t_s, walk.pose)
         return self._attention.mention(walk, frame.mode, self._guide, self._mapper, self._hazards, frame.talk)
 

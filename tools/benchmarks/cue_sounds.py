@@ -44,7 +44,7 @@ def main(videos: tuple[Path, ...]) -> None:
             totals_s[label] += STEP_S * np.array([inside.sum(), heard[inside].sum(), in_force[inside].sum()])
     for label, (time_s, heard_s, in_force_s) in sorted(totals_s.items()):
         click.echo(
-            f"{label}, {time_s:.0f} s: heard for {heard_s / time_s:.1%}, in force for {in_force_s / time_s:.1%}."
+            f"{label}, {time_s:.0f} s: heard {heard_s / time_s:.1%}, in force {in_force_s / time_s:.1%}."
         )
 
 

@@ -68,7 +68,7 @@ def main(streets: Path) -> None:
     is_marked = np.array([labels[clip]["note"] in ("shadows", "marks") for clip in clips])
     unseen = sum(label["ground"] != "neither" for label in labels.values()) - len(clips)
     click.echo(
-        f"{is_rough.sum()} rough and {(~is_rough).sum()} smooth clips; {unseen} more showed too little ground."
+        f"{is_rough.sum()} rough and {(~is_rough).sum()} smooth clips; {unseen} more show too little ground."
     )
     for name, by_clip in scores.items():
         values, hard = np.array(list(by_clip.values())), is_rough | is_marked

@@ -148,6 +148,8 @@ def look_ahead(
             free_m = min(free_m, 0.0 if thing.is_nearer else along_m)
     if corridor is not None:
         free_m = min(free_m, corridor.proven_m)
+        if corridor.is_on_road and free_m:  # the road may lie under the view, with its far side in it
+            surface, free_m = Surface.PATH_OR_ROAD, 0.0
 
     road = fan.is_open & (fan.classes[SceneClass.ROAD] > _IS)
     beside = [

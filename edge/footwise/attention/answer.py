@@ -3,8 +3,11 @@
 import math
 from collections.abc import Sequence
 
+import cv2
+import numpy as np
+
 from footwise.attention.ahead import Glimpse, look_ahead
-from footwise.attention.sentence import sentence
+from footwise.attention.sentence import Ahead, Surface, sentence
 from footwise.camera import Camera
 from footwise.cues import Mode, Reason
 from footwise.guidance.corridor import Corridor
@@ -12,6 +15,7 @@ from footwise.motion.ground import down_from_horizon
 from footwise.pose import Pose
 from footwise.records import Hazard, Picture, Scene
 from footwise.settings.walking import WearerSettings
+from footwise.vision.quality import PictureMonitor
 
 _MOTION_PROBLEMS = (Reason.STARTING, Reason.NO_MOTION, Reason.LOOKING_AWAY)
 """These leave the picture itself readable, as it must be for someone standing still."""
@@ -34,6 +38,9 @@ def answer(
 
 def answer_for_photo(picture: Picture, scene: Scene, camera: Camera, wearer: WearerSettings) -> str:
     """The horizon gives the camera's pitch and roll. Without one, it is taken to point as on the wearable."""
+    grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8)
+    if PictureMonitor(camera).check(grey, scene.t_s).problem is not None:
+        return sentence(Ahead(Surface.UNSEEN))
     pitch_deg, roll_deg = wearer.camera_pitch_deg, 0.0
     if scene.horizon is not None:
         right, down, ahead = down_from_horizon(scene.horizon, camera).tolist()

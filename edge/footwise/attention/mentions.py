@@ -81,7 +81,9 @@ class Attention:
         thing = self._warning(walk, mode, guide, mapper, solids)
         if thing is None and mode is not Mode.HAZARDS:
             thing = self._most_interesting(walk, mode, guide, mapper, solids, TALK_RULES[talk])
-        return thing and Call(thing.cue, walk.pose.bearing_to_deg(thing.x_m, thing.z_m), reason=thing.reason)
+        if thing is None:
+            return None
+        return Call(thing.cue, walk.pose.bearing_to_deg(thing.x_m, thing.z_m), reason=thing.reason)
 
     def _warning(
         self, walk: Walk, mode: Mode, guide: Guide, mapper: Mapper, solids: list[Hazard]
@@ -163,7 +165,7 @@ class Attention:
 
     def _person(self, walk: Walk, mapper: Mapper, gap_m: float, ahead_s: float) -> Thing | None:
         place_m = mapper.person_ahead_m(walk, self._half_width_m + gap_m, ahead_s)
-        return place_m and Thing(CueKind.NOTICE, Reason.PERSON, *place_m)
+        return Thing(CueKind.NOTICE, Reason.PERSON, *place_m) if place_m else None
 
     def _passes(self, hazard: Hazard, walk: Walk, gap_m: float, ahead_s: float) -> bool:
         right_m, ahead_m = walk.pose.relative_m(walk.bearing_deg, hazard.x_m, hazard.z_m)

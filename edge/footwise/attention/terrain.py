@@ -58,7 +58,7 @@ def difficulty_ahead(
 
     patch = picture[cropped(picture.shape)]
     size = _PATCH_COLUMNS, round(_PATCH_COLUMNS * patch.shape[0] / patch.shape[1])
-    if size[1] < _LEAST_ROWS:
+    if not _LEAST_ROWS <= size[1] <= 4 * _PATCH_COLUMNS:
         return None
     ground = scene.classes[(slice(SceneClass.PERSON), *cropped(scene.classes.shape[1:]))]
     is_ground = cv2.resize(ground.sum(axis=0) - ground[SceneClass.STAIRS], size)[1:, 1:] > _GROUND_SHARE

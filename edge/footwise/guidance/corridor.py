@@ -1,12 +1,13 @@
 """The corridor search: how far straight on is proven free, what ends it, and the best way round."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from footwise.cues import Reason
+from footwise.cues import Mode, Reason
 from footwise.mapping.grid import CELL_M, HAZARDS, KNOWN, SURE, SUSPECTED, Grid, GroundMap, Mark, Mask, total
 from footwise.motion.geometry import Floats
 from footwise.motion.walk import Walk
@@ -55,6 +56,9 @@ _WORTH_LENGTH_M = 3.0  # past the thing
 _ROADWARD_COST_M = 5.0  # for a turn towards a side that is all road
 _TURN_COST_M_PER_DEG, _DITHER_COST_M_PER_DEG, _ROOM_WORTH = 0.03, 0.015, 4.0
 
+WayWorth = Callable[[Floats], Floats]
+"""What the way along each bearing gains, in metres. It orders the proven ways, and can add none."""
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:
@@ -96,18 +100,28 @@ class CorridorSearch:
         self._walked_m = 0.0
 
     def search(
-        self, ground_map: GroundMap, walk: Walk, within_m: float, aimed_deg: float | None, is_crossing: bool
+        self,
+        ground_map: GroundMap,
+        walk: Walk,
+        within_m: float,
+        aimed_deg: float | None,
+        mode: Mode,
+        worth_m: WayWorth | None = None,
     ) -> Corridor:
         """Ways round are sought only for a hit `within_m`. Those near `aimed_deg` are preferred."""
+        is_crossing = mode is Mode.CROSSING
         lane = self._window(ground_map, walk, _LANE, is_crossing)
         in_line = lane.log_odds * self._in_line
+        if mode is Mode.HAZARDS:  # with a guide or a dog, walking onto grass is no hazard
+            in_line[_REASONS.index(Reason.PATH_ENDS)] = 0
         hit, sure_hit = (_first_hit(in_line, least, walk) for least in (SUSPECTED, SURE))
         unknown_m = _first_m(~lane.known[:, _LANE - 1 : _LANE + 2].all(axis=1))
         level = cv2.dilate(lane.level.max(axis=1), np.ones((_LEVEL_GAP_CELLS, 1)), anchor=(0, 0))
         turns_deg = np.empty(0)
         if hit is not None and hit.ahead_m < within_m and hit.reason not in STEPS and not is_crossing:
             window = self._window(ground_map, walk, _SIDE, is_crossing)
-            turns_deg = self._ways_past(hit, window, walk, _turn_costs_m(window, walk, aimed_deg))
+            gains_m = worth_m(walk.bearing_deg + _TURNS_DEG) if worth_m else 0.0
+            turns_deg = self._ways_past(hit, window, walk, _turn_costs_m(window, walk, aimed_deg) - gains_m)
         proven_m = min(unknown_m, hit.ahead_m if hit else math.inf)
         is_on_road = self._underfoot is not None and self._underfoot[SceneClass.ROAD] > _SUSPECTED_CHANGE
         return Corridor(proven_m, _first_m(level.ravel() < KNOWN), hit, sure_hit, turns_deg, bool(is_on_road))

@@ -7,7 +7,7 @@ import numpy as np
 
 from footwise.cues import CUE_RULES, Cue, CueKind, Mode, Reason, State
 from footwise.guidance.arbiter import Arbiter, Call
-from footwise.guidance.corridor import PROOF_S, SOLIDS, Corridor, CorridorSearch, Hit
+from footwise.guidance.corridor import PROOF_S, SOLIDS, Corridor, CorridorSearch, Hit, WayWorth
 from footwise.guidance.decision import CUES, Event, Phase, next_phase
 from footwise.mapping.mapper import Mapper
 from footwise.motion.walk import Walk
@@ -55,10 +55,10 @@ class Guide:
         self._stop: Hit | None = None
         self._stopped_s = self._proven_s = self._crowded_s = self._told_until_m = -math.inf
 
-    def plan(self, mapper: Mapper, walk: Walk, mode: Mode) -> None:
+    def plan(self, mapper: Mapper, walk: Walk, mode: Mode, worth_m: WayWorth | None = None) -> None:
         within_m = (self._warning_s + _HEADS_UP_S) * walk.pace_mps
         corridor = self._corridor = self._search.search(
-            mapper.map, walk, within_m, self._way_deg, mode is Mode.CROSSING
+            mapper.map, walk, within_m, self._way_deg, mode, worth_m
         )
         self._planned_m = walk.walked_m
         if mapper.person_ahead_m(walk, _HIDES_GROUND_M, 3 * PROOF_S):
@@ -85,7 +85,9 @@ class Guide:
         self, mapper: Mapper, walk: Walk, bearing_deg: float, within_m: float = 0.0
     ) -> Corridor:
         """What someone would meet who set off on another bearing."""
-        return self._search.search(mapper.map, replace(walk, bearing_deg=bearing_deg), within_m, None, False)
+        return self._search.search(
+            mapper.map, replace(walk, bearing_deg=bearing_deg), within_m, None, Mode.WALK
+        )
 
     def _way_back_on_course(self, mapper: Mapper, walk: Walk, within_m: float) -> float | None:
         """A way near the one lately walked, for someone who has turned too far from it."""

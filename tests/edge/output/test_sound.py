@@ -132,6 +132,21 @@ def test_a_stop_or_the_alarm_is_heard_over_speech(kind):
     assert mixer.render(4800, 0.11).mean() < before / 4
 
 
+@pytest.mark.parametrize(
+    ("stop_s", "is_answer", "goes_on"), [(2.0, True, False), (2.0, False, True), (0.0, True, True)]
+)
+def test_a_new_stop_ends_an_answer_and_one_that_was_asked_about_does_not(stop_s, is_answer, goes_on):
+    mixer = Mixer(SoundSettings())
+    for step in range(30):
+        now_s = step / 10
+        if step == 10:
+            mixer.say(np.full((4 * RATE_HZ, 2), 0.5, np.float32), is_answer=is_answer)
+        if now_s >= stop_s:
+            mixer.pulser.offer(Cue(CueKind.STOP, now_s, reason=Reason.DROP))
+        mixer.render(RATE_HZ // 10, now_s)
+    assert mixer.announcing == goes_on
+
+
 @pytest.mark.parametrize(("between", "sounds"), [("fault", False), ("steer", True), ("muted", True)])
 def test_speech_holds_back_an_alarms_repeats_but_never_a_new_alarm(between, sounds):
     mixer = Mixer(SoundSettings())

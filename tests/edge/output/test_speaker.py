@@ -10,7 +10,8 @@ import pytest
 
 from footwise.errors import DeviceError
 from footwise.output.card_level import set_card_level
-from footwise.output.speech import speak
+from footwise.output.speech import PAUSE_S, speak, speak_answer
+from footwise.output.tones import RATE_HZ
 from footwise.settings.sound import SoundSettings
 from tests.rig.sound_server import IS_INSTALLED, SoundServer
 
@@ -64,3 +65,10 @@ def test_levels_are_set_in_decibels_and_the_microphone_is_not_played_back(tmp_pa
 def test_a_name_is_spoken_as_words_and_never_taken_for_a_command(name, plain):
     spoken, expected = (speak(f"Model {each}. Battery low.", SoundSettings()) for each in (name, plain))
     assert np.array_equal(spoken, expected)
+
+
+@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
+def test_an_answer_is_hurried_only_as_far_as_four_seconds_need():
+    longest = "Rough path, seems clear for 6 metres." + " Obstacle at 11 o'clock, 6 metres." * 2
+    assert 3 < len(speak_answer(longest, SoundSettings())) / RATE_HZ - PAUSE_S < 4
+    assert np.array_equal(speak_answer("Road.", SoundSettings()), speak("Road.", SoundSettings()))

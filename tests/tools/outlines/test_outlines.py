@@ -83,6 +83,14 @@ def test_predict_writes_maps_that_span_the_photo(footwise, park, tmp_path):
     assert cv2.imread(str(tmp_path / "out" / "1.png")).shape[:2] == truth.shape
 
 
+def test_predict_prints_what_is_ahead_and_needs_no_folder(footwise, park, tmp_path):
+    Image.new("L", (320, 240), 0).save(tmp_path / "black.png")
+    result = footwise("predict", park / "images" / "1.jpg", tmp_path / "black.png")
+    path, black = result.output.splitlines()
+    assert path.startswith("1: ") and "seems clear for" in path
+    assert black == "black: Cannot see."
+
+
 @pytest.mark.parametrize("size_px", [(16, 16), (2000, 250), (16, 128), (90, 160)])
 def test_predict_takes_any_shape(footwise, tmp_path, size_px):
     Image.new("L", size_px, 99).save(tmp_path / "odd.png")

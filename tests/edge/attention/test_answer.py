@@ -1,0 +1,163 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from footwise import Camera, Core, Frame
+from footwise.attention.ahead import Glimpse
+from footwise.attention.answer import answer, answer_for_photo
+from footwise.attention.terrain import Terrain
+from footwise.cues import Mode, Reason
+from footwise.guidance.corridor import Corridor
+from footwise.mapping.grid import Mark
+from footwise.motion.walk import Walk
+from footwise.pose import Pose
+from footwise.records import Scene, SceneClass
+from footwise.settings.walking import WearerSettings
+from footwise_tools.simulator.courses import Course
+from footwise_tools.simulator.gait import open_loop
+from footwise_tools.simulator.renderer import Renderer
+from tests.edge.guidance.ideal import CAMERA, Stroll, Thing, classes_seen, ending_at, open_ground, pavement
+
+PLAIN = np.full((CAMERA.height_px, CAMERA.width_px, 3), 120, np.uint8)
+PLAIN[:, ::16] = PLAIN[:, 1::16] = PLAIN[:, 2::16] = 40  # joints, or it would pass for a covered lens
+ACROSS_M = np.arange(-2, 2, 0.1)
+
+
+def scene_at(pose, ground=open_ground, things=(), horizon=None):
+    classes, flat = (
+        classes_seen(ground, things, pose, 0.0, np.random.default_rng(0)),
+        np.ones((10, 16), np.float32),
+    )
+    return Scene(0.0, flat, flat, flat, flat, None, classes, horizon)
+
+
+def asked(stroll, problem=None):
+    walk, pose = stroll.walk, stroll.walk.pose
+    glimpse = Glimpse(PLAIN, scene_at(pose, stroll.ground, stroll.things), pose, CAMERA)
+    corridor = stroll.guide.corridor_along(stroll.mapper, walk, pose.yaw_deg)
+    return answer(
+        glimpse, problem, pose, 0.3, stroll.mode, corridor, stroll.mapper.map.hazards(walk.t_s, pose)
+    )
+
+
+def standing(*street, **more):
+    stroll = Stroll(*street, **more)
+    stroll.go(1.5, speed_mps=0)
+    return stroll
+
+
+def road_on_the_left(x_m, z_m):
+    return np.where(x_m > -1, SceneClass.FOOTWAY, SceneClass.ROAD)
+
+
+def person(x_m, z_m):
+    return Thing(x_m, z_m, 0.5, 1.7, SceneClass.PERSON)
+
+
+@pytest.mark.parametrize(
+    ("ground", "things", "words"),
+    [
+        (open_ground, [], "Path, seems clear for 6 metres."),
+        (
+            road_on_the_left,
+            [person(1.2, 3)],
+            "Path, seems clear for 6 metres. Person at 1 o'clock, 3 metres. Road on the left.",
+        ),
+        (
+            open_ground,
+            [Thing(0, 4.3, 0.6)],
+            "Path, seems clear for 4 metres. Obstacle at 12 o'clock, 4 metres.",
+        ),
+        (open_ground, [person(-1, 5)], "Path, seems clear for 6 metres. Person just left, 5 metres."),
+        (open_ground, [person(0, 1.2)], "No path seen. Person at 12 o'clock, close."),
+        (pavement(1), [], "Path, seems clear for 6 metres. Road on both sides."),
+        (
+            ending_at(4.4, SceneClass.STAIRS),
+            [],
+            "Path, seems clear for 4 metres. Stairs at 12 o'clock, 4 metres.",
+        ),
+        (ending_at(0, SceneClass.ROAD), [], "Road."),
+    ],
+)
+def test_a_wearer_standing_still_and_a_photo_get_the_same_answer(ground, things, words):
+    stroll = standing(ground, things)
+    assert asked(stroll) == words
+    assert (
+        answer_for_photo(PLAIN, scene_at(stroll.walk.pose, ground, things), CAMERA, WearerSettings()) == words
+    )
+
+
+def test_a_photo_is_read_by_its_own_horizon():
+    scene = scene_at(Pose(0, 0, 1.6, 0, 0), things=[Thing(0, 5.3, 0.6)], horizon=(0.5, 0.5))
+    assert "Obstacle at 12 o'clock, 5 metres" in answer_for_photo(PLAIN, scene, CAMERA, WearerSettings())
+
+
+@pytest.mark.parametrize("kerb_m", np.arange(0.5, 6, 0.9))
+def test_the_way_is_never_clear_across_a_road(kerb_m):
+    def ground(x_m, z_m):
+        return np.where((z_m > kerb_m) & (z_m < kerb_m + 3), SceneClass.ROAD, SceneClass.FOOTWAY)
+
+    words = asked(standing(ground))
+    assert all(int(metres) <= kerb_m + 0.2 for metres in re.findall(r"clear for (\d)", words))
+    assert "road" in words.lower()
+
+
+def test_crossing_mode_never_calls_the_way_clear():
+    assert asked(standing(mode=Mode.CROSSING)) == "Path."
+
+
+def test_a_drop_on_the_map_ends_the_way_and_is_told_even_in_the_dark():
+    stroll = standing(things=[person(1, 3), person(-1, 3)])
+    stroll.mark(Mark.DROP, ACROSS_M, 2.2)
+    assert asked(stroll).startswith("Path, clear for 2 metres. Drop at 12 o'clock, 2 metres.")
+    assert asked(stroll, Reason.DARK) == "Cannot see. Drop at 12 o'clock, 2 metres."
+
+
+def test_ground_that_the_map_does_not_know_is_not_clear():
+    stroll = standing()
+    stroll.mapper.map.lose_track()
+    assert asked(stroll, Reason.NO_MOTION) == "Path."
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_pose_camera_or_scene_breaks_the_answer_or_the_terrain(seed):
+    rng, terrain = np.random.default_rng(seed), Terrain()
+    for step in range(40):
+        size_px = [(320, 240), (368, 208), (208, 368), (784, 96), (96, 784)][rng.integers(5)]
+        camera = Camera.from_hfov(*size_px, rng.choice([1.5, 20, 66, 66, 110, 160]))
+        camera = replace(camera, distortion=(-0.3, 0.1, 0, 0, 0)) if rng.random() < 0.3 else camera
+        pitch_deg, roll_deg, aside_deg = rng.uniform(-1, 1, 3) * (90, 180, 180) * rng.choice([0.1, 0.3, 1], 3)
+        pose = Pose(
+            *rng.normal(0, 500, 2), rng.uniform(0.5, 2.3), rng.uniform(-180, 180), pitch_deg, roll_deg
+        )
+        classes = rng.dirichlet(rng.choice([0.05, 5], len(SceneClass)), (40, 64)).T.swapaxes(1, 2)
+        priority = rng.random((10, 16), np.float32) * rng.integers(2)
+        scene = Scene(
+            0.0,
+            priority,
+            priority,
+            priority,
+            priority,
+            None,
+            classes.astype(np.float32).copy(),
+            tuple(rng.uniform(-1, 2, 2)),
+        )
+        picture = rng.integers(0, rng.choice([1, 256]), (*size_px[::-1], 3), np.uint8)
+        terrain.is_rough = True
+        terrain.see(picture, scene, pose, camera, Walk(step, pose, pose.yaw_deg + aside_deg, 1.0, step))
+        assert np.isfinite(terrain.foothold_worth_m(pose.yaw_deg + np.arange(-50.0, 51))).all()
+        corridor = Corridor(8.5, 0.0, None, None, np.empty(0))
+        live = answer(Glimpse(picture, scene, pose, camera), None, pose, 0.3, Mode.WALK, corridor, ())
+        for words in live, answer_for_photo(picture, scene, camera, WearerSettings()):
+            assert 1 <= words.count(".") <= 3
+
+
+def test_the_core_answers_only_when_asked_and_needs_no_walking():
+    renderer, core = Renderer(course := Course("straight", 0), CAMERA), Core(CAMERA)
+    pose = next(open_loop(course, fps=30))[1]
+    frames = (Frame(renderer.render(pose, step / 15), step / 15, asks=step in (0, 29)) for step in range(30))
+    first, *between, last = (core.step(frame).answer for frame in frames)
+    assert set(between) == {None}
+    assert first == last == "Path, seems clear for 6 metres."
