@@ -73,7 +73,7 @@ def predict_photo(model: Model, settings: Settings, photo: Path, out: Path | Non
     picture = read_image(photo, _DECODE_AT_LEAST_PX)
     working = to_working_size(picture)
     scene = read_still(model, working)
-    camera = camera_for(*picture.shape[1::-1], settings.camera).resized(*working.shape[1::-1])
+    camera = camera_for(picture.shape[1], picture.shape[0], settings.camera).resized(*working.shape[1::-1])
     if out:
         _write_maps(picture, working, scene, out, name)
     return answer_for_photo(working, scene, camera, settings.wearer)
