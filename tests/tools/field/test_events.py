@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from footwise_tools.field.events import HALT, CueFrame, EventFinder
-from footwise_tools.field.moves import DeadReckoning, Move, Track, sequels
+from footwise_tools.field.moves import DeadReckoning, NextMove, Track, sequels
 
 FPS = 10
 ON_COURSE = ("none", None)
@@ -61,19 +61,19 @@ def test_a_halt_is_an_event_only_if_the_aid_had_led_the_walker_on(script, halts_
 @pytest.mark.parametrize(
     ("after_s", "velocity_mps", "move"),
     [
-        (0.5, (0, 0, 1.2), Move.STRAIGHT),
-        (0.5, (0.4, 0, 1.1), Move.RIGHT),
-        (0.5, (-0.4, 0, 1.1), Move.LEFT),
-        (0.5, (0, 0.3, 0.8), Move.CLIMBED),
-        (0.5, (0, 0, 0), Move.HALTED),
-        (2.1, (0, 0, 0), Move.HALTED),  # they walked right up to the thing
+        (0.5, (0, 0, 1.2), NextMove.STRAIGHT),
+        (0.5, (0.4, 0, 1.1), NextMove.RIGHT),
+        (0.5, (-0.4, 0, 1.1), NextMove.LEFT),
+        (0.5, (0, 0.3, 0.8), NextMove.CLIMBED),
+        (0.5, (0, 0, 0), NextMove.HALTED),
+        (2.1, (0, 0, 0), NextMove.HALTED),  # they walked right up to the thing
     ],
 )
 def test_what_followed_a_warning_is_read_from_the_track(after_s, velocity_mps, move):
     t_s = np.arange(0, 10, 0.1)
     steps_m = np.where(t_s[:, None] < 4 + after_s, (0, 0, 1.2), velocity_mps) * 0.1
-    assert sequels([Track(t_s, np.cumsum(steps_m, axis=0))], [4.0, 7.5])[0] is move
-    assert sequels([Track(t_s, np.cumsum(steps_m, axis=0))], [9.0, 11.0]) == [Move.UNKNOWN] * 2
+    assert sequels([Track(t_s, np.cumsum(steps_m, axis=0))], [4.0]) == [move]
+    assert sequels([Track(t_s, np.cumsum(steps_m, axis=0))], [9.0, 11.0]) == [NextMove.UNKNOWN] * 2
 
 
 def test_a_turn_of_the_head_is_no_turn_and_lost_tracking_is_unknown():
@@ -83,8 +83,8 @@ def test_a_turn_of_the_head_is_no_turn_and_lost_tracking_is_unknown():
         body_dps = 20.0 * (10 < t_s < 12)
         reckoning.add(t_s, head_dps + body_dps, -head_deg, None if 21 < t_s < 22 else 1.2)
     assert sequels(reckoning.tracks(), [3, 10, 20, 24]) == [
-        Move.STRAIGHT,
-        Move.RIGHT,
-        Move.UNKNOWN,
-        Move.STRAIGHT,
+        NextMove.STRAIGHT,
+        NextMove.RIGHT,
+        NextMove.UNKNOWN,
+        NextMove.STRAIGHT,
     ]

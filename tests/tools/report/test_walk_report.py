@@ -122,13 +122,15 @@ def cards_of(page):
 
 
 def test_a_lesson_lists_its_events_with_the_observers_notes_among_them(tmp_path, footwise):
-    write_walk(tmp_path / "log", 13, pictures="walk")
+    write_walk(tmp_path / "log", 13, [Control(4.5, "mute", "on")], pictures="walk")
     (tmp_path / "seen.csv").write_text("time,note\n0:09,halted at once\n")
     footwise("report", tmp_path / "log", "--out", tmp_path / "a.html", "--observer", tmp_path / "seen.csv")
     page = (tmp_path / "a.html").read_text()
     notice, doubt, stop, note = cards_of(page)
     assert notice.startswith("0:04.0 Notice: something at head height It was to the right.")
     assert doubt.startswith("0:05.0 Unsure: too dark This lasted 1.0 s.")
+    assert ["muted" in card for card in (notice, doubt, stop)] == [False, True, False]
+    assert "The wearer walked straight through 1 of 1 stop." in page
     assert stop.endswith("The wearer then walked straight through it, by the aid's own tracking.")
     assert "“halted at once”" in note
     assert "stop (obstacle)" in note

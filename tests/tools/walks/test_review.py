@@ -10,7 +10,7 @@ from footwise import open_source
 from footwise.cues import Cue, CueKind, Reason
 from footwise.pose import Pose
 from footwise.records import SceneClass
-from footwise_tools.field.moves import Move, moves_after
+from footwise_tools.field.moves import NextMove, moves_after
 from footwise_tools.report import pictures
 from footwise_tools.walks import quick_survey
 from footwise_tools.walks.clips import Clip
@@ -55,7 +55,9 @@ def test_pieces_of_the_survey_join_into_one_track_whichever_way_the_camera_looks
         pose = Pose(0.4 * max(t_s - 7, 0), 1.4 * t_s, street.HEIGHT_M, 4 * t_s - 20, street.PITCH_DEG)
         survey.add(t_s, street.picture_at(pose))
     (track,) = survey.finish()
-    assert moves_after([track], np.array([2.5, 4.5, 6.9])).tolist() == [Move.STRAIGHT] * 2 + [Move.RIGHT]
+    assert moves_after([track], np.array([2.5, 4.5, 6.9])).tolist() == [NextMove.STRAIGHT] * 2 + [
+        NextMove.RIGHT
+    ]
     assert np.linalg.norm(track.positions_m[35]) == pytest.approx(1.4 * 7, rel=0.15)
 
 

@@ -33,7 +33,7 @@ def command(
     from footwise.errors import LogError
     from footwise.fieldlog.reader import find_walks
     from footwise.vision.model import load_model
-    from footwise_tools.field.differences import Comparison
+    from footwise_tools.field.differences import CueComparison
     from footwise_tools.field.playback import playing_back
     from footwise_tools.field.replay import Replay
     from footwise_tools.field.stored import read_changes, restore_settings
@@ -51,7 +51,7 @@ def command(
     loaded, changes = load_model(model), read_changes(config)
     all_same = True
     for walk in walks:
-        replay, comparison = Replay(walk, loaded, changes), Comparison()
+        replay, comparison = Replay(walk, loaded, changes), CueComparison()
         sound = restore_settings(replay.header.settings if replay.header else {}, changes).sound
         with playing_back(outputs, play, sound) as play_frame:
             for frame in replay:

@@ -21,7 +21,7 @@ class Difference:
     exact: bool
 
 
-class Comparison:
+class CueComparison:
     def __init__(self) -> None:
         self.frame_count = self.rerun_count = self.same_count = 0
         self.differences: list[Difference] = []

@@ -24,7 +24,7 @@ _RECKONED_EVERY_S = 0.2
 _LONGEST_GUESS_S = 0.5  # without a speed or a turn rate; then the track breaks
 
 
-class Move(IntEnum):
+class NextMove(IntEnum):
     UNKNOWN = 0
     STRAIGHT = 1
     LEFT = 2
@@ -56,17 +56,17 @@ def read_moves(places_m: Floats, strides_m: Floats, ahead_s: float) -> tuple[NDA
     )
     turn_deg = wrap_deg(bearing_deg(way_m) - bearing_deg(strides_m))
     cases = {
-        Move.HALTED: slowest_mps < WALKING_MPS,
-        Move.CLIMBED: np.abs(way_m[..., 1]) > _STEEPEST * np.hypot(way_m[..., 0], way_m[..., 2]),
-        Move.LEFT: turn_deg < -STRAIGHT_DEG,
-        Move.RIGHT: turn_deg > STRAIGHT_DEG,
+        NextMove.HALTED: slowest_mps < WALKING_MPS,
+        NextMove.CLIMBED: np.abs(way_m[..., 1]) > _STEEPEST * np.hypot(way_m[..., 0], way_m[..., 2]),
+        NextMove.LEFT: turn_deg < -STRAIGHT_DEG,
+        NextMove.RIGHT: turn_deg > STRAIGHT_DEG,
     }
-    return np.select(list(cases.values()), list(cases), Move.STRAIGHT), turn_deg
+    return np.select(list(cases.values()), list(cases), NextMove.STRAIGHT), turn_deg
 
 
 def moves_after(tracks: Sequence[Track], t_s: Floats, ahead_s: float = AHEAD_S) -> NDArray[np.int_]:
     """The move after each of these times, which are in order."""
-    moves = np.full(len(t_s), Move.UNKNOWN, np.int_)
+    moves = np.full(len(t_s), NextMove.UNKNOWN, np.int_)
     for track in tracks:
         known = slice(*np.searchsorted(t_s, (track.t_s[0], track.t_s[-1] - ahead_s)))
         places_m = track.at(t_s[known, None] + np.linspace(0, ahead_s, SAMPLES_AHEAD))
@@ -76,10 +76,10 @@ def moves_after(tracks: Sequence[Track], t_s: Floats, ahead_s: float = AHEAD_S) 
     return moves
 
 
-def sequels(tracks: Sequence[Track], t_s: Sequence[float]) -> list[Move]:
+def sequels(tracks: Sequence[Track], t_s: Sequence[float]) -> list[NextMove]:
     """What followed a warning at each time. STRAIGHT means right through the spot and beyond it."""
     soon, later = (moves_after(tracks, np.array(t_s), ahead_s) for ahead_s in (AHEAD_S, _PAST_IT_S))
-    return [Move(move) for move in np.where(soon == Move.STRAIGHT, later, soon).tolist()]
+    return [NextMove(move) for move in np.where(soon == NextMove.STRAIGHT, later, soon).tolist()]
 
 
 class DeadReckoning:

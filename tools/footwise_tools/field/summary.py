@@ -95,6 +95,11 @@ class WalkSummary:
         spells = self.spells_between(t_s, t_s)
         return spells[-1].first if spells else None
 
+    def is_on(self, name: str, t_s: float) -> bool:
+        """Whether the wearer had switched this control on by then."""
+        values = [control.value for control in self.controls if control.name == name and control.t_s <= t_s]
+        return values[-1:] == ["on"]
+
     def seconds_by_state(self) -> dict[str, float]:
         seconds: defaultdict[str, float] = defaultdict(float)
         for spell in self.spells:

@@ -11,7 +11,7 @@ from footwise.fieldlog.schema import SILENT, Step
 from footwise_tools.field.observer import Observation
 from footwise_tools.field.summary import Series, WalkSummary
 from footwise_tools.report.tables import CUE_NAMES, number
-from footwise_tools.report.timeline import BLUE, GREEN, GREY, ORANGE, RED, Chart, TimeAxis
+from footwise_tools.report.timeline import BLUE, GREEN, GREY, ORANGE, RED, TimeAxis, TimeChart
 
 _STATE_LANES: dict[str, tuple[Callable[[Step], bool], str]] = {
     "Guiding": (lambda step: step.state == "guiding", GREEN),
@@ -28,7 +28,7 @@ class Charts:
         self._summary, self._start_s = summary, summary.walk.start_s
         self._axis = TimeAxis(summary.walk.duration_s, drawn)
 
-    def timeline(self, observations: Sequence[Observation]) -> Chart:
+    def timeline(self, observations: Sequence[Observation]) -> TimeChart:
         spells = self._summary.spells
         everything = (
             np.array([(spell.first.t_s, spell.end_s) for spell in spells]).reshape(-1, 2) - self._start_s
@@ -55,7 +55,7 @@ class Charts:
         lanes, columns = dict(compress(lanes.items(), shown)), dict(compress(columns.items(), shown))
         return self._axis.timeline(lanes, columns)
 
-    def latency(self) -> Chart | None:
+    def latency(self) -> TimeChart | None:
         summary = self._summary
         series, what = summary.latency_ms, "from capture to cue"
         if not series.values:
@@ -68,7 +68,7 @@ class Charts:
         description = f"The time {what}. The median is {np.median(np.asarray(series.values)):.1f} ms."
         return self._line_chart("Latency", description, lines, "ms")
 
-    def battery(self) -> Chart | None:
+    def battery(self) -> TimeChart | None:
         charge, heat = Series(), Series()
         for health in self._summary.health:
             charge.add(health.t_s, health.battery_percent)
@@ -84,7 +84,7 @@ class Charts:
 
     def _line_chart(
         self, title: str, description: str, lines: dict[str, NDArray[np.float64]], unit: str
-    ) -> Chart:
+    ) -> TimeChart:
         def draw(axes: Axes) -> None:
             for (name, values), style, colour in zip(
                 lines.items(), ("o-", "^--"), (BLUE, ORANGE), strict=False

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from footwise_tools.field.events import HALT, HALT_CAUSE_SEEN_S, WalkEvent
-from footwise_tools.field.moves import Move
+from footwise_tools.field.moves import NextMove
 from footwise_tools.field.words import reason_words
 from footwise_tools.report.page import image_uri
 from footwise_tools.wording import clock, counted, length
@@ -16,10 +16,10 @@ PICTURE_ORDER = ("stop", HALT, "fault", "edge", "unsure", "notice")
 _TITLES = {"stop": "Stop", "edge": "Edge", "notice": "Notice", "unsure": "Unsure", "fault": "Fault"}
 _AHEAD_DEG = 8.0
 _MOVES = {
-    Move.LEFT: "bore left",
-    Move.RIGHT: "bore right",
-    Move.HALTED: "halted, or was standing",
-    Move.CLIMBED: "went up or down steps, or a steep slope",
+    NextMove.LEFT: "bore left",
+    NextMove.RIGHT: "bore right",
+    NextMove.HALTED: "went very slowly or halted",
+    NextMove.CLIMBED: "went up or down steps, or a steep slope",
 }
 
 
@@ -27,7 +27,7 @@ _MOVES = {
 class Sequel:
     """What the walker did after an event."""
 
-    move: Move
+    move: NextMove
     is_own_measure: bool  # it rests on the aid's own tracking, and so may share the aid's mistake
 
 
@@ -65,18 +65,17 @@ def event_card(
 
 def event_sentences(followed: Sequence[tuple[WalkEvent, Sequel]], who: str) -> Iterator[str]:
     """What came of the stops, and what the aid may have missed."""
-    moves = Counter(sequel.move for event, sequel in followed if event.kind == "stop")
-    if count := moves.total():
-        through, unknown = moves[Move.STRAIGHT], moves[Move.UNKNOWN]
-        words = f"Of {counted(count, 'stop')}, the {who} walked straight through {through}"
-        if heeded := count - through - unknown:
-            words += f", and halted, turned or took steps at {heeded}"
-        yield words + (f"; what followed {unknown} is not known." if unknown else ".")
-        if own := sum(
-            event.kind == "stop" and sequel.is_own_measure and sequel.move is not Move.UNKNOWN
-            for event, sequel in followed
-        ):
-            yield f"For {counted(own, 'stop')}, that is by the aid's own tracking, which misses small turns."
+    stops = [sequel for event, sequel in followed if event.kind == "stop"]
+    moves = Counter(sequel.move for sequel in stops)
+    through, unknown = moves[NextMove.STRAIGHT], moves[NextMove.UNKNOWN]
+    if through:
+        yield f"The {who} walked straight through {through} of {counted(len(stops), 'stop')}."
+    if heeded := len(stops) - through - unknown:
+        yield f"The {who} slowed, turned or took steps at {heeded} of {counted(len(stops), 'stop')}."
+    if unknown:
+        yield f"What followed {counted(unknown, 'stop')} is not known."
+    if own := sum(sequel.is_own_measure and sequel.move is not NextMove.UNKNOWN for sequel in stops):
+        yield f"What followed {counted(own, 'stop')} is by the aid's own tracking, which misses small turns."
     if halts := sum(event.kind == HALT for event, _ in followed):
         yield f"The {who} halted {counted(halts, 'time')} with no warning, perhaps for something it missed."
 
@@ -99,7 +98,7 @@ def _side(angle_deg: float) -> str:
 
 
 def _sequel_words(event: WalkEvent, sequel: Sequel, who: str) -> str:
-    if sequel.move is Move.UNKNOWN:
+    if sequel.move is NextMove.UNKNOWN:
         return f"What the {who} did next is not known."
     straight = "walked straight through it" if event.kind == "stop" else "walked straight on"
     caveat = ", by the aid's own tracking" * sequel.is_own_measure

@@ -13,6 +13,7 @@ from footwise_tools.report.events import PICTURE_ORDER, EventCard, Sequel, event
 from footwise_tools.report.pictures import as_jpeg, with_people_blurred
 
 WHO = "wearer"
+_MUTED_KINDS = ("notice", "edge", "unsure")
 _PICTURE_TOLERANCE_S = 0.5
 _NOTED_AFTER_S = 3.0  # an observer writes the time after whatever happened
 
@@ -55,12 +56,16 @@ def log_cards(summary: WalkSummary, observations: Sequence[Observation], album: 
 def _unheard(summary: WalkSummary, event: WalkEvent) -> Iterator[str]:
     if (step := summary.step_at(event.t_s)) and withholds(step.arm, event.kind):
         yield "The trial withheld it."
+    if summary.is_on("tutorial", event.t_s):
+        yield "The tutorial was playing in place of the cues."
+    elif event.kind in _MUTED_KINDS and summary.is_on("mute", event.t_s):
+        yield "The cues were muted."
 
 
 def _observer_card(summary: WalkSummary, seen: Observation, album: Album) -> EventCard:
     spells = summary.spells_between(seen.t_s - _NOTED_AFTER_S, seen.t_s)
     said = "; ".join(dict.fromkeys(given_words(spell.first) for spell in spells))
-    sentences = [f"“{seen.note}”"] * bool(seen.note)
+    sentences = [f"“{seen.note}”."] * bool(seen.note)
     sentences.append(
         f"In the {_NOTED_AFTER_S:g} s before, the aid said: {said}."
         if said

@@ -26,7 +26,7 @@ Stretches = NDArray[np.float64]
 
 
 @dataclass(frozen=True, slots=True)
-class Chart:
+class TimeChart:
     title: str
     description: str
     table: WordTable
@@ -50,7 +50,9 @@ class TimeAxis:
     def counts(self, times_s: NDArray[np.float64]) -> list[str]:
         return [str(count) for count in np.histogram(times_s, self.edges_s)[0]]
 
-    def timeline(self, lanes: Mapping[str, tuple[Stretches, str]], columns: Mapping[str, list[str]]) -> Chart:
+    def timeline(
+        self, lanes: Mapping[str, tuple[Stretches, str]], columns: Mapping[str, list[str]]
+    ) -> TimeChart:
         """Each lane has its stretches and its colour."""
 
         def draw(axes: Axes) -> None:
@@ -70,11 +72,11 @@ class TimeAxis:
         columns: Mapping[str, list[str]],
         draw: Callable[[Axes], None],
         height_in: float,
-    ) -> Chart:
+    ) -> TimeChart:
         rows = list(zip(map(clock, self.edges_s[:-1]), *columns.values(), strict=True))
         table = WordTable((f"The {length(self._row_s)} from", *columns), rows)
         if not self._drawn:
-            return Chart(title, description, table, None)
+            return TimeChart(title, description, table, None)
         figure = Figure((_WIDTH_IN, height_in))
         axes = figure.add_axes((0.18, 0.55 / height_in, 0.79, 1 - 0.65 / height_in))
         draw(axes)
@@ -83,7 +85,7 @@ class TimeAxis:
         axes.xaxis.set_major_locator(MultipleLocator(_round_step_s(self.duration_s / _MOST_TICKS)))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda t_s, _: clock(t_s)))
         axes.spines[["top", "right"]].set_visible(False)
-        return Chart(title, description, table, figure_uri(figure))
+        return TimeChart(title, description, table, figure_uri(figure))
 
 
 def _round_step_s(least_s: float) -> int:

@@ -18,7 +18,7 @@ from footwise_tools.report.overview import overview
 from footwise_tools.report.page import stream
 from footwise_tools.report.pictures import MOST_PICTURES, privacy_words
 from footwise_tools.report.tables import WordTable
-from footwise_tools.report.timeline import MOST_WALKS_DRAWN, Chart
+from footwise_tools.report.timeline import MOST_WALKS_DRAWN, TimeChart
 from footwise_tools.wording import length
 
 MOST_MARKS_PICTURED = 60
@@ -32,7 +32,7 @@ class _WalkView:
     name: str
     losses: list[str]
     overview: list[str]
-    charts: list[Chart]
+    charts: list[TimeChart]
     moments: list[MomentView]
     happenings: WordTable
     cards: list[EventCard]

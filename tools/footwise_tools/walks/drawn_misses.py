@@ -8,7 +8,7 @@ from footwise_tools.report.events import EventCard
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.drawn import Drawn, Encounter, encounters, times_in_view_s
 from footwise_tools.walks.review_words import MISSED
-from footwise_tools.walks.running import Outcome, RunPlan, in_parallel
+from footwise_tools.walks.running import ClipOutcome, RunPlan, in_parallel
 from footwise_tools.walks.trials import run_trials
 
 _MOST_SHOWN = 6
@@ -21,7 +21,7 @@ class _Miss:
     met: Encounter
 
 
-def drawn_miss_cards(outcomes: Sequence[Outcome], plan: RunPlan) -> list[EventCard]:
+def drawn_miss_cards(outcomes: Sequence[ClipOutcome], plan: RunPlan) -> list[EventCard]:
     """One bad clip cannot fill the list until every other clip has had its turn."""
     misses = [
         _Miss(outcome.clip, trial, met)

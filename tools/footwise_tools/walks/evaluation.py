@@ -10,7 +10,7 @@ from footwise_tools.walks import choices
 from footwise_tools.walks.drawn import DrawnScore, Encounter, encounters, score_drawn
 from footwise_tools.walks.gimbal import HEADS, STILL, turn_errors_deg
 from footwise_tools.walks.hindsight import Hindsight, foresee, score_hindsight
-from footwise_tools.walks.running import Outcome
+from footwise_tools.walks.running import ClipOutcome
 from footwise_tools.walks.scores import SETTLING_S, Hazards, Run, Scores, Shares, hazards_of, score, shares_of
 from footwise_tools.walks.trace import ON_COURSE, STOP
 
@@ -36,7 +36,7 @@ class NearScores:
 
 
 @dataclass(frozen=True, slots=True)
-class Findings:
+class WalkFindings:
     clip_count: int
     time_s: float
     aid: Scores
@@ -51,12 +51,12 @@ class Findings:
     near: NearScores | None
 
 
-def gather(outcomes: Sequence[Outcome], tests: Collection[str]) -> Findings:
+def gather(outcomes: Sequence[ClipOutcome], tests: Collection[str]) -> WalkFindings:
     runs = [(outcome.clip, outcome.trace()) for outcome in outcomes]
     hindsight = _hindsight(outcomes) if choices.HINDSIGHT in tests else None
     drawn = _drawn(outcomes, kinds) if (kinds := [kind for kind in choices.DRAWN if kind in tests]) else None
     tried = {trial.name for trial in outcomes[0].traces}
-    return Findings(
+    return WalkFindings(
         len(runs),
         sum(float(trace.durations_s.sum()) for _, trace in runs),
         score(runs),
@@ -72,7 +72,7 @@ def gather(outcomes: Sequence[Outcome], tests: Collection[str]) -> Findings:
     )
 
 
-def figures(findings: Findings) -> Iterator[Figure]:
+def figures(findings: WalkFindings) -> Iterator[Figure]:
     """The totals, each named by its keys in the JSON. Single clips and hazards are only there."""
     for section, content in asdict(replace(findings, clips={})).items():
         is_answer = section in ("aid", "always_on_course", "always_stop")
@@ -89,11 +89,11 @@ def _numbers(content: object, keys: tuple[str, ...] = ()) -> Iterator[tuple[tupl
         yield keys, content
 
 
-def _hindsight(outcomes: Sequence[Outcome]) -> Hindsight:
+def _hindsight(outcomes: Sequence[ClipOutcome]) -> Hindsight:
     return score_hindsight([(one.trace(), foresee(one.trails, one.trace().t_s)) for one in outcomes])
 
 
-def _gimbal(outcomes: Sequence[Outcome], name: str) -> GimbalScores:
+def _gimbal(outcomes: Sequence[ClipOutcome], name: str) -> GimbalScores:
     runs = [(outcome.clip, outcome.trace(name)) for outcome in outcomes]
     if name not in HEADS or name == STILL:
         return GimbalScores(score(runs))
@@ -107,12 +107,12 @@ def _gimbal(outcomes: Sequence[Outcome], name: str) -> GimbalScores:
     )
 
 
-def _drawn(outcomes: Sequence[Outcome], kinds: Sequence[str]) -> DrawnScores:
+def _drawn(outcomes: Sequence[ClipOutcome], kinds: Sequence[str]) -> DrawnScores:
     each = [met for outcome in outcomes for met in encounters(outcome.clip, outcome.traces).values()]
     by_kind = {kind: score_drawn([met for met in each if met.kind == kind]) for kind in kinds}
     return DrawnScores(by_kind | {"all": score_drawn(each)}, each)
 
 
-def _near(outcomes: Sequence[Outcome], runs: Sequence[Run]) -> NearScores:
+def _near(outcomes: Sequence[ClipOutcome], runs: Sequence[Run]) -> NearScores:
     wide = [(outcome.clip, outcome.trace(choices.NEAR)) for outcome in outcomes]
     return NearScores(hazards_of(wide, ["near"]), hazards_of(runs, ["near"]), score(wide))

@@ -8,7 +8,7 @@ import numpy as np
 
 from footwise.pose import wrap_deg
 from footwise_tools.field import moves
-from footwise_tools.field.moves import AHEAD_S, SAMPLES_AHEAD, STRAIGHT_DEG, Move, read_moves
+from footwise_tools.field.moves import AHEAD_S, SAMPLES_AHEAD, STRAIGHT_DEG, NextMove, read_moves
 from footwise_tools.walks.scores import SETTLING_S, Shares, shares_of
 from footwise_tools.walks.survey.trail import Trail
 from footwise_tools.walks.trace import STEER, Flags, Floats, Trace
@@ -44,7 +44,7 @@ def turn_ahead_deg(trail: Trail, t_s: float, ahead_s: float) -> float:
     """How far the filmer turned in that time. NaN if they halted or climbed."""
     places_m = np.array([trail.position_m(at_s) for at_s in np.linspace(t_s, t_s + ahead_s, SAMPLES_AHEAD)])
     move, turn_deg = read_moves(places_m, trail.velocity_mps(t_s), ahead_s)
-    return math.nan if move in (Move.HALTED, Move.CLIMBED) else float(turn_deg)
+    return math.nan if move in (NextMove.HALTED, NextMove.CLIMBED) else float(turn_deg)
 
 
 def foresee(trails: Sequence[Trail], t_s: Floats) -> Foresight:

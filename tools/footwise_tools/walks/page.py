@@ -6,17 +6,17 @@ from pathlib import Path
 
 from footwise.ownership import PAGE, writing
 from footwise_tools.field.events import HALT
-from footwise_tools.field.moves import Move
+from footwise_tools.field.moves import NextMove
 from footwise_tools.field.private import owner_only
 from footwise_tools.report.events import EventCard
 from footwise_tools.report.page import stream
 from footwise_tools.report.pictures import privacy_words
-from footwise_tools.report.timeline import MOST_WALKS_DRAWN, Chart
+from footwise_tools.report.timeline import MOST_WALKS_DRAWN, TimeChart
 from footwise_tools.walks import review_words
 from footwise_tools.walks.drawn_misses import drawn_miss_cards
-from footwise_tools.walks.evaluation import Findings
+from footwise_tools.walks.evaluation import WalkFindings
 from footwise_tools.walks.review_words import MISSED, ROADWARD, Reviewed
-from footwise_tools.walks.running import Outcome, RunPlan, reviews_of
+from footwise_tools.walks.running import ClipOutcome, RunPlan, reviews_of
 from footwise_tools.walks.scores import labelled
 from footwise_tools.walks.spans import WALKING_LABELS
 from footwise_tools.walks.words import tables
@@ -28,7 +28,7 @@ _LINKED_FROM = 10  # events; fewer are quicker to read through
 @dataclass(frozen=True, slots=True)
 class _ClipView:
     name: str
-    timeline: Chart
+    timeline: TimeChart
     cards: list[EventCard]
 
 
@@ -40,7 +40,7 @@ class _Pointer:
     words: str
 
 
-def write_page(findings: Findings, outcomes: Sequence[Outcome], plan: RunPlan, path: Path) -> None:
+def write_page(findings: WalkFindings, outcomes: Sequence[ClipOutcome], plan: RunPlan, path: Path) -> None:
     reviewed = reviews_of(outcomes)
     longest = sorted(range(len(reviewed)), key=lambda place: -reviewed[place][1].t_s[-1])[:MOST_WALKS_DRAWN]
     clips = [
@@ -77,7 +77,7 @@ def _worst(reviewed: Sequence[Reviewed], clips: Sequence[_ClipView]) -> dict[str
         events = {(event.kind, event.t_s): (event, sequel) for event, sequel in review.followed}
         for number, card in enumerate(view.cards, 1):
             event, sequel = events.get((card.kind, card.t_s), (None, None))
-            went_through = sequel is not None and sequel.move is Move.STRAIGHT
+            went_through = sequel is not None and sequel.move is NextMove.STRAIGHT
             is_needless = card.t_s in walked_on_s if clip.has_table else went_through
             if card.kind in found and (card.kind != "stop" or is_needless):
                 words = f"{view.name}, " * (len(clips) > 1) + card.time

@@ -8,7 +8,7 @@ from footwise.camera import Camera
 from footwise.cues import CueKind
 from footwise.records import Picture, Result
 from footwise_tools.field.events import CueFrame, EventFinder, WalkEvent
-from footwise_tools.field.moves import DeadReckoning, Move, Track, sequels
+from footwise_tools.field.moves import DeadReckoning, NextMove, Track, sequels
 from footwise_tools.overlay import draw_guidance
 from footwise_tools.report.events import PICTURE_ORDER, Sequel
 from footwise_tools.report.pictures import as_jpeg, page_sized, with_people_blurred
@@ -86,7 +86,7 @@ class Reviewer:
         times_s = [event.t_s for event in events]
         surveyed, reckoned = sequels(tracks, times_s), sequels(self._reckoning.tracks(), times_s)
         followed = [
-            (event, Sequel(own, True) if move is Move.UNKNOWN else Sequel(move, False))
+            (event, Sequel(own, True) if move is NextMove.UNKNOWN else Sequel(move, False))
             for event, move, own in zip(events, surveyed, reckoned, strict=True)
         ]
         return Review(followed, tracks, {t_s: jpeg for *_, t_s, jpeg in self._kept}, self._lacks_pictures)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from footwise_tools.field.moves import Move, moves_after
+from footwise_tools.field.moves import NextMove, moves_after
 from footwise_tools.field.words import reason_words
 from footwise_tools.report.events import EventCard, event_card, event_sentences
 from footwise_tools.report.tables import share
-from footwise_tools.report.timeline import BLUE, GREEN, GREY, ORANGE, RED, Chart, Stretches, TimeAxis
+from footwise_tools.report.timeline import BLUE, GREEN, GREY, ORANGE, RED, Stretches, TimeAxis, TimeChart
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.review import Review, hazard_picture_s
 from footwise_tools.walks.scores import SETTLING_S, Shares, Verdict, hazards_of, roadward_deg, shares_of
@@ -29,10 +29,10 @@ _LANES = {
     "Stop": ((STOP,), RED),
 }
 _FILMER_LANES = {
-    "Filmer went straight": (Move.STRAIGHT,),
-    "Filmer turned": (Move.LEFT, Move.RIGHT),
-    "Filmer halted": (Move.HALTED,),
-    "Filmer on steps": (Move.CLIMBED,),
+    "Filmer went straight": (NextMove.STRAIGHT,),
+    "Filmer turned": (NextMove.LEFT, NextMove.RIGHT),
+    "Filmer halted": (NextMove.HALTED,),
+    "Filmer on steps": (NextMove.CLIMBED,),
 }
 
 
@@ -53,7 +53,7 @@ def review_sentences(reviewed: Sequence[Reviewed]) -> Iterator[str]:
     yield from event_sentences(followed, _WHO)
     straight = shares_of(
         [
-            (trace, (moves_after(review.tracks, trace.t_s) == Move.STRAIGHT) & (trace.t_s >= SETTLING_S))
+            (trace, (moves_after(review.tracks, trace.t_s) == NextMove.STRAIGHT) & (trace.t_s >= SETTLING_S))
             for _, trace, review in reviewed
         ]
     )
@@ -89,7 +89,7 @@ def _part(shares: Shares, cue: str) -> str:
     return share(shares.cues.get(cue, 0.0), 1.0)
 
 
-def timeline(clip: Clip, trace: Trace, review: Review, drawn: bool) -> Chart:
+def timeline(clip: Clip, trace: Trace, review: Review, drawn: bool) -> TimeChart:
     lanes = {name: (_stretches(trace, np.isin(trace.cue, cues)), hue) for name, (cues, hue) in _LANES.items()}
     moves = moves_after(review.tracks, trace.t_s)
     truths = {name: np.isin(moves, kinds) for name, kinds in _FILMER_LANES.items()}

@@ -41,7 +41,7 @@ class RunPlan:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class ClipOutcome:
     clip: Clip
     trails: list[Trail]
     traces: dict[Trial, Trace]
@@ -54,7 +54,7 @@ class Outcome:
         return self.named(name)[1]
 
 
-def reviews_of(outcomes: Sequence[Outcome]) -> list[tuple[Clip, Trace, Review]]:
+def reviews_of(outcomes: Sequence[ClipOutcome]) -> list[tuple[Clip, Trace, Review]]:
     return [(one.clip, one.trace(), one.review) for one in outcomes if one.review]
 
 
@@ -66,19 +66,21 @@ def in_parallel(
     return list(progress(parallel(joblib.delayed(work)(task, plan) for task in tasks), title, len(tasks)))
 
 
-def run_clips(clips: Sequence[Clip], plan: RunPlan) -> list[Outcome]:
+def run_clips(clips: Sequence[Clip], plan: RunPlan) -> list[ClipOutcome]:
     load_model(plan.model)  # a bad model is refused before any worker starts
     if len(clips) == 1:
         return [_run_clip(clips[0], plan, counts_frames=not plan.tests)]
     return in_parallel("Clips", _run_clip, clips, plan)
 
 
-def _run_clip(clip: Clip, plan: RunPlan, counts_frames: bool = False) -> Outcome:
+def _run_clip(clip: Clip, plan: RunPlan, counts_frames: bool = False) -> ClipOutcome:
     cv2.setNumThreads(1)
     with open_source(clip.path, with_hfov(plan.settings, clip.hfov_deg).camera) as source:
         true_camera, fps, frame_count = source.camera, source.fps, source.frame_count
+    if frame_count:  # only an estimate, but it finds minutes taken for hours before a long wait
+        _refuse_late_spans(clip, (frame_count - 1) / fps, slack=2.0)
     kinds = [kind for kind in choices.DRAWN if kind in plan.tests]
-    trails = _trails(clip, true_camera, plan) if kinds or choices.HINDSIGHT in plan.tests else []
+    trails = trails_of(clip, true_camera, plan) if kinds or choices.HINDSIGHT in plan.tests else []
     wanted = plan.tests | ({STILL} if plan.tests & HEADS.keys() else set())
     trials = [Trial(AS_FILMED), *(drawn_trials(clip, trails, kinds) if kinds else ())]
     trials += [
@@ -99,17 +101,20 @@ def _run_clip(clip: Clip, plan: RunPlan, counts_frames: bool = False) -> Outcome
         if reviewer and trial.name == AS_FILMED:
             reviewer.add(picture, result, camera)
     traces = {trial: tracer.trace() for trial, tracer in tracers.items()}
-    outcome = Outcome(clip, trails, traces, reviewer.finish() if reviewer else None)
-    end_s = outcome.trace().t_s[-1]
-    if late := [span for span in clip.spans if span.from_s > end_s or span.to_s > end_s + _OVERRUN_S]:
+    _refuse_late_spans(clip, float(traces[trials[0]].t_s[-1]))
+    return ClipOutcome(clip, trails, traces, reviewer.finish() if reviewer else None)
+
+
+def _refuse_late_spans(clip: Clip, end_s: float, slack: float = 1.0) -> None:
+    last_s = end_s * slack
+    if late := [span for span in clip.spans if span.from_s > last_s or span.to_s > last_s + _OVERRUN_S]:
         raise DataError(
             f"{clip.path} lasts {end_s:.1f} s, but its table has a span from {late[0].from_s:g} to "
             f"{late[0].to_s:g}; give seconds from the video's start."
         )
-    return outcome
 
 
-def _trails(clip: Clip, camera: Camera, plan: RunPlan) -> list[Trail]:
+def trails_of(clip: Clip, camera: Camera, plan: RunPlan) -> list[Trail]:
     """They are kept, since they depend on the clip and the survey's own code but not on the aid."""
     code = b"".join(path.read_bytes() for path in sorted(Path(survey.__path__[0]).glob("*.py")))
     version = stamp_of(clip.path), hashlib.sha256(code).hexdigest()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import astuple
 
 from footwise_tools.report.tables import WordTable, share
-from footwise_tools.walks.evaluation import DrawnScores, Findings, NearScores
+from footwise_tools.walks.evaluation import DrawnScores, NearScores, WalkFindings
 from footwise_tools.walks.hindsight import Hindsight
 from footwise_tools.walks.scores import SETTLING_S, Hazards, Scores, Shares
 from footwise_tools.walks.trace import ON_COURSE, STOP
@@ -14,14 +14,14 @@ _NOTHING = "none"
 _MAX_LISTED = 12
 
 
-def summary(findings: Findings) -> str:
+def summary(findings: WalkFindings) -> str:
     words = f"{counted(findings.clip_count, 'clip')}, {length(findings.time_s)}."
     if findings.unsurveyed is not None:
         words += f" The filmer's trail was found in {findings.clip_count - len(findings.unsurveyed)}."
     return words
 
 
-def tables(findings: Findings) -> dict[str, WordTable]:
+def tables(findings: WalkFindings) -> dict[str, WordTable]:
     """By caption."""
     found = dict(_span_tables(findings))
     if (shares := findings.unlabelled).time_s:
@@ -38,7 +38,7 @@ def tables(findings: Findings) -> dict[str, WordTable]:
     return found
 
 
-def lines(findings: Findings) -> Iterator[str]:
+def lines(findings: WalkFindings) -> Iterator[str]:
     """Each row is a sentence that names its own columns, so it can be followed by ear."""
     yield summary(findings)
     found = tables(findings)
@@ -56,7 +56,7 @@ def _cue_name(cue: str) -> str:
     return {ON_COURSE: "on course", "clear": "all clear"}.get(cue, cue)
 
 
-def _span_tables(findings: Findings) -> Iterator[tuple[str, WordTable]]:
+def _span_tables(findings: WalkFindings) -> Iterator[tuple[str, WordTable]]:
     aid = findings.aid
     answers = {
         "The aid": aid,
@@ -138,7 +138,7 @@ def _hindsight_tables(hindsight: Hindsight) -> dict[str, WordTable]:
     }
 
 
-def _gimbal_table(findings: Findings) -> WordTable:
+def _gimbal_table(findings: WalkFindings) -> WordTable:
     def row(name: str, scores: Scores, *errors_deg: float | None) -> list[str]:
         errors = ["" if error_deg is None else _degrees(error_deg) for error_deg in errors_deg]
         return [name, *_headline(scores, findings.aid), *errors]
