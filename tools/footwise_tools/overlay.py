@@ -33,7 +33,7 @@ _CUE_COLOURS = {
 }
 
 
-def draw_result(picture: Picture, result: Result, camera: Camera) -> Picture:
+def draw_result(picture: Picture, result: Result, camera: Camera, with_cue: bool = True) -> Picture:
     """The frame, of any size, with priority in magenta, the path in green, hazards, gaze, aim and cue."""
     scale = LONG_SIDE_PX / max(picture.shape[:2])
     size = (round(picture.shape[1] * scale / 2) * 2, round(picture.shape[0] * scale / 2) * 2)
@@ -42,6 +42,8 @@ def draw_result(picture: Picture, result: Result, camera: Camera) -> Picture:
     if result.gaze is not None:
         cv2.circle(canvas, _pixel(result.gaze, canvas), 12, _BLACK, 5, cv2.LINE_AA)
         cv2.circle(canvas, _pixel(result.gaze, canvas), 12, _CYAN, 2, cv2.LINE_AA)
+    if not with_cue:
+        return canvas
     canvas[:_BANNER_PX] //= 4
     colour = _CUE_COLOURS.get(result.cue.kind, _GREY)
     cv2.putText(

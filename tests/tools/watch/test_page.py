@@ -1,6 +1,7 @@
 """The real server and a real browser. The test plays the aid's two processes, with their own classes."""
 
 import socket
+import sys
 import time
 from dataclasses import replace
 from http.client import HTTPConnection
@@ -107,6 +108,9 @@ def test_by_keyboard_alone_it_shows_the_cue_and_works_the_buttons(served):
         expected = [Action.LOUDER, Action.ASK, Action.LOUDER, Action.QUIETER, Action.TALK]
         aid.run_until(lambda: len(aid.actions) >= len(expected))
         assert aid.actions == expected
+        for name in ("3 Quieter", "2 Louder"):  # a pointer's click is one press
+            page.get_by_role("button", name=name).click()
+        aid.run_until(lambda: aid.actions[len(expected) :] == [Action.QUIETER, Action.LOUDER])
 
         assert audit(page) == []
         page.set_viewport_size({"width": 320, "height": 600})
@@ -123,8 +127,10 @@ def test_every_action_has_words():
     assert ACTION_WORDS.keys() == set(Action)
 
 
-def test_a_port_in_use_and_a_missing_file_each_get_one_line(footwise, tmp_path):
+def test_a_port_in_use_a_missing_file_and_a_missing_extra_each_get_one_line(footwise, tmp_path, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = footwise("run", "usb", "--watch", "--port", taken.getsockname()[1])
     assert result.stderr.endswith("is in use; give another with --port.\n")
     assert "does not exist" in footwise("run", tmp_path / "absent.mp4", "--watch").stderr
+    monkeypatch.setitem(sys.modules, "aiohttp", None)
+    assert footwise("run", "usb", "--watch").stderr.endswith('pip install ".[watch]"\n')

@@ -10,6 +10,8 @@ from footwise_tools.report.events import event_sentences
 from footwise_tools.report.log_events import WHO, followed_events
 from footwise_tools.wording import counted, length
 
+_LONG_START_S = 10.0
+
 
 def overview(summaries: Sequence[WalkSummary]) -> Iterator[str]:
     whole_s = sum(summary.walk.duration_s for summary in summaries)
@@ -27,6 +29,8 @@ def overview(summaries: Sequence[WalkSummary]) -> Iterator[str]:
     if doubts := tables.reasons(spells, "unsure").rows:
         doubt += f". Its main reason was: {doubts[0][0]}"
     yield f"The aid was guiding for {share('guiding')} of the time, and was {doubt}."
+    if max(seconds["starting"] for seconds in by_state) > _LONG_START_S:
+        yield f"For {share('starting')} of the time it was still starting, which takes a few steps."
     stopped_s = sum(spell.duration_s for spell in spells if spell.first.cue == "stop")
     yield f"The wearer was under a stop for {tables.share(stopped_s, whole_s)} of the time."
     if share(NO_FRAMES) != "0%":

@@ -47,11 +47,8 @@ class ClipOutcome:
     traces: dict[Trial, Trace]
     review: Review | None = None
 
-    def named(self, name: str) -> tuple[Trial, Trace]:
-        return next((trial, trace) for trial, trace in self.traces.items() if trial.name == name)
-
     def trace(self, name: str = AS_FILMED) -> Trace:
-        return self.named(name)[1]
+        return next(trace for trial, trace in self.traces.items() if trial.name == name)
 
 
 def reviews_of(outcomes: Sequence[ClipOutcome]) -> list[tuple[Clip, Trace, Review]]:

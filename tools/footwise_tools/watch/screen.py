@@ -68,7 +68,7 @@ class Screen:
 
 
 def _overlay_uri(jpeg: bytes, result: Result, camera: Camera) -> str:
-    overlay = draw_result(decode_jpeg(jpeg), result, camera)
+    overlay = draw_result(decode_jpeg(jpeg), result, camera, with_cue=False)  # the page knows if it is heard
     encoded = cv2.imencode(".jpg", overlay, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1]
     return image_uri(encoded.tobytes(), "image/jpeg")
 
