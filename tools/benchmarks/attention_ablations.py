@@ -47,7 +47,7 @@ RULES = (
 
 
 @dataclass
-class Tally:
+class Mentions:
     apt: list[bool] = field(default_factory=list)  # for each mention
     told: list[bool] = field(default_factory=list)  # for each span, by a mention or a warning
 
@@ -94,7 +94,7 @@ def is_about(span: Span, t_s: float) -> bool:
 @click.command(help=__doc__)
 @click.argument("videos", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 def main(videos: tuple[Path, ...]) -> None:
-    model, tallies = load_model(), {rule: Tally() for rule in RULES}
+    model, tallies = load_model(), {rule: Mentions() for rule in RULES}
     by_chance, minutes = [], 0.0
     for clip in find_clips(videos):
         with open_source(clip.path) as source:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from footwise.attention.interest import priority_weight
-from footwise.attention.sentence import Ahead, Sighting, Surface
+from footwise.attention.sentence import Ahead, NearGround, Sighting
 from footwise.attention.terrain import ROUGH, difficulty_ahead
 from footwise.camera import Camera
 from footwise.cues import FALLS, Reason
@@ -36,9 +36,9 @@ _ASIDE_M, _USUAL_ASIDE_M = {Reason.PERSON: 2.5, Reason.DROP: 2.0, Reason.HEAD_HE
 _ROADSIDE_M, _ROADSIDE_SHARE = (0.8, 5.0), 0.1
 _SAME_THING_M = 1.0
 _OTHER_SURFACES = {
-    SceneClass.ROAD: (Surface.ROAD, Reason.ROAD),
-    SceneClass.STAIRS: (Surface.STAIRS, Reason.STAIRS),
-    SceneClass.SOFT_GROUND: (Surface.SOFT_GROUND, Reason.PATH_ENDS),
+    SceneClass.ROAD: (NearGround.ROAD, Reason.ROAD),
+    SceneClass.STAIRS: (NearGround.STAIRS, Reason.STAIRS),
+    SceneClass.SOFT_GROUND: (NearGround.SOFT_GROUND, Reason.PATH_ENDS),
 }
 # What a cane would miss, or could cause a fall, is said first.
 _WEIGHTS = {
@@ -133,7 +133,7 @@ def look_ahead(
         hit = corridor.hit if corridor.hit and corridor.hit.reason in FALLS else corridor.sure_hit
         found += [_Found(hit.reason, hit.x_m, hit.z_m)] if hit else []
     if glimpse is None:
-        return Ahead(Surface.UNSEEN, things=_ranked(found, pose, half_width_m, None))
+        return Ahead(NearGround.UNSEEN, things=_ranked(found, pose, half_width_m, None))
 
     fan = _Fan(glimpse)
     right_m, ahead_m = pose.relative_m(pose.yaw_deg, fan.x_m, fan.z_m)
@@ -149,7 +149,7 @@ def look_ahead(
     if corridor is not None:
         free_m = min(free_m, corridor.proven_m)
         if corridor.is_on_road and free_m:  # the road may lie under the view, with its far side in it
-            surface, free_m = Surface.PATH_OR_ROAD, 0.0
+            surface, free_m = NearGround.PATH_OR_ROAD, 0.0
 
     road = fan.is_open & (fan.classes[SceneClass.ROAD] > _IS)
     beside = [
@@ -164,13 +164,13 @@ def look_ahead(
     return Ahead(surface, free_m, is_level, _ranked(found, pose, half_width_m, glimpse), (left, right))
 
 
-def _lane(fan: _Fan, in_lane: Mask, glimpse: Glimpse) -> tuple[Surface, float, Reason | None]:
+def _lane(fan: _Fan, in_lane: Mask, glimpse: Glimpse) -> tuple[NearGround, float, Reason | None]:
     """The nearest surface in view straight ahead, how far it runs on, and the surface that then ends it."""
     cells = in_lane & fan.is_open
     counts = cells.sum(axis=0)
     steps = counts.nonzero()[0]
     if len(steps) < _SURFACE_STEPS // 2 or glimpse.scene.problem is not None:
-        return Surface.UNKNOWN, 0.0, None
+        return NearGround.UNKNOWN, 0.0, None
     ground = (fan.classes[: SceneClass.PERSON] * cells).sum(axis=1)[:, steps]
     shares = ground / np.maximum(ground.sum(axis=0), 1e-6)
     nearest = shares[:, :_SURFACE_STEPS].mean(axis=1)
@@ -179,11 +179,11 @@ def _lane(fan: _Fan, in_lane: Mask, glimpse: Glimpse) -> tuple[Surface, float, R
             return surface, 0.0, None
     if nearest[SceneClass.FOOTWAY] < 1 - _MAY_BE:
         is_road = nearest[SceneClass.FOOTWAY] + nearest[SceneClass.ROAD] > 1 - _MAY_BE / 2
-        return Surface.PATH_OR_ROAD if is_road else Surface.UNKNOWN, 0.0, None
+        return NearGround.PATH_OR_ROAD if is_road else NearGround.UNKNOWN, 0.0, None
 
     pose = glimpse.pose
     difficulty = difficulty_ahead(glimpse.picture, glimpse.scene, pose, glimpse.camera, pose.yaw_deg)
-    surface = Surface.ROUGH_PATH if difficulty is not None and difficulty > ROUGH else Surface.PATH
+    surface = NearGround.ROUGH_PATH if difficulty is not None and difficulty > ROUGH else NearGround.PATH
     is_other = (
         np.minimum(1 - shares[SceneClass.FOOTWAY], 1 - _mean_onward(shares)[SceneClass.FOOTWAY]) > _MAY_BE
     )

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from footwise.attention.ahead import Glimpse, look_ahead
-from footwise.attention.sentence import Ahead, Surface, sentence
+from footwise.attention.sentence import Ahead, NearGround, sentence
 from footwise.camera import Camera
 from footwise.cues import Mode, Reason
 from footwise.guidance.corridor import Corridor
@@ -40,7 +40,7 @@ def answer_for_photo(picture: Picture, scene: Scene, camera: Camera, wearer: Wea
     """The horizon gives the camera's pitch and roll. Without one, it is taken to point as on the wearable."""
     grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8)
     if PictureMonitor(camera).check(grey, scene.t_s).problem is not None:
-        return sentence(Ahead(Surface.UNSEEN))
+        return sentence(Ahead(NearGround.UNSEEN))
     pitch_deg, roll_deg = wearer.camera_pitch_deg, 0.0
     if scene.horizon is not None:
         right, down, ahead = down_from_horizon(scene.horizon, camera).tolist()

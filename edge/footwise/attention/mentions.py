@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from footwise.attention.interest import Interest
 from footwise.attention.news import SAME_THING_M, Thing, Told
-from footwise.attention.terrain import Terrain
+from footwise.attention.terrain import TerrainWatch
 from footwise.cues import CueKind, Mode, Reason, Talk
 from footwise.guidance.arbiter import Call
 from footwise.guidance.corridor import SOLIDS
@@ -62,7 +62,7 @@ class Budget:
 
 class Attention:
     def __init__(self, half_width_m: float) -> None:
-        self.interest, self.terrain = Interest(), Terrain()
+        self.interest, self.terrain = Interest(), TerrainWatch()
         self._half_width_m = half_width_m
         self._on_road_m = -math.inf  # how far the walk had gone when the wearer last knew of being on a road
         self._warned, self._mentioned = Told(), Told()

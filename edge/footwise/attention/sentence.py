@@ -20,7 +20,7 @@ _NAMES = {
 _ROADSIDES = {(True, False): "on the left", (False, True): "on the right", (True, True): "on both sides"}
 
 
-class Surface(str, Enum):
+class NearGround(str, Enum):
     """The nearest ground in view. The network does not tell a pavement from a floor, a square or a trail."""
 
     PATH = "Path"
@@ -43,7 +43,7 @@ class Sighting:
 
 @dataclass(frozen=True, slots=True)
 class Ahead:
-    surface: Surface
+    surface: NearGround
     free_m: float = 0.0  # always 0 over anything that may be a road
     is_level: bool = False  # whether parallax has ruled out a step that far
     things: tuple[Sighting, ...] = ()  # most important first
@@ -51,9 +51,9 @@ class Ahead:
 
 
 _KIND_OF_SURFACE = {
-    Surface.ROAD: Reason.ROAD,
-    Surface.PATH_OR_ROAD: Reason.ROAD,
-    Surface.STAIRS: Reason.STAIRS,
+    NearGround.ROAD: Reason.ROAD,
+    NearGround.PATH_OR_ROAD: Reason.ROAD,
+    NearGround.STAIRS: Reason.STAIRS,
 }
 
 

@@ -69,7 +69,7 @@ def difficulty_ahead(
     return math.log(roughness(np.minimum(high_pass, 2 * high_pass[len(high_pass) // 2])) + 1e-12)
 
 
-class Terrain:
+class TerrainWatch:
     """Follows the difficulty of the ground that the wearer is about to walk on."""
 
     def __init__(self) -> None:

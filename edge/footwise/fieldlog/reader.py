@@ -12,7 +12,7 @@ from mcap.records import Message
 from footwise.errors import LogError
 from footwise.fieldlog.folder import SEGMENT_NAME, WALK_NAME, segments_in
 from footwise.fieldlog.loss import Loss
-from footwise.fieldlog.schema import CHANNEL_IDS, CoreStart, Photo, Record, Walk
+from footwise.fieldlog.schema import CHANNEL_IDS, CoreStart, Photo, Record, WalkStart
 from footwise.fieldlog.segment import find_chunks, is_whole, load_segment, messages_in
 
 _DEEPEST_FOLDER = 3  # room for participant/day/walk, without searching a whole disk
@@ -34,7 +34,7 @@ class WalkReader:
         """Of the chunks that `records` passed by."""
 
     def records(self, photos: bool = False) -> Iterator[Record]:
-        """In the order written. Walk, CoreStart and TrialStart come many times."""
+        """In the order written. WalkStart, CoreStart and TrialStart come many times."""
         self.loss, self.photo_spans = Loss(), []
         for message in self._messages(photos):
             record = _decode(message)
@@ -68,8 +68,8 @@ class WalkReader:
                         if isinstance(photo, Photo) and start_s <= photo.t_s <= end_s
                     )
 
-    def find_header(self) -> Walk | None:
-        return next((record for record in self._ahead() if isinstance(record, Walk)), None)
+    def find_header(self) -> WalkStart | None:
+        return next((record for record in self._ahead() if isinstance(record, WalkStart)), None)
 
     def find_start_s(self) -> float:
         """`start_s`, without reading the whole walk."""

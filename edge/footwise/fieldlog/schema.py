@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 CUED, SILENT = "cued", "silent"
 
 
-class Walk(Struct, kw_only=True):
+class WalkStart(Struct, kw_only=True):
     """Repeated through the log, so that no one loss takes it."""
 
     t_s: float
@@ -35,7 +35,7 @@ class Lens(Struct):
 
 
 class CoreStart(Struct, kw_only=True):
-    """What a core was made from; each restart of vision makes another. Repeated like Walk."""
+    """What a core was made from; each restart of vision makes another. Repeated like WalkStart."""
 
     t_s: float
     core: int
@@ -162,7 +162,7 @@ class Said(Struct):
 
 
 class TrialStart(Struct, kw_only=True):
-    """`t_s` is the sync beep. Repeated like Walk."""
+    """`t_s` is the sync beep. Repeated like WalkStart."""
 
     t_s: float
     first_block_s: float
@@ -185,11 +185,21 @@ class End(Struct):
 
 Event = Fault | Mark | Health | Timing | Control | Said
 Record = (
-    Walk | CoreStart | Step | Maps | Photo | CueChange | StateChange | Event | TrialStart | TrialEnd | End
+    WalkStart
+    | CoreStart
+    | Step
+    | Maps
+    | Photo
+    | CueChange
+    | StateChange
+    | Event
+    | TrialStart
+    | TrialEnd
+    | End
 )
 
 TOPICS: dict[type[Record], str] = {
-    Walk: "/walk",
+    WalkStart: "/walk",
     CoreStart: "/core",
     Step: "/step",
     Maps: "/maps",
@@ -206,5 +216,7 @@ TOPICS: dict[type[Record], str] = {
     TrialEnd: "/trial/end",
     End: "/end",
 }
+SCHEMA_NAMES: dict[type[Record], str] = {Photo: "foxglove.CompressedImage", WalkStart: "footwise.v1.Walk"}
+"""Where a stored schema is not named after its class."""
 CHANNEL_IDS = {kind: number for number, kind in enumerate(TOPICS, start=1)}
 """Fixed, so that a chunk can be read when the one that declared the channels is lost."""

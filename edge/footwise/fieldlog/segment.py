@@ -20,7 +20,7 @@ from mcap.writer import MCAP0_MAGIC, Writer
 from zstandard import FRAME_HEADER, ZstdError
 
 from footwise.errors import LogError
-from footwise.fieldlog.schema import CHANNEL_IDS, FORMAT_VERSION, TOPICS, Photo
+from footwise.fieldlog.schema import CHANNEL_IDS, FORMAT_VERSION, SCHEMA_NAMES, TOPICS, Photo
 
 LARGEST_SEGMENT_BYTES = 256_000_000
 _WRITER_NAME = re.compile(rb"footwise log format (\d+)")
@@ -37,7 +37,7 @@ _VIEWERS_KEYS = ["title", "description", "type", "contentEncoding"]
 def _schemas() -> list[tuple[str, str, bytes]]:
     schemas = []
     for kind, topic in TOPICS.items():
-        name = "foxglove.CompressedImage" if kind is Photo else f"footwise.v{FORMAT_VERSION}.{kind.__name__}"
+        name = SCHEMA_NAMES.get(kind, f"footwise.v{FORMAT_VERSION}.{kind.__name__}")
         schema = msgspec.json.schema(kind)
         schemas.append((topic, name, msgspec.json.encode(_for_viewers(schema, schema["$defs"]))))
     return schemas

@@ -26,7 +26,7 @@ from footwise.fieldlog.folder import (
     set_flag,
 )
 from footwise.fieldlog.journal import Item, Journal
-from footwise.fieldlog.schema import CHANNEL_IDS, CoreStart, End, Mark, Photo, Record, TrialStart, Walk
+from footwise.fieldlog.schema import CHANNEL_IDS, CoreStart, End, Mark, Photo, Record, TrialStart, WalkStart
 from footwise.fieldlog.segment import start_segment, write_chunk
 from footwise.settings import Settings
 
@@ -99,15 +99,15 @@ class WalkWriter:
     def _note(self, records: list[Record]) -> None:
         if not self._context:
             self._now_s = min(record.t_s for record in records)
-            self._context[Walk] = self._describe_walk()
+            self._context[WalkStart] = self._describe_walk()
         for record in records:
             if record.t_s > self._now_s:
                 self._now_s = record.t_s
             if type(record) in _CONTEXT:
                 self._context[type(record)] = record
 
-    def _describe_walk(self) -> Walk:
-        return Walk(
+    def _describe_walk(self) -> WalkStart:
+        return WalkStart(
             t_s=self._now_s,
             version=version("footwise"),
             source=self._source,

@@ -17,15 +17,15 @@ class ButtonSettings(Section, frozen=True):
     driver: Literal["none", "gpio", "jetson"] = "none"
     """With "gpio", pins are GPIO numbers. With "jetson", header pins, each with a 1 kΩ pull-up."""
     crossing: Pin | None = None
-    """Press for crossing mode; hold for look mode."""
+    """Press for crossing mode, or twice for hazards only; hold for look mode."""
     louder: Pin | None = None
     """Press for louder; hold for the mounting check."""
     quieter: Pin | None = None
     """Press for quieter; hold to mute."""
     mark: Pin | None = None
-    """Press to mark this moment in the log; hold for the tutorial."""
+    """Press to mark this moment in the log, or twice for fewer or more notices; hold for the tutorial."""
     status: Pin | None = None
-    """Press for the spoken status; hold for three seconds and let go to shut down."""
+    """Press for the status and to quiet a stop, or twice for what is ahead; hold 3 s to shut down."""
 
     @property
     def pins(self) -> dict[str, int]:

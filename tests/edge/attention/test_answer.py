@@ -7,7 +7,7 @@ import pytest
 from footwise import Camera, Core, Frame
 from footwise.attention.ahead import Glimpse
 from footwise.attention.answer import answer, answer_for_photo
-from footwise.attention.terrain import Terrain
+from footwise.attention.terrain import TerrainWatch
 from footwise.cues import Mode, Reason
 from footwise.guidance.corridor import Corridor
 from footwise.mapping.grid import Mark
@@ -123,7 +123,7 @@ def test_ground_that_the_map_does_not_know_is_not_clear():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_no_pose_camera_or_scene_breaks_the_answer_or_the_terrain(seed):
-    rng, terrain = np.random.default_rng(seed), Terrain()
+    rng, terrain = np.random.default_rng(seed), TerrainWatch()
     for step in range(40):
         size_px = [(320, 240), (368, 208), (208, 368), (784, 96), (96, 784)][rng.integers(5)]
         camera = Camera.from_hfov(*size_px, rng.choice([1.5, 20, 66, 66, 110, 160]))

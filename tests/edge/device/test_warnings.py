@@ -12,7 +12,7 @@ from footwise.device.processes import doubt
 from footwise.device.processes.gate import LATE_S, Gate
 from footwise.device.processes.messages import Orders
 from footwise.device.processes.shared import SharedState
-from footwise.device.sensors.health import Health
+from footwise.device.sensors.health import HealthWatch
 from footwise.device.sensors.power import Power
 from footwise.output.patterns import vibrating_s
 from footwise.output.pulses import Pulser
@@ -160,7 +160,7 @@ def test_after_a_fault_a_stop_comes_at_once_and_its_free_side_only_with_the_stee
 
 
 def warnings(readings):
-    health = Health()
+    health = HealthWatch()
     return [words for index, power in enumerate(readings) for words in health.warnings(power, 2.0 * index)]
 
 

@@ -8,7 +8,7 @@ from mcap.records import Message
 
 from footwise.errors import LogError
 from footwise.fieldlog.reader import find_walks
-from footwise.fieldlog.schema import CoreStart, Step, Walk
+from footwise.fieldlog.schema import CoreStart, Step, WalkStart
 from footwise.fieldlog.segment import find_chunks, messages_in, start_segment, write_chunk
 from footwise_tools.field.upkeep import repair
 from tests.edge.fieldlog.made_up import read_walk, write_walk
@@ -84,7 +84,7 @@ def test_losing_the_head_of_a_file_keeps_the_settings_and_names_the_gap(whole, t
     lost_bytes = chunks[4][0].start
     (tmp_path / "0.mcap").write_bytes(bytes(lost_bytes) + data[lost_bytes:])
     walk, records = read_walk(tmp_path)
-    assert {Walk, CoreStart} <= set(map(type, records))
+    assert {WalkStart, CoreStart} <= set(map(type, records))
     assert (walk.start_s, walk.loss.gaps, walk.loss.picture_count) == (0, [(None, 2.5)], 5)
 
 

@@ -12,7 +12,17 @@ from mcap.reader import make_reader
 from footwise.errors import LogError
 from footwise.fieldlog.file_log import FileLog
 from footwise.fieldlog.folder import walks_in
-from footwise.fieldlog.schema import TOPICS, CoreStart, CueChange, Maps, Mark, Photo, StateChange, Step, Walk
+from footwise.fieldlog.schema import (
+    TOPICS,
+    CoreStart,
+    CueChange,
+    Maps,
+    Mark,
+    Photo,
+    StateChange,
+    Step,
+    WalkStart,
+)
 from footwise.records import Frame
 from tests.edge.fieldlog.made_up import CAMERA, PICTURE, read_walk, result_at, settings_with, write_walk
 
@@ -34,8 +44,8 @@ def test_a_walk_holds_every_frame_with_its_changes_settings_and_model(tmp_path):
     assert [(cue.t_s, cue.cue_deg) for cue in of(CueChange) if cue.cue == "steer"] == [(2, -20)]
     assert len(of(Maps)) == 20
     assert of(CoreStart)[0].model_sha256 == "ab" * 32
-    assert of(Walk)[0].settings["wearer"]["camera_height_m"] == 1.6
-    assert of(Walk)[0].source == "walk.mp4"
+    assert of(WalkStart)[0].settings["wearer"]["camera_height_m"] == 1.6
+    assert of(WalkStart)[0].source == "walk.mp4"
 
 
 def test_a_step_holds_every_input_of_the_core():
@@ -59,6 +69,7 @@ def test_the_stock_reader_opens_each_minute_alone(tmp_path):
         names = {channel.topic: schema.name for schema, channel, _ in messages}
         assert {"/walk", "/core", "/step"} <= set(names)
         assert (names["/step"], names["/photo"]) == ("footwise.v1.Step", "foxglove.CompressedImage")
+        assert names["/walk"] == "footwise.v1.Walk"
         for schema, _, message in messages:
             assert set(json.loads(message.data)) <= set(json.loads(schema.data)["properties"])
 

@@ -9,7 +9,7 @@ from footwise_tools.field.replay import Replayed
 from footwise_tools.field.words import cue_words, given_words
 from footwise_tools.wording import clock, counted
 
-_given = attrgetter("state", "cue", "reason", "cue_deg", "hazard_deg", "urgency", "steer_deg")
+_given = attrgetter("state", "cue", "reason", "cue_deg", "hazard_deg", "quiet", "urgency", "steer_deg")
 
 
 @dataclass(slots=True)

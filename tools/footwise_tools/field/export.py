@@ -47,7 +47,7 @@ def export_tables(
     texts_of, numbers_of = attrgetter(*_TEXT_FIELDS), attrgetter(*_NUMBER_FIELDS)
     with (
         saving.writing_table(
-            paths[0], ("walk", "t_s", *_TEXT_FIELDS, *_NUMBER_FIELDS, *_PARTS)
+            paths[0], ("walk", "t_s", *_TEXT_FIELDS, *_NUMBER_FIELDS, *_PARTS, "talk", "quiet")
         ) as write_frame,
         saving.writing_table(paths[1], ("walk", "t_s", "event", "name", "value", "detail")) as write_event,
         saving.writing_table(paths[2], ("walk", "t_s", *_HEALTH_FIELDS)) as write_health,
@@ -60,7 +60,10 @@ def export_tables(
                 if isinstance(record, schema.Step):
                     gaze, aim = record.gaze or (None, None), record.aim or (None, None)
                     parts = (*gaze, *aim, *(record.gyro_dps or (None, None, None)))
-                    write_frame((name, t_s, *map(as_text, texts_of(record)), *numbers_of(record), *parts))
+                    chosen = as_text(record.talk), record.quiet
+                    write_frame(
+                        (name, t_s, *map(as_text, texts_of(record)), *numbers_of(record), *parts, *chosen)
+                    )
                 elif isinstance(record, schema.Health):
                     write_health((name, t_s, *attrgetter(*_HEALTH_FIELDS)(record)))
                 elif cells := _event_cells(record):
@@ -97,7 +100,7 @@ def export_pictures(walks: list[WalkReader], out: Path, every_s: float) -> int:
 
 def _event_cells(record: schema.Record) -> tuple[Cell, ...]:
     match record:
-        case schema.Walk():
+        case schema.WalkStart():
             return "start", record.source, record.version, record.clock_utc
         case schema.CoreStart():
             return "core", record.model_name, record.core, record.model_sha256

@@ -29,7 +29,16 @@ _KINDS = {kind.value: kind for kind in CueKind}
 
 def logged_cue(step: Step) -> Cue:
     kind, reason = _KINDS.get(step.cue, CueKind.NEUTRAL), _REASONS.get(step.reason or "")
-    return Cue(kind, step.t_s, step.cue_serial, step.cue_deg, step.urgency or 0.0, reason, step.hazard_deg)
+    return Cue(
+        kind,
+        step.t_s,
+        step.cue_serial,
+        step.cue_deg,
+        step.urgency or 0.0,
+        reason,
+        step.hazard_deg,
+        step.quiet,
+    )
 
 
 @contextmanager

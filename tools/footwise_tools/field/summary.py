@@ -17,7 +17,7 @@ from footwise.fieldlog.schema import (
     Timing,
     TrialEnd,
     TrialStart,
-    Walk,
+    WalkStart,
 )
 from footwise.settings.log import LogSettings
 from footwise_tools.field.events import CueFrame, EventFinder
@@ -61,7 +61,7 @@ class Series:
 class WalkSummary:
     def __init__(self, walk: WalkReader) -> None:
         self.walk = walk
-        self.header: Walk | None = None
+        self.header: WalkStart | None = None
         self.cores: dict[int, CoreStart] = {}
         self.spells: list[Spell] = []
         self.marks: list[MarkedMoment] = []
@@ -119,7 +119,7 @@ class WalkSummary:
                     self._add_step(record)
                 case Maps():
                     self._recent_maps.append(record)
-                case Walk():
+                case WalkStart():
                     self.header = record
                 case CoreStart():
                     self.cores[record.core] = record

@@ -7,7 +7,7 @@ from pathlib import Path
 from footwise.errors import LogError
 from footwise.fieldlog.folder import DAMAGED_SUFFIX, MARKED_SUFFIX, UNCOLLECTED, in_use, segments_in
 from footwise.fieldlog.reader import WalkReader
-from footwise.fieldlog.schema import TrialStart, Walk
+from footwise.fieldlog.schema import TrialStart, WalkStart
 from footwise.fieldlog.segment import (
     find_chunks,
     is_whole,
@@ -28,7 +28,7 @@ def describe(walk: WalkReader) -> str:
     for segment in reversed(walk.segments):
         last = WalkReader(walk.path, [segment])
         for record in last.records():
-            header = record if isinstance(record, Walk) else header
+            header = record if isinstance(record, WalkStart) else header
             trial = record if isinstance(record, TrialStart) else trial
         if header is not None:
             break

@@ -10,7 +10,7 @@ from footwise.settings.device import ButtonSettings
 REOPEN_S = 2.0
 
 
-class Panel:
+class ButtonPanel:
     def __init__(self, settings: ButtonSettings) -> None:
         self.problem = ""
         self._settings = settings

@@ -12,7 +12,7 @@ from footwise.cues import Mode, Talk
 from footwise.device.controls.actions import MODE_WORDS, TALK_WORDS, Controls
 from footwise.device.controls.buttons import Action, Held
 from footwise.device.controls.choices import ChoiceStore
-from footwise.device.controls.panel import Panel
+from footwise.device.controls.panel import ButtonPanel
 from footwise.device.faults import ALERTS, Fault, Part
 from footwise.device.folders import state_folder
 from footwise.device.model_choice import FALLBACK, ModelChoice
@@ -22,7 +22,7 @@ from footwise.device.processes.outputs import Outputs
 from footwise.device.processes.sight import Sight
 from footwise.device.processes.systemd import Systemd
 from footwise.device.processes.watcher import WATCHED_WORDS, WatchEnds, Watcher
-from footwise.device.sensors.health import Health, PowerReader
+from footwise.device.sensors.health import HealthWatch, PowerReader
 from footwise.fieldlog import schema
 from footwise.fieldlog.recorder import Notice, Recorder
 from footwise.output.signals import Signal
@@ -47,10 +47,10 @@ class Supervisor:
         settings, self._assignment, self._recorder = assignment.settings, assignment, recorder
         self._watcher = Watcher(watch.control) if watch else None
         self._systemd, self._doubt = Systemd(), Doubt()
-        self._health = Health(has_gauge=settings.device.power.gauge == "x120x")
+        self._health = HealthWatch(has_gauge=settings.device.power.gauge == "x120x")
         store = opened.enter_context(closing(ChoiceStore(state_folder(settings.device))))
         self._power = opened.enter_context(closing(PowerReader(settings.device.power)))
-        self._panel = opened.enter_context(closing(Panel(settings.device.buttons)))
+        self._panel = opened.enter_context(closing(ButtonPanel(settings.device.buttons)))
         self.outputs = Outputs(settings, self._log)
         self.sight = Sight(
             self._vision_assignment,

@@ -39,7 +39,7 @@ class PowerReader:
             self._closing.wait(READ_S)
 
 
-class Health:
+class HealthWatch:
     def __init__(self, has_gauge: bool = False) -> None:
         self.power = Power()
         self._has_gauge, self._unread = has_gauge, 0

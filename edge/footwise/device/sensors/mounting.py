@@ -17,7 +17,7 @@ INSTRUCTION = "Mounting check. Walk straight on over level ground, with your hea
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class MountingVerdict:
     words: str
     good_pitch_deg: float | None = None
 
@@ -34,10 +34,12 @@ class MountingWatch:
         self._samples_deg.clear()
         self._check_ends_s = now_s + CHECK_LIMIT_S
 
-    def add(self, walking_pitch_deg: float | None, vfov_deg: float, now_s: float) -> Verdict | None:
+    def add(self, walking_pitch_deg: float | None, vfov_deg: float, now_s: float) -> MountingVerdict | None:
         if self._check_ends_s is not None and now_s > self._check_ends_s:
             self._check_ends_s = None
-            return Verdict("The mounting check could not see the ground move. Try again on a well-lit path.")
+            return MountingVerdict(
+                "The mounting check could not see the ground move. Try again on a well-lit path."
+            )
         if walking_pitch_deg is None or now_s - self._sampled_s < SAMPLE_S:
             return None
         self._sampled_s = now_s
@@ -46,23 +48,25 @@ class MountingWatch:
             return self._slip() if len(self._samples_deg) == SLIP_SAMPLES else None
         return self._judge(vfov_deg) if len(self._samples_deg) == CHECK_SAMPLES else None
 
-    def _judge(self, vfov_deg: float) -> Verdict:
+    def _judge(self, vfov_deg: float) -> MountingVerdict:
         self._check_ends_s = None
         pitch_deg = median(self._samples_deg)
         steepest_deg = max(-vfov_deg / 2, -70.0)  # any lower loses the horizon, and all at head height
         reading = f"The camera points {abs(pitch_deg):.0f} degrees {'down' if pitch_deg < 0 else 'up'}."
         if steepest_deg <= pitch_deg <= SHALLOWEST_DEG:
             self._pitch_deg, self._slipped = pitch_deg, False
-            return Verdict(f"{reading} That is good, and it is saved.", pitch_deg)
+            return MountingVerdict(f"{reading} That is good, and it is saved.", pitch_deg)
         turn_deg = (steepest_deg + SHALLOWEST_DEG) / 2 - pitch_deg
         way = "down" if turn_deg < 0 else "up"
-        return Verdict(f"{reading} Tilt it {way} by {abs(turn_deg):.0f} degrees, and check again.")
+        return MountingVerdict(f"{reading} Tilt it {way} by {abs(turn_deg):.0f} degrees, and check again.")
 
-    def _slip(self) -> Verdict | None:
+    def _slip(self) -> MountingVerdict | None:
         moved_deg = median(self._samples_deg) - self._pitch_deg
         was_slipped = self._slipped
         self._slipped = abs(moved_deg) > (SLIP_DEG / 2 if was_slipped else SLIP_DEG)
         if was_slipped or not self._slipped:
             return None
         way = "down" if moved_deg < 0 else "up"
-        return Verdict(f"The camera may have slipped {way}. Straighten it, or run the mounting check.")
+        return MountingVerdict(
+            f"The camera may have slipped {way}. Straighten it, or run the mounting check."
+        )

@@ -1,7 +1,7 @@
 import pytest
 
 from footwise.device.controls.buttons import DOUBLE_PRESS, PRESS_AND_HOLD, Action, Buttons, Gestures, Held
-from footwise.device.controls.panel import Panel
+from footwise.device.controls.panel import ButtonPanel
 from footwise.settings.device import ButtonSettings
 
 
@@ -61,7 +61,7 @@ def test_a_button_that_sticks_never_acts_even_when_it_comes_free(button):
 
 def test_a_jetson_button_that_latches_is_named_and_the_others_still_work(jetson):
     jetson.latches = {31}
-    panel, actions = Panel(ButtonSettings(driver="jetson", mark=29, status=31)), []
+    panel, actions = ButtonPanel(ButtonSettings(driver="jetson", mark=29, status=31)), []
     for step in range(300):
         jetson.grounded = {10: {31}, 250: {29}}.get(step, set())
         actions += panel.actions(step / 25)
@@ -71,7 +71,7 @@ def test_a_jetson_button_that_latches_is_named_and_the_others_still_work(jetson)
 
 
 def test_a_bouncing_contact_is_one_press(pi):
-    panel, actions = Panel(ButtonSettings(driver="gpio", mark=25)), []
+    panel, actions = ButtonPanel(ButtonSettings(driver="gpio", mark=25)), []
     for ms in range(800):
         actions += panel.actions(ms / 1000)
         bounces = 95 <= ms < 110 or 195 <= ms < 210
@@ -80,7 +80,7 @@ def test_a_bouncing_contact_is_one_press(pi):
 
 
 def test_buttons_that_cannot_be_opened_are_a_problem_and_not_a_crash(pi):
-    panel = Panel(ButtonSettings(driver="gpio", mark=39))
+    panel = ButtonPanel(ButtonSettings(driver="gpio", mark=39))
     assert panel.actions(0) == []
     assert "check their pins" in panel.problem
 
