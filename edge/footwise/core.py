@@ -130,7 +130,7 @@ class Core:
         scene, pose = self._scene, self._scene_pose
         glimpse = Glimpse(frame.picture, scene, pose, self.camera) if scene and pose else None
         corridor = self._guide.corridor_along(self._mapper, walk, walk.pose.yaw_deg)
-        return answer(glimpse, problem, walk.pose, self._half_width_m, frame.mode, corridor, self._hazards)
+        return answer(glimpse, problem, walk, self._half_width_m, frame.mode, corridor, self._hazards)
 
     def _follow(self, motion: Motion) -> Walk:
         last = self._walk or Walk(motion.t_s, motion.pose, motion.pose.yaw_deg)

@@ -14,7 +14,8 @@ from footwise.camera import Camera
 from footwise.cues import FALLS, Reason
 from footwise.guidance.corridor import SOLIDS, Corridor
 from footwise.mapping.grid import Grid, Mask
-from footwise.pose import Pose
+from footwise.motion.geometry import Floats
+from footwise.pose import Pose, wrap_deg
 from footwise.projection import positions_of
 from footwise.records import Hazard, Picture, Scene, SceneClass
 
@@ -34,7 +35,8 @@ _STANDING = (Reason.PERSON, Reason.OBSTACLE)
 # Further than this from the line of walking, a thing is not worth words.
 _ASIDE_M, _USUAL_ASIDE_M = {Reason.PERSON: 2.5, Reason.DROP: 2.0, Reason.HEAD_HEIGHT: 0.7}, 1.2
 _ROADSIDE_M, _ROADSIDE_SHARE = (0.8, 5.0), 0.1
-_SAME_THING_M = 1.0
+_SAME_THING_M, _SAME_THING_DEG = 1.0, 15.0
+_PLAINLY_ROUGH = ROUGH + 1.0  # one picture is less sure than the several that a notice waits for
 _OTHER_SURFACES = {
     SceneClass.ROAD: (NearGround.ROAD, Reason.ROAD),
     SceneClass.STAIRS: (NearGround.STAIRS, Reason.STAIRS),
@@ -53,7 +55,7 @@ _ENDS_THE_WAY_WEIGHT = 5.0
 
 @dataclass(frozen=True, slots=True)
 class Glimpse:
-    """A scene, with the picture and the pose that it was read from."""
+    """A scene, with the pose that it was read from and a picture of about that moment."""
 
     picture: Picture
     scene: Scene
@@ -151,17 +153,17 @@ def look_ahead(
         if corridor.is_on_road and free_m:  # the road may lie under the view, with its far side in it
             surface, free_m = NearGround.PATH_OR_ROAD, 0.0
 
-    road = fan.is_open & (fan.classes[SceneClass.ROAD] > _IS)
-    beside = [
-        (_ROADSIDE_M[0] < side * right_m)
-        & (side * right_m < _ROADSIDE_M[1])
-        & fan.in_view
-        & (ahead_m < FARTHEST_M + 2)
-        for side in (-1, 1)
-    ]
-    left, right = (bool((road & cells).sum() > _ROADSIDE_SHARE * cells.sum()) for cells in beside)
+    left, right = (_has_road(fan, side * right_m, ahead_m) for side in (-1, 1))
     is_level = corridor is not None and corridor.level_m >= free_m
     return Ahead(surface, free_m, is_level, _ranked(found, pose, half_width_m, glimpse), (left, right))
+
+
+def _has_road(fan: _Fan, aside_m: Floats, ahead_m: Floats) -> bool:
+    beside = (
+        fan.in_view & (_ROADSIDE_M[0] < aside_m) & (aside_m < _ROADSIDE_M[1]) & (ahead_m < FARTHEST_M + 2)
+    )
+    road = beside & fan.is_open & (fan.classes[SceneClass.ROAD] > _IS)
+    return bool(road.sum() > _ROADSIDE_SHARE * beside.sum())
 
 
 def _lane(fan: _Fan, in_lane: Mask, glimpse: Glimpse) -> tuple[NearGround, float, Reason | None]:
@@ -183,7 +185,9 @@ def _lane(fan: _Fan, in_lane: Mask, glimpse: Glimpse) -> tuple[NearGround, float
 
     pose = glimpse.pose
     difficulty = difficulty_ahead(glimpse.picture, glimpse.scene, pose, glimpse.camera, pose.yaw_deg)
-    surface = NearGround.ROUGH_PATH if difficulty is not None and difficulty > ROUGH else NearGround.PATH
+    surface = (
+        NearGround.ROUGH_PATH if difficulty is not None and difficulty > _PLAINLY_ROUGH else NearGround.PATH
+    )
     is_other = (
         np.minimum(1 - shares[SceneClass.FOOTWAY], 1 - _mean_onward(shares)[SceneClass.FOOTWAY]) > _MAY_BE
     )
@@ -216,7 +220,7 @@ def _ranked(
         right_m, ahead_m = pose.relative_m(pose.yaw_deg, thing.x_m, thing.z_m)
         is_near = 0 < ahead_m < FARTHEST_M + 0.5 and abs(right_m) < _ASIDE_M.get(thing.kind, _USUAL_ASIDE_M)
         rivals = kept + standing if thing.kind is Reason.HEAD_HEIGHT else kept  # a gate is no overhang
-        if is_near and not any(_is_same(thing, other) for other in rivals):
+        if is_near and not any(_is_same(thing, other, pose) for other in rivals):
             kept.append(thing)
     return tuple(_sighting(thing, pose, half_width_m) for thing in kept)
 
@@ -228,8 +232,13 @@ def _sighting(thing: _Found, pose: Pose, half_width_m: float) -> Sighting:
     return Sighting(thing.kind, direction_deg, None if is_close else distance_m, abs(right_m) < half_width_m)
 
 
-def _is_same(thing: _Found, other: _Found) -> bool:
+def _is_same(thing: _Found, other: _Found, pose: Pose) -> bool:
     """A person or a gate leaves marks of several kinds, so solid things at one place are one."""
+    if thing.kind is other.kind and (thing.is_nearer or other.is_nearer):  # then only its direction is known
+        one_deg, other_deg = (pose.bearing_to_deg(each.x_m, each.z_m) for each in (thing, other))
+        are_close = max(pose.distance_to_m(each.x_m, each.z_m) for each in (thing, other)) < _CLOSE_M
+        if are_close and abs(wrap_deg(one_deg - other_deg)) < _SAME_THING_DEG:
+            return True
     are_alike = thing.kind is other.kind or {thing.kind, other.kind} <= {*SOLIDS}
     return are_alike and math.hypot(thing.x_m - other.x_m, thing.z_m - other.z_m) < _SAME_THING_M
 

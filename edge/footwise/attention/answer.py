@@ -12,6 +12,7 @@ from footwise.camera import Camera
 from footwise.cues import Mode, Reason
 from footwise.guidance.corridor import Corridor
 from footwise.motion.ground import down_from_horizon
+from footwise.motion.walk import Walk
 from footwise.pose import Pose
 from footwise.records import Hazard, Picture, Scene
 from footwise.settings.walking import WearerSettings
@@ -19,20 +20,26 @@ from footwise.vision.quality import PictureMonitor
 
 _MOTION_PROBLEMS = (Reason.STARTING, Reason.NO_MOTION, Reason.LOOKING_AWAY)
 """These leave the picture itself readable, as it must be for someone standing still."""
+_VIEW_PROBLEMS = (Reason.TILTED, Reason.COVERED)
+"""Stairs, or someone just ahead, can cause these. A fresh scene then still shows what stands there."""
+_FRESH_S = 0.75
 
 
 def answer(
     glimpse: Glimpse | None,
     problem: Reason | None,
-    pose: Pose,
+    walk: Walk,
     half_width_m: float,
     mode: Mode,
     corridor: Corridor,
     hazards: Sequence[Hazard],
 ) -> str:
     """`problem` is why the aid is unsure. What the map holds is told even when nothing can be seen."""
-    can_see = problem is None or problem in _MOTION_PROBLEMS
-    ahead = look_ahead(glimpse if can_see else None, pose, half_width_m, corridor, hazards)
+    is_fresh = glimpse is not None and walk.t_s - glimpse.scene.t_s < _FRESH_S
+    can_see = is_fresh and problem in (None, *_MOTION_PROBLEMS, *_VIEW_PROBLEMS)
+    ahead = look_ahead(glimpse if can_see else None, walk.pose, half_width_m, corridor, hazards)
+    if can_see and problem in _VIEW_PROBLEMS:
+        ahead = Ahead(NearGround.UNSURE, things=ahead.things)
     return sentence(ahead, mode is Mode.CROSSING)
 
 

@@ -30,6 +30,7 @@ class NearGround(str, Enum):
     STAIRS = "Stairs"
     SOFT_GROUND = "Soft ground"
     UNKNOWN = "No path seen"
+    UNSURE = "Unsure"
     UNSEEN = "Cannot see"
 
 
@@ -59,21 +60,22 @@ _KIND_OF_SURFACE = {
 
 def sentence(ahead: Ahead, is_crossing: bool = False) -> str:
     """At a crossing it never calls the way clear, which would be heard as "safe to cross"."""
-    phrases: dict[str, str] = {}  # the first of each kind in each direction
+    firsts: dict[str, Sighting] = {}  # of each kind in each direction
     for thing in ahead.things:
-        start = f"{_NAMES[thing.kind]} {_direction(thing)}"
-        phrases.setdefault(
-            start, f"{start}, {_metres(round(thing.distance_m)) if thing.distance_m else 'close'}"
-        )
-    parts, surface_kind = list(phrases.values()), _KIND_OF_SURFACE.get(ahead.surface)
+        firsts.setdefault(f"{_NAMES[thing.kind]} {_direction(thing)}", thing)
+    named = list(firsts.items())[:_MOST_THINGS]
+    parts = [f"{start}, {_distance(thing)}" for start, thing in named]
+    surface_kind = _KIND_OF_SURFACE.get(ahead.surface)
     if (sides := _ROADSIDES.get(ahead.road_sides)) and surface_kind is not Reason.ROAD:
-        parts.append(f"Road {sides}")
-    parts = parts[:_MOST_THINGS]
+        # It matters more than a second obstacle that is not in the way, which is often a wall.
+        if any(thing.kind is Reason.OBSTACLE and not thing.is_in_line for _, thing in named[1:]):
+            parts.pop()
+        parts = [*parts, f"Road {sides}"][:_MOST_THINGS]
 
     opening = ahead.surface.value
     if ahead.free_m >= 1 and not is_crossing:
         opening += f", {'clear' if ahead.is_level else 'seems clear'} for {_metres(int(ahead.free_m))}"
-    if surface_kind is None or not any(part.startswith(_NAMES[surface_kind]) for part in parts):
+    if not any(thing.kind is surface_kind for _, thing in named):
         parts.insert(0, opening)  # or else a part names the surface, and says where it begins
     return " ".join(f"{part}." for part in parts)
 
@@ -84,6 +86,10 @@ def _direction(thing: Sighting) -> str:
     if hour or thing.is_in_line:
         return f"at {hour or 12} o'clock"
     return "just right" if thing.direction_deg > 0 else "just left"
+
+
+def _distance(thing: Sighting) -> str:
+    return "close" if thing.distance_m is None else _metres(round(thing.distance_m))
 
 
 def _metres(count: int) -> str:

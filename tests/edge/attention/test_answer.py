@@ -33,12 +33,14 @@ def scene_at(pose, ground=open_ground, things=(), horizon=None):
     return Scene(0.0, flat, flat, flat, flat, None, classes, horizon)
 
 
-def asked(stroll, problem=None):
+def asked(stroll, problem=None, age_s=0.0):
     walk, pose = stroll.walk, stroll.walk.pose
-    glimpse = Glimpse(PLAIN, scene_at(pose, stroll.ground, stroll.things), pose, CAMERA)
+    glimpse = Glimpse(
+        PLAIN, replace(scene_at(pose, stroll.ground, stroll.things), t_s=walk.t_s - age_s), pose, CAMERA
+    )
     corridor = stroll.guide.corridor_along(stroll.mapper, walk, pose.yaw_deg)
     return answer(
-        glimpse, problem, pose, 0.3, stroll.mode, corridor, stroll.mapper.map.hazards(walk.t_s, pose)
+        glimpse, problem, walk, 0.3, stroll.mode, corridor, stroll.mapper.map.hazards(walk.t_s, pose)
     )
 
 
@@ -115,6 +117,23 @@ def test_a_drop_on_the_map_ends_the_way_and_is_told_even_in_the_dark():
     assert asked(stroll, Reason.DARK) == "Cannot see. Drop at 12 o'clock, 2 metres."
 
 
+@pytest.mark.parametrize(
+    ("problem", "age_s", "words"),
+    [
+        (Reason.TILTED, 0.1, "Unsure. Person at 1 o'clock, 3 metres."),
+        (Reason.COVERED, 2.0, "Cannot see."),
+        (Reason.NO_MOTION, 2.0, "Cannot see."),
+    ],
+)
+def test_a_doubtful_or_stale_view_is_never_clear(problem, age_s, words):
+    assert asked(standing(things=[person(1.2, 3)]), problem, age_s) == words
+
+
+def test_the_road_beside_is_named_before_a_second_obstacle_beside():
+    words = asked(standing(road_on_the_left, [Thing(0, 4.3, 0.4), Thing(1.1, 3, 0.4)]))
+    assert words.endswith("Obstacle at 12 o'clock, 4 metres. Road on the left.")
+
+
 def test_ground_that_the_map_does_not_know_is_not_clear():
     stroll = standing()
     stroll.mapper.map.lose_track()
@@ -149,7 +168,9 @@ def test_no_pose_camera_or_scene_breaks_the_answer_or_the_terrain(seed):
         terrain.see(picture, scene, pose, camera, Walk(step, pose, pose.yaw_deg + aside_deg, 1.0, step))
         assert np.isfinite(terrain.foothold_worth_m(pose.yaw_deg + np.arange(-50.0, 51))).all()
         corridor = Corridor(8.5, 0.0, None, None, np.empty(0))
-        live = answer(Glimpse(picture, scene, pose, camera), None, pose, 0.3, Mode.WALK, corridor, ())
+        live = answer(
+            Glimpse(picture, scene, pose, camera), None, Walk(0.0, pose, 0.0), 0.3, Mode.WALK, corridor, ()
+        )
         for words in live, answer_for_photo(picture, scene, camera, WearerSettings()):
             assert 1 <= words.count(".") <= 3
 
