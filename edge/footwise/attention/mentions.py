@@ -29,7 +29,7 @@ class TalkRule:
 
 TALK_RULES = {
     Talk.QUIET: TalkRule(3, 0.3, 2.0),
-    Talk.NORMAL: TalkRule(8, 0.6, 3.0),
+    Talk.NORMAL: TalkRule(8, 0.4, 2.5),
     Talk.CHATTY: TalkRule(20, 1.5, 4.5),
 }
 BURST = 3  # mentions that may be saved up
@@ -128,11 +128,13 @@ class Attention:
         self, walk: Walk, mode: Mode, guide: Guide, mapper: Mapper, solids: list[Hazard], rule: TalkRule
     ) -> Thing | None:
         t_s = walk.t_s
-        self._budgets[CueKind.NOTICE].refill(t_s, rule.per_minute)
-        self._budgets[CueKind.LOOK].refill(t_s, rule.per_minute * _LOOKS_PER_MENTION)
         things = list(self._beside(walk, mapper, solids, rule)) if walk.is_walking else []
         if mode is Mode.LOOK:
             things += self._missed(walk, guide, solids)
+        if not things:
+            return None
+        self._budgets[CueKind.NOTICE].refill(t_s, rule.per_minute)
+        self._budgets[CueKind.LOOK].refill(t_s, rule.per_minute * _LOOKS_PER_MENTION)
         interests = {
             thing: self.interest.of(thing.x_m, thing.z_m, walk.pose) * self._closeness(thing, walk, rule)
             for thing in things

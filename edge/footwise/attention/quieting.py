@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from footwise.cues import Cue, Reason
+from footwise.cues import Cue, CueKind, Reason
 from footwise.guidance.corridor import Hit
 from footwise.motion.walk import Walk
 from footwise.pose import wrap_deg
@@ -22,6 +22,8 @@ class Quieting:
 
     def apply(self, cue: Cue, acknowledges: bool, walk: Walk, hit: Hit | None) -> Cue:
         """Call on every frame. The cue stays a stop: only its sound changes."""
+        if cue.kind is not CueKind.STOP:
+            return cue
         if (cue.serial, cue.reason) != self._playing:
             self._playing, self._since_s, self._acknowledged = (cue.serial, cue.reason), cue.t_s, None
         if acknowledges and cue.can_be_quieted and cue.t_s - self._since_s >= HEARD_S:

@@ -24,7 +24,8 @@ _LEAST_ROWS = 6
 _GROUND_SHARE, _LEAST_GROUND = 0.7, 0.6  # of a pixel's classes, and of the patch's pixels
 _LOG_GREY = np.log(np.arange(256, dtype=np.float32) + 20)  # the floor keeps noise in the dark small
 _DIAGONAL = np.array([[1, -1], [-1, 1]], np.float32) / 4
-_SAMPLE_EVERY_M, _SAMPLES = 0.5, 3
+_SAMPLES = 3
+_SAMPLE_EVERY_M, _SETTLED_EVERY_M = 0.4, 1.0  # the second while the samples agree, to spare the battery
 _FOOTHOLD_RANGES_M = np.array([2.0, 3.0, 4.0, 5.0])
 _FOOTHOLD_WORTH_M = 1.0  # of extra free way: enough to choose between like ways, and no more
 
@@ -78,19 +79,21 @@ class TerrainWatch:
         """The x and z at which smooth ground turns rough, until the wearer has been told or is there."""
         self._was_smooth = False
         self._samples: deque[float] = deque(maxlen=_SAMPLES)
-        self._sampled_m = self._onset_reached_m = -math.inf
+        self._due_m = self._onset_reached_m = -math.inf
         self._view: tuple[Scene, Pose, Camera] | None = None
 
     def see(self, picture: Picture, scene: Scene, pose: Pose, camera: Camera, walk: Walk) -> None:
         self._view = scene, pose, camera
         if walk.walked_m > self._onset_reached_m:
             self.onset_m = None
-        if walk.walked_m - self._sampled_m < _SAMPLE_EVERY_M:
+        if walk.walked_m < self._due_m:
             return
-        self._sampled_m = walk.walked_m
+        self._due_m = walk.walked_m + _SETTLED_EVERY_M
         if (sample := difficulty_ahead(picture, scene, pose, camera, walk.bearing_deg)) is None:
             return
         self._samples.append(sample)
+        if len(self._samples) < _SAMPLES or min(self._samples) <= ROUGH < max(self._samples):
+            self._due_m = walk.walked_m + _SAMPLE_EVERY_M
         if len(self._samples) < _SAMPLES:
             return
         if max(self._samples) < _SMOOTH:

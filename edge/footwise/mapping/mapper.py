@@ -64,6 +64,8 @@ class Mapper:
 
     def person_ahead_m(self, walk: Walk, beside_m: float, within_s: float) -> tuple[float, float] | None:
         """The x and z of the nearest person in the latest scene who is this near the line of walking."""
+        if self._people_m.shape[1] < _PERSON_COLUMNS:
+            return None
         right_m, ahead_m = walk.pose.relative_m(walk.bearing_deg, *self._people_m)
         ahead_m = np.where((np.abs(right_m) < beside_m) & (ahead_m > 0), ahead_m, math.inf)
         if np.count_nonzero(ahead_m < within_s * walk.pace_mps) < _PERSON_COLUMNS:

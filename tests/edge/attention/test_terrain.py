@@ -66,9 +66,9 @@ def walk_over(rough_from_m, stroll, seconds, scene):
     return given
 
 
-@pytest.mark.parametrize(("rough_from_m", "count"), [(9, 1), (0, 0), (99, 0)])
+@pytest.mark.parametrize(("rough_from_m", "count"), [(9, 1), (9.6, 1), (0, 0), (99, 0)])
 def test_there_is_one_notice_before_smooth_ground_turns_rough(rough_from_m, count):
-    cues = sounded(walk_over(rough_from_m, Stroll(), 13, scene_of()), CueKind.NOTICE)
+    cues = sounded(walk_over(rough_from_m, Stroll(), 11, scene_of()), CueKind.NOTICE)
     assert [cue.reason for cue in cues] == [Reason.ROUGH] * count
     assert all(1.5 < rough_from_m - 1.2 * cue.t_s < 5 for cue in cues)
 
