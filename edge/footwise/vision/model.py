@@ -50,10 +50,8 @@ class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
     """Of the working-size pictures that the priority heads learned from, where that is known."""
 
     def __post_init__(self) -> None:
-        if (
-            len({(one.width_px, one.cell_px, one.on_network_grid) for one in (self.foothold, self.boundary)})
-            > 1
-        ):
+        grids = {(one.width_px, one.cell_px, one.on_network_grid) for one in (self.foothold, self.boundary)}
+        if len(grids) > 1:
             raise ValueError("the foothold and boundary recipes must share one grid")
         if (self.format == 1) != (self.ground is not None):
             raise ValueError("format 1, and no other, has a ground recipe")

@@ -40,6 +40,10 @@ class GazeSource(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     table_width_deg: Annotated[float, msgspec.Meta(gt=0, lt=180)] | None = None
     """Says that the paths are such tables, and how wide the picture was that their gaze is a share of."""
 
+    def credit_row(self) -> tuple[str, str, str, str]:
+        use = "the yaw gain" if self.table_width_deg else "measured gaze"
+        return ", ".join(self.paths), use, self.credit, self.terms
+
 
 @dataclass(frozen=True)
 class RecipeGaze:
@@ -65,26 +69,15 @@ def read_gaze(
         if source.table_width_deg
         for path in source.paths
     ]
-    credits = [
-        (
-            ", ".join(one.paths),
-            "the yaw gain" if one.table_width_deg else "measured gaze",
-            one.credit,
-            one.terms,
-        )
-        for one in sources
-    ]
-    return RecipeGaze(
-        looks + [look for look in corpus.looks if not look.is_still], np.vstack([NO_TURNS, *turns]), credits
-    )
+    looks += [look for look in corpus.looks if not look.is_still]
+    return RecipeGaze(looks, np.vstack([NO_TURNS, *turns]), [source.credit_row() for source in sources])
 
 
 def read_turns(path: Path, width_deg: float) -> Floats:
     table = read_table(path, [_YAW_RATE, _GAZE_RIGHT])
     rate_dps, right = table.numbers(_YAW_RATE), table.numbers(_GAZE_RIGHT)
-    return np.column_stack([rate_dps, right * width_deg])[
-        np.isfinite(rate_dps) & (np.abs(right) <= _MAX_GAZE_RIGHT)
-    ]
+    is_sound = np.isfinite(rate_dps) & (np.abs(right) <= _MAX_GAZE_RIGHT)
+    return np.column_stack([rate_dps, right * width_deg])[is_sound]
 
 
 def model_with_gaze(
