@@ -24,7 +24,7 @@ _STEP_M = 0.1
 _RANGES_M = np.arange(0.5, 2 * FARTHEST_M, _STEP_M)  # a level camera's view may begin beyond FARTHEST_M
 _STANDS = 0.5  # the share of people and other things at which the ground has ended
 _HIDES_STEPS = 8  # of the ground behind it; less is a leaf, a drain or a shadow
-_SURFACE_STEPS = 10  # at the near end of the view, which give the surface
+_LEAST_STEPS = 5  # of open ground straight ahead, for its surface to be named
 _MAY_BE, _IS = 0.35, 0.6  # a surface's share, at which the way is no longer free, and at which it is named
 _ONE_THING = 0.2  # neighbouring rays whose ranges differ by less than this share meet one thing
 _LEAST_RAYS = 2
@@ -141,9 +141,8 @@ def look_ahead(
     right_m, ahead_m = pose.relative_m(pose.yaw_deg, fan.x_m, fan.z_m)
     for feet in fan.standing_things():
         found.append(min(feet, key=lambda foot: _remoteness(foot, pose, half_width_m)))
-    surface, free_m, change = _lane(fan, (np.abs(right_m) < half_width_m) & (ahead_m > 0), glimpse)
-    if change is not None:
-        found.append(_Found(change, *pose.place_m(pose.yaw_deg, 0.0, free_m)))
+    surface, free_m, changes = _lane(fan, (np.abs(right_m) < half_width_m) & (ahead_m > 0), glimpse)
+    found += changes
     for thing in found:
         aside_m, along_m = pose.relative_m(pose.yaw_deg, thing.x_m, thing.z_m)
         if abs(aside_m) < half_width_m and along_m > 0:
@@ -166,38 +165,33 @@ def _has_road(fan: _Fan, aside_m: Floats, ahead_m: Floats) -> bool:
     return bool(road.sum() > _ROADSIDE_SHARE * beside.sum())
 
 
-def _lane(fan: _Fan, in_lane: Mask, glimpse: Glimpse) -> tuple[NearGround, float, Reason | None]:
-    """The nearest surface in view straight ahead, how far it runs on, and the surface that then ends it."""
+def _lane(fan: _Fan, in_lane: Mask, glimpse: Glimpse) -> tuple[NearGround, float, list[_Found]]:
+    """The nearest surface in view straight ahead, how far it is free, and where other surfaces begin."""
     cells = in_lane & fan.is_open
-    counts = cells.sum(axis=0)
-    steps = counts.nonzero()[0]
-    if len(steps) < _SURFACE_STEPS // 2 or glimpse.scene.problem is not None:
-        return NearGround.UNKNOWN, 0.0, None
+    steps = cells.any(axis=0).nonzero()[0]
+    if len(steps) < _LEAST_STEPS:
+        return NearGround.UNKNOWN, 0.0, []
     ground = (fan.classes[: SceneClass.PERSON] * cells).sum(axis=1)[:, steps]
-    shares = ground / np.maximum(ground.sum(axis=0), 1e-6)
-    nearest = shares[:, :_SURFACE_STEPS].mean(axis=1)
+    shares, ranges_m = ground / np.maximum(ground.sum(axis=0), 1e-6), _RANGES_M[steps].tolist()
+    onward, pose = _mean_onward(shares), glimpse.pose
     for kind, (surface, _) in _OTHER_SURFACES.items():
-        if nearest[kind] > _IS:
-            return surface, 0.0, None
-    if nearest[SceneClass.FOOTWAY] < 1 - _MAY_BE:
-        is_road = nearest[SceneClass.FOOTWAY] + nearest[SceneClass.ROAD] > 1 - _MAY_BE / 2
-        return NearGround.PATH_OR_ROAD if is_road else NearGround.UNKNOWN, 0.0, None
+        if onward[kind, 0] > _IS:
+            return surface, 0.0, []
+    changes = [
+        _Found(reason, *pose.place_m(pose.yaw_deg, 0.0, ranges_m[int(is_it.argmax())]))
+        for kind, (_, reason) in _OTHER_SURFACES.items()
+        if (is_it := (onward[kind] > _IS) & (shares[kind] > _MAY_BE)).any()
+    ]
+    footway, road = onward[[SceneClass.FOOTWAY, SceneClass.ROAD], 0].tolist()
+    if footway < 1 - _MAY_BE or glimpse.scene.problem is not None:
+        is_either = glimpse.scene.problem is None and footway + road > 1 - _MAY_BE / 2
+        return NearGround.PATH_OR_ROAD if is_either else NearGround.UNKNOWN, 0.0, changes
 
-    pose = glimpse.pose
     difficulty = difficulty_ahead(glimpse.picture, glimpse.scene, pose, glimpse.camera, pose.yaw_deg)
-    surface = (
-        NearGround.ROUGH_PATH if difficulty is not None and difficulty > _PLAINLY_ROUGH else NearGround.PATH
-    )
-    is_other = (
-        np.minimum(1 - shares[SceneClass.FOOTWAY], 1 - _mean_onward(shares)[SceneClass.FOOTWAY]) > _MAY_BE
-    )
-    if not is_other.any():
-        return surface, min(float(_RANGES_M[steps[-1]]), FARTHEST_M), None
-    first = int(is_other.argmax())
-    beyond = shares[:, first : first + 2 * _SURFACE_STEPS].mean(axis=1)
-    change = next((reason for kind, (_, reason) in _OTHER_SURFACES.items() if beyond[kind] > _IS), None)
-    end_m = float(_RANGES_M[steps[first]])
-    return surface, min(end_m, FARTHEST_M), change if end_m < FARTHEST_M else None
+    is_rough = difficulty is not None and difficulty > _PLAINLY_ROUGH
+    is_other = np.maximum(shares, onward)[SceneClass.FOOTWAY] < 1 - _MAY_BE
+    free_m = min(ranges_m[int(is_other.argmax()) if is_other.any() else -1], FARTHEST_M)
+    return NearGround.ROUGH_PATH if is_rough else NearGround.PATH, free_m, changes
 
 
 def _ranked(

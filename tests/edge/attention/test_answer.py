@@ -106,6 +106,13 @@ def test_the_way_is_never_clear_across_a_road(kerb_m):
     assert "road" in words.lower()
 
 
+def test_a_road_is_named_beyond_ground_that_cannot_be_named():
+    scene = scene_at(Pose(0, 0, 1.6, 0, -15), ending_at(4.2, SceneClass.ROAD))
+    scene.classes[[SceneClass.FOOTWAY, SceneClass.SOFT_GROUND]] = scene.classes[SceneClass.FOOTWAY] / 2
+    words = answer_for_photo(PLAIN, scene, CAMERA, WearerSettings())
+    assert words.startswith("No path seen. Road at 12 o'clock, 4 metres.")
+
+
 def test_crossing_mode_never_calls_the_way_clear():
     assert asked(standing(mode=Mode.CROSSING)) == "Path."
 
