@@ -36,8 +36,8 @@ CLOCKS_AND_DEVICES = {
 }
 MAY_IMPORT = {
     "capture": set(),
-    "vision": {"capture"},
-    "motion": {"capture"},
+    "vision": set(),
+    "motion": set(),
     "mapping": {"motion"},
     "guidance": {"motion", "mapping"},
     "attention": {"vision", "motion", "mapping", "guidance"},

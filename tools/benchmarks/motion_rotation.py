@@ -17,9 +17,9 @@ import numpy as np
 
 from footwise import Camera, Core, Frame
 from footwise.capture.images import list_images, read_image
-from footwise.capture.resize import to_working_size
 from footwise.motion.geometry import Floats, rotation_about, rotation_vector_rad
 from footwise.records import Picture
+from footwise.resize import to_working_size
 
 PHOTO_HFOV_DEG = 110.0  # the photo is hung this wide, so that the view can turn within it
 SWING_DEG = 15.0

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from footwise.capture.lens import camera_for
-from footwise.capture.resize import to_working_size
 from footwise.records import Picture
+from footwise.resize import to_working_size
 from footwise.vision.model import Model, load_model
 from footwise.vision.quality import PictureMonitor
 from footwise_tools.outlines.dataset import find_sets

@@ -15,12 +15,12 @@ import numpy as np
 import torch
 
 from footwise.capture.images import read_image
-from footwise.capture.resize import to_working_size
 from footwise.capture.sources import open_source
 from footwise.core import Core
 from footwise.cues import CueKind
 from footwise.errors import FootwiseError
 from footwise.records import SceneClass
+from footwise.resize import to_working_size
 from footwise.vision.model import Model, load_model
 from footwise.vision.network import OUTPUT_CELLS
 from footwise_tools.export.model_file import save_model

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from footwise.camera import working_size_px
-from footwise.capture.resize import to_working_size
 from footwise.records import Picture
+from footwise.resize import to_working_size
 
 SIZES_PX = (640, 480), (640, 360), (1280, 720), (1920, 1080), (3840, 2160)
 REPEATS = 10

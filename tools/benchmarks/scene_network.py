@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from footwise.capture.images import read_image
-from footwise.capture.resize import to_working_size
 from footwise.capture.sources import open_source
 from footwise.records import Picture
+from footwise.resize import to_working_size
 from footwise.vision.model import Model, load_model, open_session
 from footwise.vision.network import INPUT, network_input
 from footwise.vision.scene import read_still

@@ -10,10 +10,10 @@ import numpy as np
 from footwise.attention.answer import answer_for_photo
 from footwise.capture.images import list_images, read_image
 from footwise.capture.lens import camera_for
-from footwise.capture.resize import to_size, to_working_size
 from footwise.errors import FootwiseError, SourceError
 from footwise.ownership import MAPS, PICTURE, has_signature, marked_picture, refuse_foreign, writing
 from footwise.records import Picture, Scene, SceneClass
+from footwise.resize import to_size, to_working_size
 from footwise.settings import Settings
 from footwise.vision.model import Model
 from footwise.vision.scene import read_still

@@ -15,10 +15,10 @@ import cv2
 
 from footwise.camera import Camera
 from footwise.capture.lens import camera_for
-from footwise.capture.resize import to_size
 from footwise.capture.source import Source
 from footwise.errors import FootwiseError, SourceError
 from footwise.records import Frame, Picture
+from footwise.resize import to_size
 from footwise.settings.camera import CameraSettings
 
 SENSOR_FPS = 30.0  # a slower sensor would lengthen its exposure, and blur

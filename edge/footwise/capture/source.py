@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from footwise.camera import Camera
-from footwise.capture.resize import to_size
 from footwise.records import Frame, Picture
+from footwise.resize import to_size
 
 
 class Source(ABC):

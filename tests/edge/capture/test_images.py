@@ -12,9 +12,9 @@ from PIL import Image
 
 from footwise.camera import working_size_px
 from footwise.capture.images import image_size_px, list_images, read_image
-from footwise.capture.resize import to_working_size
 from footwise.capture.sources import open_source
 from footwise.errors import SettingsError, SourceError
+from footwise.resize import to_working_size
 from tests.edge.capture.clips import marked_picture
 
 PICTURE = marked_picture()

@@ -3,8 +3,8 @@ import numpy as np
 
 from footwise.camera import Camera
 from footwise.capture.images import list_images, read_image
-from footwise.capture.resize import to_working_size
 from footwise.motion.geometry import rotation_vector_rad
+from footwise.resize import to_working_size
 from tests.edge.motion.footage import run
 
 

@@ -8,7 +8,7 @@ from footwise import Settings, load_model
 from footwise.settings.device import DeviceSettings
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import Guide, Kind
-from footwise_tools.simulator.record import record_of
+from footwise_tools.simulator.results.record import record_of
 from footwise_tools.simulator.walk import Walk
 
 FPS = 15

@@ -13,8 +13,8 @@ from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import open_loop
 from footwise_tools.simulator.kinds import Family, Kind, Light
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
-from footwise_tools.simulator.route import Route
-from footwise_tools.simulator.world import Surface
+from footwise_tools.simulator.world.plan import Surface
+from footwise_tools.simulator.world.route import Route
 
 CAMERA = CAMERAS[66]
 

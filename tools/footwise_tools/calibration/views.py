@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.capture.resize import to_size
 from footwise.capture.source import Source
 from footwise.records import Picture
+from footwise.resize import to_size
 from footwise_tools.calibration import charuco
 
 MAX_PICTURES = 80  # searched, spread over the whole source

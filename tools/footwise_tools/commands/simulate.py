@@ -114,7 +114,7 @@ def command(
 
     from footwise.settings import load_settings
     from footwise_tools.simulator.batch import Batch, read_photos, run_batch
-    from footwise_tools.simulator.summary import as_text
+    from footwise_tools.simulator.results.summary import as_text
 
     ordered, tiles = [guide for guide in Guide if guide in chosen], read_photos(photos) if photos else []
     settings = load_settings(config)

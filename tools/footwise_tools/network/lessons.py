@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from footwise.capture.resize import to_size
 from footwise.records import Picture, SceneClass
+from footwise.resize import to_size
 from footwise_tools.network.checkpoint import Checkpoint
 from footwise_tools.network.labels import ClassSets
 from footwise_tools.network.pixels import resized, stacked

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.capture.resize import to_size
 from footwise.records import Horizon, Picture, SceneClass
+from footwise.resize import to_size
 from footwise_tools.network.labels import ANY_CLASS, ClassSets
 from footwise_tools.outlines.dataset import Outlined
 

@@ -13,7 +13,7 @@ from footwise_tools.simulator.classes import ClassRenderer
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import Family, Kind
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
-from footwise_tools.simulator.world import Ending, Plan, Surface
+from footwise_tools.simulator.world.plan import Ending, Plan, Surface
 
 _FRAMES_A_COURSE = 8
 _ROUND = {  # how many courses of each kind; those that the network finds hard come more often

@@ -9,9 +9,9 @@ import torch
 from msgspec.structs import replace
 from torch import Tensor
 
-from footwise.capture.resize import to_working_size
 from footwise.errors import DataError
 from footwise.records import Picture
+from footwise.resize import to_working_size
 from footwise.vision.model import Model, load_model
 from footwise_tools import cards
 from footwise_tools.gaze.learning.imitation import model_imitating

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from footwise.capture.resize import to_working_size
 from footwise.records import Picture
+from footwise.resize import to_working_size
 from footwise.vision.model import Model
 from footwise.vision.scene import read_still
 

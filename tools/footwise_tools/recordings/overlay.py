@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from footwise.capture.resize import to_size
 from footwise.errors import DataError
 from footwise.records import Picture
+from footwise.resize import to_size
 from footwise_tools.field.private import owner_only
 from footwise_tools.movie import MovieWriter
 from footwise_tools.progress import progress

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwise.camera import Camera
-from footwise.capture.resize import to_size
 from footwise.errors import DataError
 from footwise.records import Picture
+from footwise.resize import to_size
 from footwise_tools.recordings.recording import Floats
 
 _STEP_PX = 16

@@ -5,8 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from footwise.capture.resize import to_size, to_working_size
 from footwise.records import Picture, SceneClass
+from footwise.resize import to_size, to_working_size
 from footwise.vision.model import load_model
 from footwise.vision.scene import read_still
 

@@ -14,8 +14,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.capture.resize import to_working_size
 from footwise.records import Horizon, Map, Picture, SceneClass
+from footwise.resize import to_working_size
 from footwise.vision.model import Model
 from footwise.vision.network import OUTPUT_CELLS
 from footwise_tools.network.samples import Sample

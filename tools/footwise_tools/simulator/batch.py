@@ -21,13 +21,13 @@ from footwise_tools.movie import MovieWriter
 from footwise_tools.overlay import draw_result
 from footwise_tools.progress import progress
 from footwise_tools.saving import save_bytes, save_json, save_picture
-from footwise_tools.simulator import plots
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.faces import Image
 from footwise_tools.simulator.kinds import Family, Guide, Kind, Light
-from footwise_tools.simulator.materials import TILE_TEXELS, from_photo
-from footwise_tools.simulator.record import WalkRecord, load_record, record_of
-from footwise_tools.simulator.summary import Summary, as_text, summarise
+from footwise_tools.simulator.results import plots
+from footwise_tools.simulator.results.record import WalkRecord, load_record, record_of
+from footwise_tools.simulator.results.summary import Summary, as_text, summarise
+from footwise_tools.simulator.textures.faces import Image
+from footwise_tools.simulator.textures.materials import TILE_TEXELS, from_photo
 from footwise_tools.simulator.walk import Moment, Walk
 
 MOST_PHOTOS = 200

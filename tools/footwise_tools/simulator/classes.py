@@ -11,10 +11,10 @@ from footwise.camera import Camera
 from footwise.pose import Pose
 from footwise.records import SceneClass
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.faces import CLEAR, Face, Image, Layer, Texture
 from footwise_tools.simulator.renderer import Renderer
-from footwise_tools.simulator.streets import STEP_GOING_M
-from footwise_tools.simulator.world import Ending, Ground, Plan, Scenery, Surface
+from footwise_tools.simulator.textures.faces import CLEAR, Face, Image, Layer, Texture
+from footwise_tools.simulator.world.plan import Ending, Ground, Plan, Scenery, Surface
+from footwise_tools.simulator.world.streets import STEP_GOING_M
 
 # Every channel of a colour is off or full, so a blended edge rounds to one of the colours beside it.
 _OTHER, _FOOTWAY, _ROAD, _STAIRS, _SOFT_GROUND, _FAR_SIDE, _PERSON = range(7)

@@ -6,13 +6,14 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from footwise_tools.simulator import crowd, materials, streets
-from footwise_tools.simulator.faces import Image
 from footwise_tools.simulator.kinds import Family, Kind
-from footwise_tools.simulator.route import Route
-from footwise_tools.simulator.site import Site
-from footwise_tools.simulator.terrain import Terrain
-from footwise_tools.simulator.world import Ending, Obstacle, Scenery, Surface
+from footwise_tools.simulator.textures import materials
+from footwise_tools.simulator.textures.faces import Image
+from footwise_tools.simulator.world import crowd, streets
+from footwise_tools.simulator.world.plan import Ending, Obstacle, Scenery, Surface
+from footwise_tools.simulator.world.route import Route
+from footwise_tools.simulator.world.site import Site
+from footwise_tools.simulator.world.terrain import Terrain
 
 PASSING_WIDTH_M = 2.2  # the narrowest path that leaves room to pass an obstacle
 

@@ -10,12 +10,12 @@ from footwise.output.track import SoundTrack
 from footwise_tools.movie import MovieWriter
 from footwise_tools.overlay import draw_result
 from footwise_tools.progress import progress
-from footwise_tools.simulator import plots
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.faces import Image
 from footwise_tools.simulator.kinds import Guide, Kind, Light
-from footwise_tools.simulator.record import WalkRecord, events_of, record_of
 from footwise_tools.simulator.renderer import Renderer
+from footwise_tools.simulator.results import plots
+from footwise_tools.simulator.results.record import WalkRecord, events_of, record_of
+from footwise_tools.simulator.textures.faces import Image
 from footwise_tools.simulator.walk import Walk
 
 LENGTH_M = 24.0

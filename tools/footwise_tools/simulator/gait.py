@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from footwise.pose import Pose
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.wearing import Wearing
+from footwise_tools.simulator.wearer.wearing import Wearing
 
 STEP_M = 0.65
 SWING_DEG = 20.0

@@ -11,11 +11,20 @@ from footwise.camera import Camera, working_size_px
 from footwise.pose import Pose
 from footwise.records import Picture
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.faces import CLEAR, NEAR_M, Face, Image, Layer, bounding_box, composite, project
 from footwise_tools.simulator.kinds import Light
-from footwise_tools.simulator.route import Floats
-from footwise_tools.simulator.sensor import Sensor
-from footwise_tools.simulator.world import Ground
+from footwise_tools.simulator.textures.faces import (
+    CLEAR,
+    NEAR_M,
+    Face,
+    Image,
+    Layer,
+    bounding_box,
+    composite,
+    project,
+)
+from footwise_tools.simulator.wearer.sensor import Sensor
+from footwise_tools.simulator.world.plan import Ground
+from footwise_tools.simulator.world.route import Floats
 
 _FAR_GROUND = (96, 104, 100, 0)
 _STRIDE_M = 1.4

@@ -17,13 +17,13 @@ from footwise.vision.model import Model
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import Head
 from footwise_tools.simulator.kinds import Guide, Kind, Light
-from footwise_tools.simulator.looking import Eyes
-from footwise_tools.simulator.oracle import Oracle
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
-from footwise_tools.simulator.truth import BODY_RADIUS_M, Stance, things_to_see
-from footwise_tools.simulator.walker import Habits, Walker
-from footwise_tools.simulator.wearing import draw_wearing
-from footwise_tools.simulator.world import Ending, Obstacle, Surface
+from footwise_tools.simulator.wearer.looking import Eyes
+from footwise_tools.simulator.wearer.oracle import Oracle
+from footwise_tools.simulator.wearer.walker import Habits, Walker
+from footwise_tools.simulator.wearer.wearing import draw_wearing
+from footwise_tools.simulator.world.plan import Ending, Obstacle, Surface
+from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance, things_to_see
 
 COVERINGS_S = ((8.0, 9.0), (20.0, 21.0), (32.0, 33.0))
 STOPS_WITHIN_M = 5.0  # of an ending, to have stopped for it

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.capture.resize import to_size
 from footwise.records import Picture
+from footwise.resize import to_size
 
 _LONG_SIDE_PX = 512  # enough for the aid's working size after the gimbal has cropped it
 

@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from footwise.camera import Camera
 from footwise.records import Picture
-from footwise_tools.simulator.faces import Face, Image, Point, Texture, composite, project
+from footwise_tools.simulator.textures.faces import Face, Image, Point, Texture, composite, project
 from footwise_tools.walks.trace import Floats
 
 _TEXELS_PER_M = 160

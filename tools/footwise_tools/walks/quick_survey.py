@@ -8,8 +8,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from footwise.camera import Camera
-from footwise.capture.resize import to_size
 from footwise.records import Picture
+from footwise.resize import to_size
 from footwise_tools.field.moves import Floats, Track
 from footwise_tools.walks.pinhole import as_pinhole
 from footwise_tools.walks.survey.bundle import solve_cameras

@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from footwise.camera import Camera
-from footwise.capture.resize import to_size
 from footwise.capture.sources import open_source
 from footwise.core import Core
 from footwise.records import Frame, Picture, Result
+from footwise.resize import to_size
 from footwise.settings import Settings
 from footwise.vision.model import Model
 

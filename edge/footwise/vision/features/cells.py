@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.capture.resize import to_size
 from footwise.records import Picture
+from footwise.resize import to_size
 from footwise.vision import network
 from footwise.vision.features import regions
 from footwise.vision.features.channels import Channels, Grid

@@ -12,8 +12,8 @@ import numpy as np
 from footwise.camera import WORKING_AREA_PX, Camera, working_size_px
 from footwise.capture.images import image_size_px, read_image
 from footwise.capture.lens import DEFAULT_LONG_SIDE_FOV_DEG
-from footwise.capture.resize import to_size
 from footwise.errors import DataError, FootwiseError
+from footwise.resize import to_size
 from footwise_tools.gaze.dataset.copies import Fingerprint, copies, fingerprint
 from footwise_tools.gaze.dataset.looks import STILLS, Labels, Look, in_picture, plane_of, save_picture
 from footwise_tools.gaze.dataset.scan import WINDOW_S, Scanned, Stretch, scan

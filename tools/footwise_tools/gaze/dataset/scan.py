@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.capture.resize import to_size
 from footwise.records import Picture
+from footwise.resize import to_size
 from footwise.vision.blur import SHARP_SHARE
 from footwise.vision.quality import PictureMonitor
 from footwise_tools.gaze.dataset.head_motion import FOCI, HeadMotion, foci_of_expansion

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from scipy import fft
 
-from footwise.capture.resize import to_size
 from footwise.records import Map, Picture
+from footwise.resize import to_size
 from footwise.vision import priority
 from footwise_tools.gaze.evaluation.gbvs import gbvs
 from footwise_tools.gaze.reference import dual_tree

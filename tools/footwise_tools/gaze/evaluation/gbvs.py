@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.capture.resize import to_size
 from footwise.records import Map, Picture
+from footwise.resize import to_size
 
 Values = NDArray[np.float32]
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from footwise.capture.resize import to_size
 from footwise.errors import ModelError
 from footwise.records import Map, Picture
+from footwise.resize import to_size
 from footwise.vision.model import Model, load_model
 from footwise_tools.figure_table import SHIPPED
 from footwise_tools.gaze.dataset.looks import (

@@ -8,8 +8,8 @@ import onnx
 from msgspec.structs import replace
 
 from footwise.camera import WORKING_AREA_PX, Camera
-from footwise.capture.resize import to_size
 from footwise.records import Map, Picture
+from footwise.resize import to_size
 from footwise.vision.features.cells import PictureFeatures
 from footwise.vision.features.recipe import Recipe, feature_names, wavelet_channels
 from footwise.vision.model import ModelInfo, priority_map

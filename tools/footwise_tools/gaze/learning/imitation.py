@@ -6,8 +6,8 @@ import numpy as np
 import onnx
 from msgspec.structs import replace
 
-from footwise.capture.resize import to_working_size
 from footwise.records import Picture
+from footwise.resize import to_working_size
 from footwise.vision.features.cells import PictureFeatures
 from footwise.vision.model import HEADS, Model
 from footwise_tools.export.heads import fit_head

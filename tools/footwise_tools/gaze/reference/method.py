@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from footwise.camera import Camera
-from footwise.capture.resize import to_size
 from footwise.records import Map, Picture
+from footwise.resize import to_size
 from footwise.vision import priority
 from footwise.vision.features import regions
 from footwise_tools.gaze.dataset.looks import Flags, Floats, cells_at

@@ -8,9 +8,9 @@ from footwise.cues import Reason
 from footwise.output.signals import TICKS, Signal
 from footwise.ownership import writing
 from footwise_tools.simulator.kinds import Guide, Kind
-from footwise_tools.simulator.scoring import score_walk
+from footwise_tools.simulator.results.scoring import score_walk
 from footwise_tools.simulator.walk import Mishap, Moment, Outcome, Walk
-from footwise_tools.simulator.wearing import Wearing
+from footwise_tools.simulator.wearer.wearing import Wearing
 
 _TRACK_INTERVAL_S = 0.25
 

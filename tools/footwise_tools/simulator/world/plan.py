@@ -6,9 +6,9 @@ from enum import Enum, IntEnum
 
 import numpy as np
 
-from footwise_tools.simulator.faces import Face, Image, Texture
-from footwise_tools.simulator.route import Route
-from footwise_tools.simulator.terrain import Terrain
+from footwise_tools.simulator.textures.faces import Face, Image, Texture
+from footwise_tools.simulator.world.route import Route
+from footwise_tools.simulator.world.terrain import Terrain
 
 CELLS_PER_M = 20
 FIRST_M = -4.0  # where the ground begins, behind the start

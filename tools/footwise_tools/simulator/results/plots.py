@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from footwise.output.signals import Signal
-from footwise_tools.simulator.faces import Image
-from footwise_tools.simulator.record import Event, WalkRecord
-from footwise_tools.simulator.world import CELLS_PER_M, FIRST_M, HALF_SPAN_M, Plan, Surface
+from footwise_tools.simulator.results.record import Event, WalkRecord
+from footwise_tools.simulator.textures.faces import Image
+from footwise_tools.simulator.world.plan import CELLS_PER_M, FIRST_M, HALF_SPAN_M, Plan, Surface
 
 Ink = tuple[int, int, int]
 

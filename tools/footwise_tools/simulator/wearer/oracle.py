@@ -5,8 +5,9 @@ import math
 from footwise.cues import Cue, CueKind, Mode, Reason
 from footwise.guidance.arbiter import Arbiter, Call
 from footwise.pose import wrap_deg
-from footwise_tools.simulator.looking import GazeHistory
-from footwise_tools.simulator.truth import (
+from footwise_tools.simulator.wearer.looking import GazeHistory
+from footwise_tools.simulator.world.plan import Ending, Obstacle, Plan
+from footwise_tools.simulator.world.truth import (
     BODY_RADIUS_M,
     Stance,
     bearing_to_deg,
@@ -14,7 +15,6 @@ from footwise_tools.simulator.truth import (
     seconds_to,
     things_to_see,
 )
-from footwise_tools.simulator.world import Ending, Obstacle, Plan
 
 _WARNING_S = 2.4
 _TOO_LATE_TO_STEER_S = 1.8

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from footwise_tools.simulator.faces import CLEAR, Face, Image, Layer, Texture
-from footwise_tools.simulator.materials import TEXELS_PER_M, TILE_TEXELS, noise, tiled
-from footwise_tools.simulator.world import CELLS_PER_M, FIRST_M, HALF_SPAN_M, Ground, Plan, Surface
+from footwise_tools.simulator.textures.faces import CLEAR, Face, Image, Layer, Texture
+from footwise_tools.simulator.textures.materials import TEXELS_PER_M, TILE_TEXELS, noise, tiled
+from footwise_tools.simulator.world.plan import CELLS_PER_M, FIRST_M, HALF_SPAN_M, Ground, Plan, Surface
 
 Window = tuple[slice, slice]
 

@@ -2,9 +2,9 @@
 
 import math
 
-from footwise_tools.simulator import streets
-from footwise_tools.simulator.site import Site, Spot
-from footwise_tools.simulator.world import FIRST_M, Obstacle
+from footwise_tools.simulator.world import streets
+from footwise_tools.simulator.world.plan import FIRST_M, Obstacle
+from footwise_tools.simulator.world.site import Site, Spot
 
 _ASIDE_M = 6.0  # from the centre line to where those who cross come from
 _LANE_M = (0.9, 1.2)  # from the centre line to those who walk the path

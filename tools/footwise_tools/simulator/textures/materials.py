@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from footwise_tools.simulator.faces import Image
+from footwise_tools.simulator.textures.faces import Image
 
 Colour = Sequence[float]  # blue, green, red
 

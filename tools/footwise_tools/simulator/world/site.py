@@ -7,12 +7,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from footwise_tools.simulator import materials, props
-from footwise_tools.simulator.faces import Face, Image, Layer, Point, Texture
-from footwise_tools.simulator.ground import Patch, paint_ground
-from footwise_tools.simulator.route import Route
-from footwise_tools.simulator.terrain import Terrain
-from footwise_tools.simulator.world import (
+from footwise_tools.simulator.textures import materials, props
+from footwise_tools.simulator.textures.faces import Face, Image, Layer, Point, Texture
+from footwise_tools.simulator.textures.ground import Patch, paint_ground
+from footwise_tools.simulator.world.plan import (
     CELLS_PER_M,
     FIRST_M,
     HALF_SPAN_M,
@@ -23,6 +21,8 @@ from footwise_tools.simulator.world import (
     Scenery,
     Surface,
 )
+from footwise_tools.simulator.world.route import Route
+from footwise_tools.simulator.world.terrain import Terrain
 
 Span = tuple[float, float]
 Spot = tuple[float, float]  # along, across

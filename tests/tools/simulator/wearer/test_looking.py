@@ -3,8 +3,8 @@ import pytest
 
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import Guide
-from footwise_tools.simulator.looking import Eyes
 from footwise_tools.simulator.walk import Walk
+from footwise_tools.simulator.wearer.looking import Eyes
 
 
 def gazes_deg(head_deg, things):

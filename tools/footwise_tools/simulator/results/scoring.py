@@ -9,16 +9,16 @@ from footwise.output.signals import NOTICES, STOPS, Signal
 from footwise.output.spatial import sounding_s
 from footwise.pose import wrap_deg
 from footwise_tools.simulator.kinds import Kind, Light
-from footwise_tools.simulator.looking import (
+from footwise_tools.simulator.results.measures import DROPS
+from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Moment, Outcome
+from footwise_tools.simulator.wearer.looking import (
     COVERED_WITHIN_DEG,
     JUST_COVERED_S,
     MISSED_BEYOND_DEG,
     GazeHistory,
 )
-from footwise_tools.simulator.measures import DROPS
-from footwise_tools.simulator.truth import bearing_to_deg, gap_m, seconds_to, things_to_see, way_off
-from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Moment, Outcome
-from footwise_tools.simulator.world import Ending, Obstacle, Plan, Surface
+from footwise_tools.simulator.world.plan import Ending, Obstacle, Plan, Surface
+from footwise_tools.simulator.world.truth import bearing_to_deg, gap_m, seconds_to, things_to_see, way_off
 
 Score = tuple[str, float, float]
 Moments = Sequence[Moment]

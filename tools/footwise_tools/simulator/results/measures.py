@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from footwise_tools.simulator.world import Ending
+from footwise_tools.simulator.world.plan import Ending
 
 
 class Form(Enum):

@@ -9,8 +9,8 @@ from numpy.random import Generator
 from footwise.camera import Camera
 from footwise.pose import Pose, wrap_deg
 from footwise.records import Picture
-from footwise_tools.simulator.faces import Image
 from footwise_tools.simulator.kinds import Light
+from footwise_tools.simulator.textures.faces import Image
 
 _TARGET_GREY = 112.0
 _ADAPTATION_S = 0.7

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from footwise_tools.simulator.faces import Face, Texture
+from footwise_tools.simulator.textures.faces import Face, Texture
 
 _OVERLAP_M = 0.4  # of one piece of a face over the next, which hides the seam
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from footwise_tools.simulator import materials, props
-from footwise_tools.simulator.faces import Image, Layer, Texture
-from footwise_tools.simulator.site import Site, Span
-from footwise_tools.simulator.world import FIRST_M, HALF_SPAN_M, Ending, Obstacle, Surface
+from footwise_tools.simulator.textures import materials, props
+from footwise_tools.simulator.textures.faces import Image, Layer, Texture
+from footwise_tools.simulator.world.plan import FIRST_M, HALF_SPAN_M, Ending, Obstacle, Surface
+from footwise_tools.simulator.world.site import Site, Span
 
 KERB_HEIGHT_M = 0.12
 KERB_WIDTH_M = 0.15

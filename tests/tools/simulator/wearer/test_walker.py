@@ -6,10 +6,10 @@ import pytest
 from footwise.output.signals import Pulse, Signal
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import Guide, Kind
-from footwise_tools.simulator.measures import MEASURES
-from footwise_tools.simulator.record import record_of
+from footwise_tools.simulator.results.measures import MEASURES
+from footwise_tools.simulator.results.record import record_of
 from footwise_tools.simulator.walk import Outcome, Walk
-from footwise_tools.simulator.walker import Habits, Walker
+from footwise_tools.simulator.wearer.walker import Habits, Walker
 
 FRAME_S = 0.02
 HABITS = Habits(

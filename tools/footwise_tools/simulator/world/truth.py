@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from footwise.pose import wrap_deg
-from footwise_tools.simulator.world import Obstacle, Plan, Surface
+from footwise_tools.simulator.world.plan import Obstacle, Plan, Surface
 
 BODY_RADIUS_M = 0.25
 LOOK_RANGE_M = (1.0, 5.0)

@@ -7,7 +7,7 @@ from footwise_tools.simulator import walk as walking
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import Guide, Light
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
-from footwise_tools.simulator.wearing import Wearing, draw_wearing
+from footwise_tools.simulator.wearer.wearing import Wearing, draw_wearing
 
 TOLD = WearerSettings(camera_height_m=1.4, camera_pitch_deg=-20)
 

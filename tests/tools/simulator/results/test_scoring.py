@@ -9,13 +9,13 @@ from footwise.output.pulses import Pulser
 from footwise.output.spatial import sounding_s
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import Guide, Kind, Light
-from footwise_tools.simulator.record import WalkRecord
-from footwise_tools.simulator.scoring import score_walk
-from footwise_tools.simulator.summary import as_text, summarise
-from footwise_tools.simulator.truth import BODY_RADIUS_M, Stance
+from footwise_tools.simulator.results.record import WalkRecord
+from footwise_tools.simulator.results.scoring import score_walk
+from footwise_tools.simulator.results.summary import as_text, summarise
 from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Moment, Outcome
-from footwise_tools.simulator.wearing import Wearing
-from footwise_tools.simulator.world import Surface
+from footwise_tools.simulator.wearer.wearing import Wearing
+from footwise_tools.simulator.world.plan import Surface
+from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance
 
 FPS = 10
 

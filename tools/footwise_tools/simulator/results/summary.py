@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import msgspec
 
 from footwise_tools.simulator.kinds import Guide, Kind, Light
-from footwise_tools.simulator.measures import DEPARTURE_SHARE, MEASURES, RATE_PERIOD_S, Form, Measure
-from footwise_tools.simulator.record import WalkRecord
+from footwise_tools.simulator.results.measures import DEPARTURE_SHARE, MEASURES, RATE_PERIOD_S, Form, Measure
+from footwise_tools.simulator.results.record import WalkRecord
 from footwise_tools.wording import counted
 
 _WORST_LISTED = 6

@@ -6,8 +6,17 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from footwise_tools.simulator.faces import CLEAR, Image
-from footwise_tools.simulator.materials import BRICKS, GREYS, Colour, blocks, noise, pick, tiled, tinted
+from footwise_tools.simulator.textures.faces import CLEAR, Image
+from footwise_tools.simulator.textures.materials import (
+    BRICKS,
+    GREYS,
+    Colour,
+    blocks,
+    noise,
+    pick,
+    tiled,
+    tinted,
+)
 
 PAINTS = ((60, 62, 64), (140, 140, 138), (52, 70, 44), (110, 70, 40), (50, 50, 150), (190, 192, 192))
 _RENDERS = ((178, 190, 198), (190, 190, 188), (150, 176, 196), (165, 168, 160))

@@ -1,0 +1,1 @@
+"""Scoring finished walks against the truth, and saving, summing and plotting them."""
