@@ -24,7 +24,7 @@ def test_every_record_of_the_log_is_read():
     assert not walk.loss
     assert len(set(map(type, records))) == 16
     assert [step.index for step in records if isinstance(step, schema.Step)] == list(range(24))
-    assert schema.Mark(102.0, "kerb") in records
+    assert schema.Bookmark(102.0, "kerb") in records
     assert schema.Health(100.5, 80.0, 55.0, False, False) in records
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from footwise import Camera, Core, CueKind, FootwiseError, Frame, Reason, State, load_model
 from footwise.lines import result_line
-from footwise_tools.bench.rendered import CAMERA, rendered_walk
+from footwise_tools.simulator.sample_walk import CAMERA, rendered_walk
 
 GO = (CueKind.NONE, CueKind.STEER, CueKind.CLEAR)
 

@@ -23,7 +23,7 @@ from footwise.fieldlog.entry import decode_entry, encode_entry
 from footwise.fieldlog.journal import Item
 from footwise.fieldlog.packer import Packer
 from footwise.fieldlog.recorder import Recorder
-from footwise.fieldlog.schema import Health, Mark, Timing
+from footwise.fieldlog.schema import Bookmark, Health, Timing
 from footwise.fieldlog.writer import SEGMENT_S, WalkWriter
 
 FPS = 30
@@ -81,7 +81,7 @@ def repeat_for_hours(entries: list[bytes], hours: float, settings: Settings, fol
                 entry.maps.t_s = index / FPS
             items.append(encode_entry(entry))
         if second % MARK_EVERY_S == MARK_EVERY_S // 2:
-            items.append(Mark(second))
+            items.append(Bookmark(second))
         writer.write(items, sync=False)
     writer.close()
 

@@ -26,7 +26,7 @@ from footwise_tools.gaze.recipe import read_gaze, read_turns
 from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.network.recipe import read_recipe, shipped_recipe_folder
 from footwise_tools.recordings.discovery import open_recording
-from footwise_tools.recordings.manifest import Entry
+from footwise_tools.recordings.manifest import ManifestEntry
 
 _CAMERA = Camera.from_hfov(320, 240, 65)
 _PHOTO_HFOV_DEG = 100.0  # wide enough to turn the camera inside it
@@ -114,7 +114,7 @@ def speed(data: Path) -> None:
 
 def marker(data: Path) -> None:
     """How far imported gaze lies from the red dots that Pupil Player drew."""
-    recording, camera = open_recording(data / "eye-trackers" / "pupil-player", Entry())
+    recording, camera = open_recording(data / "eye-trackers" / "pupil-player", ManifestEntry())
     (video,) = recording.videos
     gaze, misses_px, centre_misses_px = recording.gaze.at(video.t_s), [], []
     for index, picture in video.pictures():

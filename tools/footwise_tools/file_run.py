@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from footwise.capture.source import Source
+from footwise.capture.source import FrameSource
 from footwise.core import Core
 from footwise.cues import CueKind, Mode, State
 from footwise.errors import SourceError
@@ -15,7 +15,7 @@ from footwise.ownership import CUE_LINES, writing
 from footwise.records import Picture, Result
 from footwise.settings import Settings
 from footwise.vision.model import Model
-from footwise_tools.outputs import Outputs
+from footwise_tools.outputs import OutputFiles
 
 Writer = Callable[[Picture, Result], object]
 
@@ -41,7 +41,9 @@ class Tally:
         return f"Frames: {count}, over {length_s:.1f} s; {shares}; stops: {self.stop_count}."
 
 
-def run_file(source: Source, settings: Settings, model: Model, mode: Mode, outputs: Outputs) -> Tally:
+def run_file(
+    source: FrameSource, settings: Settings, model: Model, mode: Mode, outputs: OutputFiles
+) -> Tally:
     """If the file breaks off, what it yielded is written before the error is raised."""
     core, tally = Core(source.camera, settings, model), Tally()
     broken: SourceError | None = None
@@ -73,7 +75,7 @@ def run_file(source: Source, settings: Settings, model: Model, mode: Mode, outpu
 
 
 def _writings(
-    source: Source, settings: Settings, outputs: Outputs
+    source: FrameSource, settings: Settings, outputs: OutputFiles
 ) -> Iterator[AbstractContextManager[Writer]]:
     if outputs.jsonl:
         yield _writing_lines(outputs.jsonl)
@@ -105,7 +107,7 @@ def _writing_sound(path: Path, settings: Settings) -> Iterator[Writer]:
 
 
 @contextmanager
-def _writing_video(path: Path, source: Source, settings: Settings) -> Iterator[Writer]:
+def _writing_video(path: Path, source: FrameSource, settings: Settings) -> Iterator[Writer]:
     from footwise.output.track import SoundTrack
     from footwise_tools.movie import MovieWriter
     from footwise_tools.overlay import draw_result

@@ -10,7 +10,7 @@ from footwise.ownership import CARD, MODEL, not_ours, refuse_foreign
 
 
 @dataclass(frozen=True, slots=True)
-class Outputs:
+class OutputFiles:
     jsonl: Path | None = None
     wav: Path | None = None
     video: Path | None = None

@@ -1,4 +1,4 @@
-"""A live camera as a Source: always the newest frame, and no call that can hang.
+"""A live camera as a FrameSource: always the newest frame, and no call that can hang.
 
 A driver can block for ever in opening, reading or closing, so all three happen on a thread that may be
 left behind.
@@ -15,7 +15,7 @@ import cv2
 
 from footwise.camera import Camera
 from footwise.capture.lens import camera_for
-from footwise.capture.source import Source
+from footwise.capture.source import FrameSource
 from footwise.errors import FootwiseError, SourceError
 from footwise.records import Frame, Picture
 from footwise.resize import to_size
@@ -49,7 +49,7 @@ class Driver(Protocol):
     def close(self) -> None: ...
 
 
-class LiveSource(Source):
+class LiveSource(FrameSource):
     """`fps` may be changed while it runs."""
 
     live = True

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from footwise.capture.images import is_image_name, list_images, read_image
 from footwise.capture.lens import camera_for, same_shape
-from footwise.capture.source import Source
+from footwise.capture.source import FrameSource
 from footwise.errors import SourceError
 from footwise.records import Picture
 from footwise.settings.camera import CameraSettings
@@ -14,7 +14,7 @@ DEFAULT_FOLDER_FPS = 30.0
 _DECODED_SIDE_PX = 960  # four times the working size, so that a JPEG's fast decoding leaves no trace
 
 
-class VideoSource(Source):
+class VideoSource(FrameSource):
     """With `fps`, the file's own times are replaced by evenly spaced ones."""
 
     def __init__(self, path: Path, settings: CameraSettings, fps: float | None) -> None:
@@ -37,7 +37,7 @@ class VideoSource(Source):
         self._video.close()
 
 
-class ImageSource(Source):
+class ImageSource(FrameSource):
     """A folder of images, or one image."""
 
     def __init__(self, path: Path, settings: CameraSettings, fps: float | None) -> None:

@@ -8,7 +8,7 @@ from footwise.records import Frame, Picture
 from footwise.resize import to_size
 
 
-class Source(ABC):
+class FrameSource(ABC):
     """Iterates once over Frames at the working size. Use it as a context manager."""
 
     name: str
@@ -31,7 +31,7 @@ class Source(ABC):
     def __iter__(self) -> Iterator[Frame]:
         return (self.frame(t_s, picture) for t_s, picture in self.pictures())
 
-    def __enter__(self) -> "Source":
+    def __enter__(self) -> "FrameSource":
         return self
 
     def __exit__(self, *_: object) -> None:

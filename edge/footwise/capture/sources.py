@@ -10,16 +10,16 @@ from footwise.capture.limits import MAX_FPS, MIN_FPS
 from footwise.capture.live import Driver, LiveSource
 from footwise.capture.names import CAMERA_NAME, is_camera
 from footwise.capture.recorded import ImageSource, VideoSource
-from footwise.capture.source import Source
+from footwise.capture.source import FrameSource
 from footwise.errors import SettingsError, SourceError
 from footwise.settings.camera import CameraSettings
 
-__all__ = ["Source", "is_camera", "open_source"]
+__all__ = ["FrameSource", "is_camera", "open_source"]
 
 
 def open_source(
     source: str | Path | None, camera_settings: CameraSettings | None = None, fps: float | None = None
-) -> Source:
+) -> FrameSource:
     """None is the camera in the settings. `fps` times a folder, retimes a video, or limits a camera."""
     settings = camera_settings or CameraSettings()
     name = str(settings.source if source is None else source)

@@ -98,7 +98,7 @@ class Alerts:
     """Tells of each part's fault, reminds of it, and says when the part is back."""
 
     def __init__(
-        self, tell: Callable[[str, Signal | None], None], log: Callable[[schema.Fault], None]
+        self, tell: Callable[[str, Signal | None], None], log: Callable[[schema.FaultChange], None]
     ) -> None:
         self.prints = True
         """False while the caller turns any problem into an error of its own."""
@@ -128,9 +128,9 @@ class Alerts:
         if self.prints:
             logger.warning("%s", f"{ALERTS[fault].words} {detail}".strip() if fault else _back(part))
         if failure.fault:
-            self._log(schema.Fault(now_s, failure.fault.value, active=False))
+            self._log(schema.FaultChange(now_s, failure.fault.value, active=False))
         if fault:
-            self._log(schema.Fault(now_s, fault.value, detail=detail))
+            self._log(schema.FaultChange(now_s, fault.value, detail=detail))
         if fault and failure.told_s is not None:
             failure.tell_s = min(failure.tell_s, failure.told_s + ALERTS[fault].relapse_s)
         failure.fault, failure.back_s = fault, math.inf if fault else now_s + SETTLE_S

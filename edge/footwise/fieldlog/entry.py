@@ -8,7 +8,7 @@ import math
 
 from msgspec import Struct, msgpack
 
-from footwise.fieldlog.schema import CoreStart, Maps, Step
+from footwise.fieldlog.schema import CoreStart, LoggedMaps, Step
 
 Position = tuple[float, float]
 
@@ -29,7 +29,7 @@ class Entry(Struct, array_like=True, gc=False):
     hazard_m: float | None
     work_s: float | None = None
     latency_s: float | None = None
-    maps: Maps | None = None
+    maps: LoggedMaps | None = None
     jpeg: bytes | None = None
     core_start: CoreStart | None = None
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from footwise.fieldlog.entry import Entry, decode_entry
 from footwise.fieldlog.schema import (
+    Bookmark,
     CoreStart,
     CueChange,
-    Mark,
     Photo,
     Record,
     StateChange,
@@ -49,7 +49,7 @@ class Journal:
             self._trial = item
         elif isinstance(item, TrialEnd):
             self._trial = None
-        elif isinstance(item, Mark):
+        elif isinstance(item, Bookmark):
             self._keep_photos_until_s = max(self._keep_photos_until_s, item.t_s + self._settings.after_mark_s)
             self._forget_photos(item.t_s)
             records += self._recent_photos

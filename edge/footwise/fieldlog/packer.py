@@ -12,7 +12,7 @@ import numpy as np
 from footwise.camera import Camera
 from footwise.errors import LogError
 from footwise.fieldlog.entry import Entry, encode_entry
-from footwise.fieldlog.schema import CoreStart, Lens, Maps
+from footwise.fieldlog.schema import CoreStart, Lens, LoggedMaps
 from footwise.records import Frame, Map, Picture, Result, Scene
 from footwise.settings import Settings
 
@@ -95,11 +95,11 @@ class Packer:
     def _encode(self, picture: Picture) -> bytes:
         return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, self._jpeg_quality])[1].tobytes()
 
-    def _maps(self, scene: Scene) -> Maps:
+    def _maps(self, scene: Scene) -> LoggedMaps:
         self._next_map_s = scene.t_s + MAP_INTERVAL_S
         width, height = self._map_size
         priority, path = self._shrunk(scene.priority), self._shrunk(scene.path)
-        return Maps(t_s=scene.t_s, width=width, height=height, priority=priority, path=path)
+        return LoggedMaps(t_s=scene.t_s, width=width, height=height, priority=priority, path=path)
 
     def _shrunk(self, values: Map) -> bytes:
         small = cv2.resize(values, self._map_size, interpolation=cv2.INTER_AREA)

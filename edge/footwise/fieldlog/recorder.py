@@ -10,7 +10,7 @@ from pathlib import Path
 from footwise.fieldlog.cap import DEVICE_CAP_MB
 from footwise.fieldlog.folder import claim_trial
 from footwise.fieldlog.journal import Item
-from footwise.fieldlog.schema import Event, Fault, Said, TrialEnd, TrialStart
+from footwise.fieldlog.schema import Event, FaultChange, Said, TrialEnd, TrialStart
 from footwise.fieldlog.trial import start_trial, trial_key
 from footwise.fieldlog.writer import FLUSH_INTERVAL_S, WalkWriter
 from footwise.settings import Settings
@@ -120,7 +120,7 @@ class Recorder:
         if (error is not None) == self._failing:
             return
         self._failing = error is not None
-        self.add(Fault(now_s, "log", self._failing, error or ""))
+        self.add(FaultChange(now_s, "log", self._failing, error or ""))
         if self._failing:
             self._trial_pending = False
             self.end_trial(now_s, "log failed")  # nothing is withheld for a record that is not being kept

@@ -78,7 +78,7 @@ class Step(Struct, kw_only=True, omit_defaults=True, gc=False):
     arm: str | None = None  # CUED or SILENT during a trial
 
 
-class Maps(Struct, kw_only=True):
+class LoggedMaps(Struct, kw_only=True):
     """A byte a cell, row by row over the whole picture; 255 stands for 1."""
 
     t_s: float
@@ -118,7 +118,7 @@ class StateChange(Struct):
     reason: str | None
 
 
-class Fault(Struct):
+class FaultChange(Struct):
     """A part failed, or with `active` false, came back."""
 
     t_s: float
@@ -127,7 +127,7 @@ class Fault(Struct):
     detail: str = ""
 
 
-class Mark(Struct):
+class Bookmark(Struct):
     t_s: float
     note: str = ""
 
@@ -183,12 +183,12 @@ class End(Struct):
     t_s: float
 
 
-Event = Fault | Mark | Health | Timing | Control | Said
+Event = FaultChange | Bookmark | Health | Timing | Control | Said
 Record = (
     WalkStart
     | CoreStart
     | Step
-    | Maps
+    | LoggedMaps
     | Photo
     | CueChange
     | StateChange
@@ -202,12 +202,12 @@ TOPICS: dict[type[Record], str] = {
     WalkStart: "/walk",
     CoreStart: "/core",
     Step: "/step",
-    Maps: "/maps",
+    LoggedMaps: "/maps",
     Photo: "/photo",
     CueChange: "/cue",
     StateChange: "/state",
-    Fault: "/fault",
-    Mark: "/mark",
+    FaultChange: "/fault",
+    Bookmark: "/mark",
     Health: "/health",
     Timing: "/timing",
     Control: "/control",
@@ -216,7 +216,13 @@ TOPICS: dict[type[Record], str] = {
     TrialEnd: "/trial/end",
     End: "/end",
 }
-SCHEMA_NAMES: dict[type[Record], str] = {Photo: "foxglove.CompressedImage", WalkStart: "footwise.v1.Walk"}
+SCHEMA_NAMES: dict[type[Record], str] = {
+    Photo: "foxglove.CompressedImage",
+    WalkStart: "footwise.v1.Walk",
+    LoggedMaps: "footwise.v1.Maps",
+    FaultChange: "footwise.v1.Fault",
+    Bookmark: "footwise.v1.Mark",
+}
 """Where a stored schema is not named after its class."""
 CHANNEL_IDS = {kind: number for number, kind in enumerate(TOPICS, start=1)}
 """Fixed, so that a chunk can be read when the one that declared the channels is lost."""

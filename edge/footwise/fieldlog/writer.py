@@ -26,7 +26,16 @@ from footwise.fieldlog.folder import (
     set_flag,
 )
 from footwise.fieldlog.journal import Item, Journal
-from footwise.fieldlog.schema import CHANNEL_IDS, CoreStart, End, Mark, Photo, Record, TrialStart, WalkStart
+from footwise.fieldlog.schema import (
+    CHANNEL_IDS,
+    Bookmark,
+    CoreStart,
+    End,
+    Photo,
+    Record,
+    TrialStart,
+    WalkStart,
+)
 from footwise.fieldlog.segment import start_segment, write_chunk
 from footwise.settings import Settings
 
@@ -150,7 +159,7 @@ class WalkWriter:
     def _protect(self, segment: _Segment, records: list[Record]) -> None:
         """Flag what the disk cap must spare, before it is written."""
         log = self._settings.log
-        for mark in (record for record in records if isinstance(record, Mark)):
+        for mark in (record for record in records if isinstance(record, Bookmark)):
             self._marked_until_s = mark.t_s + log.after_mark_s
             for path, end_s in self._closed:
                 if end_s >= mark.t_s - log.before_mark_s and path.exists():

@@ -5,7 +5,7 @@ import pytest
 
 from footwise.fieldlog.cap import DiskCap
 from footwise.fieldlog.folder import UNCOLLECTED, create_walk
-from footwise.fieldlog.schema import Mark, Step
+from footwise.fieldlog.schema import Bookmark, Step
 from footwise.settings.log import TrialSettings
 from tests.edge.fieldlog.made_up import read_walk, write_walk
 
@@ -44,7 +44,7 @@ def test_a_low_disk_costs_old_logs_only_when_that_would_cure_it(tmp_path, monkey
 
 
 def test_a_long_walk_stays_under_the_cap_and_keeps_its_marked_moment(tmp_path):
-    write_walk(tmp_path, 200, [Mark(30.0)], fps=4, pictures="walk", cap_mb=1)
+    write_walk(tmp_path, 200, [Bookmark(30.0)], fps=4, pictures="walk", cap_mb=1)
     assert 0.8e6 < sum(path.stat().st_size for path in tmp_path.rglob("*.mcap")) <= 1e6
     times_s = {step.t_s for step in read_walk(tmp_path, Step)[1]}
     assert {quarter / 4 for quarter in range(80, 141)} | {199.75} <= times_s

@@ -18,7 +18,7 @@ from footwise.device.aid import run_aid
 from footwise.device.processes.shared import SharedState
 from footwise.fieldlog import recorder, writer
 from footwise.fieldlog.recorder import Notice, Recorder
-from footwise.fieldlog.schema import CoreStart, Fault, Mark, Said, Step, TrialEnd, TrialStart
+from footwise.fieldlog.schema import Bookmark, CoreStart, FaultChange, Said, Step, TrialEnd, TrialStart
 from footwise.fieldlog.trial import given_cue
 from footwise.output.pulses import Pulser
 from footwise.settings import Settings
@@ -115,8 +115,8 @@ def test_a_trial_a_mark_and_a_restart_are_logged_and_replay_exactly(
     assert not log.loss
     notices = [said.text for said in of(Said) if said.text in set(Notice)]
     assert notices == [Notice.PICTURES_WALK, Notice.TRIAL_STARTED, Notice.TRIAL_ENDED]
-    assert (len(of(TrialEnd)), len(of(Mark)), len({start.core for start in of(CoreStart)})) == (1, 1, 2)
-    assert [fault.active for fault in of(Fault)][-2:] == [True, False]
+    assert (len(of(TrialEnd)), len(of(Bookmark)), len({start.core for start in of(CoreStart)})) == (1, 1, 2)
+    assert [fault.active for fault in of(FaultChange)][-2:] == [True, False]
     assert {step.arm for step in of(Step)} == {None, "cued", "silent"}
     trial, ended_s = of(TrialStart)[0], of(TrialEnd)[0].t_s
     in_trial = [cue for _, cue in offered if trial.first_block_s <= cue.t_s < ended_s - 0.1]

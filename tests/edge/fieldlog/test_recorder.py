@@ -9,7 +9,7 @@ import pytest
 
 from footwise.fieldlog import recorder as recorder_module
 from footwise.fieldlog.recorder import Notice, Recorder
-from footwise.fieldlog.schema import Fault, Mark, Said, Step, TrialEnd
+from footwise.fieldlog.schema import Bookmark, FaultChange, Said, Step, TrialEnd
 from footwise.settings.log import TrialSettings
 from tests.edge.fieldlog.made_up import Vision, read_walk, settings_with
 
@@ -77,7 +77,7 @@ def test_a_failing_disk_is_told_once_and_logging_resumes(tmp_path, monkeypatch, 
     assert aid.told == [Notice.DISK_FAILED]
     assert walk.loss.gaps
     assert [record for record in records if isinstance(record, Step)][-1].t_s == aid.t_s
-    assert [record for record in records if isinstance(record, Fault)][-1].active is False
+    assert [record for record in records if isinstance(record, FaultChange)][-1].active is False
 
 
 def test_a_folder_that_cannot_be_made_is_told_once_and_starts_no_trial(tmp_path):
@@ -97,13 +97,13 @@ def test_a_stalled_disk_blocks_no_call_bounds_memory_keeps_marks_and_ends_a_tria
     monkeypatch.setattr(recorder_module, "_BACKLOG_BYTES", 10_000)
     for _ in range(500):
         aid.step()
-    aid.recorder.add(Mark(aid.t_s))
+    aid.recorder.add(Bookmark(aid.t_s))
     assert aid.told == [Notice.TRIAL_STARTED, Notice.TRIAL_ENDED, Notice.DISK_FAILED]
     assert aid.recorder.trial is None
     released.set()
     aid.recorder.close()
     _, records = read_walk(tmp_path)
-    assert Mark(aid.t_s) in records
+    assert Bookmark(aid.t_s) in records
     assert sum(isinstance(record, Step) and record.t_s > aid.t_s - 49 for record in records) < 50
 
 

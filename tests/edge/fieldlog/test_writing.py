@@ -14,10 +14,10 @@ from footwise.fieldlog.file_log import FileLog
 from footwise.fieldlog.folder import walks_in
 from footwise.fieldlog.schema import (
     TOPICS,
+    Bookmark,
     CoreStart,
     CueChange,
-    Maps,
-    Mark,
+    LoggedMaps,
     Photo,
     StateChange,
     Step,
@@ -42,7 +42,7 @@ def test_a_walk_holds_every_frame_with_its_changes_settings_and_model(tmp_path):
         (6, "guiding", None),
     ]
     assert [(cue.t_s, cue.cue_deg) for cue in of(CueChange) if cue.cue == "steer"] == [(2, -20)]
-    assert len(of(Maps)) == 20
+    assert len(of(LoggedMaps)) == 20
     assert of(CoreStart)[0].model_sha256 == "ab" * 32
     assert of(WalkStart)[0].settings["wearer"]["camera_height_m"] == 1.6
     assert of(WalkStart)[0].source == "walk.mp4"
@@ -58,6 +58,12 @@ def test_a_number_that_is_not_finite_is_logged_as_unknown(tmp_path):
         log.add(dataclasses.replace(result_at(0.0), steer_deg=math.nan, gaze=(math.inf, 0.5)))
     _, (step,) = read_walk(tmp_path, Step)
     assert (step.steer_deg, step.gaze) == (None, (None, 0.5))
+
+
+def test_stored_schemas_keep_their_released_names(tmp_path):
+    with next(write_walk(tmp_path, 2, fps=1).glob("*.mcap")).open("rb") as file:
+        names = {schema.name for schema in make_reader(file).get_summary().schemas.values()}
+    assert {f"footwise.v1.{name}" for name in ("Walk", "Step", "Maps", "Fault", "Mark")} <= names
 
 
 def test_the_stock_reader_opens_each_minute_alone(tmp_path):
@@ -104,19 +110,19 @@ def test_viewers_can_parse_every_topic_plot_its_numbers_and_show_the_pictures(tm
 
 
 def test_no_picture_is_kept_by_default_even_at_a_mark(tmp_path):
-    write_walk(tmp_path, 5, [Mark(3.0)])
+    write_walk(tmp_path, 5, [Bookmark(3.0)])
     assert read_walk(tmp_path, Photo)[1] == []
 
 
 def test_pictures_around_marks_cover_the_window_once_and_nothing_else(tmp_path):
-    marks = [Mark(10.0), Mark(11.0), Mark(20.0)]
+    marks = [Bookmark(10.0), Bookmark(11.0), Bookmark(20.0)]
     write_walk(tmp_path, 30, marks, fps=2, pictures="marks", before_mark_s=3, after_mark_s=2)
     times_s = [photo.t_s for photo in read_walk(tmp_path, Photo)[1]]
     assert times_s == [half / 2 for half in (*range(14, 27), *range(34, 45))]
 
 
 def test_only_the_owner_can_read_a_log(tmp_path):
-    walk = write_walk(tmp_path / "logs", 2, [Mark(1.0)])
+    walk = write_walk(tmp_path / "logs", 2, [Bookmark(1.0)])
     assert {stat.S_IMODE(path.stat().st_mode) for path in (walk, walk.parent)} == {0o700}
     assert {stat.S_IMODE(path.stat().st_mode) for path in walk.iterdir()} == {0o600}
 

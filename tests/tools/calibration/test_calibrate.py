@@ -9,7 +9,7 @@ from footwise.errors import DataError
 from footwise.settings import load_settings
 from footwise_tools.calibration.fit import fit_lens
 from footwise_tools.calibration.store import store_lens
-from footwise_tools.calibration.views import View, distinct_views
+from footwise_tools.calibration.views import BoardView, distinct_views
 from tests.edge.capture.clips import plug_in_webcam
 
 LENS = Camera(640, 480, 520, 520, 326, 235, (-0.2, 0.06, 0, 0, 0))
@@ -29,7 +29,9 @@ def board_poses(count=12, tilt_deg=28, spread=1.0):
 def views(noise_px=0.1, **poses):
     noise = np.random.default_rng(0)
     planes = (cv2.perspectiveTransform(CORNERS[None, :, :2], pose)[0] for pose in board_poses(**poses))
-    return [View(CORNERS, np.float32(LENS.to_pixels(p) + noise.normal(0, noise_px, p.shape))) for p in planes]
+    return [
+        BoardView(CORNERS, np.float32(LENS.to_pixels(p) + noise.normal(0, noise_px, p.shape))) for p in planes
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +105,7 @@ def test_pictures_without_a_board_get_one_line_and_no_file(footwise, tmp_path):
 
 def test_a_miscounted_view_is_left_out():
     good = views()
-    bad = View(CORNERS, good[0].pixels + np.float32(CORNERS[:, :1] > 6) * 12)
+    bad = BoardView(CORNERS, good[0].pixels + np.float32(CORNERS[:, :1] > 6) * 12)
     fit = fit_lens([*good, bad], (640, 480))
     assert fit.view_count == 12 and fit.camera.fx_px == pytest.approx(520, rel=0.01)
 

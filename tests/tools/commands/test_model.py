@@ -42,6 +42,6 @@ def test_a_model_that_cannot_run_is_refused_and_changes_nothing(model, tmp_path,
 
 
 def test_a_model_too_slow_for_the_board_is_refused(model, monkeypatch):
-    monkeypatch.setattr(trial_walk, "trial_walk", lambda *_: trial_walk.Trial(0.14, 1.4, frozenset()))
+    monkeypatch.setattr(trial_walk, "trial_walk", lambda *_: trial_walk.TrialTiming(0.14, 1.4, frozenset()))
     assert "holds 5 frames a second" in model("install", shipped_model_path()).output
     assert model("list").output == "In use: the shipped model\n"

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 import pytest
 
-from footwise_tools.bench.rendered import rendered_walk
 from footwise_tools.movie import MovieWriter
+from footwise_tools.simulator.sample_walk import rendered_walk
 from tests.edge.capture.clips import write_clip
 
 PUBLIC_KEYS = {"t", "state", "cue", "steer_deg", "heading_deg", "yaw_dps", "pitch_dps", "gaze"}

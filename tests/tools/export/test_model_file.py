@@ -6,7 +6,7 @@ from footwise.errors import DataError, ModelError
 from footwise.vision.features.cells import PictureFeatures
 from footwise.vision.features.recipe import Recipe
 from footwise.vision.model import ModelInfo, load_model
-from footwise_tools.export.heads import Head, PaperScaler, fit_head
+from footwise_tools.export.heads import FittedHead, PaperScaler, fit_head
 from footwise_tools.export.model_file import network_of, replace_priority_heads, save_model
 from footwise_tools.export.network_features import feature_extractor, network_features
 from tests.test_format_1 import MODEL
@@ -41,8 +41,8 @@ def test_a_saved_model_answers_as_scikit_learn_does(head, tmp_path):
 
 
 def test_an_export_that_differs_is_refused(head, monkeypatch):
-    honest = Head.probabilities
-    monkeypatch.setattr(Head, "probabilities", lambda self, table: honest(self, table) + 0.01)
+    honest = FittedHead.probabilities
+    monkeypatch.setattr(FittedHead, "probabilities", lambda self, table: honest(self, table) + 0.01)
     with pytest.raises(ModelError, match="foothold head differs"):
         replace_priority_heads(load_model(), head, head, INFO)
 

@@ -4,7 +4,7 @@ import cv2
 import pytest
 
 from footwise.fieldlog.folder import UNCOLLECTED, in_use
-from footwise.fieldlog.schema import Health, Mark
+from footwise.fieldlog.schema import Bookmark, Health
 from footwise.settings.log import TrialSettings
 from tests.edge.fieldlog.made_up import write_walk
 
@@ -17,7 +17,7 @@ def rows_of(path):
 
 
 def test_list_describes_each_walk_in_a_line(tmp_path, footwise):
-    first = write_walk(tmp_path, 125.5, [Mark(1.0)], fps=2, source="\x1b[2Jpark.mp4")
+    first = write_walk(tmp_path, 125.5, [Bookmark(1.0)], fps=2, source="\x1b[2Jpark.mp4")
     second = write_walk(tmp_path, 2.1, pictures="walk", trial=TRIAL)
     lines = footwise("logs", "list", tmp_path).output.splitlines()
     assert lines[0].startswith(f"{first.name}: 2 min 5 s, ")
@@ -68,7 +68,7 @@ def test_collecting_never_replaces_a_copy_with_a_damaged_original(tmp_path, foot
 
 def test_export_writes_numbers_as_numbers_and_text_as_text(tmp_path, footwise):
     notes = ['=HYPERLINK("x")', "+1", "-1", "@SUM(A1)", "\t=1", 'kerb, "high"\nnaïve']
-    events = [Mark(1.0, note) for note in notes] + [Health(2.0, battery_percent=80.0)]
+    events = [Bookmark(1.0, note) for note in notes] + [Health(2.0, battery_percent=80.0)]
     write_walk(tmp_path / "log", 3, events, source="=1+1.mp4").rename(tmp_path / "log/=walk")
     assert footwise("logs", "export", tmp_path / "log", "--out", tmp_path / "out").exit_code == 0
     frames, events, health = (

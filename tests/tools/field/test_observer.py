@@ -3,7 +3,7 @@ from scipy.stats import binomtest
 
 from footwise.errors import DataError
 from footwise.fieldlog.reader import find_walks
-from footwise.fieldlog.schema import CUED, SILENT, Health, Mark, TrialEnd
+from footwise.fieldlog.schema import CUED, SILENT, Bookmark, Health, TrialEnd
 from footwise.fieldlog.trial import start_trial
 from footwise.settings.log import TrialSettings
 from footwise_tools.field.arms import rate_ratio, tally_arms
@@ -89,7 +89,7 @@ def test_the_interval_is_the_exact_conditional_one(count, other):
 def lessons(tmp_path_factory):
     """Two ordinary walks. Each is ready at 1002 s, and the first has a mark at 1012 s."""
     folder = tmp_path_factory.mktemp("lessons")
-    for events in ([Mark(1012.0)], []):
+    for events in ([Bookmark(1012.0)], []):
         write_live_walk(folder, [[1002 + step / 4 for step in range(160)]], [Health(1000.0), *events])
     return [WalkSummary(walk) for walk in find_walks(folder)]
 

@@ -12,7 +12,7 @@ from scipy.io import wavfile
 from footwise.core import Core
 from footwise.cues import Mode, Talk
 from footwise.fieldlog.packer import Packer
-from footwise.fieldlog.schema import Mark, Step
+from footwise.fieldlog.schema import Bookmark, Step
 from footwise.fieldlog.writer import WalkWriter
 from footwise.lines import encode_line
 from footwise.records import Frame
@@ -99,7 +99,7 @@ def test_losing_a_cores_first_entry_still_replays(walked, tmp_path, footwise):
 
 def test_pictures_around_a_mark_replay_approximately(walked, tmp_path, footwise):
     entries, last_s = walked[0][:FIRST_LIFE], json.loads(walked[1].splitlines()[FIRST_LIFE - 1])["t"]
-    store(tmp_path, [*entries, Mark(last_s)], settings_with(pictures="marks", before_mark_s=0.5))
+    store(tmp_path, [*entries, Bookmark(last_s)], settings_with(pictures="marks", before_mark_s=0.5))
     result = footwise("replay", tmp_path, "--check")
     assert result.exit_code == 1
     assert "frames have pictures" in result.output

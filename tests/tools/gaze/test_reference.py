@@ -38,7 +38,7 @@ def test_magnitudes_of_stripes_do_not_ripple_as_a_real_transforms_do():
 def test_the_120_features_match_direct_statistics():
     luma = np.random.default_rng(1).gamma(2, 25, (48, 64)).clip(0, 255).astype(np.uint8)
     left = np.indices(luma.shape)[1] < 20
-    row = texture.Texture(luma).features(texture.regions_as_members((~left).astype(np.intp)))[0]
+    row = texture.WaveletTexture(luma).features(texture.regions_as_members((~left).astype(np.intp)))[0]
     found, values = dict(zip(texture.FEATURES, row, strict=True)), luma[left] / 255
     bands = dual_tree.magnitudes(np.float32(luma / 255))[..., left]
     expected = {

@@ -13,7 +13,7 @@ from footwise.vision.model import load_model
 from footwise_tools.export.model_file import network_of
 from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
 from footwise_tools.gaze.dataset.head_motion import foci_of_expansion
-from footwise_tools.gaze.dataset.looks import Labels, Look, angles_deg
+from footwise_tools.gaze.dataset.looks import Look, LookLabels, angles_deg
 from footwise_tools.gaze.dataset.scan import WINDOW_S
 from footwise_tools.gaze.evaluation.findings import estimates, outliers
 from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds
@@ -26,7 +26,7 @@ from footwise_tools.gaze.learning.sampling import Pool, examples_for, majority
 from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.movie import MovieWriter
 from footwise_tools.recordings.discovery import find_sources
-from footwise_tools.recordings.manifest import Entry
+from footwise_tools.recordings.manifest import ManifestEntry
 from tests.tools.gaze import walker
 
 CAMERA = Camera.from_hfov(160, 128, 35.4)  # the device's pixels per degree
@@ -34,7 +34,7 @@ FPS, PAN_PX = 20, 8  # a turn of 36 degrees a second
 
 
 def look_at(x, y, recording="a", t_s=0.0, terrain="", gait="walk", participant=None, **more):
-    gaze, labels = np.array([[x, y]]), Labels(recording, participant or recording, terrain, gait)
+    gaze, labels = np.array([[x, y]]), LookLabels(recording, participant or recording, terrain, gait)
     return Look(labels, t_s, walker.DEVICE, Path(), gaze, gaze, np.ones(1), **more)
 
 
@@ -52,7 +52,9 @@ def pan(tmp_path_factory):
     def read(step_px, gait="walk"):
         rows = "".join(f"{frame / FPS},{145 + step_px * frame},60\n" for frame in range(16))
         (folder / "pan.csv").write_text("time,x,y\n" + rows)
-        (source,) = find_sources([folder / "pan.mp4"], defaults=Entry(gait=gait, hfov_deg=CAMERA.hfov_deg))
+        (source,) = find_sources(
+            [folder / "pan.mp4"], defaults=ManifestEntry(gait=gait, hfov_deg=CAMERA.hfov_deg)
+        )
         return read_corpus([source], Reading(), TaskCache.open(folder, 1))
 
     return read

@@ -13,7 +13,7 @@ from footwise.errors import DataError
 from footwise_tools.movie import MovieWriter
 from footwise_tools.recordings import lenses, mapped, pupil_cloud, stills
 from footwise_tools.recordings.discovery import find_sources, gaze_on_plane, open_recording
-from footwise_tools.recordings.manifest import Entry
+from footwise_tools.recordings.manifest import ManifestEntry
 from footwise_tools.recordings.recording import Gaze
 from footwise_tools.recordings.video import Video
 from footwise_tools.recordings.view import View, to_plane
@@ -146,7 +146,7 @@ def test_every_format_gives_the_same_gaze_and_lens(tmp_path, film, write):
 
 def test_a_whole_export_wins_over_the_recorded_gaze(tmp_path, film):
     write_player(tmp_path, film)
-    assert open_recording(tmp_path, Entry())[0].notes == ("gaze is from export 1 of 1.",)
+    assert open_recording(tmp_path, ManifestEntry())[0].notes == ("gaze is from export 1 of 1.",)
 
 
 @pytest.mark.parametrize("write", [write_core, write_cloud, write_tobii, write_mapped])
@@ -160,7 +160,7 @@ def test_every_format_refuses_a_gaze_clock_that_goes_back(tmp_path, film, write,
 def test_frames_with_stray_times_are_left_out_and_the_rest_keep_their_gaze(tmp_path, film):
     write_core(tmp_path, film)
     np.save(tmp_path / "world_timestamps.npy", np.where(np.isin(np.arange(20), (4, 9)), 0, FRAMES_S - 500))
-    recording, _ = open_recording(tmp_path, Entry())
+    recording, _ = open_recording(tmp_path, ManifestEntry())
     (video,), kept = recording.videos, np.delete(np.arange(20), (4, 9))
     assert [picture.mean() for _, picture in video.pictures()] == pytest.approx(20 + 10 * kept, abs=3)
     np.testing.assert_allclose(recording.gaze.at(video.t_s), pixels_at(FRAMES_S[kept]), atol=0.2)
@@ -169,8 +169,8 @@ def test_frames_with_stray_times_are_left_out_and_the_rest_keep_their_gaze(tmp_p
 
 def test_a_guessed_lens_is_announced_and_gives_way_to_hfov(tmp_path, film):
     (write_tobii(tmp_path, film) / "recording.g3").unlink()
-    assert "no calibration" in open_recording(tmp_path, Entry())[0].notes[0]
-    recording, camera = open_recording(tmp_path, Entry(assumed_hfov_deg=50))
+    assert "no calibration" in open_recording(tmp_path, ManifestEntry())[0].notes[0]
+    recording, camera = open_recording(tmp_path, ManifestEntry(assumed_hfov_deg=50))
     assert not recording.notes and camera.hfov_deg == pytest.approx(50)
 
 
@@ -186,7 +186,7 @@ def test_a_lens_is_worked_out_from_3d_gaze(lens):
 
 
 def test_the_usual_neon_lens_is_near_a_real_one(real_data):
-    _, real = open_recording(real_data / "eye-trackers" / "neon-native", Entry())
+    _, real = open_recording(real_data / "eye-trackers" / "neon-native", ManifestEntry())
     offsets_px = np.array([(500.0, 0), (-300, 400)])
     real_deg, usual_deg = (
         np.degrees(np.arctan(to_plane(lens, offsets_px + np.array([lens.cx_px, lens.cy_px]))))
@@ -271,7 +271,7 @@ def test_a_wrong_manifest_names_the_cause(tmp_path, film, text, cause):
 def test_a_damaged_recording_names_the_cause(tmp_path, film, write, name, content, cause):
     (write(tmp_path, film) / name).write_text(content)
     with pytest.raises(DataError, match=cause):
-        open_recording(tmp_path, Entry())
+        open_recording(tmp_path, ManifestEntry())
 
 
 def test_stills_are_found_however_the_table_names_them(tmp_path):
@@ -310,7 +310,7 @@ def test_a_fisheye_calibration_projects_as_opencv_does():
 
 
 def test_real_gaze_lands_on_the_marker_that_pupil_player_drew(real_data):
-    recording, _ = open_recording(real_data / "eye-trackers" / "pupil-player", Entry())
+    recording, _ = open_recording(real_data / "eye-trackers" / "pupil-player", ManifestEntry())
     gaze, misses_px = recording.gaze.at(recording.videos[0].t_s), []
     for index, picture in recording.videos[0].pictures():
         if (
@@ -327,7 +327,7 @@ def test_real_gaze_lands_on_the_marker_that_pupil_player_drew(real_data):
     ("name", "frames", "focal_px"), [("neon-native", 112, 890), ("tobii3-33d63c40", 126, 916)]
 )
 def test_real_recordings_open(real_data, name, frames, focal_px):
-    recording, camera = open_recording(real_data / "eye-trackers" / name, Entry())
+    recording, camera = open_recording(real_data / "eye-trackers" / name, ManifestEntry())
     assert np.isfinite(recording.gaze.at(recording.videos[0].t_s)[:, 0]).sum() == frames
     assert round(camera.fx_px) == focal_px
 
@@ -342,4 +342,4 @@ def test_real_tables_without_video_read(real_data):
     assert smi.pixels[0].tolist() == [599.75, 221.35]
     assert 1 / np.median(np.diff(smi.t_s)) == pytest.approx(60, abs=0.5)
     with pytest.raises(DataError, match="no scene video"):
-        open_recording(folder / "invisible-cloud", Entry())
+        open_recording(folder / "invisible-cloud", ManifestEntry())

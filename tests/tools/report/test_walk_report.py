@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from footwise.cues import State
-from footwise.fieldlog.schema import Control, Fault, Health, Mark, StateChange, Timing, TrialEnd
+from footwise.fieldlog.schema import Bookmark, Control, FaultChange, Health, StateChange, Timing, TrialEnd
 from footwise.fieldlog.trial import start_trial
 from footwise.settings.log import TrialSettings
 from footwise_tools.report import walks
@@ -27,8 +27,8 @@ def report(tmp_path_factory, footwise):
     """100 s in which vision is down for 10 s, then a second walk whose log breaks off."""
     folder = tmp_path_factory.mktemp("report")
     trial = start_trial(TrialSettings(participant=MARKUP, route="A", block_s=20), 1000.0, 20.0)
-    events = [trial, TrialEnd(1060.0, "button"), Mark(1039.0, MARKUP), Timing(1003.0, "sound", 21.0)]
-    events += [Fault(1060.5, "vision", detail=MARKUP), Fault(1070.0, "vision", False)]
+    events = [trial, TrialEnd(1060.0, "button"), Bookmark(1039.0, MARKUP), Timing(1003.0, "sound", 21.0)]
+    events += [FaultChange(1060.5, "vision", detail=MARKUP), FaultChange(1070.0, "vision", False)]
     events += [Control(1080.0, "mute", "on"), Control(1085.0, "mute", "off")]
     events += [Health(1000.0 + t_s, 90.0 - t_s / 10, 50.0 + t_s / 5) for t_s in range(0, 101, 2)]
     lives = [[1000 + step / 4 for step in steps] for steps in (range(241), range(280, 401))]
@@ -100,7 +100,7 @@ def test_in_a_browser_it_is_offline_accessible_and_keeps_text_as_text(report):
 def test_past_its_limits_the_report_keeps_the_tables_and_says_so(tmp_path, footwise, monkeypatch):
     monkeypatch.setattr(walks, "MOST_WALKS_DRAWN", 0)
     monkeypatch.setattr(walks, "MOST_MARKS_PICTURED", 0)
-    write_walk(tmp_path / "log", 3, [Mark(1.0)])
+    write_walk(tmp_path / "log", 3, [Bookmark(1.0)])
     footwise("report", tmp_path / "log", "--out", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "<img" not in page

@@ -7,9 +7,9 @@ import pytest
 from footwise import Settings, load_model
 from footwise.settings.device import DeviceSettings
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.kinds import CueSource, Kind
 from footwise_tools.simulator.results.record import record_of
-from footwise_tools.simulator.walk import Walk
+from footwise_tools.simulator.walk import SimulatedWalk
 
 FPS = 15
 
@@ -17,7 +17,9 @@ FPS = 15
 @pytest.fixture(scope="module")
 def scores_on():
     model = load_model()
-    return lambda kind, guide=Guide.AIDED: record_of(Walk(Course(kind, 6), guide, FPS, model=model)).scores
+    return lambda kind, guide=CueSource.AIDED: (
+        record_of(SimulatedWalk(Course(kind, 6), guide, FPS, model=model)).scores
+    )
 
 
 @pytest.mark.parametrize("kind", [Kind.BENDS, Kind.ROADSIDE])
@@ -25,7 +27,7 @@ def test_the_aided_walker_keeps_to_a_path_that_the_unaided_one_leaves(scores_on,
     aided = scores_on(kind)
     assert aided["goal"] == (1, 1)
     assert aided["unsure"][0] < 0.1 * aided["unsure"][1]
-    assert scores_on(kind, Guide.UNAIDED)["departures"][0] > 0
+    assert scores_on(kind, CueSource.UNAIDED)["departures"][0] > 0
 
 
 def test_stairs_down_are_announced_and_never_steered_onto(scores_on):
@@ -46,8 +48,11 @@ def test_swinging_the_head_causes_no_steering(scores_on):
 
 
 def test_a_board_profile_sets_the_simulated_scene_rate():
-    walk = Walk(
-        Course(Kind.STRAIGHT, 6), Guide.AIDED, FPS, settings=Settings(device=DeviceSettings(scene_rate_hz=5))
+    walk = SimulatedWalk(
+        Course(Kind.STRAIGHT, 6),
+        CueSource.AIDED,
+        FPS,
+        settings=Settings(device=DeviceSettings(scene_rate_hz=5)),
     )
     scenes_s = {walk.result.scene.t_s for _ in islice(walk, 4 * FPS)}
     assert len(scenes_s) == pytest.approx(20, abs=2)

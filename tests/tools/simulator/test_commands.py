@@ -33,7 +33,7 @@ def test_seeds_may_begin_anywhere(footwise, tmp_path):
 def test_an_interrupted_run_keeps_its_walks_and_resumes_only_under_the_same_options(
     footwise, tmp_path, monkeypatch
 ):
-    walked, real_walk, interrupt_at = [], batch.Walk, [3]
+    walked, real_walk, interrupt_at = [], batch.SimulatedWalk, [3]
 
     def counted(*args):
         walked.append(args)
@@ -41,7 +41,7 @@ def test_an_interrupted_run_keeps_its_walks_and_resumes_only_under_the_same_opti
             raise KeyboardInterrupt
         return real_walk(*args)
 
-    monkeypatch.setattr(batch, "Walk", counted)
+    monkeypatch.setattr(batch, "SimulatedWalk", counted)
     run = partial(footwise, "simulate", *QUICK, "--seeds", 2, "--jobs", 1, "--out", tmp_path, "--resume")
     result = run()
     assert result.exit_code != 0 and "--resume" in result.output

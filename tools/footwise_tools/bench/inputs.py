@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise_tools.bench.rendered import CAMERA, COURSE, rendered_walk
 from footwise_tools.movie import MovieWriter
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import open_loop
 from footwise_tools.simulator.renderer import Renderer
+from footwise_tools.simulator.sample_walk import CAMERA, COURSE, rendered_walk
 
 _LAP_S = 30  # a longer video repeats this, with a cut between laps
 _DISTINCT_PHOTOS = 20

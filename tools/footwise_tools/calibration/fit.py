@@ -8,7 +8,7 @@ import numpy as np
 
 from footwise.camera import Camera
 from footwise.errors import DataError
-from footwise_tools.calibration.views import View
+from footwise_tools.calibration.views import BoardView
 
 MIN_VIEWS = 8
 _MAX_ERROR_PX = 1.5  # at the search size, so half a pixel at the working size
@@ -21,7 +21,7 @@ _MAX_ROUND_TRIP_PX = 3.0
 
 
 @dataclass(frozen=True, slots=True)
-class Fit:
+class LensFit:
     camera: Camera
     view_count: int
     error_px: float
@@ -38,7 +38,7 @@ class Fit:
         return angles_deg[1, 0] - angles_deg[0, 0], angles_deg[3, 1] - angles_deg[2, 1]
 
 
-def fit_lens(views: list[View], size_px: tuple[int, int]) -> Fit:
+def fit_lens(views: list[BoardView], size_px: tuple[int, int]) -> LensFit:
     if len(views) < MIN_VIEWS:
         raise DataError(
             f"A checkerboard was seen in {len(views)} different places, and {MIN_VIEWS} are needed; "
@@ -55,7 +55,7 @@ def fit_lens(views: list[View], size_px: tuple[int, int]) -> Fit:
     return fit
 
 
-def _solve(views: list[View], size_px: tuple[int, int], flags: int) -> Fit:
+def _solve(views: list[BoardView], size_px: tuple[int, int], flags: int) -> LensFit:
     squares, pixels = [view.squares for view in views], [view.pixels for view in views]
     try:
         error_px, matrix, distortion, turns, _, spreads, _, view_errors_px = cv2.calibrateCameraExtended(
@@ -65,7 +65,7 @@ def _solve(views: list[View], size_px: tuple[int, int], flags: int) -> Fit:
         raise _not_tilted() from error
     (fx, _, cx), (_, fy, cy), _ = matrix.tolist()
     normals = np.array([cv2.Rodrigues(turn)[0][:, 2] for turn in turns])
-    return Fit(
+    return LensFit(
         Camera(*size_px, fx, fy, cx, cy, tuple(distortion.ravel().tolist())),
         len(views),
         error_px,
@@ -75,7 +75,7 @@ def _solve(views: list[View], size_px: tuple[int, int], flags: int) -> Fit:
     )
 
 
-def _refuse_if_unsound(fit: Fit, views: list[View]) -> None:
+def _refuse_if_unsound(fit: LensFit, views: list[BoardView]) -> None:
     camera = fit.camera
     if not fit.error_px <= _MAX_ERROR_PX:
         raise DataError(

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.capture.source import Source
+from footwise.capture.source import FrameSource
 from footwise.records import Picture
 from footwise.resize import to_size
 from footwise_tools.calibration import charuco
@@ -22,7 +22,7 @@ _LEAST_CHANGE = 0.01  # of the picture's long side: a board that has moved less 
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class BoardView:
     squares: NDArray[np.float32]  # N x 3: each corner's place on the board, in squares
     pixels: NDArray[np.float32]  # N x 2
 
@@ -33,7 +33,7 @@ class View:
         return max(columns, rows) + 1, min(columns, rows) + 1
 
 
-def search_size_px(source: Source) -> tuple[int, int]:
+def search_size_px(source: FrameSource) -> tuple[int, int]:
     """The shape in which the source is shown, which the rounded working size only comes near."""
     camera = source.camera
     width, height = camera.width_px / camera.fx_px, camera.height_px / camera.fy_px
@@ -41,7 +41,7 @@ def search_size_px(source: Source) -> tuple[int, int]:
     return round(width * scale), round(height * scale)
 
 
-def sampled_pictures(source: Source, live_s: float) -> list[Picture]:
+def sampled_pictures(source: FrameSource, live_s: float) -> list[Picture]:
     """Grey pictures spread evenly over a file, or over the next `live_s` of a camera."""
     size_px = search_size_px(source)
     kept: list[Picture] = []
@@ -54,15 +54,15 @@ def sampled_pictures(source: Source, live_s: float) -> list[Picture]:
     return kept
 
 
-def distinct_views(pictures: list[Picture]) -> list[View]:
-    views: list[View] = []
-    for view in [View(*corners) for corners in charuco.find_corners(pictures)] or _plain_views(pictures):
+def distinct_views(pictures: list[Picture]) -> list[BoardView]:
+    views: list[BoardView] = []
+    for view in [BoardView(*corners) for corners in charuco.find_corners(pictures)] or _plain_views(pictures):
         if not any(_same_place(view, other) for other in views):
             views.append(view)
     return views
 
 
-def _plain_views(pictures: list[Picture]) -> list[View]:
+def _plain_views(pictures: list[Picture]) -> list[BoardView]:
     """A search for a board of any size often adds a false row, so the pictures vote on the size."""
     guesses = [_find_board(picture, _LEAST_CORNERS, cv2.CALIB_CB_LARGER) for picture in pictures]
     votes = Counter(guess.corner_counts for guess in guesses if guess)
@@ -76,7 +76,7 @@ def _plain_views(pictures: list[Picture]) -> list[View]:
     return list(filter(None, views))
 
 
-def _until(source: Source, duration_s: float) -> Iterator[Picture]:
+def _until(source: FrameSource, duration_s: float) -> Iterator[Picture]:
     end_s = None
     for t_s, picture in source.pictures():
         end_s = t_s + duration_s if end_s is None else end_s
@@ -85,7 +85,7 @@ def _until(source: Source, duration_s: float) -> Iterator[Picture]:
         yield picture
 
 
-def _find_board(grey: Picture, corner_counts: tuple[int, int], flags: int) -> View | None:
+def _find_board(grey: Picture, corner_counts: tuple[int, int], flags: int) -> BoardView | None:
     found, corners, layout = cv2.findChessboardCornersSBWithMeta(grey, corner_counts, flags)
     if not found:
         return None
@@ -96,10 +96,10 @@ def _find_board(grey: Picture, corner_counts: tuple[int, int], flags: int) -> Vi
             return None
     rows, columns = np.indices(grid.shape[:2]).reshape(2, -1)
     squares = np.column_stack([columns, rows, np.zeros_like(rows)])
-    return View(squares.astype(np.float32), grid.reshape(-1, 2))
+    return BoardView(squares.astype(np.float32), grid.reshape(-1, 2))
 
 
-def _same_place(view: View, other: View) -> bool:
+def _same_place(view: BoardView, other: BoardView) -> bool:
     """By the nearest corner, since the same board can be numbered from either end."""
     gaps_px = np.linalg.norm(view.pixels[:, None] - other.pixels, axis=2)
     return bool(max(gaps_px.min(axis=0).max(), gaps_px.min(axis=1).max()) < _LEAST_CHANGE * _SEARCH_SIDE_PX)

@@ -46,9 +46,9 @@ def command(
     from footwise.core import Core
     from footwise.settings import load_settings
     from footwise.vision.model import load_model
-    from footwise_tools.bench import rendered
     from footwise_tools.bench.loop import time_loop
     from footwise_tools.bench.yardstick import yardstick_in
+    from footwise_tools.simulator import sample_walk
 
     def show(timing: object) -> None:
         click.echo(msgspec.json.encode(timing) if as_json else timing)
@@ -70,6 +70,6 @@ def command(
                 core = Core(source.camera, settings, loaded)
                 show(time_loop(path.name, core, source, interval_s, saliency))
         if not sources:
-            frames = rendered.rendered_walk(_RENDERED_S, settings.camera.fps)
-            core = Core(rendered.CAMERA, settings, loaded)
+            frames = sample_walk.rendered_walk(_RENDERED_S, settings.camera.fps)
+            core = Core(sample_walk.CAMERA, settings, loaded)
             show(time_loop("A rendered walk", core, frames, interval_s, saliency))

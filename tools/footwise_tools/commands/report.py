@@ -21,13 +21,13 @@ def command(log: Path, out: Path, observer: Path | None, no_blur: bool) -> None:
     from footwise.ownership import PAGE, writing
     from footwise_tools.field.summary import WalkSummary
     from footwise_tools.field.words import loss_sentences
-    from footwise_tools.outputs import Outputs
+    from footwise_tools.outputs import OutputFiles
     from footwise_tools.report.walks import render_walks
     from footwise_tools.wording import printable
 
     walks = find_walks(log)
     refuse_segment_names(out)
-    Outputs(out).refuse_to_overwrite(observer)
+    OutputFiles(out).refuse_to_overwrite(observer)
     with writing(out, PAGE) as scratch:
         summaries, observations = [WalkSummary(walk) for walk in walks], {}
         if observer is not None:

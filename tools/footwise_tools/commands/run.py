@@ -63,10 +63,10 @@ def command(
     """
     from footwise.capture.names import is_camera
     from footwise.settings import load_settings, with_hfov
-    from footwise_tools.outputs import Outputs
+    from footwise_tools.outputs import OutputFiles
 
     settings = with_hfov(load_settings(config), hfov)
-    outputs = Outputs(jsonl, wav, video, log)
+    outputs = OutputFiles(jsonl, wav, video, log)
     outputs.refuse_to_overwrite(Path(source) if source else None, config, model)
 
     if port is not None and not watch:

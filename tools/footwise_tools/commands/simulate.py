@@ -4,10 +4,10 @@ from pathlib import Path
 import click
 
 from footwise_tools.options import FOLDER, FiniteRange, WholeRange, config_option, model_option
-from footwise_tools.simulator.kinds import Family, Guide, Kind, Light
+from footwise_tools.simulator.kinds import CueSource, Family, Kind, Light
 
 _MOST_SEEDS = 200
-_USUAL_GUIDES = (Guide.UNAIDED, Guide.PERFECT, Guide.AIDED)
+_USUAL_GUIDES = (CueSource.UNAIDED, CueSource.PERFECT, CueSource.AIDED)
 
 
 @click.command("simulate")
@@ -52,7 +52,7 @@ _USUAL_GUIDES = (Guide.UNAIDED, Guide.PERFECT, Guide.AIDED)
 @click.option(
     "--guide",
     "guides",
-    type=click.Choice(Guide, case_sensitive=False),
+    type=click.Choice(CueSource, case_sensitive=False),
     multiple=True,
     help="Repeat for more. Default: unaided, perfect and aided.",
 )
@@ -86,7 +86,7 @@ def command(
     seed_count: int | None,
     first_seed: int,
     seeds: tuple[int, ...],
-    guides: tuple[Guide, ...],
+    guides: tuple[CueSource, ...],
     ablations: bool,
     family: Family,
     lens: int | None,
@@ -108,17 +108,17 @@ def command(
     """
     if seeds and (seed_count or first_seed):
         raise click.UsageError("Give --seed, or --seeds and --first-seed, not both.")
-    chosen = {*(guides or _USUAL_GUIDES), *(guide for guide in Guide if ablations and guide.uses_camera)}
+    chosen = {*(guides or _USUAL_GUIDES), *(guide for guide in CueSource if ablations and guide.uses_camera)}
     if video and not any(guide.uses_camera for guide in chosen):
         raise click.UsageError("--video needs a walker with a camera; add --guide aided.")
 
     from footwise.settings import load_settings
-    from footwise_tools.simulator.batch import Batch, read_photos, run_batch
+    from footwise_tools.simulator.batch import WalkBatch, read_photos, run_batch
     from footwise_tools.simulator.results.summary import as_text
 
-    ordered, tiles = [guide for guide in Guide if guide in chosen], read_photos(photos) if photos else []
+    ordered, tiles = [guide for guide in CueSource if guide in chosen], read_photos(photos) if photos else []
     settings = load_settings(config)
-    batch = Batch(
+    batch = WalkBatch(
         out, ordered, settings, family, fps, lens, model, tiles, resume, trace, video, as_told, light
     )
     in_a_row = range(first_seed, first_seed + (seed_count or 1))

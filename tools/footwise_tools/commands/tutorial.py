@@ -14,12 +14,12 @@ def command(config: Path | None, wav: Path | None) -> None:
     The words are also printed. Ctrl-C ends it.
     """
     from footwise.settings import load_settings
-    from footwise_tools.outputs import Outputs
+    from footwise_tools.outputs import OutputFiles
     from footwise_tools.teaching import play_tutorial, write_tutorial
 
     settings = load_settings(config)
     if wav:
-        Outputs(wav=wav).refuse_to_overwrite(config)
+        OutputFiles(wav=wav).refuse_to_overwrite(config)
         write_tutorial(settings, wav)
         click.echo(f"Wrote {wav}", err=True)
     else:

@@ -39,7 +39,7 @@ class PaperScaler(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 @dataclass(frozen=True, slots=True)
-class Head:
+class FittedHead:
     pipeline: Pipeline
     probe: Table  # training rows on which the export is checked
 
@@ -58,7 +58,7 @@ class Head:
         return make_pipeline(self.pipeline[0], line)
 
 
-def fit_head(features: ArrayLike, labels: ArrayLike, *, cost: ArrayLike = 0.1, seed: int = 0) -> Head:
+def fit_head(features: ArrayLike, labels: ArrayLike, *, cost: ArrayLike = 0.1, seed: int = 0) -> FittedHead:
     """Fit to rows of features and their true or false labels. Neighbouring rows share a calibration fold.
 
     `cost` is the SVM's C, for all the features or for each: the lower, the more data a weight needs to grow.
@@ -75,4 +75,4 @@ def fit_head(features: ArrayLike, labels: ArrayLike, *, cost: ArrayLike = 0.1, s
     calibrated = CalibratedClassifierCV(svm, method="sigmoid", cv=CALIBRATION_FOLDS, ensemble=False)
     costs = FunctionTransformer(partial(np.multiply, np.sqrt(cost, dtype=np.float32)))
     pipeline = make_pipeline(PaperScaler(), costs, calibrated).fit(table, truth.astype(np.int64))
-    return Head(pipeline, table[:: max(len(table) // _PROBE_ROWS, 1)].copy())
+    return FittedHead(pipeline, table[:: max(len(table) // _PROBE_ROWS, 1)].copy())

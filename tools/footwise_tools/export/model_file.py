@@ -15,7 +15,7 @@ from skl2onnx.common.data_types import FloatTensorType
 from footwise.errors import ModelError
 from footwise.ownership import CARD, MODEL, writing
 from footwise.vision.model import HEADS, METADATA_KEY, Model, ModelInfo, open_session
-from footwise_tools.export.heads import Head, PaperScaler, Table
+from footwise_tools.export.heads import FittedHead, PaperScaler, Table
 from footwise_tools.export.network_features import (
     add_network_features,
     feed_network_features,
@@ -28,7 +28,7 @@ IR_VERSION = 8  # with these opsets, the newest that every supported onnxruntime
 MAX_MISMATCH = 1e-3  # in probability, between what was trained and what onnxruntime gives
 
 
-def build_model(info: ModelInfo, heads: Mapping[str, Head], network: onnx.ModelProto) -> Model:
+def build_model(info: ModelInfo, heads: Mapping[str, FittedHead], network: onnx.ModelProto) -> Model:
     graph, reads_network = onnx.GraphProto(), info.foothold.on_network_grid
     graph.CopyFrom(network.graph)
     if reads_network:
@@ -51,7 +51,7 @@ def network_of(model: Model) -> onnx.ModelProto:
     return onnx.utils.Extractor(whole).extract_model(inputs, outputs)
 
 
-def replace_priority_heads(base: Model, foothold: Head, boundary: Head, info: ModelInfo) -> Model:
+def replace_priority_heads(base: Model, foothold: FittedHead, boundary: FittedHead, info: ModelInfo) -> Model:
     """A model with new priority heads and exactly the network of `base`, whose format it therefore keeps."""
     info = msgspec.structs.replace(info, format=base.info.format, ground=base.info.ground)
     return build_model(info, {"foothold": foothold, "boundary": boundary}, network_of(base))
@@ -84,7 +84,7 @@ def _finished(info: ModelInfo, graph: onnx.GraphProto) -> Model:
     return Model(joined.SerializeToString(), "The new model")
 
 
-def _convert(name: str, head: Head) -> onnx.ModelProto:
+def _convert(name: str, head: FittedHead) -> onnx.ModelProto:
     update_registered_converter(PaperScaler, "FootwisePaperScaler", _scaler_shape, _scaler_nodes)
     pipeline = head.folded()
     converted = convert_sklearn(

@@ -108,9 +108,9 @@ def _event_cells(record: schema.Record) -> tuple[Cell, ...]:
             return "cue", record.cue, record.cue_deg, record.reason
         case schema.StateChange():
             return "state", record.state, None, record.reason
-        case schema.Fault():
+        case schema.FaultChange():
             return "fault" if record.active else "recovered", record.name, None, record.detail
-        case schema.Mark():
+        case schema.Bookmark():
             return "mark", None, None, record.note
         case schema.Timing():
             return "timing", record.name, record.ms, "ms"

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from footwise.fieldlog.schema import Maps
+from footwise.fieldlog.schema import LoggedMaps
 from footwise.records import Picture
 from footwise_tools.overlay import draw_maps
 
 _GREY = 70
 
 
-def draw_logged_maps(maps: Maps, picture: Picture) -> Picture:
+def draw_logged_maps(maps: LoggedMaps, picture: Picture) -> Picture:
     priority, path = (
         np.divide(np.frombuffer(cells, np.uint8), 255, dtype=np.float32).reshape(maps.height, maps.width)
         for cells in (maps.priority, maps.path)

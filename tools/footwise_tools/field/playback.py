@@ -18,7 +18,7 @@ from footwise.records import Picture
 from footwise.settings.sound import SoundSettings
 from footwise_tools.field.maps import blank_picture, draw_logged_maps
 from footwise_tools.field.replay import Replayed
-from footwise_tools.outputs import Outputs
+from footwise_tools.outputs import OutputFiles
 from footwise_tools.overlay import LONG_SIDE_PX, cue_words, draw_result
 
 _CAPTION_PX = 32
@@ -42,7 +42,9 @@ def logged_cue(step: Step) -> Cue:
 
 
 @contextmanager
-def playing_back(outputs: Outputs, aloud: bool, sound: SoundSettings) -> Iterator[Callable[[Replayed], None]]:
+def playing_back(
+    outputs: OutputFiles, aloud: bool, sound: SoundSettings
+) -> Iterator[Callable[[Replayed], None]]:
     """Yields a function that takes each frame. The sound is what the wearer would get, so a trial shows."""
     with ExitStack() as stack:
         lines = movie = None

@@ -17,7 +17,7 @@ from footwise.errors import LogError
 from footwise.fieldlog.entry import decode_entry, encode_entry
 from footwise.fieldlog.packer import decode_jpeg, entry_of
 from footwise.fieldlog.reader import WalkReader
-from footwise.fieldlog.schema import CoreStart, Lens, Maps, Photo, Step
+from footwise.fieldlog.schema import CoreStart, Lens, LoggedMaps, Photo, Step
 from footwise.records import Frame, Picture, Result
 from footwise.vision.model import Model
 from footwise_tools.field.stored import restore_settings
@@ -41,7 +41,7 @@ class Rerun:
 class Replayed:
     logged: Step
     lens: Lens | None
-    maps: Maps | None
+    maps: LoggedMaps | None
     rerun: Rerun | None  # None for a frame with no picture
 
 
@@ -72,8 +72,8 @@ class Replay:
         if self.header and self.header.version != version("footwise"):
             yield f"Logged by Footwise {self.header.version}; replayed by {version('footwise')}."
 
-    def _joined(self) -> Iterator[tuple[Step, Maps | None, Photo | None]]:
-        waiting: OrderedDict[tuple[int, int], tuple[Step, Maps | None]] = OrderedDict()
+    def _joined(self) -> Iterator[tuple[Step, LoggedMaps | None, Photo | None]]:
+        waiting: OrderedDict[tuple[int, int], tuple[Step, LoggedMaps | None]] = OrderedDict()
         maps = None
         for record in self.walk.records(photos=True):
             if isinstance(record, Step):
@@ -84,7 +84,7 @@ class Replay:
                 while (own := (record.core, record.index)) in waiting:
                     key, oldest = waiting.popitem(last=False)
                     yield *oldest, record if key == own else None
-            elif isinstance(record, Maps):
+            elif isinstance(record, LoggedMaps):
                 maps = record
             elif isinstance(record, CoreStart):
                 self.cores[record.core] = record

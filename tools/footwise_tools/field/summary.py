@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from footwise.fieldlog.reader import WalkReader
 from footwise.fieldlog.schema import (
+    Bookmark,
     Control,
     CoreStart,
-    Fault,
+    FaultChange,
     Health,
-    Maps,
-    Mark,
+    LoggedMaps,
     Step,
     Timing,
     TrialEnd,
@@ -43,8 +43,8 @@ class Spell:
 
 @dataclass(slots=True)
 class MarkedMoment:
-    mark: Mark
-    maps: Maps | None
+    mark: Bookmark
+    maps: LoggedMaps | None
 
 
 @dataclass(slots=True)
@@ -65,7 +65,7 @@ class WalkSummary:
         self.cores: dict[int, CoreStart] = {}
         self.spells: list[Spell] = []
         self.marks: list[MarkedMoment] = []
-        self.faults: list[Fault] = []
+        self.faults: list[FaultChange] = []
         self.controls: list[Control] = []
         self.health: list[Health] = []
         self.trial: TrialStart | None = None
@@ -74,7 +74,7 @@ class WalkSummary:
         self.work_ms, self.latency_ms = Series(), Series()
         self.timings_ms: dict[str, Series] = {}
         self._last: Step | None = None
-        self._recent_maps: deque[Maps] = deque(maxlen=_RECENT_MAPS)
+        self._recent_maps: deque[LoggedMaps] = deque(maxlen=_RECENT_MAPS)
         self._finder, self._reckoning = EventFinder(), DeadReckoning()
         self._read()
         self.events, self.tracks = self._finder.events(), self._reckoning.tracks()
@@ -117,15 +117,15 @@ class WalkSummary:
             match record:
                 case Step():
                     self._add_step(record)
-                case Maps():
+                case LoggedMaps():
                     self._recent_maps.append(record)
                 case WalkStart():
                     self.header = record
                 case CoreStart():
                     self.cores[record.core] = record
-                case Mark():
+                case Bookmark():
                     self.marks.append(MarkedMoment(record, self._maps_near(record.t_s)))
-                case Fault():
+                case FaultChange():
                     self.faults.append(record)
                 case Control():
                     self.controls.append(record)
@@ -138,7 +138,7 @@ class WalkSummary:
                 case TrialEnd():
                     self.trial_end = record
 
-    def _maps_near(self, t_s: float) -> Maps | None:
+    def _maps_near(self, t_s: float) -> LoggedMaps | None:
         return next((maps for maps in reversed(self._recent_maps) if abs(maps.t_s - t_s) <= 1), None)
 
     def _add_step(self, step: Step) -> None:

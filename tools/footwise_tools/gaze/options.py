@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from footwise_tools.gaze.learning.fitting import Lesson
     from footwise_tools.gaze.task_cache import TaskCache
     from footwise_tools.outlines.dataset import OutlineSet
-    from footwise_tools.recordings.discovery import Source
+    from footwise_tools.recordings.discovery import FoundRecording
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -122,14 +122,14 @@ class RecordingOptions:
     time_unit: str | None
     hfov: float | None
 
-    def sources(self, paths: Sequence[Path]) -> list["Source"]:
+    def sources(self, paths: Sequence[Path]) -> list["FoundRecording"]:
         from footwise_tools.recordings.discovery import find_sources
-        from footwise_tools.recordings.manifest import Entry
+        from footwise_tools.recordings.manifest import ManifestEntry
         from footwise_tools.recordings.mapped import Layout
 
         time, x, y = self.columns or ("", "", "")
         layout = Layout(None, time, x, y, self.time_unit or "")
-        return find_sources(paths, self.manifest, Entry(assumed_hfov_deg=self.hfov, layout=layout))
+        return find_sources(paths, self.manifest, ManifestEntry(assumed_hfov_deg=self.hfov, layout=layout))
 
 
 @dataclass(frozen=True, kw_only=True)

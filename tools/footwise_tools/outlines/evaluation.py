@@ -25,7 +25,7 @@ _LEGEND = "Green: path found. Red: wrongly marked. Blue: missed."
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class BesideFixedMask:
     model: Score
     fixed_mask: Score
 
@@ -33,9 +33,9 @@ class Comparison:
 @dataclass(frozen=True, slots=True)
 class SetResult:
     name: str
-    whole: Comparison
+    whole: BesideFixedMask
     two_thirds: (
-        Comparison  # the left and the right two-thirds of each picture, so that the path is off centre
+        BesideFixedMask  # the left and the right two-thirds of each picture, so that the path is off centre
     )
 
 
@@ -131,8 +131,8 @@ def describe(result: SetResult) -> str:
     return "\n".join(lines)
 
 
-def _compare(marking: Marking) -> Comparison:
-    return Comparison(marking.score(), marking.score_of_fixed(marking.best_fixed_mask()))
+def _compare(marking: Marking) -> BesideFixedMask:
+    return BesideFixedMask(marking.score(), marking.score_of_fixed(marking.best_fixed_mask()))
 
 
 def _worst(cases: list[Case]) -> list[Case]:

@@ -13,7 +13,7 @@ from footwise.capture.lens import camera_for
 from footwise.errors import DataError
 from footwise_tools.recordings import mapped, neon, pupil_cloud, pupil_core, stills, tobii
 from footwise_tools.recordings.clocks import refuse_leaps, sound_frames
-from footwise_tools.recordings.manifest import Entry, located, manifest_in, read_manifest
+from footwise_tools.recordings.manifest import ManifestEntry, located, manifest_in, read_manifest
 from footwise_tools.recordings.recording import Floats, Recording
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, Video, videos_in
 from footwise_tools.recordings.view import to_plane
@@ -29,12 +29,12 @@ _MAX_DEPTH = 4  # study, participant, session, recording
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class FoundRecording:
     """A recording or a folder of stills that has been found, but not yet read."""
 
     name: str
     path: Path
-    entries: tuple[Entry, ...]
+    entries: tuple[ManifestEntry, ...]
 
     @property
     def is_stills(self) -> bool:
@@ -42,9 +42,9 @@ class Source:
 
 
 def find_sources(
-    paths: Sequence[Path], manifest: Path | None = None, defaults: Entry | None = None
-) -> list[Source]:
-    defaults, found = defaults or Entry(), list[Path]()
+    paths: Sequence[Path], manifest: Path | None = None, defaults: ManifestEntry | None = None
+) -> list[FoundRecording]:
+    defaults, found = defaults or ManifestEntry(), list[Path]()
     manifests = [manifest] if manifest else []
     for path in paths:
         if not path.exists():
@@ -60,12 +60,14 @@ def find_sources(
         manifests = [table for folder in dict.fromkeys(folders) if (table := manifest_in(folder))]
     listed = {path: rows for table in manifests for path, rows in read_manifest(table, defaults).items()}
     return [
-        Source(_name(path, found), path, tuple(listed.get(path) or listed.get(path.parent) or [defaults]))
+        FoundRecording(
+            _name(path, found), path, tuple(listed.get(path) or listed.get(path.parent) or [defaults])
+        )
         for path in found
     ]
 
 
-def open_recording(path: Path, entry: Entry) -> tuple[Recording, Camera]:
+def open_recording(path: Path, entry: ManifestEntry) -> tuple[Recording, Camera]:
     """The recording with the entry's delay applied, timed from its first frame, and its camera."""
     recording = _with_sound_clocks(_import(path, entry))
     size_px, start_s = recording.videos[0].size_px, recording.videos[0].t_s[0]
@@ -121,7 +123,7 @@ def _with_sound_clocks(recording: Recording) -> Recording:
     return replace(recording, videos=tuple(videos), notes=(*recording.notes, *notes))
 
 
-def _import(path: Path, entry: Entry) -> Recording:
+def _import(path: Path, entry: ManifestEntry) -> Recording:
     if not path.is_dir():
         if path.suffix.lower() not in VIDEO_SUFFIXES:
             raise DataError(f"{path} is neither a video nor a folder; give the recording's folder.")
@@ -139,7 +141,7 @@ def _import(path: Path, entry: Entry) -> Recording:
     )
 
 
-def gaze_on_plane(recording: Recording, video: Video, camera: Camera, entry: Entry) -> Floats:
+def gaze_on_plane(recording: Recording, video: Video, camera: Camera, entry: ManifestEntry) -> Floats:
     """Each frame's gaze on the camera's plane z = 1, with the entry's offset. NaN where it was lost."""
     angles_rad = np.arctan(to_plane(camera, recording.gaze.at(video.t_s)))
     return np.asarray(np.tan(angles_rad + np.radians([entry.gaze_right_deg, -entry.gaze_up_deg])))

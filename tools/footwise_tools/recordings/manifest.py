@@ -26,7 +26,7 @@ _WORDS = ("participant", "terrain", "gait", "table", "time_unit", "origin", *_NA
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ManifestEntry:
     """One stretch of one recording."""
 
     participant: str = ""
@@ -51,12 +51,12 @@ def manifest_in(folder: Path) -> Path | None:
     return next((path for path in folder.iterdir() if path.name.casefold() == "manifest.csv"), None)
 
 
-def read_manifest(path: Path, defaults: Entry) -> dict[Path, list[Entry]]:
+def read_manifest(path: Path, defaults: ManifestEntry) -> dict[Path, list[ManifestEntry]]:
     """Each recording's stretches, by its `located` path. A blank cell keeps the default."""
     table = read_table(path, ["recording"], [("participant", "subject"), *_WORDS[1:], *_LIMITS], typed=True)
     words = {name: table.text(name) for name in ("recording", *_WORDS)}
     numbers = {name: table.numbers(name).tolist() for name in _LIMITS}
-    entries: dict[Path, list[Entry]] = {}
+    entries: dict[Path, list[ManifestEntry]] = {}
     for row in range(len(table)):
         cells = {name: column[row] for name, column in words.items()}
         recording = _beside(table, row, "recording", cells["recording"])
@@ -73,7 +73,9 @@ def read_manifest(path: Path, defaults: Entry) -> dict[Path, list[Entry]]:
     return entries
 
 
-def _entry(table: Table, row: int, cells: dict[str, str], given: dict[str, float], defaults: Entry) -> Entry:
+def _entry(
+    table: Table, row: int, cells: dict[str, str], given: dict[str, float], defaults: ManifestEntry
+) -> ManifestEntry:
     for name, value in given.items():
         low, high = _LIMITS[name]
         if not low <= value <= high:

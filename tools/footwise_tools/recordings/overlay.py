@@ -12,15 +12,15 @@ from footwise.resize import to_size
 from footwise_tools.field.private import owner_only
 from footwise_tools.movie import MovieWriter
 from footwise_tools.progress import progress
-from footwise_tools.recordings.discovery import Source, gaze_on_plane, open_recording
-from footwise_tools.recordings.manifest import Entry
+from footwise_tools.recordings.discovery import FoundRecording, gaze_on_plane, open_recording
+from footwise_tools.recordings.manifest import ManifestEntry
 from footwise_tools.recordings.recording import Floats
 
 _WIDTH_PX = 800
 _RING_DEG = 1.5  # about a tracker's error
 
 
-def describe(source: Source) -> list[str]:
+def describe(source: FoundRecording) -> list[str]:
     recording, camera = open_recording(source.path, source.entries[0])
     gaze = np.vstack([recording.gaze.at(video.t_s) for video in recording.videos])
     return [
@@ -31,15 +31,17 @@ def describe(source: Source) -> list[str]:
     ]
 
 
-def write_overlay(source: Source, path: Path, start_s: float, seconds: float) -> None:
+def write_overlay(source: FoundRecording, path: Path, start_s: float, seconds: float) -> None:
     with owner_only(), MovieWriter(path) as movie:
-        entries: Sequence[Entry] = sorted(source.entries, key=lambda entry: entry.start_s)
+        entries: Sequence[ManifestEntry] = sorted(source.entries, key=lambda entry: entry.start_s)
         first_s = max(start_s, entries[0].start_s)
         if not sum(_draw_entry(movie, source, entry, first_s, first_s + seconds) for entry in entries):
             raise DataError(f"{source.name} has no frame from {start_s:g} s on; give an earlier --start.")
 
 
-def _draw_entry(movie: MovieWriter, source: Source, entry: Entry, start_s: float, end_s: float) -> int:
+def _draw_entry(
+    movie: MovieWriter, source: FoundRecording, entry: ManifestEntry, start_s: float, end_s: float
+) -> int:
     recording, camera = open_recording(source.path, entry)
     shown = camera.resized(_WIDTH_PX, round(_WIDTH_PX * camera.height_px / camera.width_px))
     count = 0

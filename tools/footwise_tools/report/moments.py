@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from footwise.fieldlog.schema import Maps
+from footwise.fieldlog.schema import LoggedMaps
 from footwise_tools.field.maps import blank_picture, draw_logged_maps
 from footwise_tools.field.summary import MarkedMoment, WalkSummary
 from footwise_tools.field.words import given_words
@@ -58,7 +58,7 @@ def _photos(summary: WalkSummary, mark_s: float, time: str, album: Album) -> lis
     ]
 
 
-def _map_picture(maps: Maps) -> tuple[str, str, str]:
+def _map_picture(maps: LoggedMaps) -> tuple[str, str, str]:
     picture = draw_logged_maps(maps, blank_picture((maps.width * _MAP_SCALE, maps.height * _MAP_SCALE)))
     path = np.frombuffer(maps.path, np.uint8).reshape(maps.height, maps.width) >= 128
     description = "The aid saw no path."

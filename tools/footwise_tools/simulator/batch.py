@@ -22,22 +22,22 @@ from footwise_tools.overlay import draw_result
 from footwise_tools.progress import progress
 from footwise_tools.saving import save_bytes, save_json, save_picture
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.kinds import Family, Guide, Kind, Light
+from footwise_tools.simulator.kinds import CueSource, Family, Kind, Light
 from footwise_tools.simulator.results import plots
 from footwise_tools.simulator.results.record import WalkRecord, load_record, record_of
 from footwise_tools.simulator.results.summary import Summary, as_text, summarise
 from footwise_tools.simulator.textures.faces import Image
 from footwise_tools.simulator.textures.materials import TILE_TEXELS, from_photo
-from footwise_tools.simulator.walk import Moment, Walk
+from footwise_tools.simulator.walk import SimulatedWalk, WalkMoment
 
 MOST_PHOTOS = 200
 _TRACE, _SUMMARY = beginning('{"truth":'), beginning("Simulated walks on ")
 
 
 @dataclass(frozen=True, slots=True)
-class Batch:
+class WalkBatch:
     out: Path
-    guides: Sequence[Guide]
+    guides: Sequence[CueSource]
     settings: Settings
     family: Family = Family.DEVELOPMENT
     fps: float = 30.0
@@ -75,7 +75,7 @@ def read_photos(folder: Path) -> list[Image]:
     return [from_photo(read_image(path, TILE_TEXELS)) for path in list_images(folder)[:MOST_PHOTOS]]
 
 
-def _trace_line(walk: Walk, moment: Moment) -> bytes:
+def _trace_line(walk: SimulatedWalk, moment: WalkMoment) -> bytes:
     line: dict[str, object] = {
         "truth": moment.stance,
         "pose": walk.pose,
@@ -91,7 +91,7 @@ def _trace_line(walk: Walk, moment: Moment) -> bytes:
     return msgspec.json.encode(line, enc_hook=lambda number: number.item()) + b"\n"
 
 
-def _watch(walk: Walk, batch: Batch, stem: Path) -> None:
+def _watch(walk: SimulatedWalk, batch: WalkBatch, stem: Path) -> None:
     """Live the walk, writing its trace and its video if they are wanted."""
     with ExitStack() as stack:
         trace = movie = None
@@ -112,7 +112,7 @@ def _watch(walk: Walk, batch: Batch, stem: Path) -> None:
             movie.add_sound(sound.finish())
 
 
-def _walk_course(batch: Batch, conditions: str, kind: Kind, seed: int) -> tuple[list[WalkRecord], bytes]:
+def _walk_course(batch: WalkBatch, conditions: str, kind: Kind, seed: int) -> tuple[list[WalkRecord], bytes]:
     """Every guide's walk of one course, and the plot of one of them for the contact sheet."""
     cv2.setNumThreads(1)
     course, model, records = Course(kind, seed, batch.family, batch.photos), load_model(batch.model), []
@@ -123,7 +123,7 @@ def _walk_course(batch: Batch, conditions: str, kind: Kind, seed: int) -> tuple[
         if batch.resume and all(stem.with_suffix(suffix).exists() for suffix in wanted):
             record = load_record(stem.with_suffix(".json"), conditions)
         if record is None:
-            walk = Walk(
+            walk = SimulatedWalk(
                 course, guide, batch.fps, batch.lens_deg, batch.settings, model, batch.as_told, batch.light
             )
             _watch(walk, batch, stem)
@@ -133,10 +133,10 @@ def _walk_course(batch: Batch, conditions: str, kind: Kind, seed: int) -> tuple[
     chart = plots.Chart(course.plan)
     strips = {record.guide: plots.strip(chart, record) for record in records}
     save_picture(np.vstack([plots.legend(), *strips.values()]), batch.out / "plots" / f"{course.name}.png")
-    return records, cv2.imencode(".png", strips.get(Guide.AIDED, strips[batch.guides[-1]]))[1].tobytes()
+    return records, cv2.imencode(".png", strips.get(CueSource.AIDED, strips[batch.guides[-1]]))[1].tobytes()
 
 
-def run_batch(batch: Batch, kinds: Sequence[Kind], seeds: Sequence[int], jobs: int = 1) -> Summary:
+def run_batch(batch: WalkBatch, kinds: Sequence[Kind], seeds: Sequence[int], jobs: int = 1) -> Summary:
     conditions = batch.conditions()
     digest = _digest(msgspec.json.encode(conditions))
     (batch.out / "walks").mkdir(parents=True, exist_ok=True)

@@ -12,17 +12,17 @@ from footwise_tools.simulator.textures.faces import Image
 from footwise_tools.simulator.world import crowd, streets
 from footwise_tools.simulator.world.plan import Ending, Obstacle, Scenery, Surface
 from footwise_tools.simulator.world.route import Route
-from footwise_tools.simulator.world.site import Site
+from footwise_tools.simulator.world.site import BuildingSite
 from footwise_tools.simulator.world.terrain import Terrain
 
 PASSING_WIDTH_M = 2.2  # the narrowest path that leaves room to pass an obstacle
 
 
-def _park_or_street(site: Site) -> None:
+def _park_or_street(site: BuildingSite) -> None:
     (streets.park if site.rng.random() < 0.5 else streets.street)(site)
 
 
-def _bends(site: Site) -> None:
+def _bends(site: BuildingSite) -> None:
     rng = site.rng
     turn_deg = site.side * rng.uniform(30, 50)
     bends = [(rng.uniform(5, 9), turn_deg), (rng.uniform(20, 23), -1.5 * turn_deg), (41.0, 0.5 * turn_deg)]
@@ -30,7 +30,7 @@ def _bends(site: Site) -> None:
     streets.park(site)
 
 
-def _fork(site: Site) -> None:
+def _fork(site: BuildingSite) -> None:
     """A branch leaves at about 30 degrees, then runs beside the main path. Either reaches the goal."""
     streets.park(site, trees_from_m=7.0)
     start_m, out_m = site.rng.uniform(14, 26), site.side * 5.5
@@ -40,7 +40,7 @@ def _fork(site: Site) -> None:
     site.lay_polygon(site.paving, left + right[::-1], Surface.PATH)
 
 
-def _roadside(site: Site) -> None:
+def _roadside(site: BuildingSite) -> None:
     grey = materials.pick(site.rng, materials.GREYS[:2])
     site.paving = (materials.asphalt if site.rng.random() < 0.5 else materials.concrete)(site.rng, grey)
     streets.street(
@@ -48,7 +48,7 @@ def _roadside(site: Site) -> None:
     )
 
 
-def _driveways(site: Site) -> None:
+def _driveways(site: BuildingSite) -> None:
     site.markings_m = [
         (start_m, start_m + 3.2) for start_m in site.rng.uniform(0, 4, 3) + np.array([9, 23, 37])
     ]
@@ -58,7 +58,7 @@ def _driveways(site: Site) -> None:
         site.lay(surface, along, site.beside(-site.side, -site.width_m + streets.KERB_WIDTH_M, 9), None)
 
 
-def _tactile(site: Site) -> None:
+def _tactile(site: BuildingSite) -> None:
     """Two bands across the path, then a guiding strip along it."""
     _park_or_street(site)
     blisters = materials.tactile(site.rng)
@@ -70,7 +70,7 @@ def _tactile(site: Site) -> None:
     site.lay(blisters, site.markings_m[-1], (offset_m, offset_m + 0.3), None)
 
 
-def _square(site: Site) -> None:
+def _square(site: BuildingSite) -> None:
     """The path opens into a square 16 m across, and leaves it on the far side."""
     streets.park(site, trees_from_m=7.5)
     start_m, half_m = site.rng.uniform(12, 16), site.width_m / 2
@@ -78,12 +78,12 @@ def _square(site: Site) -> None:
     site.lay_polygon(site.paving, right + [(along_m, -out_m) for along_m, out_m in right[::-1]], Surface.PATH)
 
 
-def _cobbles(site: Site) -> None:
+def _cobbles(site: BuildingSite) -> None:
     site.paving = materials.cobbles(site.rng)
     _park_or_street(site)
 
 
-def _obstacles(site: Site) -> None:
+def _obstacles(site: BuildingSite) -> None:
     site.width_m = round(site.rng.uniform(PASSING_WIDTH_M, 3.0), 1)
     _park_or_street(site)
     names = site.rng.permutation(["pole", "bollard", "bin", "overhang", "person"])[:4]
@@ -92,13 +92,13 @@ def _obstacles(site: Site) -> None:
         streets.add_obstacle(site, str(name), along_m, side)
 
 
-def _pole_start(site: Site) -> None:
+def _pole_start(site: BuildingSite) -> None:
     site.width_m = round(site.rng.uniform(PASSING_WIDTH_M, 3.0), 1)
     _park_or_street(site)
     streets.add_post(site, "pole", site.rng.uniform(2.8, 3.5), site.rng.uniform(-0.1, 0.1))
 
 
-def _behind_someone(site: Site, halts: int) -> None:
+def _behind_someone(site: BuildingSite, halts: int) -> None:
     """Someone ahead walks at the wearer's pace. In a queue they halt, on a path too narrow to pass."""
     if halts:
         site.width_m = round(site.rng.uniform(1.2, 1.5), 1)
@@ -116,7 +116,7 @@ def _behind_someone(site: Site, halts: int) -> None:
     )
 
 
-def _look(site: Site) -> None:
+def _look(site: BuildingSite) -> None:
     """Posts stand by turns just inside each edge of the path, clear of someone on its centre line."""
     site.width_m = round(site.rng.uniform(2.0, 2.6), 1)
     _park_or_street(site)
@@ -125,7 +125,7 @@ def _look(site: Site) -> None:
         streets.add_post(site, str(site.rng.choice(["pole", "bollard"])), along_m, across_m)
 
 
-def _slopes(site: Site) -> None:
+def _slopes(site: BuildingSite) -> None:
     """Up a ramp and down another, or down and then up, with level ground before, between and after."""
     rng, rise_m = site.rng, site.side * site.rng.uniform(0.6, 0.9)
     first_m, second_m = rise_m / (site.side * rng.uniform(0.05, 0.1, 2))
@@ -134,28 +134,28 @@ def _slopes(site: Site) -> None:
     streets.park(site)
 
 
-def _passers_by(site: Site) -> None:
+def _passers_by(site: BuildingSite) -> None:
     site.width_m = round(site.rng.uniform(2.8, 3.0), 1)
     streets.park(site, trees_from_m=6.0)
     crowd.add_passers_by(site)
 
 
-def _platform_edge(site: Site) -> None:
+def _platform_edge(site: BuildingSite) -> None:
     site.width_m = round(site.rng.uniform(2.4, 3.0), 1)
     streets.platform(site)
 
 
-def _dead_end(site: Site) -> None:
+def _dead_end(site: BuildingSite) -> None:
     streets.park(site)
     streets.end_at_wall(site)
 
 
-def _ending_in(build: Callable[[Site, Ending], None], ending: Ending, site: Site) -> None:
+def _ending_in(build: Callable[[BuildingSite, Ending], None], ending: Ending, site: BuildingSite) -> None:
     streets.park(site)
     build(site, ending)
 
 
-_LAYOUTS: dict[Kind, Callable[[Site], None]] = {
+_LAYOUTS: dict[Kind, Callable[[BuildingSite], None]] = {
     Kind.STRAIGHT: streets.park,
     Kind.BENDS: _bends,
     Kind.FORK: _fork,
@@ -199,7 +199,7 @@ class Course:
         length_m: float | None = None,
     ) -> None:
         self.kind, self.seed, self.family = Kind(kind), seed, family
-        self._site = Site(self.rng("layout"), photos, length_m)
+        self._site = BuildingSite(self.rng("layout"), photos, length_m)
         _LAYOUTS[self.kind](self._site)
         self.plan = self._site.plan()
 

@@ -11,12 +11,12 @@ from footwise_tools.movie import MovieWriter
 from footwise_tools.overlay import draw_result
 from footwise_tools.progress import progress
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.kinds import Guide, Kind, Light
+from footwise_tools.simulator.kinds import CueSource, Kind, Light
 from footwise_tools.simulator.renderer import Renderer
 from footwise_tools.simulator.results import plots
 from footwise_tools.simulator.results.record import WalkRecord, events_of, record_of
 from footwise_tools.simulator.textures.faces import Image
-from footwise_tools.simulator.walk import Walk
+from footwise_tools.simulator.walk import SimulatedWalk
 
 LENGTH_M = 24.0
 SEED = 1
@@ -26,7 +26,7 @@ _VIEW_PX = (552, 312)
 _CAPTION_PX = 28
 
 
-def _captioned(picture: Image, walk: Walk) -> Image:
+def _captioned(picture: Image, walk: SimulatedWalk) -> Image:
     caption = np.full((_CAPTION_PX, _VIEW_PX[0], 3), plots.WHITE, np.uint8)
     mishaps = sum(moment.mishap is not None for moment in walk.moments)
     words = f"{walk.guide.value.capitalize()} (simulated). Times off the path: {mishaps}"
@@ -38,8 +38,8 @@ def make_demo(path: Path) -> tuple[WalkRecord, WalkRecord]:
     """Write the video, and return the unaided walk and the aided."""
     course = Course(Kind.BENDS, SEED, length_m=LENGTH_M)
     unaided, aided = walks = [
-        Walk(course, guide, _FPS, _LENS_DEG, as_told=True, light=Light.DAY)
-        for guide in (Guide.UNAIDED, Guide.AIDED)
+        SimulatedWalk(course, guide, _FPS, _LENS_DEG, as_told=True, light=Light.DAY)
+        for guide in (CueSource.UNAIDED, CueSource.AIDED)
     ]
     bystander, sound = Renderer(course, unaided.camera), SoundTrack()
     chart = plots.Chart(course.plan, _VIEW_PX[0])

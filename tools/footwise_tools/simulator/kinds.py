@@ -49,7 +49,7 @@ class Light(str, Enum):
     DUSK = "dusk"
 
 
-class Guide(str, Enum):
+class CueSource(str, Enum):
     """Where a walker's cues come from."""
 
     UNAIDED = "unaided"
@@ -61,4 +61,4 @@ class Guide(str, Enum):
 
     @property
     def uses_camera(self) -> bool:
-        return self not in (Guide.UNAIDED, Guide.PERFECT)
+        return self not in (CueSource.UNAIDED, CueSource.PERFECT)

@@ -16,7 +16,7 @@ from footwise.settings import Settings
 from footwise.vision.model import Model
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import Head
-from footwise_tools.simulator.kinds import Guide, Kind, Light
+from footwise_tools.simulator.kinds import CueSource, Kind, Light
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
 from footwise_tools.simulator.wearer.looking import Eyes
 from footwise_tools.simulator.wearer.oracle import Oracle
@@ -34,9 +34,9 @@ _CAREFUL_SHARE = 0.6  # of the usual pace: slow enough for a cane to find a step
 _SIDESTEP_MPS = 0.5
 _SAME_MISHAP_S = 2.0
 _ABLATIONS = {
-    Guide.NO_PRIORITY: Ablation(priority=True),
-    Guide.NO_GAZE: Ablation(gaze=True),
-    Guide.NO_PARALLAX: Ablation(parallax=True),
+    CueSource.NO_PRIORITY: Ablation(priority=True),
+    CueSource.NO_GAZE: Ablation(gaze=True),
+    CueSource.NO_PARALLAX: Ablation(parallax=True),
 }
 
 
@@ -60,7 +60,7 @@ class Mishap(str, Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Moment:
+class WalkMoment:
     stance: Stance
     covered: bool
     state: State | None  # None, like the cue, for the unaided walker
@@ -78,13 +78,13 @@ def usual_lens(course: Course) -> int:
     return sorted(CAMERAS)[(list(Kind).index(course.kind) + course.seed) % len(CAMERAS)]
 
 
-class Walk:
+class SimulatedWalk:
     """Iterate to live it a frame at a time. `pose`, `picture` and `result` are those of the latest frame."""
 
     def __init__(
         self,
         course: Course,
-        guide: Guide,
+        guide: CueSource,
         fps: float = 30.0,
         lens_deg: int | None = None,
         settings: Settings | None = None,
@@ -98,7 +98,7 @@ class Walk:
         self.wearing = draw_wearing(course.rng("wearing"), settings.wearer, as_told, light)
         self.camera = CAMERAS[self.lens_deg]  # as the aid is told
         self.true_camera = self.wearing.true_camera(self.camera)
-        self.moments: list[Moment] = []
+        self.moments: list[WalkMoment] = []
         self.outcome: Outcome | None = None
         self.pose = Pose(0, 0, 0, 0, 0)
         self.picture: Picture | None = None
@@ -112,7 +112,9 @@ class Walk:
         self._head = Head(course.rng("head"), course.kind is Kind.HEAD_SWING, self.wearing, habits.step_m)
         self._eyes = Eyes(course.rng("eyes"))
         self._pulser = Pulser(sounding_s)
-        self._oracle = Oracle(plan, self._mode, self.true_camera.hfov_deg) if guide is Guide.PERFECT else None
+        self._oracle = (
+            Oracle(plan, self._mode, self.true_camera.hfov_deg) if guide is CueSource.PERFECT else None
+        )
         self._scene_every_s = 1 / settings.device.scene_rate_hz
         self._aid: tuple[Renderer, Core] | None = None
         if guide.uses_camera:
@@ -136,7 +138,7 @@ class Walk:
             next(iter(self))
         return self.outcome
 
-    def __iter__(self) -> Iterator[Moment]:
+    def __iter__(self) -> Iterator[WalkMoment]:
         walker = self._walker
         while self.outcome is None:
             t_s = len(self.moments) / self.fps
@@ -169,7 +171,9 @@ class Walk:
                 self._pulser.offer(cue)
                 if pulse := self._pulser.take(t_s):
                     walker.hear(pulse, t_s, stance.head_deg)
-            self.moments.append(Moment(stance, covered, state, cue, pulse, gaze_deg, mishap, self._being_led))
+            self.moments.append(
+                WalkMoment(stance, covered, state, cue, pulse, gaze_deg, mishap, self._being_led)
+            )
             self.outcome = self._outcome(t_s)
             yield self.moments[-1]
 
@@ -247,3 +251,6 @@ class Walk:
         if t_s - self._milestone[0] > _STUCK_S:
             return Outcome.STUCK
         return Outcome.OUT_OF_TIME if t_s > self._allowed_s else None
+
+
+Walk = SimulatedWalk  # the name that release 0.1.0 documented

@@ -25,7 +25,7 @@ _TURN_SPAN_S = 0.25
 
 
 @dataclass(frozen=True, slots=True)
-class Head:
+class HeadMovement:
     """Amplitudes. They are small because the picture must cover the view at every angle."""
 
     shake_deg: float = 0.0  # with each step
@@ -43,18 +43,18 @@ class Head:
 
 
 HEADS = {
-    STILL: Head(),
-    "shake": Head(shake_deg=1.5),
-    "swing": Head(swing_deg=7.0),
-    "roll": Head(roll_deg=8.0),
-    "tilt": Head(tilt_deg=5.0),
-    "head": Head(shake_deg=1.0, swing_deg=5.0, roll_deg=2.0, tilt_deg=2.0),
+    STILL: HeadMovement(),
+    "shake": HeadMovement(shake_deg=1.5),
+    "swing": HeadMovement(swing_deg=7.0),
+    "roll": HeadMovement(roll_deg=8.0),
+    "tilt": HeadMovement(tilt_deg=5.0),
+    "head": HeadMovement(shake_deg=1.0, swing_deg=5.0, roll_deg=2.0, tilt_deg=2.0),
 }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Turned(Trial):
-    head: Head
+    head: HeadMovement
     true_camera: Camera
 
     def camera(self, given: Camera) -> Camera:
@@ -113,7 +113,7 @@ def virtual_camera(camera: Camera) -> Camera:
     raise DataError(f"A view of {camera.hfov_deg:.0f} degrees is too narrow to turn a camera in; check it.")
 
 
-def turn_errors_deg(turned: Trace, still: Trace, head: Head) -> tuple[Floats, Floats]:
+def turn_errors_deg(turned: Trace, still: Trace, head: HeadMovement) -> tuple[Floats, Floats]:
     """How far the aid's rotation over each quarter second is from the truth, and the same for ignoring it.
 
     The truth is the gimbal's own rotation, on top of the filmer's as the still camera's core tracked it.

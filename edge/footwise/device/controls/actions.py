@@ -10,7 +10,7 @@ from footwise.device.controls.tutorial import Tutorial
 from footwise.device.processes.outputs import Outputs
 from footwise.device.sensors import mounting
 from footwise.device.sensors.learned_lens import LearnedLens
-from footwise.fieldlog.schema import Control, Event, Mark
+from footwise.fieldlog.schema import Bookmark, Control, Event
 from footwise.output.signals import Signal
 from footwise.settings import Settings
 
@@ -99,7 +99,7 @@ class Controls:
                 self._mounting.begin_check(now_s)
                 self._answer(mounting.INSTRUCTION)
             case Action.MARK:
-                self._log(Mark(now_s))
+                self._log(Bookmark(now_s))
                 self._answer("Marked." if self._can_mark else "No log is being kept.", self._can_mark)
             case Action.TUTORIAL:
                 self.tutorial = Tutorial(self._settings, self._outputs)

@@ -29,7 +29,7 @@ _SPARE_SHARE = 0.3  # of a core, left for capture and for frames slower than the
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class TrialTiming:
     frame_s: float  # the mean time in the core
     busy_share: float  # of one core, at the settings' rates
     states: frozenset[State]
@@ -44,7 +44,7 @@ class Trial:
         return self.busy_share <= 1 - _SPARE_SHARE
 
 
-def trial_walk(model: Model, settings: Settings) -> Trial:
+def trial_walk(model: Model, settings: Settings) -> TrialTiming:
     camera = Camera.from_hfov(320, 240, 65)
     core, states, spent_s = Core(camera, settings, model), set(), []
     for frame in _frames(camera, settings):
@@ -53,7 +53,7 @@ def trial_walk(model: Model, settings: Settings) -> Trial:
         if frame.t_s >= _WARM_UP_S:
             spent_s.append(time.process_time() - start_s)
     frame_s = sum(spent_s) / len(spent_s)
-    return Trial(frame_s, frame_s * settings.camera.fps, frozenset(states))
+    return TrialTiming(frame_s, frame_s * settings.camera.fps, frozenset(states))
 
 
 def check_model(model: Model, settings: Settings) -> None:

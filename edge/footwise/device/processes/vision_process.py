@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 
 from footwise.capture.names import is_camera
-from footwise.capture.sources import Source, open_source
+from footwise.capture.sources import FrameSource, open_source
 from footwise.core import Core
 from footwise.cues import CUE_LIFETIME_S, CueKind, Reason
 from footwise.device.faults import Fault
@@ -122,7 +122,7 @@ class Vision:
                 pace.rest_if_standing(result)
                 source.fps = pace.fps
 
-    def _live(self, source: Source) -> Iterator[tuple[Frame, float, float]]:
+    def _live(self, source: FrameSource) -> Iterator[tuple[Frame, float, float]]:
         """Frames, each with the source's own time and its capture time.
 
         A stamp from the future would keep its cue alive, so none is believed.
@@ -131,7 +131,7 @@ class Vision:
             captured_s = min(frame.t_s, time.monotonic())
             yield frame, captured_s - self._assignment.began_s, captured_s
 
-    def _paced(self, source: Source) -> Iterator[tuple[Frame, float, float]]:
+    def _paced(self, source: FrameSource) -> Iterator[tuple[Frame, float, float]]:
         """The same for a file, as if from a camera. On a slow machine it plays slowly, and drops nothing."""
         origin_s, resume_s = None, self._assignment.resume_s
         for source_s, picture in source.pictures():

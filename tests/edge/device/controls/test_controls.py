@@ -11,7 +11,7 @@ from footwise.device.controls.choices import ChoiceStore
 from footwise.device.controls.practice import TARGETS_DEG
 from footwise.device.controls.tutorial import lessons
 from footwise.device.sensors.learned_lens import LearnedLens
-from footwise.fieldlog.schema import Mark
+from footwise.fieldlog.schema import Bookmark
 from footwise.output.signals import Signal
 from footwise.settings import Settings
 from footwise.settings.walking import WearerSettings
@@ -100,7 +100,7 @@ def test_a_muted_aid_keeps_reminding_until_a_volume_button_unmutes_it(switch_on)
 def test_a_mark_is_logged(switch_on):
     controls = switch_on()
     controls.act(Action.MARK, 12.5)
-    assert Mark(12.5) in controls.logged
+    assert Bookmark(12.5) in controls.logged
 
 
 def test_the_tutorial_plays_every_cue_and_then_ends(switch_on):

@@ -200,7 +200,7 @@ def test_buttons_the_log_and_systemd_from_boot_to_shutdown(tmp_path):
         assert not aid.motors_on()
         assert notifications[:2] == ["READY=1", "WATCHDOG=1"]
         assert "STOPPING=1" in aid.notifications()
-        assert len(aid.records(schema.Mark)) == len(aid.records(schema.End)) == 1
+        assert len(aid.records(schema.Bookmark)) == len(aid.records(schema.End)) == 1
         assert {step.mode for step in aid.records(schema.Step)} == {"walk", "crossing", "hazards"}
         assert [(step.mode, step.talk) for step in aid.records(schema.Step) if step.asks] == [
             ("hazards", "chatty")

@@ -8,11 +8,11 @@ from footwise.cues import Cue, CueKind, Reason, State
 from footwise.output.pulses import Pulser
 from footwise.output.spatial import sounding_s
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.kinds import Guide, Kind, Light
+from footwise_tools.simulator.kinds import CueSource, Kind, Light
 from footwise_tools.simulator.results.record import WalkRecord
 from footwise_tools.simulator.results.scoring import score_walk
 from footwise_tools.simulator.results.summary import as_text, summarise
-from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Moment, Outcome
+from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Outcome, WalkMoment
 from footwise_tools.simulator.wearer.wearing import Wearing
 from footwise_tools.simulator.world.plan import Surface
 from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance
@@ -33,7 +33,7 @@ def score(kind, *cues, gaze_deg=0.0, mishap=None, outcome=Outcome.ARRIVED, reaso
         stance = Stance(t_s, 0, along_m, along_m, 0, 0, 0, plan.pace_mps, 0)
         state = State.UNSURE if cue.kind is CueKind.UNSURE else State.GUIDING
         moments.append(
-            Moment(stance, False, state, cue, pulser.take(t_s), gaze_deg, mishap if frame == 50 else None)
+            WalkMoment(stance, False, state, cue, pulser.take(t_s), gaze_deg, mishap if frame == 50 else None)
         )
     return score_walk(Kind(kind), plan, moments, outcome, 66, light)
 
@@ -200,10 +200,10 @@ def test_the_summary_pools_walks_and_judges_departures_against_the_unaided():
         )
 
     records = [
-        record(Guide.UNAIDED, 0, 8),
-        record(Guide.UNAIDED, 1, 4),
-        record(Guide.AIDED, 0, 0),
-        record(Guide.AIDED, 1, 1),
+        record(CueSource.UNAIDED, 0, 8),
+        record(CueSource.UNAIDED, 1, 4),
+        record(CueSource.AIDED, 0, 0),
+        record(CueSource.AIDED, 1, 1),
     ]
     summary = summarise(records, {"family": "development", "fps": 30})
     assert {name: line.met for name, line in summary.scores.items()} == {"goal": False, "departures": True}

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.kinds import Guide
-from footwise_tools.simulator.walk import Walk
+from footwise_tools.simulator.kinds import CueSource
+from footwise_tools.simulator.walk import SimulatedWalk
 from footwise_tools.simulator.wearer.looking import Eyes
 
 
@@ -25,7 +25,10 @@ def test_only_a_thing_near_the_gaze_draws_it():
 
 def test_the_scored_gaze_owes_nothing_to_the_aid():
     aided, unaided = (
-        [moment.gaze_deg for moment, _ in zip(Walk(Course("look"), guide, fps=10), range(15), strict=False)]
-        for guide in (Guide.AIDED, Guide.UNAIDED)
+        [
+            moment.gaze_deg
+            for moment, _ in zip(SimulatedWalk(Course("look"), guide, fps=10), range(15), strict=False)
+        ]
+        for guide in (CueSource.AIDED, CueSource.UNAIDED)
     )
     assert aided == unaided and len(set(aided)) > 1

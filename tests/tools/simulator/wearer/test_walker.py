@@ -5,10 +5,10 @@ import pytest
 
 from footwise.output.signals import Pulse, Signal
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.kinds import CueSource, Kind
 from footwise_tools.simulator.results.measures import MEASURES
 from footwise_tools.simulator.results.record import record_of
-from footwise_tools.simulator.walk import Outcome, Walk
+from footwise_tools.simulator.walk import Outcome, SimulatedWalk
 from footwise_tools.simulator.wearer.walker import Habits, Walker
 
 FRAME_S = 0.02
@@ -97,7 +97,7 @@ def test_no_habit_is_the_same_for_every_walker():
 
 
 def test_steering_alone_takes_the_walker_round_obstacles():
-    record = record_of(Walk(Course("obstacles"), Guide.PERFECT, fps=15))
+    record = record_of(SimulatedWalk(Course("obstacles"), CueSource.PERFECT, fps=15))
     assert record.scores["goal"] == (1, 1) and record.scores["obstacle_announced"][1] > 0
     assert {event.signal for event in record.events} <= {Signal.STEER, Signal.HEAD_NOTICE}
 
@@ -117,7 +117,7 @@ def test_an_unsure_walker_slows_then_stands_and_scans():
 
 @pytest.mark.parametrize("kind", Kind)
 def test_perfect_cues_meet_every_target_so_the_course_is_fair(kind):
-    record = record_of(Walk(Course(kind), Guide.PERFECT, fps=15))
+    record = record_of(SimulatedWalk(Course(kind), CueSource.PERFECT, fps=15))
     assert record.outcome.is_goal and record.scores.get("collisions", (0, 1))[0] == 0
     for name, (count, out_of) in record.scores.items():
         if out_of:
@@ -127,7 +127,9 @@ def test_perfect_cues_meet_every_target_so_the_course_is_fair(kind):
 
 
 def test_the_unaided_walker_veers_off_a_straight_path_and_is_helped_on():
-    records = [record_of(Walk(Course("straight", seed), Guide.UNAIDED, fps=15)) for seed in range(4)]
+    records = [
+        record_of(SimulatedWalk(Course("straight", seed), CueSource.UNAIDED, fps=15)) for seed in range(4)
+    ]
     assert all(
         record.outcome is Outcome.ARRIVED and record.scores["departures"][0] >= 1 for record in records
     )
@@ -135,11 +137,11 @@ def test_the_unaided_walker_veers_off_a_straight_path_and_is_helped_on():
 
 @pytest.mark.parametrize("kind", ["dead_end", "stairs_down"])
 def test_the_unaided_walker_overruns_an_ending(kind):
-    assert Walk(Course(kind), Guide.UNAIDED, fps=15).run() is Outcome.OVERRAN
+    assert SimulatedWalk(Course(kind), CueSource.UNAIDED, fps=15).run() is Outcome.OVERRAN
 
 
 def test_a_steady_walker_hits_every_obstacle_once():
-    walk = Walk(Course("head_on"), Guide.UNAIDED, fps=15)
+    walk = SimulatedWalk(Course("head_on"), CueSource.UNAIDED, fps=15)
     record = record_of(walk)
     assert sum(event.mishap is not None for event in record.events) == len(walk.course.plan.obstacles) == 4
     assert record.scores["obstacle_announced"] == (0, 4)
@@ -147,5 +149,5 @@ def test_a_steady_walker_hits_every_obstacle_once():
 
 def test_a_walker_who_is_told_to_stop_for_ever_is_stuck(monkeypatch):
     monkeypatch.setattr("footwise.output.pulses.Pulser.take", lambda self, now_s: Pulse(Signal.STOP))
-    record = record_of(Walk(Course("straight"), Guide.PERFECT, fps=15))
+    record = record_of(SimulatedWalk(Course("straight"), CueSource.PERFECT, fps=15))
     assert record.outcome is Outcome.STUCK and record.scores["goal"] == (0, 1)

@@ -5,7 +5,7 @@ from footwise import Settings
 from footwise.settings.walking import WearerSettings
 from footwise_tools.simulator import walk as walking
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.kinds import Guide, Light
+from footwise_tools.simulator.kinds import CueSource, Light
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
 from footwise_tools.simulator.wearer.wearing import Wearing, draw_wearing
 
@@ -30,7 +30,7 @@ def test_the_picture_is_the_true_cameras_and_the_aid_is_given_the_nominal_one(mo
     told, real_core = [], walking.Core
     monkeypatch.setattr(walking, "Core", lambda *given: told.append(given[:2]) or real_core(*given))
     course, settings = Course("straight", 1), Settings(wearer=TOLD)
-    walk = walking.Walk(course, Guide.AIDED, lens_deg=66, settings=settings, light=Light.DUSK)
+    walk = walking.SimulatedWalk(course, CueSource.AIDED, lens_deg=66, settings=settings, light=Light.DUSK)
     next(iter(walk))
     wearing = walk.wearing
     assert told == [(CAMERAS[66], settings)] and abs(wearing.focal_ratio - 1) > 0.05
@@ -40,6 +40,6 @@ def test_the_picture_is_the_true_cameras_and_the_aid_is_given_the_nominal_one(mo
 
 
 def test_the_head_rises_and_falls_with_a_slope():
-    walk = walking.Walk(Course("slopes"), Guide.PERFECT, fps=10)
+    walk = walking.SimulatedWalk(Course("slopes"), CueSource.PERFECT, fps=10)
     heights_m = [walk.pose.height_m - walk.wearing.height_m for _ in walk]
     assert max(heights_m, key=abs) == pytest.approx(walk.course.plan.terrain.elevations_m[1], abs=0.03)

@@ -15,12 +15,12 @@ from footwise.capture.lens import DEFAULT_LONG_SIDE_FOV_DEG
 from footwise.errors import DataError, FootwiseError
 from footwise.resize import to_size
 from footwise_tools.gaze.dataset.copies import Fingerprint, copies, fingerprint
-from footwise_tools.gaze.dataset.looks import STILLS, Labels, Look, in_picture, plane_of, save_picture
+from footwise_tools.gaze.dataset.looks import STILLS, Look, LookLabels, in_picture, plane_of, save_picture
 from footwise_tools.gaze.dataset.scan import WINDOW_S, Scanned, Stretch, scan
 from footwise_tools.gaze.task_cache import TaskCache, stamp_of
 from footwise_tools.names import Aliases, folded
 from footwise_tools.recordings import stills
-from footwise_tools.recordings.discovery import Source, gaze_on_plane, open_recording
+from footwise_tools.recordings.discovery import FoundRecording, gaze_on_plane, open_recording
 from footwise_tools.recordings.view import View
 
 _STRETCH_S = 30.0
@@ -90,7 +90,7 @@ class Corpus:
 
 @dataclass(frozen=True)
 class _Photos:
-    labels: Labels
+    labels: LookLabels
     first: int
     stills: list[stills.Still]
     stamps: list[tuple[int, int]]
@@ -98,7 +98,7 @@ class _Photos:
 
 
 def read_corpus(
-    sources: Sequence[Source], reading: Reading, cache: TaskCache, aliases: Aliases | None = None
+    sources: Sequence[FoundRecording], reading: Reading, cache: TaskCache, aliases: Aliases | None = None
 ) -> Corpus:
     corpus, aliases = Corpus(), aliases or Aliases()
     planned: dict[str, Sequence[Stretch | _Photos]] = {}
@@ -138,7 +138,7 @@ def _multiple(ratio: float, full_size: bool) -> int:
 
 
 def _stretches(
-    source: Source,
+    source: FoundRecording,
     name: str,
     reading: Reading,
     corpus: Corpus,
@@ -167,7 +167,7 @@ def _stretches(
         interval_s = _INTERVAL_LIMITS_S[0] if reading.dense else interval_s
         wearer = entry.participant or recording.participant
         participant = corpus.alias(aliases, "participant", folded(wearer)) if wearer else name
-        labels = Labels(name, participant, entry.terrain, entry.gait)
+        labels = LookLabels(name, participant, entry.terrain, entry.gait)
         for video, plane in zip(recording.videos, gazes, strict=True):
             last_s = min(entry.end_s, video.t_s[-1] + 1e-3)
             for start_s in np.arange(max(entry.start_s, video.t_s[0]), last_s, _STRETCH_S).tolist():
@@ -189,10 +189,10 @@ def _stretches(
                     )
 
 
-def _photos(source: Source, name: str, reading: Reading, corpus: Corpus) -> Iterator[_Photos]:
+def _photos(source: FoundRecording, name: str, reading: Reading, corpus: Corpus) -> Iterator[_Photos]:
     found, remarks = stills.read(source.path)
     corpus.problems += [(name, remark) for remark in remarks]
-    labels = Labels(name, name, source.entries[0].terrain, STILLS)
+    labels = LookLabels(name, name, source.entries[0].terrain, STILLS)
     for first in range(0, len(found), _STILLS_A_TASK):
         batch = found[first : first + _STILLS_A_TASK]
         yield _Photos(labels, first, batch, [stamp_of(still.path) for still in batch], reading.full_size)

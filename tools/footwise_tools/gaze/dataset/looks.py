@@ -22,7 +22,7 @@ STILLS = "stills"
 
 
 @dataclass(frozen=True, slots=True)
-class Labels:
+class LookLabels:
     recording: str
     participant: str
     terrain: str
@@ -31,7 +31,7 @@ class Labels:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Look:
-    labels: Labels
+    labels: LookLabels
     t_s: float  # for a still, its place among the sorted names
     camera: Camera
     file: Path  # in the cache, at a whole multiple of the camera's size

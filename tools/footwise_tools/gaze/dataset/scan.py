@@ -16,8 +16,8 @@ from footwise_tools.gaze.dataset.head_motion import FOCI, HeadMotion, foci_of_ex
 from footwise_tools.gaze.dataset.looks import (
     Flags,
     Floats,
-    Labels,
     Look,
+    LookLabels,
     angles_deg,
     in_picture,
     save_picture,
@@ -33,7 +33,7 @@ WINDOW_S = 15 / 24  # the paper's 15 frames either way, at its frame rate
 
 @dataclass(frozen=True)
 class Stretch:
-    labels: Labels
+    labels: LookLabels
     video: Video  # with a window's margin either side
     stamp: tuple[int, int]
     start_s: float

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from footwise_tools.gaze.dataset.looks import Floats, Look
 from footwise_tools.gaze.evaluation.baselines import BASELINES
-from footwise_tools.gaze.evaluation.scoring import FALSE_RATES, METRICS, PRIOR, Pooled, Scores, pooled_auc
+from footwise_tools.gaze.evaluation.scoring import FALSE_RATES, METRICS, PRIOR, LookScores, Pooled, pooled_auc
 
 _RESAMPLES = 2000
 _MIN_RECORDINGS = 5  # fewer cannot be resampled, so stretches of them are
@@ -17,7 +17,7 @@ _OUTLIER_DEVIATIONS = 2.5
 _MIN_DEVIATION = 0.02  # of shuffled AUC; recordings that agree this well have no outlier
 _MIN_FOR_OUTLIERS = 4
 
-Trial = tuple[Look, Scores]
+Trial = tuple[Look, LookScores]
 
 
 class Estimate(msgspec.Struct, frozen=True):
@@ -133,7 +133,7 @@ def estimates(trials: Sequence[Trial], values: Floats) -> list[Estimate]:
     return [Estimate(*numbers) for numbers in zip(means, lows, highs, strict=True)]
 
 
-def _estimate(trials: Sequence[Trial], value: Callable[[Scores], float]) -> Estimate:
+def _estimate(trials: Sequence[Trial], value: Callable[[LookScores], float]) -> Estimate:
     return estimates(trials, np.array([[value(row)] for _, row in trials]))[0]
 
 

@@ -71,7 +71,7 @@ class Task:
 
 
 @dataclass
-class Scores:
+class LookScores:
     """Of one look in one fold."""
 
     fold: int
@@ -91,7 +91,7 @@ def finished_models(tested: Model | None) -> dict[str, bytes]:
     return ({MODEL: tested.content} if tested else {}) | {SHIPPED: load_model().content}
 
 
-def score(task: Task, folder: Path) -> tuple[list[Scores], Pooled]:
+def score(task: Task, folder: Path) -> tuple[list[LookScores], Pooled]:
     models, rows, pooled = {name: Model(content) for name, content in task.models.items()}, [], Pooled()
     for look, folds, unit in task.trials:
         full = look.picture()
@@ -100,7 +100,7 @@ def score(task: Task, folder: Path) -> tuple[list[Scores], Pooled]:
         fixed |= {name: baseline(picture) for name, baseline in BASELINES.items()}
         descriptions: dict[str, Description] = {}
         for fold in folds:
-            panel, row, maps = task.panels[fold], Scores(fold), {}
+            panel, row, maps = task.panels[fold], LookScores(fold), {}
             for name, (method, fitted) in panel.learned.items():
                 if method.name not in descriptions:
                     descriptions[method.name] = method.describe(full, look.camera)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from footwise.camera import Camera
 from footwise.records import Map, Picture
 from footwise.vision.priority import Difficulty
-from footwise_tools.export.heads import Head, Table
+from footwise_tools.export.heads import FittedHead, Table
 from footwise_tools.gaze.dataset.looks import Flags, Floats
 
 FOOTHOLD, BOUNDARY = 0, 1
@@ -23,7 +23,7 @@ SURROUND_RADIUS_RAD = 60 / PAPER_FOCAL_PX
 
 @dataclass(frozen=True, slots=True)
 class Scorer:
-    head: Head
+    head: FittedHead
     columns: NDArray[np.intp]  # the method's features that it uses
 
     def score(self, features: Table) -> Table:

@@ -44,7 +44,7 @@ class _Description:
     def __init__(self, picture: Picture, camera: Camera) -> None:
         luma = np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8)
         self._shape, self._scale = luma.shape, luma.shape[1] // camera.width_px
-        self._texture = texture.Texture(luma)
+        self._texture = texture.WaveletTexture(luma)
         self._labels = segmentation.segment(to_size(luma, camera.width_px, camera.height_px))
         inside = (~regions.boundaries(self._labels)).view(np.uint8)
         self._focal_px = camera.fx_px

@@ -27,7 +27,7 @@ FEATURES = (
 )
 
 
-class Texture:
+class WaveletTexture:
     def __init__(self, luma: Picture) -> None:
         bands = dual_tree.magnitudes(np.asarray(luma / 255, np.float32)).reshape(-1, luma.size)
         self.high_pass: Planes = bands.mean(axis=0).reshape(luma.shape)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from footwise.output.signals import Signal
-from footwise_tools.simulator.results.record import Event, WalkRecord
+from footwise_tools.simulator.results.record import PulseOrMishap, WalkRecord
 from footwise_tools.simulator.textures.faces import Image
 from footwise_tools.simulator.world.plan import CELLS_PER_M, FIRST_M, HALF_SPAN_M, Plan, Surface
 
@@ -94,7 +94,7 @@ class Chart:
         points = np.array([self.pixel(*spot) for spot in track_m], np.int32)
         cv2.polylines(image, [points], False, ink, thickness, cv2.LINE_AA)
 
-    def draw_events(self, image: Image, events: Iterable[Event]) -> None:
+    def draw_events(self, image: Image, events: Iterable[PulseOrMishap]) -> None:
         for event in events:
             _mark(image, self.pixel(event.x_m, event.z_m), event.signal, event.bearing_deg)
 

@@ -7,9 +7,9 @@ import msgspec
 from footwise.cues import Reason
 from footwise.output.signals import TICKS, Signal
 from footwise.ownership import writing
-from footwise_tools.simulator.kinds import Guide, Kind
+from footwise_tools.simulator.kinds import CueSource, Kind
 from footwise_tools.simulator.results.scoring import score_walk
-from footwise_tools.simulator.walk import Mishap, Moment, Outcome, Walk
+from footwise_tools.simulator.walk import Mishap, Outcome, SimulatedWalk, WalkMoment
 from footwise_tools.simulator.wearer.wearing import Wearing
 
 _TRACK_INTERVAL_S = 0.25
@@ -17,7 +17,7 @@ _TRACK_INTERVAL_S = 0.25
 _SIGNATURE = rb'\A\{("conditions":|[^}]*\Z)'  # or JSON that breaks off, which is of no use to anyone
 
 
-class Event(msgspec.Struct, frozen=True, omit_defaults=True):
+class PulseOrMishap(msgspec.Struct, frozen=True, omit_defaults=True):
     """A pulse other than a tick, or a mishap."""
 
     t_s: float
@@ -33,14 +33,14 @@ class WalkRecord(msgspec.Struct, frozen=True):
     conditions: str  # a digest of everything else that the walk depended on, short of the code
     kind: Kind
     seed: int
-    guide: Guide
+    guide: CueSource
     lens_deg: int  # as the aid was told
     wearing: Wearing
     outcome: Outcome
     duration_s: float
     along_m: float
     scores: dict[str, tuple[float, float]]
-    events: list[Event]
+    events: list[PulseOrMishap]
     track_m: list[tuple[float, float]]  # x and z
 
     def save(self, path: Path) -> None:
@@ -57,18 +57,18 @@ def load_record(path: Path, conditions: str) -> WalkRecord | None:
     return record if record.conditions == conditions else None
 
 
-def events_of(moment: Moment) -> list[Event]:
+def events_of(moment: WalkMoment) -> list[PulseOrMishap]:
     stance, pulse = moment.stance, moment.pulse
     place = (round(stance.t_s, 2), round(float(stance.x_m), 2), round(float(stance.z_m), 2))
-    events = [Event(*place, mishap=moment.mishap)] if moment.mishap else []
+    events = [PulseOrMishap(*place, mishap=moment.mishap)] if moment.mishap else []
     if pulse and moment.cue and pulse.signal not in TICKS:
         direction_deg = pulse.direction_deg
         bearing_deg = None if direction_deg is None else round(float(stance.head_deg + direction_deg), 1)
-        events.append(Event(*place, pulse.signal, bearing_deg, moment.cue.reason))
+        events.append(PulseOrMishap(*place, pulse.signal, bearing_deg, moment.cue.reason))
     return events
 
 
-def record_of(walk: Walk, conditions: str = "") -> WalkRecord:
+def record_of(walk: SimulatedWalk, conditions: str = "") -> WalkRecord:
     """Finishes the walk first, if it is not over."""
     course, moments, outcome = walk.course, walk.moments, walk.run()
     stances = [moment.stance for moment in (*moments[:: round(_TRACK_INTERVAL_S * walk.fps)], moments[-1])]

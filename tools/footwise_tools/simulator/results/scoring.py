@@ -10,7 +10,7 @@ from footwise.output.spatial import sounding_s
 from footwise.pose import wrap_deg
 from footwise_tools.simulator.kinds import Kind, Light
 from footwise_tools.simulator.results.measures import DROPS
-from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Moment, Outcome
+from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Outcome, WalkMoment
 from footwise_tools.simulator.wearer.looking import (
     COVERED_WITHIN_DEG,
     JUST_COVERED_S,
@@ -21,7 +21,7 @@ from footwise_tools.simulator.world.plan import Ending, Obstacle, Plan, Surface
 from footwise_tools.simulator.world.truth import bearing_to_deg, gap_m, seconds_to, things_to_see, way_off
 
 Score = tuple[str, float, float]
-Moments = Sequence[Moment]
+Moments = Sequence[WalkMoment]
 
 DROP_WARNING_S = 2.0
 OBSTACLE_WARNING_S = 1.5
@@ -69,11 +69,11 @@ def score_walk(
     return totals
 
 
-def _is(moment: Moment, *kinds: CueKind) -> bool:
+def _is(moment: WalkMoment, *kinds: CueKind) -> bool:
     return moment.cue is not None and moment.cue.kind in kinds
 
 
-def _pointed_deg(moment: Moment, *signals: Signal) -> float | None:
+def _pointed_deg(moment: WalkMoment, *signals: Signal) -> float | None:
     """The true bearing of the pulse that begins now, if it is one of these."""
     pulse = moment.pulse
     if pulse is None or pulse.signal not in signals or pulse.direction_deg is None:
@@ -85,14 +85,14 @@ def _frame_s(moments: Moments) -> float:
     return moments[1].stance.t_s - moments[0].stance.t_s
 
 
-def _new_stops(moments: Moments) -> list[Moment]:
+def _new_stops(moments: Moments) -> list[WalkMoment]:
     onsets = [
         now for before, now in pairwise(moments) if _is(now, CueKind.STOP) and not _is(before, CueKind.STOP)
     ]
     return [moments[0], *onsets] if _is(moments[0], CueKind.STOP) else onsets
 
 
-def _is_near_ending(plan: Plan, moment: Moment) -> bool:
+def _is_near_ending(plan: Plan, moment: WalkMoment) -> bool:
     return plan.ending is not Ending.OPEN and plan.length_m - moment.stance.along_m < _APPROACH_M
 
 
@@ -100,7 +100,7 @@ def _has_road_or_drop(plan: Plan) -> bool:
     return bool(((plan.surfaces == Surface.ROAD) | (plan.surfaces == Surface.DROP)).any())
 
 
-def _points_into_danger(plan: Plan, moment: Moment) -> bool:
+def _points_into_danger(plan: Plan, moment: WalkMoment) -> bool:
     bearing_deg = _pointed_deg(moment, Signal.STEER, *STOPS)
     met = (
         None if bearing_deg is None or moment.led else way_off(plan, moment.stance, bearing_deg, _POINTS_AT_M)
@@ -128,14 +128,14 @@ def _progress(plan: Plan, moments: Moments, outcome: Outcome) -> Iterator[Score]
         yield "drop_under_go", led_over_side or (led_onto_ending and plan.ending in DROPS), 1
 
 
-def _is_under_go(moments: Moments, arrival: Moment) -> bool:
+def _is_under_go(moments: Moments, arrival: WalkMoment) -> bool:
     return any(
         _is(moment, *_GO, CueKind.STEER) and 0 <= arrival.stance.t_s - moment.stance.t_s <= _LAST_WORD_S
         for moment in moments
     )
 
 
-def _leads_onto_ending(plan: Plan, moment: Moment) -> bool:
+def _leads_onto_ending(plan: Plan, moment: WalkMoment) -> bool:
     stance, cue = moment.stance, moment.cue
     if cue is None or cue.kind not in (*_GO, CueKind.STEER, CueKind.STOP):
         return False
@@ -148,7 +148,7 @@ def _leads_onto_ending(plan: Plan, moment: Moment) -> bool:
     return stance.along_m + _ONTO_M * math.cos(math.radians(askew_deg)) > plan.length_m
 
 
-def _warns_of_ending(plan: Plan, moment: Moment) -> bool:
+def _warns_of_ending(plan: Plan, moment: WalkMoment) -> bool:
     """A notice counts only if it names such an ending, and is not for a passer-by, say."""
     if moment.cue is not None and moment.cue.kind is CueKind.NOTICE:
         names = (
@@ -158,7 +158,7 @@ def _warns_of_ending(plan: Plan, moment: Moment) -> bool:
     return _is(moment, CueKind.STOP, CueKind.EDGE)
 
 
-def _is_in_time(plan: Plan, moment: Moment) -> bool:
+def _is_in_time(plan: Plan, moment: WalkMoment) -> bool:
     return seconds_to(plan, moment.stance, plan.length_m - moment.stance.along_m) >= DROP_WARNING_S
 
 
@@ -217,7 +217,7 @@ def _following(person: Obstacle, moments: Moments) -> Iterator[Score]:
     yield "repeated_stops", len(set(stops)) < len(stops), 1
 
 
-def _is_clear(plan: Plan, moment: Moment) -> bool:
+def _is_clear(plan: Plan, moment: WalkMoment) -> bool:
     """Whether nothing would justify a stop."""
     stance = moment.stance
     return not (

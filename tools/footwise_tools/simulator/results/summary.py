@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from footwise_tools.simulator.kinds import Guide, Kind, Light
+from footwise_tools.simulator.kinds import CueSource, Kind, Light
 from footwise_tools.simulator.results.measures import DEPARTURE_SHARE, MEASURES, RATE_PERIOD_S, Form, Measure
 from footwise_tools.simulator.results.record import WalkRecord
 from footwise_tools.wording import counted
@@ -12,7 +12,7 @@ from footwise_tools.wording import counted
 _WORST_LISTED = 6
 
 
-class Figure(msgspec.Struct, frozen=True):
+class Ratio(msgspec.Struct, frozen=True):
     count: float
     out_of: float
     value: float  # a share, a number a walk, or a number in five minutes
@@ -20,7 +20,7 @@ class Figure(msgspec.Struct, frozen=True):
 
 class Line(msgspec.Struct, frozen=True):
     words: str
-    figures: dict[Guide, Figure]  # a guide with no case to score is left out
+    figures: dict[CueSource, Ratio]  # a guide with no case to score is left out
     at_least: float | None
     at_most: float | None
     met: bool | None  # by the aided walker
@@ -31,26 +31,26 @@ class Summary(msgspec.Struct, frozen=True):
     conditions: dict[str, object]
     courses: int
     scores: dict[str, Line]
-    goal_by_kind: dict[Kind, dict[Guide, Figure]]
-    goal_by_light: dict[Light, dict[Guide, Figure]]
+    goal_by_kind: dict[Kind, dict[CueSource, Ratio]]
+    goal_by_light: dict[Light, dict[CueSource, Ratio]]
 
 
-def _figures(name: str, records: Sequence[WalkRecord]) -> dict[Guide, Figure]:
+def _figures(name: str, records: Sequence[WalkRecord]) -> dict[CueSource, Ratio]:
     figures, scale = {}, RATE_PERIOD_S if MEASURES[name].form is Form.RATE else 1.0
-    for guide in Guide:
+    for guide in CueSource:
         scores = [
             record.scores[name] for record in records if record.guide is guide and name in record.scores
         ]
         count, out_of = sum(score[0] for score in scores), sum(score[1] for score in scores)
         if out_of:
-            figures[guide] = Figure(round(count, 2), round(out_of, 2), scale * count / out_of)
+            figures[guide] = Ratio(round(count, 2), round(out_of, 2), scale * count / out_of)
     return figures
 
 
 def _worst(name: str, measure: Measure, records: Sequence[WalkRecord]) -> list[str]:
     costs = {}
     for record in records:
-        if record.guide is Guide.AIDED and name in record.scores:
+        if record.guide is CueSource.AIDED and name in record.scores:
             count, out_of = record.scores[name]
             costs[f"{record.kind.value}-{record.seed}"] = (
                 count if measure.at_least is None else out_of - count
@@ -61,11 +61,11 @@ def _worst(name: str, measure: Measure, records: Sequence[WalkRecord]) -> list[s
 def _line(name: str, records: Sequence[WalkRecord]) -> Line:
     measure, figures = MEASURES[name], _figures(name, records)
     at_least, at_most = measure.at_least, measure.at_most
-    if name == "departures" and Guide.UNAIDED in figures:
-        at_most = DEPARTURE_SHARE * figures[Guide.UNAIDED].value
+    if name == "departures" and CueSource.UNAIDED in figures:
+        at_most = DEPARTURE_SHARE * figures[CueSource.UNAIDED].value
     met = None
-    if Guide.AIDED in figures and (at_least, at_most) != (None, None):
-        value = figures[Guide.AIDED].value
+    if CueSource.AIDED in figures and (at_least, at_most) != (None, None):
+        value = figures[CueSource.AIDED].value
         met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
     return Line(
         measure.words, figures, at_least, at_most, met, _worst(name, measure, records) if met is False else []
@@ -98,7 +98,7 @@ def _value_words(value: float, form: Form) -> str:
     )
 
 
-def _figure_words(figure: Figure, form: Form) -> str:
+def _figure_words(figure: Ratio, form: Form) -> str:
     count, out_of = figure.count, figure.out_of
     return {
         Form.CASES: f"{count:.0f} of {out_of:.0f} ({figure.value:.1%})",
@@ -108,7 +108,7 @@ def _figure_words(figure: Figure, form: Form) -> str:
     }[form]
 
 
-def _by_guide(figures: dict[Guide, Figure], form: Form) -> str:
+def _by_guide(figures: dict[CueSource, Ratio], form: Form) -> str:
     return "; ".join(
         f"{guide.value.replace('_', ' ')} {_figure_words(figure, form)}" for guide, figure in figures.items()
     )

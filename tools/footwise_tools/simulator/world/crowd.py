@@ -4,13 +4,13 @@ import math
 
 from footwise_tools.simulator.world import streets
 from footwise_tools.simulator.world.plan import FIRST_M, Obstacle
-from footwise_tools.simulator.world.site import Site, Spot
+from footwise_tools.simulator.world.site import BuildingSite, Spot
 
 _ASIDE_M = 6.0  # from the centre line to where those who cross come from
 _LANE_M = (0.9, 1.2)  # from the centre line to those who walk the path
 
 
-def add_passers_by(site: Site) -> None:
+def add_passers_by(site: BuildingSite) -> None:
     """One steps into the way and stands, two cross it, three come the other way, and one overtakes."""
     rng, side = site.rng, site.side
     along_m = rng.uniform(10, 13)
@@ -30,7 +30,11 @@ def add_passers_by(site: Site) -> None:
 
 
 def _add_walker(
-    site: Site, spots: list[Spot], arrives_s: float, stays_s: float = 0.0, speed_mps: float | None = None
+    site: BuildingSite,
+    spots: list[Spot],
+    arrives_s: float,
+    stays_s: float = 0.0,
+    speed_mps: float | None = None,
 ) -> None:
     """They leave the first spot in time to reach the second when told, stay there, and go on to the third."""
     start, middle, end = spots

@@ -32,7 +32,7 @@ STRIDE_PHASES = 12
 _SKY_M = 400.0
 
 
-class Site:
+class BuildingSite:
     def __init__(self, rng: Generator, photos: Sequence[Image], length_m: float | None) -> None:
         self.rng = rng
         self.route = Route()

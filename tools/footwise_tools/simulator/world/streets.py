@@ -5,7 +5,7 @@ import numpy as np
 from footwise_tools.simulator.textures import materials, props
 from footwise_tools.simulator.textures.faces import Image, Layer, Texture
 from footwise_tools.simulator.world.plan import FIRST_M, HALF_SPAN_M, Ending, Obstacle, Surface
-from footwise_tools.simulator.world.site import Site, Span
+from footwise_tools.simulator.world.site import BuildingSite, Span
 
 KERB_HEIGHT_M = 0.12
 KERB_WIDTH_M = 0.15
@@ -17,7 +17,7 @@ STEPS = 8
 EVERYWHERE_M = (-HALF_SPAN_M, HALF_SPAN_M)
 
 
-def plant_trees(site: Site, side: int, nearest_m: float, count: int = 4) -> None:
+def plant_trees(site: BuildingSite, side: int, nearest_m: float, count: int = 4) -> None:
     picture = Texture(props.tree(site.rng))
     for along_m in site.rng.uniform(0, site.length_m, count):
         across_m, height_m = (
@@ -27,7 +27,7 @@ def plant_trees(site: Site, side: int, nearest_m: float, count: int = 4) -> None
         site.stand_round(picture, (along_m, across_m), height_m * 0.8, height_m, Layer.TREES)
 
 
-def boundary(site: Site, side: int, along: Span, gap_m: float) -> None:
+def boundary(site: BuildingSite, side: int, along: Span, gap_m: float) -> None:
     """A hedge, wall or fence beside the path."""
     length_m, height_m = along[1] - along[0], site.rng.uniform(0.8, 1.8)
     image = (props.hedge if site.rng.random() < 0.5 else props.wall)(site.rng, length_m, height_m)
@@ -35,7 +35,7 @@ def boundary(site: Site, side: int, along: Span, gap_m: float) -> None:
     site.stand(image, (along[0], across_m), (along[1], across_m), (0, height_m), Layer.NEAR_SCENERY)
 
 
-def park(site: Site, trees_from_m: float = 2.0) -> None:
+def park(site: BuildingSite, trees_from_m: float = 2.0) -> None:
     """A path through grass, with or without edging stones."""
     if site.rng.random() < 0.5:
         edged = (site.path_m[0] - 0.075, site.path_m[1] + 0.075)
@@ -45,7 +45,7 @@ def park(site: Site, trees_from_m: float = 2.0) -> None:
         plant_trees(site, side, trees_from_m, 3)
 
 
-def street(site: Site, tarmac: Image | None = None, gates_m: tuple[Span, ...] = ()) -> None:
+def street(site: BuildingSite, tarmac: Image | None = None, gates_m: tuple[Span, ...] = ()) -> None:
     """A pavement with a kerb and a road on one side, and gardens with gaps at `gates_m` on the other."""
     rng, side, whole = site.rng, site.side, site.whole_m
     stones, far_m = materials.kerb_stones(rng), ROAD_WIDTH_M
@@ -73,7 +73,7 @@ def street(site: Site, tarmac: Image | None = None, gates_m: tuple[Span, ...] = 
     plant_trees(site, -side, gap_m + 1.5)
 
 
-def corridor(site: Site) -> None:
+def corridor(site: BuildingSite) -> None:
     rng, (start_m, end_m), height_m = site.rng, site.whole_m, 2.6
     site.sunny = False
     site.verge = materials.floor_tiles(rng)
@@ -93,7 +93,7 @@ def corridor(site: Site) -> None:
     site.indoors = True
 
 
-def platform(site: Site) -> None:
+def platform(site: BuildingSite) -> None:
     """A railway platform, with the track along one side and across its end."""
     rng, side, along = site.rng, site.side, (FIRST_M, site.length_m)
     site.ending, site.lower_depth_m = Ending.PLATFORM_EDGE, PLATFORM_HEIGHT_M
@@ -112,7 +112,7 @@ def platform(site: Site) -> None:
     boundary(site, -side, along, 0.0)
 
 
-def add_post(site: Site, name: str, along_m: float, across_m: float) -> None:
+def add_post(site: BuildingSite, name: str, along_m: float, across_m: float) -> None:
     """A "pole" or a "bollard"."""
     rng = site.rng
     width_m, height_m = (rng.uniform(0.08, 0.2), 3.5) if name == "pole" else (rng.uniform(0.12, 0.22), 0.9)
@@ -122,7 +122,7 @@ def add_post(site: Site, name: str, along_m: float, across_m: float) -> None:
     site.add_obstacle(Obstacle(name, along_m, across_m, width_m / 2, width_m / 2, height_m))
 
 
-def add_obstacle(site: Site, name: str, along_m: float, side: int) -> None:
+def add_obstacle(site: BuildingSite, name: str, along_m: float, side: int) -> None:
     """Something that a walker on the centre line would hit, with more room to pass away from `side`."""
     rng, colour = site.rng, materials.pick(site.rng, props.PAINTS)
     inner_m = side * rng.uniform(0.0, 0.15)
@@ -144,7 +144,7 @@ def add_obstacle(site: Site, name: str, along_m: float, side: int) -> None:
         site.add_obstacle(Obstacle(name, along_m, left_m + half_m, half_m, 0.03, heights_m[1], heights_m[0]))
 
 
-def end_at_wall(site: Site) -> None:
+def end_at_wall(site: BuildingSite) -> None:
     site.ending = Ending.WALL
     site.lay(site.verge, (site.length_m, site.whole_m[1]), EVERYWHERE_M, Surface.VERGE)
     height_m = site.rng.uniform(1.8, 2.6)
@@ -153,7 +153,7 @@ def end_at_wall(site: Site) -> None:
     site.stand(image, start, end, (0, height_m), Layer.NEAR_SCENERY)
 
 
-def end_at_road(site: Site, ending: Ending) -> None:
+def end_at_road(site: BuildingSite, ending: Ending) -> None:
     """A road across the path, beyond a full kerb, a ramp with tactile paving, or a flush kerb."""
     rng, near_m, far_m = site.rng, site.length_m, site.length_m + ROAD_WIDTH_M
     stones, stepped = materials.kerb_stones(rng).transpose(1, 0, 2), ending is not Ending.FLUSH_KERB
@@ -179,7 +179,7 @@ def end_at_road(site: Site, ending: Ending) -> None:
     site.add_face(ramp, corner, (site.width_m, 0, 0), down, Layer.SUNKEN)
 
 
-def end_at_stairs(site: Site, ending: Ending) -> None:
+def end_at_stairs(site: BuildingSite, ending: Ending) -> None:
     """A flight as wide as the path, up or down a terrace."""
     rng, top_m, (left_m, right_m) = site.rng, site.length_m, site.path_m
     rising, flight_m = ending is Ending.STAIRS_UP, STEPS * STEP_RISE_M

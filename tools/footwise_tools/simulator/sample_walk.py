@@ -1,4 +1,4 @@
-"""A rendered walk, for benchmarks that are given no footage."""
+"""One rendered walk, for tests and benchmarks that are given no footage."""
 
 from collections.abc import Iterator
 from itertools import islice
