@@ -66,11 +66,12 @@ def in_parallel(
 def run_clips(clips: Sequence[Clip], plan: RunPlan) -> list[ClipOutcome]:
     load_model(plan.model)  # a bad model is refused before any worker starts
     if len(clips) == 1:
-        return [_run_clip(clips[0], plan, counts_frames=not plan.tests)]
+        return [_run_clip(clips[0], plan, is_alone=True)]
     return in_parallel("Clips", _run_clip, clips, plan)
 
 
-def _run_clip(clip: Clip, plan: RunPlan, counts_frames: bool = False) -> ClipOutcome:
+def _run_clip(clip: Clip, plan: RunPlan, is_alone: bool = False) -> ClipOutcome:
+    """A clip that `is_alone` has a spare core, and the progress line, to itself."""
     cv2.setNumThreads(1)
     with open_source(clip.path, with_hfov(plan.settings, clip.hfov_deg).camera) as source:
         true_camera, fps, frame_count = source.camera, source.fps, source.frame_count
@@ -90,10 +91,10 @@ def _run_clip(clip: Clip, plan: RunPlan, counts_frames: bool = False) -> ClipOut
     reviewer = None
     if plan.review:
         reviewer = Reviewer(clip, true_camera, plan.settings.wearer.camera_height_m, plan.review)
-    frames = run_trials(clip.path, trials, plan.settings, load_model(plan.model))
-    for trial, picture, camera, result in (
-        progress(frames, "Frames", frame_count) if counts_frames else frames
-    ):
+    frames = run_trials(clip.path, trials, plan.settings, load_model(plan.model), reads_ahead=is_alone)
+    if is_alone:
+        frames = iter(progress(frames, "Frames", None if plan.tests else frame_count))
+    for trial, picture, camera, result in frames:
         tracers[trial].add(result)
         if reviewer and trial.name == AS_FILMED:
             reviewer.add(picture, result, camera)

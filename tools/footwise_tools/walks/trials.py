@@ -1,14 +1,16 @@
 """A trial is one way of showing a clip to the aid. One decoding of the clip serves all of its trials."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from footwise.camera import Camera
-from footwise.capture.sources import open_source
+from footwise.capture.sources import Source, open_source
 from footwise.core import Core
 from footwise.records import Frame, Picture, Result
 from footwise.resize import to_size
@@ -47,12 +49,12 @@ class WideWearer(Trial):
 
 
 def run_trials(
-    path: Path, trials: Sequence[Trial], settings: Settings, model: Model
+    path: Path, trials: Sequence[Trial], settings: Settings, model: Model, reads_ahead: bool = False
 ) -> Iterator[tuple[Trial, Picture, Camera, Result]]:
     """Each frame of each trial, in time order. Every trial has a core of its own."""
     cores: dict[Trial, tuple[Core, Camera]] = {}
-    with open_source(path, settings.camera) as source:
-        for t_s, picture in source.pictures():
+    with open_source(path, settings.camera) as source, closing(_read_ahead(source)) as ahead:
+        for t_s, picture in ahead if reads_ahead else source.pictures():
             for trial in trials:
                 if t_s > trial.to_s:
                     cores.pop(trial, None)
@@ -63,3 +65,13 @@ def run_trials(
                     core, camera = cores[trial]
                     frame = Frame(to_size(view, camera.width_px, camera.height_px), t_s)
                     yield trial, view, camera, core.step(frame)
+
+
+def _read_ahead(source: Source) -> Generator[tuple[float, Picture], None, None]:
+    """Decodes the next picture on another core. A phone's video takes as long to decode as to judge."""
+    pictures = source.pictures()
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, pictures, None)
+        while timed := coming.result():
+            coming = reader.submit(next, pictures, None)
+            yield timed
