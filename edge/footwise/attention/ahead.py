@@ -168,7 +168,7 @@ def _has_road(fan: _Fan, aside_m: Floats, ahead_m: Floats) -> bool:
 def _lane(fan: _Fan, in_lane: Mask, glimpse: Glimpse) -> tuple[NearGround, float, list[_Found]]:
     """The nearest surface in view straight ahead, how far it is free, and where other surfaces begin."""
     cells = in_lane & fan.is_open
-    steps = cells.any(axis=0).nonzero()[0]
+    steps = np.flatnonzero(cells.any(axis=0))
     if len(steps) < _LEAST_STEPS:
         return NearGround.UNKNOWN, 0.0, []
     ground = (fan.classes[: SceneClass.PERSON] * cells).sum(axis=1)[:, steps]

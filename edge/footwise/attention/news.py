@@ -20,6 +20,9 @@ class Thing:
     x_m: float
     z_m: float
 
+    def is_like(self, other: "Thing") -> bool:
+        return (self.cue, self.reason) == (other.cue, other.reason)
+
     def is_near(self, other: "Thing") -> bool:
         return math.hypot(self.x_m - other.x_m, self.z_m - other.z_m) < SAME_THING_M
 
@@ -41,21 +44,16 @@ class Told:
     def follow(self, person: Thing, t_s: float) -> None:
         """Someone who walks on ahead, or beside the wearer, is not news again with every step."""
         for old in self._tellings:
-            is_person = (old.thing.cue, old.thing.reason) == (person.cue, person.reason)
-            if is_person and t_s - old.seen_s < _FOLLOWED_FOR_S and person.is_near(old.thing):
+            if person.is_like(old.thing) and t_s - old.seen_s < _FOLLOWED_FOR_S and person.is_near(old.thing):
                 old.thing, old.seen_s = person, t_s
 
     def covers(self, thing: Thing, t_s: float) -> bool:
         for old in reversed(self._tellings):
             if t_s - old.seen_s >= _MEMORY_S:
                 continue
-            age_s, is_same_kind = (
-                t_s - old.told_s,
-                (thing.cue, thing.reason) == (old.thing.cue, old.thing.reason),
-            )
-            if age_s < _BETWEEN_S or (
-                is_same_kind and thing.cue is not CueKind.LOOK and age_s < _SAME_KIND_S
-            ):
+            is_same_kind = thing.is_like(old.thing)
+            gap_s = _SAME_KIND_S if is_same_kind and thing.cue is not CueKind.LOOK else _BETWEEN_S
+            if t_s - old.told_s < gap_s:
                 return True
             if (is_same_kind or thing.reason is Reason.PASSING) and thing.is_near(old.thing):
                 return True

@@ -22,6 +22,8 @@ KNEE = 0.7
 """The share of the ceiling below which the limiter changes nothing."""
 UNDER_A_WARNING = 0.2
 """What is left of speech while a stop or the alarm sounds."""
+STALE_ANSWER_S = 0.7
+"""An answer that is ready this soon after a stop began may have been worked out before it."""
 
 _SILENCE: Samples = np.zeros((0, 2), np.float32)
 _VOLUME_SETTING = {
@@ -83,6 +85,7 @@ class Mixer:
         self._phrases: deque[_Phrase] = deque()
         self._speech_is_firm = self._speech_is_answer = False
         self._speech_gain = 1.0
+        self._answers_from_s = -math.inf
 
     @property
     def announcing(self) -> bool:
@@ -110,6 +113,8 @@ class Mixer:
         self._has_alarmed &= self.pulser.signal is Signal.FAULT
         start_s = max(now_s, self.pulser.next_s())
         pulse = self._take(start_s) if start_s < now_s + count / RATE_HZ else None
+        if now_s < self._answers_from_s:
+            self._phrases = deque(phrase for phrase in self._phrases if not phrase.is_answer)
         if not (pulse or self._cue or self.announcing):
             return None
         block = np.zeros((count, 2), np.float32)
@@ -128,7 +133,7 @@ class Mixer:
     def _take(self, start_s: float) -> Pulse | None:
         is_new, pulse = self.pulser.is_new, self.pulser.take(start_s)
         if pulse and pulse.signal in STOPS and is_new:  # "clear for 6 metres" is no longer true
-            self._phrases = deque(phrase for phrase in self._phrases if not phrase.is_answer)
+            self._answers_from_s = start_s + STALE_ANSWER_S
             if self._speech_is_answer:
                 self._speech.replace(_SILENCE)
         if pulse and pulse.signal is Signal.FAULT:

@@ -133,7 +133,8 @@ def test_a_stop_or_the_alarm_is_heard_over_speech(kind):
 
 
 @pytest.mark.parametrize(
-    ("stop_s", "is_answer", "goes_on"), [(2.0, True, False), (2.0, False, True), (0.0, True, True)]
+    ("stop_s", "is_answer", "goes_on"),
+    [(2.0, True, False), (0.8, True, False), (2.0, False, True), (0.0, True, True)],
 )
 def test_a_new_stop_ends_an_answer_and_one_that_was_asked_about_does_not(stop_s, is_answer, goes_on):
     mixer = Mixer(SoundSettings())
