@@ -10,7 +10,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from footwise.camera import Camera
-from footwise.capture.sources import Source, open_source
+from footwise.capture.source import FrameSource
+from footwise.capture.sources import open_source
 from footwise.core import Core
 from footwise.records import Frame, Picture, Result
 from footwise.resize import to_size
@@ -67,7 +68,7 @@ def run_trials(
                     yield trial, view, camera, core.step(frame)
 
 
-def _read_ahead(source: Source) -> Generator[tuple[float, Picture], None, None]:
+def _read_ahead(source: FrameSource) -> Generator[tuple[float, Picture], None, None]:
     """Decodes the next picture on another core. A phone's video takes as long to decode as to judge."""
     pictures = source.pictures()
     with ThreadPoolExecutor(1) as reader:
