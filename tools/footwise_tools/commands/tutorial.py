@@ -15,7 +15,7 @@ def command(config: Path | None, wav: Path | None) -> None:
     """
     from footwise.settings import load_settings
     from footwise_tools.outputs import OutputFiles
-    from footwise_tools.teaching import play_tutorial, write_tutorial
+    from footwise_tools.tutorial_player import play_tutorial, write_tutorial
 
     settings = load_settings(config)
     if wav:
