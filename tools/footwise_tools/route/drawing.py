@@ -1,4 +1,4 @@
-"""Poles, boxes and stairwells drawn onto a route's own ground, since its film may show none."""
+"""Props drawn onto a route's own ground, since its film may show none."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +15,7 @@ from footwise_tools.route.labelling import LabelledPicture
 from footwise_tools.walks.props import PROPS, paint
 
 PROP_NAMES = {"pole": "poles", "box": "boxes", "stairwell": "stairwells"}
+_TAUGHT_PROPS = ("box", "stairwell")  # every random view may already get a pole
 _BEYOND_M = (0.3, 2.5)  # the nearest ground in view
 _ASIDE_M, _FARTHEST_M = 0.3, 10.0
 _SHOWS_THROUGH = 64  # of 255
@@ -40,7 +41,7 @@ def with_prop(one: LabelledPicture, kind: str, rng: np.random.Generator) -> tupl
 def with_props(pictures: Sequence[LabelledPicture], seed: int) -> list[LabelledPicture]:
     """Copies with a prop in each. Without them, a route teaches that whatever lies on its floor is floor."""
     rng, copies = np.random.default_rng(seed), []
-    for one, kind in zip(pictures, cycle(PROP_NAMES)):
+    for one, kind in zip(pictures, cycle(_TAUGHT_PROPS)):
         picture, hidden = with_prop(one, kind, rng)
         classes = np.where(hidden, _NOT_GROUND, one.classes)
         copies.append(LabelledPicture(one.moment, picture, classes, one.trodden & ~hidden))

@@ -55,7 +55,7 @@ def teach_route(films: Sequence[Path], base: Model, plan: RoutePlan) -> tuple[Mo
 
         steps = plan.steps or max(_STEPS_A_PICTURE * len(lessons), _LEAST_STEPS)
         lessons = [with_warnings_kept(one, base) for one in lessons]
-        lessons += with_props(lessons[::2], plan.seed)
+        lessons += with_props(lessons, plan.seed)
         tuned = tune(student, lessons, simulated[:SIMULATED_PICTURES], steps, plan.seed)
         check = SafetyCheck(base, tests, simulated[SIMULATED_PICTURES:], plan.seed)
         model, strength, mistakes = _strongest_that_is_safe(base, student, tuned, plan.name, check)
