@@ -17,7 +17,6 @@ import torch
 from footwise.capture.images import read_image
 from footwise.capture.sources import open_source
 from footwise.core import Core
-from footwise.cues import CueKind
 from footwise.errors import FootwiseError
 from footwise.records import SceneClass
 from footwise.resize import to_working_size
@@ -32,11 +31,10 @@ from footwise_tools.network.labels import ANY_CLASS, STANDING, read_regions
 from footwise_tools.network.lessons import make_lessons
 from footwise_tools.network.recipe import shipped_recipe_folder
 from footwise_tools.network.samples import Sample
-from footwise_tools.network.simulated import simulated_samples
 from footwise_tools.outlines.dataset import find_sets
 from footwise_tools.route.labelling import classes_of
 from footwise_tools.route.safety import HAZARDS, Probe, SafetyCheck
-from footwise_tools.route.teaching import SIMULATED_PICTURES, RoutePlan, teach_route
+from footwise_tools.route.teaching import RoutePlan, simulated_pictures, teach_route
 from footwise_tools.route.tuning import part_way, shipped_teacher
 from footwise_tools.route.words import summary_lines
 from footwise_tools.walks.clips import find_clips
@@ -78,15 +76,15 @@ def first_part(clip: Path, copy: Path) -> Path:
 
 def on_the_rest(clip: Path, models: Sequence[Model]) -> str:
     from_s = TAUGHT_SHARE * length_s(clip)
-    cues: list[list[list[CueKind]]] = [[[] for _ in RUN_UPS_S] for _ in models]
+    cues: list[list[list[str]]] = [[[] for _ in RUN_UPS_S] for _ in models]
     with open_source(clip) as source:
         cores = [[Core(source.camera, model=model) for _ in RUN_UPS_S] for model in models]
         for frame in source:
             for its_cores, its_cues in zip(cores, cues, strict=True):
                 for core, said, run_up_s in zip(its_cores, its_cues, RUN_UPS_S, strict=True):
                     if frame.t_s >= from_s - run_up_s:
-                        said += [core.step(frame).cue.kind] * (frame.t_s >= from_s)
-    shares = {kind: (np.array(cues) == kind).mean(axis=2) for kind in (CueKind.NONE, CueKind.STOP)}
+                        said += [core.step(frame).cue.kind.value] * (frame.t_s >= from_s)
+    shares = {kind: (np.array(cues) == kind).mean(axis=2) for kind in (ON_COURSE, STOP)}
     return " -> ".join(
         f"on course {course.mean():.0%} ({course.min():.0%} to {course.max():.0%}), stop {stop.mean():.0%}"
         for course, stop in zip(*shares.values(), strict=True)
@@ -218,7 +216,7 @@ def main(
             click.echo(clip.stem)
             film = (repeated if is_long else first_part)(clip, Path(folder) / clip.name)
             if careless:
-                check = SafetyCheck(base, [], simulated_samples(SIMULATED_PICTURES, 0), 0)
+                check = SafetyCheck(base, [], simulated_pictures(1), 0)
                 for strength, bad in careless_models(film, base, Path(folder)):
                     verdict = "refused" if any(one.is_worse for one in check.mistakes(bad)) else "passed"
                     click.echo(

@@ -10,7 +10,7 @@ from footwise.vision.model import load_model
 from footwise_tools.route import footage
 from footwise_tools.route.footage import read_takes
 from footwise_tools.route.inputs import route_films
-from footwise_tools.route.moments import follow, held_out, time_s, walking
+from footwise_tools.route.moments import Hindrance, follow, held_out, time_s, walking, without_rides
 from tests.tools.walks import street
 
 
@@ -47,6 +47,12 @@ def test_film_that_teaches_nothing_says_why(tmp_path, frames, cause):
     takes = read_takes([street.film(tmp_path / "film.mp4", frames())], None, io.BytesIO())
     with pytest.raises(DataError, match=f"teaches nothing.*{cause}"):
         walking(follow(takes, load_model()), "film.mp4")
+
+
+@pytest.mark.parametrize(("fast_s", "is_ride"), [(1, False), (3.5, True)])
+def test_a_car_that_slows_to_a_walking_pace_is_still_a_car(moments, fast_s, is_ride):
+    slowing = [replace(one, hindrance=Hindrance.TOO_FAST if one.t_s < fast_s else None) for one in moments]
+    assert (without_rides(slowing)[-1].hindrance is Hindrance.TOO_FAST) == is_ride
 
 
 @pytest.mark.parametrize("laps", [1, 20])

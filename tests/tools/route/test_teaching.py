@@ -58,8 +58,7 @@ def simulated():
 @pytest.fixture
 def train(footwise, walk_video, as_the_base, simulated, monkeypatch, tmp_path):
     monkeypatch.setattr(teaching, "shipped_teacher", lambda backbone: as_the_base)
-    monkeypatch.setattr(teaching, "simulated_samples", lambda count, seed: simulated * 2)
-    monkeypatch.setattr(teaching, "SIMULATED_PICTURES", len(simulated))
+    monkeypatch.setattr(teaching, "simulated_pictures", lambda seed: simulated)
     return lambda *options: footwise("train", walk_video, "--out", tmp_path / "route.onnx", *options)
 
 

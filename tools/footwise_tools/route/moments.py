@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
@@ -25,6 +25,8 @@ STARTING_S = 2.0  # the aid may take this long to find the ground in any film
 _MOMENT_GAP_S = 0.19  # five a second
 _AHEAD_S = 8.0  # dead reckoning drifts, and farther ground is a few pixels
 _FASTEST_MPS = 4.0  # a run; a camera held low makes a walk seem faster than it is
+_RIDE_S, _RIDE_REACH_S = 3.0, 20.0  # this long too fast, this near, is a ride and not an error of scale
+_LONGEST_MOMENT_S = 1.0  # a gap in a video's times is not walking
 _POOR_PICTURE = (Reason.DARK, Reason.DAZZLED, Reason.COVERED, Reason.BLURRED, Reason.NOISY)
 _HELD_OUT_SHARE, _BLOCK_S = 0.2, 40.0
 
@@ -71,7 +73,7 @@ class Moment:
 
 
 def follow(takes: Sequence[Take], model: Model) -> list[Moment]:
-    return [moment for take in takes for moment in _moments_of(take, model)]
+    return [moment for take in takes for moment in without_rides(list(_moments_of(take, model)))]
 
 
 def _moments_of(take: Take, model: Model) -> Iterator[Moment]:
@@ -88,7 +90,8 @@ def _moments_of(take: Take, model: Model) -> Iterator[Moment]:
     for at, (index, motion, camera, hindrance) in enumerate(seen[:-1]):
         ahead = slice(at, np.searchsorted(t_s, t_s[at] + _AHEAD_S))
         trail_m = places_m[ahead][epochs[ahead] == motion.epoch]
-        yield Moment(take, index, float(t_s[at + 1] - t_s[at]), motion.pose, camera, hindrance, trail_m)
+        duration_s = min(float(t_s[at + 1] - t_s[at]), _LONGEST_MOMENT_S)
+        yield Moment(take, index, duration_s, motion.pose, camera, hindrance, trail_m)
 
 
 def _hindrance(result: Result) -> Hindrance | None:
@@ -103,6 +106,19 @@ def _hindrance(result: Result) -> Hindrance | None:
         return Hindrance.NO_GROUND
     is_still = motion.speed_mps == 0 or result.cue.reason is Reason.FROZEN
     return Hindrance.STANDING if is_still else Hindrance.LOST
+
+
+def without_rides(moments: Sequence[Moment]) -> list[Moment]:
+    """A car that pulls away or creeps moves at a walker's pace, so the time near it goes too."""
+    t_s = np.array([moment.t_s for moment in moments])
+    fast_s = np.cumsum([0, *(one.duration_s * (one.hindrance is Hindrance.TOO_FAST) for one in moments)])
+    nearby_s = (
+        fast_s[np.searchsorted(t_s, t_s + _RIDE_REACH_S)] - fast_s[np.searchsorted(t_s, t_s - _RIDE_REACH_S)]
+    )
+    return [
+        replace(moment, hindrance=Hindrance.TOO_FAST) if is_ride else moment
+        for moment, is_ride in zip(moments, nearby_s >= _RIDE_S, strict=True)
+    ]
 
 
 def time_s(moments: Sequence[Moment]) -> float:

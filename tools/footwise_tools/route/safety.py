@@ -26,7 +26,7 @@ Cells = NDArray[np.bool_]
 
 TOLERANCE = 0.02  # of a hazard's area; docs/figures.md says what this lets through on real pictures
 _LEAST_CELLS = 200  # a share of fewer is noise
-_DRAWINGS = 24  # of each prop
+_DRAWINGS = 48  # of each prop
 _GROUND = [SceneClass.FOOTWAY, SceneClass.ROAD, SceneClass.SOFT_GROUND]
 
 

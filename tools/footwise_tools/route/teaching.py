@@ -11,6 +11,7 @@ from footwise.errors import ModelError
 from footwise.vision.model import Model
 from footwise_tools.names import Aliases
 from footwise_tools.network.graph import import_student, with_student
+from footwise_tools.network.samples import Sample
 from footwise_tools.network.simulated import simulated_samples
 from footwise_tools.network.student import Student
 from footwise_tools.route import words
@@ -23,9 +24,9 @@ from footwise_tools.route.tuning import part_way, shipped_teacher, tune
 from footwise_tools.route.verdict import Change, compare, overall
 
 MOST_PICTURES = 160  # to learn from; the teacher takes up to half a second over each
-SIMULATED_PICTURES = 160  # to rehearse, and as many others to check
+_SIMULATED_PICTURES = 160  # to rehearse, and as many others to check
 _STEPS_A_PICTURE, _LEAST_STEPS = 3, 150
-_PICTURE_STRIDE = 3  # of the moments; their neighbours show much the same
+_LESSON_STRIDE, _TEST_STRIDE = 3, 2  # through the moments, whose neighbours show much the same
 _STRENGTHS = (1.0, 0.6, 0.3)  # how much of the tuning is kept; the first that is safe wins
 
 
@@ -48,16 +49,15 @@ def teach_route(films: Sequence[Path], base: Model, plan: RoutePlan) -> tuple[Mo
         learned, held = held_out(walking(moments, str(films[0]) if len(films) == 1 else "This film"))
 
         teacher = shipped_teacher(plan.teacher_backbone)
-        lessons = label_moments(spread(learned[::_PICTURE_STRIDE], MOST_PICTURES), teacher)
-        tests = label_moments(spread(held[:: _PICTURE_STRIDE - 1], MOST_PICTURES // 4), teacher)
+        lessons = label_moments(spread(learned[::_LESSON_STRIDE], MOST_PICTURES), teacher)
+        tests = label_moments(spread(held[::_TEST_STRIDE], MOST_PICTURES // 4), teacher)
         del teacher
-        simulated = simulated_samples(2 * SIMULATED_PICTURES, plan.seed)
 
         steps = plan.steps or max(_STEPS_A_PICTURE * len(lessons), _LEAST_STEPS)
         lessons = [with_warnings_kept(one, base) for one in lessons]
         lessons += with_props(lessons, plan.seed)
-        tuned = tune(student, lessons, simulated[:SIMULATED_PICTURES], steps, plan.seed)
-        check = SafetyCheck(base, tests, simulated[SIMULATED_PICTURES:], plan.seed)
+        tuned = tune(student, lessons, simulated_pictures(plan.seed), steps, plan.seed)
+        check = SafetyCheck(base, tests, simulated_pictures(plan.seed + 1), plan.seed)
         model, strength, mistakes = _strongest_that_is_safe(base, student, tuned, plan.name, check)
         comparisons = list(compare(base, model, held, tests))
 
@@ -67,6 +67,11 @@ def teach_route(films: Sequence[Path], base: Model, plan: RoutePlan) -> tuple[Mo
     card = words.card(plan.name, base, findings, steps, plan.seed, plan.notes, Aliases(plan.keep_names))
     info = replace(base.info, name=plan.name, card=card)
     return with_student(base, import_student(model), info), findings
+
+
+def simulated_pictures(seed: int) -> list[Sample]:
+    """Twice as many are drawn as are kept, so that every kind of course is among them."""
+    return simulated_samples(2 * _SIMULATED_PICTURES, seed)[::2]
 
 
 def _strongest_that_is_safe(
