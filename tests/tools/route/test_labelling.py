@@ -82,7 +82,7 @@ def test_a_road_that_the_teacher_takes_for_footway_is_not_taught_as_one(moments)
 )
 def test_a_trodden_trail_becomes_path_but_its_verge_and_a_crossed_road_do_not(moments, seen, taught):
     classes, features = np.zeros((6, *SHAPE), np.float32), np.zeros((2, *SHAPE), np.float32)
-    classes[seen] = features[0, :, 8:] = features[1, :, :8] = 1
+    classes[SceneClass.OTHER, :10] = classes[seen, 10:] = features[0, :, 8:] = features[1, :, :8] = 1
     (one,) = label_moments(walking(moments, "walk")[5:6], lambda picture: (classes, features))
-    likeliest = one.classes.argmax(axis=0)
+    likeliest = one.classes.argmax(axis=0)[10:]
     assert one.trodden.sum() > 20 and (likeliest[:, 8:] == taught).all() and (likeliest[:, :8] == seen).all()

@@ -93,6 +93,17 @@ def test_a_model_that_has_become_worse_is_not_written(train, monkeypatch, tmp_pa
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("taken_for", [SceneClass.OTHER, SceneClass.FOOTWAY])
+def test_a_wall_that_the_aid_took_for_ground_teaches_nothing(
+    train, monkeypatch, base, walk_frames, taken_for
+):
+    wall = np.zeros_like(classes_of(base, walk_frames[0][1]))
+    wall[taken_for] = 1
+    monkeypatch.setattr(teaching, "shipped_teacher", lambda backbone: lambda picture: (wall, wall))
+    result = train()
+    assert result.exit_code == 1 and "teaches nothing" in result.output and "facing a wall" in result.output
+
+
 def test_an_option_for_other_data_is_refused(train):
     result = train("--centre-prior")
     assert result.exit_code == 2 and "--centre-prior does not apply" in result.output

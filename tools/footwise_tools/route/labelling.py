@@ -19,6 +19,8 @@ Labeller = Callable[[Picture], tuple[Map, Features]]
 """Gives a picture's class probabilities, and features of unit length, on the network's output cells."""
 
 SURE = 0.8
+STANDING = [SceneClass.PERSON, SceneClass.OTHER]
+_GROUND_SHARE = (0.05, 0.9)  # of a picture; a surface that fills the view may as well be a wall
 # How much less likely a cell is to hold something standing, once it is known that the filmer walked there.
 # It is not ruled out: a door may have opened, or a dog run across.
 _STANDING_ODDS = 0.05
@@ -41,10 +43,13 @@ def below(horizon: Horizon | None) -> NDArray[np.bool_]:
 
 
 def label_moments(moments: Sequence[Moment], teacher: Labeller) -> list[LabelledPicture]:
+    """Those in which the teacher sees ground. To odometry, nearing a wall is much like walking on a floor."""
     labelled: list[LabelledPicture] = []
     strips: list[tuple[Moment, Features]] = []
     for moment in progress(moments, "Asking the teacher", len(moments)):
         classes, features = teacher(picture := moment.picture())
+        if not _GROUND_SHARE[0] < 1 - classes[STANDING].sum(axis=0).mean() < _GROUND_SHARE[1]:
+            continue
         trodden = trodden_cells(moment, classes.shape[1:])
         strips = [
             (then, strip)

@@ -35,7 +35,7 @@ class Hindrance(Enum):
     """Why a moment teaches nothing, and what to do about it."""
 
     POOR_PICTURE = (
-        "the picture is dark, covered, blurred or without detail",
+        "the picture is dark, covered, blurred or as plain as a bare wall",
         "film the way ahead in good light",
     )
     TOO_FAST = "the camera moves faster than a walk, as from a car", "film the route on foot"
@@ -136,12 +136,18 @@ def walking(moments: Sequence[Moment], name: str) -> list[Moment]:
     usable = [moment for moment in moments if moment.hindrance is None]
     if time_s(usable) >= LEAST_WALKING_S:
         return usable
-    lack = f"{name} teaches nothing: it shows {length(time_s(usable))} of walking"
-    lack += f", and {LEAST_WALKING_S:.0f} s are needed"
     hindrance, taken_s = hindered_s(moments)[0]
-    if taken_s <= max(time_s(usable), STARTING_S):
-        raise DataError(f"{lack}; film a longer walk.")
-    raise DataError(f"{lack}. For {length(taken_s)} {hindrance.cause}; {hindrance.remedy}.")
+    is_to_blame = taken_s > max(time_s(usable), STARTING_S)
+    raise too_little_walking(name, time_s(usable), hindrance if is_to_blame else None)
+
+
+def too_little_walking(name: str, walked_s: float, hindrance: Hindrance | None) -> DataError:
+    lack = (
+        f"{name} teaches nothing: it shows {length(walked_s)} of walking, and needs {LEAST_WALKING_S:.0f} s"
+    )
+    if hindrance is None:
+        return DataError(f"{lack}; film a longer walk.")
+    return DataError(f"{lack}. Elsewhere in it, {hindrance.cause}; {hindrance.remedy}.")
 
 
 def held_out(moments: Sequence[Moment]) -> tuple[list[Moment], list[Moment]]:

@@ -20,7 +20,7 @@ from footwise.vision.model import Model
 from footwise.vision.network import OUTPUT_CELLS
 from footwise_tools.network.samples import Sample
 from footwise_tools.route.drawing import PROP_NAMES, with_prop
-from footwise_tools.route.labelling import SURE, LabelledPicture, below, classes_of
+from footwise_tools.route.labelling import STANDING, SURE, LabelledPicture, below, classes_of
 
 Cells = NDArray[np.bool_]
 
@@ -40,7 +40,7 @@ class Confusion(NamedTuple):
 HAZARDS = {
     "stairs": Confusion([SceneClass.STAIRS], _GROUND),
     "roads": Confusion([SceneClass.ROAD], [SceneClass.FOOTWAY]),
-    "obstacles": Confusion([SceneClass.PERSON, SceneClass.OTHER], _GROUND),
+    "obstacles": Confusion(STANDING, _GROUND),
 }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from footwise.errors import ModelError
+from footwise.errors import DataError, ModelError
 from footwise.vision.model import Model
 from footwise_tools.names import Aliases
 from footwise_tools.network.graph import import_student, with_student
@@ -17,8 +17,18 @@ from footwise_tools.network.student import Student
 from footwise_tools.route import words
 from footwise_tools.route.drawing import with_props
 from footwise_tools.route.footage import read_takes
-from footwise_tools.route.labelling import label_moments, with_warnings_kept
-from footwise_tools.route.moments import follow, held_out, spread, walking
+from footwise_tools.route.labelling import LabelledPicture, Labeller, label_moments, with_warnings_kept
+from footwise_tools.route.moments import (
+    LEAST_WALKING_S,
+    Hindrance,
+    Moment,
+    follow,
+    held_out,
+    spread,
+    time_s,
+    too_little_walking,
+    walking,
+)
 from footwise_tools.route.safety import Mistake, SafetyCheck
 from footwise_tools.route.tuning import part_way, shipped_teacher, tune
 from footwise_tools.route.verdict import Change, compare, overall
@@ -43,15 +53,11 @@ class RoutePlan:
 
 def teach_route(films: Sequence[Path], base: Model, plan: RoutePlan) -> tuple[Model, words.RouteFindings]:
     """Raises DataError if the film teaches nothing, and ModelError if the model has become worse."""
-    student = import_student(base)
+    student, film = import_student(base), str(films[0]) if len(films) == 1 else "This film"
     with tempfile.TemporaryFile() as scratch:  # it has no name, so no picture outlives the command
         moments = follow(read_takes(films, plan.hfov_deg, scratch), base)
-        learned, held = held_out(walking(moments, str(films[0]) if len(films) == 1 else "This film"))
-
-        teacher = shipped_teacher(plan.teacher_backbone)
-        lessons = label_moments(spread(learned[::_LESSON_STRIDE], MOST_PICTURES), teacher)
-        tests = label_moments(spread(held[::_TEST_STRIDE], MOST_PICTURES // 4), teacher)
-        del teacher
+        learned, held = held_out(walking(moments, film))
+        lessons, tests = _labelled(learned, held, shipped_teacher(plan.teacher_backbone), film)
 
         steps = plan.steps or max(_STEPS_A_PICTURE * len(lessons), _LEAST_STEPS)
         lessons = [with_warnings_kept(one, base) for one in lessons]
@@ -72,6 +78,19 @@ def teach_route(films: Sequence[Path], base: Model, plan: RoutePlan) -> tuple[Mo
 def simulated_pictures(seed: int) -> list[Sample]:
     """Twice as many are drawn as are kept, so that every kind of course is among them."""
     return simulated_samples(2 * _SIMULATED_PICTURES, seed)[::2]
+
+
+def _labelled(
+    learned: Sequence[Moment], held: Sequence[Moment], teacher: Labeller, film: str
+) -> tuple[list[LabelledPicture], list[LabelledPicture]]:
+    shown = spread(learned[::_LESSON_STRIDE], MOST_PICTURES), spread(held[::_TEST_STRIDE], MOST_PICTURES // 4)
+    lessons, tests = (label_moments(part, teacher) for part in shown)
+    on_ground_s = time_s(learned) * len(lessons) / len(shown[0]) + time_s(held) * len(tests) / len(shown[1])
+    if on_ground_s < LEAST_WALKING_S:
+        raise too_little_walking(film, on_ground_s, Hindrance.NO_GROUND)
+    if not (lessons and tests):
+        raise DataError(f"{film} shows ground for too little of its length; {Hindrance.NO_GROUND.remedy}.")
+    return lessons, tests
 
 
 def _strongest_that_is_safe(
