@@ -40,7 +40,8 @@ def summary_lines(findings: RouteFindings) -> Iterator[str]:
     change = overall(findings.comparisons)
     yield f"On the held-out part, the taught model is {change.value}. {_ADVICE[change]}"
     for comparison in findings.comparisons:
-        yield f"- {_compared(comparison).capitalize()}: {comparison.change.value}."
+        judged = "within chance" if comparison.change is Change.SAME else comparison.change.value
+        yield f"- {_compared(comparison).capitalize()}: {judged}."
     yield (
         f"It passed the safety check: the share taken for path rose by at most {100 * TOLERANCE:.0f} points "
         f"for each of {', '.join(mistake.hazard for mistake in findings.mistakes)}."
