@@ -109,7 +109,7 @@ class TestPreview:
 
 def test_the_manual_turns_a_data_sheets_diagonal_into_the_view_across_640x480():
     rows = re.findall(
-        r"^\| (?:Data sheet|`camera.hfov_deg`) (\|.*)", (ROOT / "docs/sources.md").read_text(), re.MULTILINE
+        r"^\| (?:Data sheet|`camera.hfov_deg`) (\|.*)", (ROOT / "docs/building.md").read_text(), re.MULTILINE
     )
     diagonals_deg, across_deg = (np.array(re.findall(r"\d+", row), int) for row in rows)
     half_width = np.tan(np.radians(diagonals_deg) / 2) * 12 / np.hypot(16, 9)  # 12:9 out of 16:9

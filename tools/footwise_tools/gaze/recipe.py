@@ -38,7 +38,10 @@ class GazeSource(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     credit: str
     terms: str
     table_width_deg: Annotated[float, msgspec.Meta(gt=0, lt=180)] | None = None
-    """Says that the paths are such tables, and how wide the picture was that their gaze is a share of."""
+    """Says that the paths are such tables, and how wide the picture was that their gaze is a share of.
+
+    A table has the columns wy_dps, the yaw rate, and gaze_dx_norm, the gaze's share to the right.
+    """
 
     def credit_row(self) -> tuple[str, str, str, str]:
         use = "the yaw gain" if self.table_width_deg else "measured gaze"

@@ -1,4 +1,4 @@
-"""The scores of traces against spans. docs/evaluating.md defines each."""
+"""The scores of traces against spans. docs/scores.md defines each."""
 
 from collections import defaultdict
 from collections.abc import Sequence

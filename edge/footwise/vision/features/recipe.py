@@ -2,6 +2,15 @@
 
 A feature is named `channel` or `channel:context`. A released name never changes its meaning.
 Those named `network0`, `network1` and so on are the scene network's, and reach the heads inside the graph.
+
+A context sets a cell's value against others. N is the sigma of a Gaussian mean, in cells.
+
+    centreN              the mean at N
+    excessN, surroundN   the mean at N/4 less the mean at N; the absolute value of that
+    ratioN               the mean size at N/6 over the mean size at N
+    standardN            the mean at N/4, as a z-score within the picture
+    frame, underfoot     the distance from the mean of the picture; from the mean of its bottom centre
+    region, neighbours   the region's mean (Eq. 5); its distance from the regions that touch it (Eq. 6)
 """
 
 import re

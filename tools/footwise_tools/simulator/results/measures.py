@@ -1,4 +1,4 @@
-"""The scores: their names, their words and their targets. docs/simulator.md defines each."""
+"""The scores: their names, their words and their targets. scoring.py has the rule for each."""
 
 from dataclasses import dataclass
 from enum import Enum
