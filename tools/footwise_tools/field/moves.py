@@ -20,6 +20,7 @@ SAMPLES_AHEAD = 5
 _PAST_IT_S = 3.0  # someone who slows for a thing has not yet halted after AHEAD_S
 _STEEPEST = 0.12  # rise over run, against the track as a whole; steeper is stairs
 _STRIDE_S = 1.0  # two steps, over which sway cancels
+_BATCH = 4096  # moments at a time, so that memory does not grow with the walk
 _RECKONED_EVERY_S = 0.2
 _LONGEST_GUESS_S = 0.5  # without a speed or a turn rate; then the track breaks
 
@@ -68,11 +69,13 @@ def moves_after(tracks: Sequence[Track], t_s: Floats, ahead_s: float = AHEAD_S) 
     """The move after each of these times, which are in order."""
     moves = np.full(len(t_s), NextMove.UNKNOWN, np.int_)
     for track in tracks:
-        known = slice(*np.searchsorted(t_s, (track.t_s[0], track.t_s[-1] - ahead_s)))
-        places_m = track.at(t_s[known, None] + np.linspace(0, ahead_s, SAMPLES_AHEAD))
-        stride_ends_s = np.maximum(t_s[known], track.t_s[0] + _STRIDE_S)
-        strides_m = track.at(stride_ends_s) - track.at(stride_ends_s - _STRIDE_S)
-        moves[known] = read_moves(places_m, strides_m, ahead_s)[0]
+        first, end = np.searchsorted(t_s, (track.t_s[0], track.t_s[-1] - ahead_s))
+        for start in range(first, end, _BATCH):
+            known = slice(start, min(start + _BATCH, end))
+            places_m = track.at(t_s[known, None] + np.linspace(0, ahead_s, SAMPLES_AHEAD))
+            stride_ends_s = np.maximum(t_s[known], track.t_s[0] + _STRIDE_S)
+            strides_m = track.at(stride_ends_s) - track.at(stride_ends_s - _STRIDE_S)
+            moves[known] = read_moves(places_m, strides_m, ahead_s)[0]
     return moves
 
 
