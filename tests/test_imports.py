@@ -12,6 +12,8 @@ import pytest
 import footwise
 
 EDGE = Path(footwise.__file__).parent
+TOOLS = Path(import_module("footwise_tools").__file__).parent
+TESTS = Path(__file__).parent
 WORKSTATION = {
     "footwise_tools",
     "jinja2",
@@ -49,10 +51,14 @@ MAY_IMPORT = {
 }
 
 
-def imports_of(part):
-    files = [*(EDGE / part).rglob("*.py"), *EDGE.glob(f"{part}.py")]
+def nodes_of(part, package):
+    files = [*(package / part).rglob("*.py"), *package.glob(f"{part}.py")]
     assert files
-    for node in (node for file in files for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))):
+    return (node for file in files for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
+
+
+def imports_of(part, package=EDGE):
+    for node in nodes_of(part, package):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -86,6 +92,36 @@ def test_the_core_has_no_clock_thread_or_device(part):
     assert not {name.split(".")[0] for name in imports_of(part)} & CLOCKS_AND_DEVICES
 
 
+def test_training_takes_only_labelled_frames_from_the_simulator():
+    names = {name for part in ("network", "route", "gaze", "outlines") for name in imports_of(part, TOOLS)}
+    assert {name for name in names if name.startswith("footwise_tools.simulator")} == {
+        "footwise_tools.simulator.labelled.labelled_frames"
+    }
+
+
+def test_only_the_bench_command_imports_a_benchmark():
+    parts = [path.stem for path in TOOLS.iterdir() if path.suffix == ".py" or (path / "__init__.py").exists()]
+    parts += [f"commands/{file.stem}" for file in TOOLS.glob("commands/*.py")]
+    users = {
+        part
+        for part in parts
+        if any(name.startswith("footwise_tools.bench") for name in imports_of(part, TOOLS))
+    }
+    assert users == {"bench", "commands", "commands/bench"}
+    assert not [name for name in imports_of(".", TESTS) if name.startswith("footwise_tools.bench")]
+
+
+def test_no_function_serves_only_the_tests():
+    nodes = [*nodes_of(".", EDGE), *nodes_of(".", TOOLS)]
+    used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    commands = {
+        node.name for node in functions if ".command" in " ".join(map(ast.unparse, node.decorator_list))
+    }
+    unused = {node.name for node in functions if not node.name.startswith("__")} - used - commands
+    assert unused == {"get_command"}  # click calls it
+
+
 def test_help_loads_nothing_heavy():
     loaded = modules_loaded_by("from footwise_tools.cli import main; main(['--help'], standalone_mode=False)")
     assert "footwise_tools.commands.run" in loaded
@@ -97,10 +133,9 @@ def test_a_live_camera_loads_no_video_decoder():
 
 
 def test_only_training_a_network_needs_pytorch():
-    tools = Path(import_module("footwise_tools").__file__).parent
-    names = [".".join(file.relative_to(tools.parent).with_suffix("").parts) for file in tools.rglob("*.py")]
+    names = [".".join(file.relative_to(TOOLS.parent).with_suffix("").parts) for file in TOOLS.rglob("*.py")]
     training = ("footwise_tools.network.", "footwise_tools.route.tuning", "footwise_tools.route.teaching")
-    others = [name for name in names if not name.startswith(training)]
+    others = [name for name in names if not name.startswith((*training, "footwise_tools.bench."))]
     assert "torch" not in modules_loaded_by("\n".join(f"import {name}" for name in others))
 
 

@@ -10,7 +10,7 @@ from footwise.cues import Cue
 from footwise.errors import LogError
 from footwise.fieldlog.journal import Item
 from footwise.fieldlog.packer import Packer
-from footwise.fieldlog.schema import Event, TrialStart
+from footwise.fieldlog.schema import TrialStart
 from footwise.fieldlog.trial import given_cue, start_trial
 from footwise.fieldlog.writer import FLUSH_INTERVAL_S, WalkWriter
 from footwise.records import Result
@@ -77,9 +77,6 @@ class FileLog:
             self._written_s = result.t_s
             self._write(sync)
         return given_cue(result.cue, self._trial)
-
-    def add_event(self, event: Event) -> None:
-        self._items.append(event)
 
     def _write(self, sync: bool) -> None:
         items, self._items = self._items, []

@@ -48,10 +48,18 @@ def result_at(t_s):
     return Result(t_s, state, cue, 4 * sway, (0.5, 0.6), (0.5 + sway / 9, 0.5), motion, scene, _POSE, ())
 
 
+class LogWithEvents(FileLog):
+    """A file's log has no marks or faults. This one does, as the wearable's would."""
+
+    def add_event(self, event):
+        self._items.append(event)
+
+
 def write_walk(folder, seconds, events=(), fps=10, source="walk.mp4", **log_settings):
     """Returns the walk's folder."""
     events = sorted(events, key=lambda event: event.t_s)
-    with FileLog(folder, source, CAMERA, settings_with(**log_settings), "model", "ab" * 32) as log:
+    settings = settings_with(**log_settings)
+    with LogWithEvents(folder, source, CAMERA, settings, "model", "ab" * 32) as log:
         for index in range(round(seconds * fps)):
             log.prepare(Frame(np.roll(PICTURE, index), index / fps))
             log.add(result_at(index / fps))

@@ -1,1 +1,1 @@
-"""Benchmarks: the loop against a yardstick, and every command on small and large inputs."""
+"""Every benchmark. docs/figures.md gives the command for each, beside its figures."""

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -40,32 +40,46 @@ class LoopTiming:
         )
 
 
-def time_loop(
-    name: str, core: Core, frames: Iterable[Frame], scene_interval_s: float, yardstick: Yardstick | None
-) -> LoopTiming:
-    remaining = (replace(frame, scene_interval_s=scene_interval_s) for frame in frames)
-    times_s: list[float] = []
-    cpu_s: list[float] = []
-    saliency_s: list[float] = []
-    scene_times_s: set[float] = set()
+@dataclass(slots=True)
+class FrameCosts:
+    """Each list has an item for each frame; `saliency_s` is empty without a yardstick."""
+
+    times_s: list[float] = field(default_factory=list)
+    cpu_s: list[float] = field(default_factory=list)
+    saliency_s: list[float] = field(default_factory=list)
+    scene_times_s: set[float] = field(default_factory=set)
+    size_px: tuple[int, int] = (0, 0)
+
+
+def frame_costs(
+    core: Core, frames: Iterable[Frame], scene_interval_s: float, yardstick: Yardstick | None
+) -> FrameCosts:
+    remaining, costs = (replace(frame, scene_interval_s=scene_interval_s) for frame in frames), FrameCosts()
     while turn := list(islice(remaining, _TURN_FRAMES)):
         for frame in turn:
             began_s = time.process_time()
             result = core.step(frame)
-            cpu_s.append(time.process_time() - began_s)
-            times_s.append(frame.t_s)
+            costs.cpu_s.append(time.process_time() - began_s)
+            costs.times_s.append(frame.t_s)
             if result.scene:
-                scene_times_s.add(result.scene.t_s)
+                costs.scene_times_s.add(result.scene.t_s)
         if yardstick:
             pictures = [frame.picture for frame in turn[::_YARDSTICK_EVERY]]
-            saliency_s += [yardstick(pictures) / len(pictures)] * len(turn)
-        height_px, width_px = turn[0].picture.shape[:2]
+            costs.saliency_s += [yardstick(pictures) / len(pictures)] * len(turn)
+        costs.size_px = turn[0].picture.shape[1], turn[0].picture.shape[0]
+    return costs
+
+
+def time_loop(
+    name: str, core: Core, frames: Iterable[Frame], scene_interval_s: float, yardstick: Yardstick | None
+) -> LoopTiming:
+    costs = frame_costs(core, frames, scene_interval_s, yardstick)
     return LoopTiming(
         name,
-        len(cpu_s),
-        (width_px, height_px),
-        max(len(scene_times_s) - 1, 0) / max(times_s[-1] - times_s[0], scene_interval_s),
-        1e3 * float(np.mean(cpu_s)),
-        1e3 * float(np.percentile(cpu_s, 99)),
-        1e3 * float(np.mean(saliency_s)) if saliency_s else None,
+        len(costs.cpu_s),
+        costs.size_px,
+        max(len(costs.scene_times_s) - 1, 0) / max(costs.times_s[-1] - costs.times_s[0], scene_interval_s),
+        1e3 * float(np.mean(costs.cpu_s)),
+        1e3 * float(np.percentile(costs.cpu_s, 99)),
+        1e3 * float(np.mean(costs.saliency_s)) if costs.saliency_s else None,
     )

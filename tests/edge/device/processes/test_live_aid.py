@@ -1,4 +1,4 @@
-"""The three real processes on a real sound server. tests/measure/faults.py runs and times every fault.
+"""The three real processes on a real sound server. The fault benchmark runs and times every fault.
 
 The limits here are loose, so that a busy machine passes and an alarm that never comes does not.
 """

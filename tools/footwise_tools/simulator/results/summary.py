@@ -98,7 +98,13 @@ def _value_words(value: float, form: Form) -> str:
     )
 
 
-def _figure_words(figure: Ratio, form: Form) -> str:
+def target_words(line: Line, form: Form) -> str:
+    """Empty for a score that has no target."""
+    bound, target = ("at most ", line.at_most) if line.at_least is None else ("at least ", line.at_least)
+    return "" if target is None else bound * (target != 0) + _value_words(target, form)
+
+
+def ratio_words(figure: Ratio, form: Form) -> str:
     count, out_of = figure.count, figure.out_of
     return {
         Form.CASES: f"{count:.0f} of {out_of:.0f} ({figure.value:.1%})",
@@ -110,7 +116,7 @@ def _figure_words(figure: Ratio, form: Form) -> str:
 
 def _by_guide(figures: dict[CueSource, Ratio], form: Form) -> str:
     return "; ".join(
-        f"{guide.value.replace('_', ' ')} {_figure_words(figure, form)}" for guide, figure in figures.items()
+        f"{guide.value.replace('_', ' ')} {ratio_words(figure, form)}" for guide, figure in figures.items()
     )
 
 
@@ -126,11 +132,7 @@ def as_text(summary: Summary) -> str:
     for name, line in summary.scores.items():
         form, verdict = MEASURES[name].form, ""
         if line.met is not None:
-            bound, target = (
-                ("at most ", line.at_most or 0.0) if line.at_least is None else ("at least ", line.at_least)
-            )
-            wanted = bound * (target != 0) + _value_words(target, form)
-            verdict = f" Target {wanted}: {'met' if line.met else 'missed'}."
+            verdict = f" Target {target_words(line, form)}: {'met' if line.met else 'missed'}."
         rows += [f"{line.words}.{verdict}", f"  {_by_guide(line.figures, form)}"]
         if line.worst:
             rows.append(f"  See {', '.join(line.worst)}")

@@ -3,11 +3,9 @@
 Precision is over the photos on which the aid would still guide, beside those same photos clean.
 """
 
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any
 
-import click
 import cv2
 import numpy as np
 
@@ -16,10 +14,11 @@ from footwise.records import Picture
 from footwise.resize import to_working_size
 from footwise.vision.model import Model, load_model
 from footwise.vision.quality import PictureMonitor
-from footwise_tools.outlines.dataset import find_sets
+from footwise_tools.bench.figures.data import UNSEEN_PLACES, RealData
+from footwise_tools.bench.figures.tables import FigureTable
 from footwise_tools.outlines.scores import Mask, found_path, score, true_path
 
-LEVELS = 8
+LEVELS, PHOTOS = 8, 100
 Damage = Callable[[Picture, float, np.random.Generator], Any]
 
 
@@ -58,34 +57,30 @@ def trusted_path(model: Model, picture: Picture) -> Mask:
     return found_path(model, picture) & (quality.problem is None)
 
 
-@click.command(help=__doc__)
-@click.argument("outlines", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--model", "model_path", type=click.Path(path_type=Path))
-@click.option("--photos", default=100, show_default=True)
-def main(outlines: tuple[Path, ...], model_path: Path | None, photos: int) -> None:
-    cv2.setNumThreads(1)
-    model, rng = load_model(model_path), np.random.default_rng(0)
-    pairs = [pair for one in find_sets(list(outlines)) for pair in one.pairs]
-    chosen = [pairs[at].read() for at in rng.permutation(len(pairs))[:photos]]
+def tables(data: RealData) -> Iterator[FigureTable]:
+    model, rng = load_model(), np.random.default_rng(0)
+    pairs = [pair for place in UNSEEN_PLACES for pair in data.unseen(place).pairs]
+    chosen = [pairs[at].read() for at in rng.permutation(len(pairs))[:PHOTOS]]
     pictures = [to_working_size(photo.picture) for photo in chosen]
     truth = np.array([true_path(photo.mask) for photo in chosen])
     clean = np.array([trusted_path(model, picture) for picture in pictures])
-    overall = score(clean, truth)
-    click.echo(f"Clean: unsure {overall.no_path_share:.0%}, precision {overall.precision:.3f}.")
-    damages: list[Damage] = [dimness, noise, glare, droplets]
-    for damage in damages:
+    damages: dict[str, Damage] = {"Dimness": dimness, "Noise": noise, "Glare": glare, "Droplets": droplets}
+    rows = []
+    for name, damage in damages.items():
+        largest_fall, unsure_from = 0.0, "never"
         for step in range(1, LEVELS + 1):
             damaged = (
                 np.clip(damage(picture, step / LEVELS, rng), 0, 255).astype(np.uint8) for picture in pictures
             )
             found = np.array([trusted_path(model, picture) for picture in damaged])
-            now, guiding = score(found, truth), found.any(axis=(1, 2))
-            line = f"{damage.__name__} {step} of {LEVELS}: unsure {now.no_path_share:.0%}"
-            if now.precision is not None:
-                before = score(clean[guiding], truth[guiding]).precision or 0
-                line += f", precision {now.precision:.3f}, the same photos clean {before:.3f}"
-            click.echo(line + ".")
-
-
-if __name__ == "__main__":
-    main()
+            guiding = found.any(axis=(1, 2))
+            if guiding.mean() > 0.5:
+                before, now = (
+                    score(paths[guiding], truth[guiding]).precision or 0 for paths in (clean, found)
+                )
+                largest_fall = max(largest_fall, before - now)
+            elif unsure_from == "never":
+                unsure_from = f"level {step}"
+        rows.append([name, f"{largest_fall:.3f}", unsure_from])
+    headings = ("Damage", "Largest fall in precision while most photos guide", "Most are unsure from")
+    yield FigureTable("damage", headings, rows)

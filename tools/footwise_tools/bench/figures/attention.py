@@ -4,14 +4,12 @@ One core walks each clip, and every rule chooses from the same map. A mention is
 something passes near, or is in the way, from a second before the mention to two seconds after it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-import click
 import numpy as np
 
-from footwise import Core, Mode, Talk, load_model, open_source
+from footwise import Core, Mode, Settings, Talk, load_model, open_source
 from footwise.attention.interest import Interest
 from footwise.attention.mentions import Attention
 from footwise.guidance.guide import Guide
@@ -19,7 +17,8 @@ from footwise.mapping.mapper import Mapper
 from footwise.motion.walk import Walk
 from footwise.pose import Pose
 from footwise.records import Hazard
-from footwise_tools.walks.clips import find_clips
+from footwise_tools.bench.figures.data import RealData
+from footwise_tools.bench.figures.tables import FigureTable, percent
 from footwise_tools.walks.spans import HAZARD_LABELS, Span
 
 NEAR_LABELS = ("near", "person", "maybe", *HAZARD_LABELS)
@@ -37,7 +36,7 @@ class Rule:
 
 RULES = (
     Rule("Warnings alone", mode=Mode.HAZARDS),
-    Rule("Priority and gaze"),
+    Rule("Priority and gaze, as shipped"),
     Rule("No gaze", gaze=False),
     Rule("No priority", priority=False),
     Rule("The nearest thing", priority=False, gaze=False),
@@ -91,31 +90,27 @@ def is_about(span: Span, t_s: float) -> bool:
     return span.from_s - BEFORE_S <= t_s <= span.to_s + AFTER_S
 
 
-@click.command(help=__doc__)
-@click.argument("videos", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-def main(videos: tuple[Path, ...]) -> None:
-    model, tallies = load_model(), {rule: Mentions() for rule in RULES}
-    by_chance, minutes = [], 0.0
-    for clip in find_clips(videos):
+def tables(data: RealData) -> Iterator[FigureTable]:
+    model, tallies, by_chance = load_model(), {rule: Mentions() for rule in RULES}, []
+    for clip in data.learn():
         with open_source(clip.path) as source:
             core = Core(source.camera, model=model)
-            rules = core._attention = EveryRule(0.3)
+            rules = core._attention = EveryRule(Settings().wearer.width_m / 2)
             times_s = [core.step(frame).t_s for frame in source]
         spans = [span for span in clip.spans if span.label in NEAR_LABELS]
         by_chance += [any(is_about(span, t_s) for span in spans) for t_s in times_s]
-        minutes += times_s[-1] / 60
         for rule, sounded_s in rules.sounded_s.items():
             mentions_s = sounded_s - rules.sounded_s[RULES[0]]
             tallies[rule].apt += [any(is_about(span, t_s) for span in spans) for t_s in mentions_s]
             tallies[rule].told += [any(is_about(span, t_s) for t_s in sounded_s) for span in spans]
-    click.echo(
-        f"{minutes:.1f} minutes. A mention at a random moment is apt {np.mean(by_chance):.0%} of the time."
-    )
-    click.echo("| Rule | Mentions | Apt | Spans told of |\n|---|---|---|---|")
-    for rule, tally in tallies.items():
-        apt = f"{np.mean(tally.apt):.0%}" if tally.apt else ""
-        click.echo(f"| {rule.name} | {len(tally.apt)} | {apt} | {sum(tally.told)} of {len(tally.told)} |")
-
-
-if __name__ == "__main__":
-    main()
+    rows = [
+        [
+            rule.name,
+            len(tally.apt),
+            percent(float(np.mean(tally.apt))) if tally.apt else "",
+            f"{sum(tally.told)} of {len(tally.told)}",
+        ]
+        for rule, tally in tallies.items()
+    ]
+    rows.append(["A random moment", "", percent(float(np.mean(by_chance))), ""])
+    yield FigureTable("attention", ("Mentions chosen by", "Mentions", "Apt", "Spans told of"), rows)

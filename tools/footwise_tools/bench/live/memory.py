@@ -1,17 +1,17 @@
-"""Memory over an hour's frames, fed faster than real time: python -m tests.measure.memory [--minutes N]"""
+"""Memory over an hour's frames, fed faster than real time."""
 
 import argparse
 import tempfile
 import time
 from pathlib import Path
 
-from tests.measure import pictures
+from footwise_tools.bench.live import pictures
 from tests.rig.wearable import Wearable
 
 FRAMES_A_MINUTE = 30 * 60
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=60)
     minutes = parser.parse_args().minutes

@@ -1,6 +1,6 @@
 """Asks "What is ahead?" on real walks, times each answer, and draws sheets on which to judge them.
 
-    python tools/benchmarks/spoken_answers.py DATA OUT [--tuning]
+    python -m footwise_tools.bench.spoken_answers DATA OUT [--tuning]
 
 DATA holds streets/ and walks/. The 50 frames are from every other place of streets/learn and the five walks,
 which the answer was not tuned on; --tuning takes the other places. The sheets show bystanders.

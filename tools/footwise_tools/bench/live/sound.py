@@ -1,4 +1,4 @@
-"""Dropouts and delay, recorded back with vision running: python -m tests.measure.sound [BUFFER_MS...]"""
+"""Dropouts and delay, recorded back with vision running."""
 
 import argparse
 import os
@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from footwise.output.signals import Signal
 from footwise.output.tones import RATE_HZ
@@ -18,7 +19,7 @@ SETTLE_S = 5.0
 SPEECH_EVERY_S = 19.7
 
 
-def count_breaks(pilot):
+def count_breaks(pilot: NDArray[np.float64]) -> int:
     """A sine is predicted exactly by its last two samples, so any gap or skip shows."""
     error = pilot[2:] - 2 * np.cos(2 * np.pi * PILOT_HZ / RATE_HZ) * pilot[1:-1] + pilot[:-2]
     is_gone = (pilot[1:-1] == 0) & (pilot[2:] == 0)
@@ -26,12 +27,12 @@ def count_breaks(pilot):
     return int(np.sum(np.diff(broken, prepend=-RATE_HZ) > RATE_HZ // 20))
 
 
-def spread(values_s):
+def spread(values_s: NDArray[np.float64]) -> str:
     median_ms, worst_ms = np.percentile(values_s, [50, 99]) * 1000
     return f"median {median_ms:.1f} ms, 99th percentile {worst_ms:.1f} ms"
 
 
-def measure(buffer_ms, seconds):
+def measure(buffer_ms: float, seconds: float) -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         Wearable(Path(folder), pictures=rendered_walk(300), sound={"buffer_ms": buffer_ms}) as aid,
@@ -47,7 +48,7 @@ def measure(buffer_ms, seconds):
         ended_s = time.monotonic()
         aid.kill_all()
 
-        def noted(name):
+        def noted(name: str) -> NDArray[np.float64]:
             rows = [list(map(float, line.split())) for line in Path(folder, name).read_text().splitlines()]
             return np.array([row[-1] for row in rows if began_s - 1 < row[0] < ended_s])
 
@@ -67,7 +68,7 @@ def measure(buffer_ms, seconds):
     print(f"  age of the scene in a cue: {spread(scene_ages_s)}", flush=True)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("buffers_ms", nargs="*", type=float, default=[SoundSettings().buffer_ms])
     parser.add_argument("--seconds", type=float, default=300)

@@ -1,11 +1,13 @@
-"""The fault table: python -m tests.measure.faults [--table NAME]... [--repeats N] [WORD...]"""
+"""The time to alarm after each fault, pair of faults and frame rate."""
 
 import argparse
 import contextlib
 import io
 import os
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from tests.rig.fault_table import PAIRS, RATES, ROWS, STAGGERED, inject
 from tests.rig.wearable import Wearable
@@ -23,7 +25,7 @@ COLUMNS = {
 }
 
 
-def measure(row, repeats):
+def measure(row: Any, repeats: int) -> list[Any]:
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.redirect_stdout(io.StringIO()),
@@ -36,13 +38,13 @@ def measure(row, repeats):
         ]
 
 
-def worst(values):
+def worst(values: Sequence[float | None]) -> str:
     known = [value for value in values if value is not None]
     share = "" if len(known) == len(values) else f" ({len(known)} of {len(values)})"
     return f"{max(known):.{0 if isinstance(known[0], int) else 2}f}{share}" if known else "none"
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description="Inject each fault into the running aid.")
     parser.add_argument("words", nargs="*", help="only the rows whose names hold one of these")
     parser.add_argument("--table", action="append", choices=TABLES, help="without it, all are run")

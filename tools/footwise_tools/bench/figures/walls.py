@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import click
 import cv2
 import numpy as np
 
 from footwise.capture.lens import camera_for
 from footwise.capture.video import VideoFile
 from footwise.core import Core
-from footwise.cues import CueKind, State
+from footwise.cues import CueKind
 from footwise.records import Frame, Picture
 from footwise.vision.model import load_model
 from footwise.vision.scene import read_still
+from footwise_tools.bench.figures.data import RealData
+from footwise_tools.bench.figures.tables import NONE, FigureTable
 
 SIZE_PX = (320, 240)
 APPROACH_FRAMES = 60
@@ -73,25 +74,16 @@ def approach(wall: Picture, rng: np.random.Generator) -> Iterator[Frame]:
         yield Frame(picture, step / FPS)
 
 
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
-@click.option("--model", "model_path", type=click.Path(path_type=Path))
-def main(data: Path, model_path: Path | None) -> None:
-    model, rng, walls = load_model(model_path), np.random.default_rng(0), list(wall_crops(data))
+def tables(data: RealData) -> Iterator[FigureTable]:
+    model, rng, walls = load_model(), np.random.default_rng(0), data.some(list(wall_crops(data.folder)))
     shares = np.array([(read_still(model, wall).path >= 0.5).mean() for wall in walls])
-    click.echo(
-        f"Of {len(walls)} walls, {(shares > 0).sum()} have any path as stills, "
-        f"and {(shares >= 0.5).sum()} on half their area."
-    )
-    on_course = guiding = 0
+    on_course = 0
     for wall in walls:
         core = Core(camera_for(*SIZE_PX), model=model)
-        results = [core.step(frame) for frame in approach(wall, rng)]
-        on_course += sum(result.cue.kind is CueKind.NONE for result in results)
-        guiding += sum(result.state is State.GUIDING for result in results)
-    frames = len(walls) * APPROACH_FRAMES
-    click.echo(f"Of {frames} frames approaching them, {on_course} are on course and {guiding} are guiding.")
-
-
-if __name__ == "__main__":
-    main()
+        on_course += sum(core.step(frame).cue.kind is CueKind.NONE for frame in approach(wall, rng))
+    rows = [
+        ["Stills given any path", len(walls), "", int((shares > 0).sum())],
+        ["Stills given a path on half their area", len(walls), NONE, NONE.judge(int((shares >= 0.5).sum()))],
+        ["Approach frames on course", len(walls) * APPROACH_FRAMES, NONE, NONE.judge(on_course)],
+    ]
+    yield FigureTable("walls", ("Measure", "Of", "Target", "Footwise"), rows)

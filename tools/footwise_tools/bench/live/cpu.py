@@ -1,24 +1,27 @@
-"""The whole live aid's share of one core: python -m tests.measure.cpu [--seconds N] [VIDEO...]"""
+"""The whole live aid's share of one core."""
 
 import argparse
 import os
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from tests.measure import pictures
+from footwise.records import Picture
+from footwise_tools.bench.live import pictures
 from tests.rig.wearable import Wearable
 
 SETTLE_S = 6.0  # for the start-up speech to end
 
 
-def cpu_s(process):
-    return sum(process.cpu_times()[:4])  # with that of ended children, such as espeak-ng
+def cpu_s(process: Any) -> float:
+    return float(sum(process.cpu_times()[:4]))  # with that of ended children, such as espeak-ng
 
 
-def measure(name, frames, seconds):
+def measure(name: str, frames: Iterable[Picture], seconds: float) -> None:
     with tempfile.TemporaryDirectory() as folder, Wearable(Path(folder), cue=None, pictures=frames) as aid:
         aid.environment["RIG_PROBES"] = "cpu"
         aid.start().sound.stop_recording()
@@ -38,7 +41,7 @@ def measure(name, frames, seconds):
     )
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description="With sound, three motors, five buttons and the log.")
     parser.add_argument("videos", nargs="*", type=Path, help="real walks, in place of the simulated pictures")
     parser.add_argument("--seconds", type=float, default=30)
