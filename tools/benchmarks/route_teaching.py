@@ -23,7 +23,7 @@ from footwise.resize import to_working_size
 from footwise.vision.model import Model, load_model
 from footwise.vision.network import OUTPUT_CELLS
 from footwise_tools.export.model_file import save_model
-from footwise_tools.movie import MovieWriter
+from footwise_tools.files.movie import MovieWriter
 from footwise_tools.network.checkpoint import Checkpoint
 from footwise_tools.network.distillation import Regimen, distil
 from footwise_tools.network.graph import import_student, with_student

@@ -13,7 +13,7 @@ import numpy as np
 from footwise.attention.gaze import SATURATION_DPS
 from footwise.camera import Camera
 from footwise.projection import positions_of
-from footwise_tools.movie import MovieWriter
+from footwise_tools.files.movie import MovieWriter
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import open_loop
 from footwise_tools.simulator.renderer import Renderer

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from footwise.camera import Camera
 from footwise.errors import DataError
-from footwise_tools.movie import MovieWriter
+from footwise_tools.files.movie import MovieWriter
 from footwise_tools.recordings import lenses, mapped, pupil_cloud, stills
 from footwise_tools.recordings.discovery import find_sources, gaze_on_plane, open_recording
 from footwise_tools.recordings.manifest import ManifestEntry

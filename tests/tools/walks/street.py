@@ -7,7 +7,7 @@ import numpy as np
 
 from footwise.camera import Camera
 from footwise.pose import Pose
-from footwise_tools.movie import MovieWriter
+from footwise_tools.files.movie import MovieWriter
 
 CAMERA = Camera.from_hfov(384, 216, 65)
 FPS, SPEED_MPS, HEIGHT_M, PITCH_DEG = 15, 1.4, 1.6, -4.0

@@ -7,8 +7,8 @@ import click
 
 from footwise.errors import DeviceError
 from footwise.ownership import PICTURE
+from footwise_tools.files.outputs import check_output
 from footwise_tools.options import PATH, device_config_option
-from footwise_tools.outputs import check_output
 
 if TYPE_CHECKING:
     from footwise.device.doctor.runner import Finding

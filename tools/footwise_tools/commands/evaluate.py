@@ -6,10 +6,10 @@ import click
 
 from footwise.errors import DataError
 from footwise.ownership import FIGURES, PAGE, PICTURE
+from footwise_tools.files.outputs import check_output
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
-from footwise_tools.names import Aliases
 from footwise_tools.options import PATH, blur_option, refuse_all_but
-from footwise_tools.outputs import check_output
+from footwise_tools.text.names import Aliases
 from footwise_tools.walks.choices import CHOICES, DRAWN, HINDSIGHT, expanded
 
 if TYPE_CHECKING:
@@ -77,8 +77,8 @@ def command(
     has one. Outlines score the path, and gaze the priority map: give those as for 'footwise train'. DATA is
     all of one kind.
     """
-    from footwise_tools.figure_table import Figure, save_figures
-    from footwise_tools.saving import table_signature
+    from footwise_tools.files.figure_table import Figure, save_figures
+    from footwise_tools.files.saving import table_signature
     from footwise_tools.walks.clips import holds_bare_videos, holds_walks
 
     check_output(json_path, FIGURES, ".json")
@@ -138,8 +138,8 @@ def command(
         raise click.UsageError(
             "--model is scored as it stands, so it takes no training options, and of the folds only fifth."
         )
+    from footwise_tools.files.saving import save_json
     from footwise_tools.gaze.evaluation.report import detail_lines, figures, summary_lines, write_html
-    from footwise_tools.saving import save_json
 
     evaluation = _on_gaze(gaze, model, folds, reference, compare_features, options)
     click.echo("\n".join(summary_lines(evaluation.findings) + detail_lines(evaluation.findings)))
@@ -164,9 +164,9 @@ def _on_walks(
     options: LearningOptions,
 ) -> None:
     from footwise.settings import load_settings, with_hfov
-    from footwise_tools.figure_table import save_figures
+    from footwise_tools.files.figure_table import save_figures
+    from footwise_tools.files.saving import save_json
     from footwise_tools.report.pictures import MOST_PICTURES
-    from footwise_tools.saving import save_json
     from footwise_tools.walks.clips import find_clips
     from footwise_tools.walks.evaluation import figures, gather
     from footwise_tools.walks.review import Pictures

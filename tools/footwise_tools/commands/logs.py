@@ -84,7 +84,7 @@ def export(log: Path, out: Path, observer: Path | None, every: float) -> None:
     from footwise.fieldlog.reader import find_walks
     from footwise_tools.field.export import export_pictures, export_tables
     from footwise_tools.field.words import loss_sentences
-    from footwise_tools.wording import counted
+    from footwise_tools.text.wording import counted
 
     walks, observations = find_walks(log), {}
     if observer is not None:
@@ -111,7 +111,7 @@ def _checked(walk: "WalkReader") -> str:
 
     from footwise.fieldlog.schema import Photo, Step
     from footwise_tools.field.words import loss_sentences
-    from footwise_tools.wording import counted, length
+    from footwise_tools.text.wording import counted, length
 
     counts = Counter(map(type, walk.records(photos=True)))
     held = f"{counted(counts[Step], 'frame')} and {counted(counts[Photo], 'picture')}"
@@ -121,6 +121,6 @@ def _checked(walk: "WalkReader") -> str:
 
 
 def _say(walk: "WalkReader", text: str) -> None:
-    from footwise_tools.wording import printable
+    from footwise_tools.text.wording import printable
 
     click.echo(printable(f"{walk.name}: {text}"))

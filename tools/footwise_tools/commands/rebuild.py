@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from footwise.ownership import TEACHER
+from footwise_tools.files.outputs import card_path, check_model_output, check_output
 from footwise_tools.options import FOLDER, PATH, WholeRange, backbone_options, model_out_option
-from footwise_tools.outputs import card_path, check_model_output, check_output
 
 
 @click.command("rebuild")

@@ -38,8 +38,8 @@ def command(
     from footwise_tools.field.replay import Replay
     from footwise_tools.field.stored import read_changes, restore_settings
     from footwise_tools.field.words import loss_sentences
-    from footwise_tools.outputs import OutputFiles
-    from footwise_tools.wording import printable
+    from footwise_tools.files.outputs import OutputFiles
+    from footwise_tools.text.wording import printable
 
     walks, outputs = find_walks(log), OutputFiles(jsonl, wav, video)
     outputs.refuse_to_overwrite(config, model)

@@ -21,9 +21,9 @@ def command(log: Path, out: Path, observer: Path | None, no_blur: bool) -> None:
     from footwise.ownership import PAGE, writing
     from footwise_tools.field.summary import WalkSummary
     from footwise_tools.field.words import loss_sentences
-    from footwise_tools.outputs import OutputFiles
+    from footwise_tools.files.outputs import OutputFiles
     from footwise_tools.report.walks import render_walks
-    from footwise_tools.wording import printable
+    from footwise_tools.text.wording import printable
 
     walks = find_walks(log)
     refuse_segment_names(out)

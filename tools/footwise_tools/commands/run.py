@@ -63,7 +63,7 @@ def command(
     """
     from footwise.capture.names import is_camera
     from footwise.settings import load_settings, with_hfov
-    from footwise_tools.outputs import OutputFiles
+    from footwise_tools.files.outputs import OutputFiles
 
     settings = with_hfov(load_settings(config), hfov)
     outputs = OutputFiles(jsonl, wav, video, log)
@@ -86,7 +86,7 @@ def command(
 
     from footwise.capture.sources import open_source
     from footwise.vision.model import load_model
-    from footwise_tools.file_run import run_file
+    from footwise_tools.showing.file_run import run_file
 
     with open_source(source, settings.camera, fps) as frames:
         tally = run_file(frames, settings, load_model(model), Mode(mode or "walk"), outputs)

@@ -5,10 +5,10 @@ import click
 
 from footwise.errors import DataError
 from footwise.ownership import PAGE
+from footwise_tools.files.outputs import card_path, check_model_output, check_output
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
-from footwise_tools.names import Aliases
 from footwise_tools.options import PATH, WholeRange, backbone_options, model_out_option, refuse_all_but
-from footwise_tools.outputs import card_path, check_model_output, check_output
+from footwise_tools.text.names import Aliases
 
 _OLD_BASE = "{} has a format 1 network, so tuning starts from the shipped one."
 _ROUTE_OPTIONS = (

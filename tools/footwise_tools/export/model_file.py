@@ -21,7 +21,7 @@ from footwise_tools.export.network_features import (
     feed_network_features,
     network_feature_names,
 )
-from footwise_tools.outputs import card_path
+from footwise_tools.files.outputs import card_path
 
 OPSETS = {"": 18, "ai.onnx.ml": 3}
 IR_VERSION = 8  # with these opsets, the newest that every supported onnxruntime opens

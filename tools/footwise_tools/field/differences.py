@@ -7,7 +7,7 @@ from operator import attrgetter
 from footwise.fieldlog.schema import Step
 from footwise_tools.field.replay import Replayed
 from footwise_tools.field.words import cue_words, given_words
-from footwise_tools.wording import clock, counted
+from footwise_tools.text.wording import clock, counted
 
 _given = attrgetter("state", "cue", "reason", "cue_deg", "hazard_deg", "quiet", "urgency", "steer_deg")
 

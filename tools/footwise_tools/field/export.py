@@ -10,8 +10,8 @@ from footwise.fieldlog import schema
 from footwise.fieldlog.reader import WalkReader
 from footwise.files import replacing
 from footwise.ownership import not_ours
-from footwise_tools import saving
 from footwise_tools.field.observer import Observation
+from footwise_tools.files import saving
 
 Cell = str | float | None
 

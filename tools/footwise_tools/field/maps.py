@@ -4,7 +4,7 @@ import numpy as np
 
 from footwise.fieldlog.schema import LoggedMaps
 from footwise.records import Picture
-from footwise_tools.overlay import draw_maps
+from footwise_tools.showing.overlay import draw_maps
 
 _GREY = 70
 

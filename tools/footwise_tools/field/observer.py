@@ -7,7 +7,7 @@ from pathlib import Path
 from footwise.errors import DataError
 from footwise_tools.field.summary import WalkSummary
 from footwise_tools.field.times import read_times_s
-from footwise_tools.tables import Table, plain, read_table
+from footwise_tools.files.tables import Table, plain, read_table
 
 EVENT_KINDS = ("contact", "veer", "intervention")
 """What a trial counts."""

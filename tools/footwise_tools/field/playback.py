@@ -18,8 +18,8 @@ from footwise.records import Picture
 from footwise.settings.sound import SoundSettings
 from footwise_tools.field.maps import blank_picture, draw_logged_maps
 from footwise_tools.field.replay import Replayed
-from footwise_tools.outputs import OutputFiles
-from footwise_tools.overlay import LONG_SIDE_PX, cue_words, draw_result
+from footwise_tools.files.outputs import OutputFiles
+from footwise_tools.showing.overlay import LONG_SIDE_PX, cue_words, draw_result
 
 _CAPTION_PX = 32
 _MAPS_LAST_S = 1.5
@@ -54,7 +54,7 @@ def playing_back(
         if outputs.wav:
             listeners.append(stack.enter_context(writing_wav(outputs.wav)))
         if outputs.video:
-            from footwise_tools.movie import MovieWriter
+            from footwise_tools.files.movie import MovieWriter
 
             movie = stack.enter_context(MovieWriter(outputs.video))
             listeners.append(movie.add_sound)

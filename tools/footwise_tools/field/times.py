@@ -3,7 +3,7 @@
 import math
 import re
 
-from footwise_tools.tables import Table
+from footwise_tools.files.tables import Table
 
 _WHOLE_MINUTES = re.compile(r"\d+:\d\d:00( ?[AP]M)?", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)

@@ -17,7 +17,7 @@ from footwise.fieldlog.segment import (
     write_chunk,
 )
 from footwise.files import replacing
-from footwise_tools.wording import counted, length
+from footwise_tools.text.wording import counted, length
 
 _PICTURES = {"marks": "pictures around marks", "walk": "pictures of the whole walk"}
 

@@ -3,7 +3,7 @@
 from footwise.fieldlog.reader import WalkReader
 from footwise.fieldlog.schema import Step
 from footwise.fieldlog.trial import withholds
-from footwise_tools.wording import clock, counted, length
+from footwise_tools.text.wording import clock, counted, length
 
 _MOST_GAPS_NAMED = 5
 _REASONS = {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from footwise.vision.model import Model, ModelInfo
-from footwise_tools import cards
+from footwise_tools.export import cards
 from footwise_tools.gaze.dataset.corpus import Corpus
 from footwise_tools.gaze.evaluation.findings import Findings
 from footwise_tools.gaze.evaluation.report import summary_lines

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from footwise_tools.names import Aliases
 from footwise_tools.options import PATH, FiniteRange, WholeRange
+from footwise_tools.text.names import Aliases
 
 if TYPE_CHECKING:
     from footwise_tools.gaze.dataset.corpus import Corpus, Reading

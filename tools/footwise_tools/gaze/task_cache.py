@@ -20,7 +20,7 @@ import footwise
 import footwise_tools
 from footwise.errors import DataError, FootwiseError
 from footwise.files import replacing
-from footwise_tools.progress import progress
+from footwise_tools.text.progress import progress
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from footwise.vision.model import Model, load_model
-from footwise_tools import cards
+from footwise_tools.export import cards
 from footwise_tools.network.backbones import STUDENT_BACKBONE, TEACHER_BACKBONE
 from footwise_tools.network.distillation import Regimen
 from footwise_tools.network.recipe import TrainingRecipe, read_recipe, shipped_recipe_folder

@@ -12,7 +12,7 @@ from footwise_tools.network.augment import Augmenter, Batch
 from footwise_tools.network.checkpoint import Checkpoint
 from footwise_tools.network.lessons import Lessons
 from footwise_tools.network.student import Student
-from footwise_tools.progress import progress
+from footwise_tools.text.progress import progress
 
 SAVE_EVERY_S = 60.0
 _WARM_UP_SHARE = 0.04

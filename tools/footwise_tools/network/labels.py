@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwise.records import SceneClass
-from footwise_tools.tables import Table, plain, read_table
+from footwise_tools.files.tables import Table, plain, read_table
 
 ClassSets = NDArray[np.uint8]
 """Each value is a set of classes, with one bit for each SceneClass."""

@@ -18,7 +18,7 @@ from footwise_tools.network.labels import ClassSets
 from footwise_tools.network.pixels import resized, stacked
 from footwise_tools.network.samples import LABEL_CELLS, Sample
 from footwise_tools.network.student import FEATURE_CHANNELS
-from footwise_tools.progress import progress
+from footwise_tools.text.progress import progress
 
 Labeller = Callable[[Picture], tuple[Tensor, Tensor | None]]
 """Gives a picture's class probabilities and perhaps its features, each (1, channel, row, column)."""

@@ -20,8 +20,8 @@ from footwise_tools.gaze.recipe import GazeSource
 from footwise_tools.network.labels import ANY_CLASS, LEVEL, Region, class_set, narrowed, read_regions
 from footwise_tools.network.samples import Sample, horizon_in
 from footwise_tools.outlines.dataset import Pair, find_sets
-from footwise_tools.progress import progress
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
+from footwise_tools.text.progress import progress
 from footwise_tools.walks.survey.trail import find_trails
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]

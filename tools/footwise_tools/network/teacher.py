@@ -12,10 +12,10 @@ from torch import Tensor, nn
 from footwise.errors import ModelError
 from footwise.ownership import TEACHER
 from footwise.records import Picture, SceneClass
+from footwise_tools.files.saving import save_bytes
 from footwise_tools.network.backbones import TOKEN_CHANNELS
 from footwise_tools.network.pixels import best_device, normalised, stacked
 from footwise_tools.network.student import FEATURE_CHANNELS
-from footwise_tools.saving import save_bytes
 
 PATCHES = 720  # in a picture; more find thinner poles, and take longer
 _PATCH_PX = 14

@@ -17,7 +17,7 @@ from footwise_tools.network.lessons import class_masks
 from footwise_tools.network.samples import Sample
 from footwise_tools.network.student import FEATURE_CHANNELS
 from footwise_tools.network.teacher import Teacher, TeacherHead
-from footwise_tools.progress import progress
+from footwise_tools.text.progress import progress
 
 STEPS = 2500
 PICTURES = 2000  # their features are held in memory, 0.6 MB each

@@ -13,11 +13,10 @@ from footwise.errors import DataError
 from footwise.records import Picture
 from footwise.resize import to_working_size
 from footwise.vision.model import Model, load_model
-from footwise_tools import cards
+from footwise_tools.export import cards
 from footwise_tools.gaze.learning.imitation import model_imitating
 from footwise_tools.gaze.recipe import model_with_gaze, read_gaze
 from footwise_tools.gaze.task_cache import TaskCache
-from footwise_tools.names import Aliases
 from footwise_tools.network import card
 from footwise_tools.network.backbones import pretrained_student, teacher_backbone
 from footwise_tools.network.checkpoint import Checkpoint, weights_digest
@@ -32,7 +31,8 @@ from footwise_tools.network.student import Student
 from footwise_tools.network.teacher import Teacher, TeacherHead
 from footwise_tools.network.teacher_training import Clusters, train_teacher
 from footwise_tools.outlines.dataset import OutlineSet
-from footwise_tools.progress import progress
+from footwise_tools.text.names import Aliases
+from footwise_tools.text.progress import progress
 
 TEACHER_FILE = "teacher.safetensors"
 TUNING_STEPS, SCRATCH_STEPS = 400, 6000

@@ -12,9 +12,9 @@ from footwise.capture.images import list_images, read_image
 from footwise.capture.lens import same_shape
 from footwise.errors import DataError
 from footwise.records import Picture
-from footwise_tools.names import Aliases, folded
 from footwise_tools.outlines.masks import Legend, Painting, Value, listed, read_painting
-from footwise_tools.progress import progress
+from footwise_tools.text.names import Aliases, folded
+from footwise_tools.text.progress import progress
 
 _DECODE_AT_LEAST_PX = 480
 _LAYOUT = "give a folder that holds images/NAME.jpg and masks/NAME.png."

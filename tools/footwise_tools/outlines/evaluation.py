@@ -11,12 +11,12 @@ import numpy as np
 from footwise.records import Picture
 from footwise.vision.model import Model, load_model
 from footwise_tools.field.private import owner_only
-from footwise_tools.figure_table import SHIPPED, Figure, save_figures
-from footwise_tools.names import Aliases
+from footwise_tools.files.figure_table import SHIPPED, Figure, save_figures
+from footwise_tools.files.saving import save_json, save_picture
 from footwise_tools.outlines.dataset import OutlineSet, Pair
 from footwise_tools.outlines.scores import Marking, Mask, Score, found_path, true_path
-from footwise_tools.progress import progress
-from footwise_tools.saving import save_json, save_picture
+from footwise_tools.text.names import Aliases
+from footwise_tools.text.progress import progress
 
 SHEET_COLUMNS, SHEET_ROWS = 4, 3
 _TILE_PX = (320, 240)

@@ -17,7 +17,7 @@ from footwise_tools.recordings.manifest import ManifestEntry, located, manifest_
 from footwise_tools.recordings.recording import Floats, Recording
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, Video, videos_in
 from footwise_tools.recordings.view import to_plane
-from footwise_tools.wording import counted
+from footwise_tools.text.wording import counted
 
 _IMPORTERS: Sequence[tuple[Callable[[Path], bool], Callable[[Path], Recording]]] = (
     (tobii.recognises, tobii.read),

@@ -5,9 +5,9 @@ import unicodedata
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from footwise_tools.names import as_stored
+from footwise_tools.files.tables import Table, read_table
 from footwise_tools.recordings.mapped import TICKS_PER_S, Layout
-from footwise_tools.tables import Table, read_table
+from footwise_tools.text.names import as_stored
 
 _GAITS = {"": "walk", "walk": "walk", "walking": "walk", "run": "run", "running": "run"}
 _UNITS = {unit: unit for unit in ("", *TICKS_PER_S)}

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from footwise.errors import DataError
-from footwise_tools.names import folded
+from footwise_tools.files.tables import Column, read_table
 from footwise_tools.recordings.recording import MIN_CONFIDENCE, Floats, Gaze, Recording, clock
 from footwise_tools.recordings.video import Video, videos_in
-from footwise_tools.tables import Column, read_table
+from footwise_tools.text.names import folded
 
 TICKS_PER_S = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}

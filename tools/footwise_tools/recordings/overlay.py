@@ -10,11 +10,11 @@ from footwise.errors import DataError
 from footwise.records import Picture
 from footwise.resize import to_size
 from footwise_tools.field.private import owner_only
-from footwise_tools.movie import MovieWriter
-from footwise_tools.progress import progress
+from footwise_tools.files.movie import MovieWriter
 from footwise_tools.recordings.discovery import FoundRecording, gaze_on_plane, open_recording
 from footwise_tools.recordings.manifest import ManifestEntry
 from footwise_tools.recordings.recording import Floats
+from footwise_tools.text.progress import progress
 
 _WIDTH_PX = 800
 _RING_DEG = 1.5  # about a tracker's error

@@ -9,6 +9,7 @@ from natsort import natsorted
 
 from footwise.camera import Camera
 from footwise.errors import DataError
+from footwise_tools.files.tables import read_table
 from footwise_tools.recordings import lenses
 from footwise_tools.recordings.recording import (
     MIN_CONFIDENCE,
@@ -20,7 +21,6 @@ from footwise_tools.recordings.recording import (
     needed,
 )
 from footwise_tools.recordings.video import Video
-from footwise_tools.tables import read_table
 
 _EXPORTED_GAZE = "gaze_positions.csv"
 _EXPORTS = f"exports/*/{_EXPORTED_GAZE}"

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from footwise.camera import Camera
 from footwise.errors import DataError
+from footwise_tools.files.tables import Table
 from footwise_tools.recordings.clocks import sound_samples
 from footwise_tools.recordings.video import Video
-from footwise_tools.tables import Table
 
 Floats = NDArray[np.float64]
 _Shape = TypeVar("_Shape")

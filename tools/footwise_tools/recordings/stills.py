@@ -8,9 +8,9 @@ import numpy as np
 
 from footwise.capture.images import list_images
 from footwise.errors import DataError
-from footwise_tools.names import folded
+from footwise_tools.files.tables import read_table
 from footwise_tools.recordings.recording import Floats
-from footwise_tools.tables import read_table
+from footwise_tools.text.names import folded
 
 
 @dataclass(frozen=True, slots=True)

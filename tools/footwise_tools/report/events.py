@@ -8,7 +8,7 @@ from footwise_tools.field.events import HALT, HALT_CAUSE_SEEN_S, WalkEvent
 from footwise_tools.field.moves import NextMove
 from footwise_tools.field.words import reason_words
 from footwise_tools.report.page import image_uri
-from footwise_tools.wording import clock, counted, length
+from footwise_tools.text.wording import clock, counted, length
 
 PICTURE_ORDER = ("stop", HALT, "fault", "edge", "unsure", "notice")
 """Which events keep their pictures when there are too many."""

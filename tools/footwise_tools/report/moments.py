@@ -12,7 +12,7 @@ from footwise_tools.field.words import given_words
 from footwise_tools.report.log_events import Album
 from footwise_tools.report.page import image_uri
 from footwise_tools.report.tables import WordTable
-from footwise_tools.wording import clock, length
+from footwise_tools.text.wording import clock, length
 
 _PICTURE_OFFSETS_S = (-4, -2, 0)  # the wearer presses after whatever happened
 _MAP_SCALE = 16

@@ -8,7 +8,7 @@ from footwise_tools.field.summary import NO_FRAMES, WalkSummary
 from footwise_tools.report import tables
 from footwise_tools.report.events import event_sentences
 from footwise_tools.report.log_events import WHO, followed_events
-from footwise_tools.wording import counted, length
+from footwise_tools.text.wording import counted, length
 
 _LONG_START_S = 10.0
 

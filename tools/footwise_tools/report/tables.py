@@ -12,7 +12,7 @@ from footwise_tools.field.arms import Arm, rate_ratio
 from footwise_tools.field.observer import EVENT_KINDS
 from footwise_tools.field.summary import Series, Spell, WalkSummary
 from footwise_tools.field.words import reason_words
-from footwise_tools.wording import clock, length
+from footwise_tools.text.wording import clock, length
 
 CUE_NAMES = {"steer": "Steering", "notice": "Notice", "edge": "Edge", "look": "Look", "stop": "Stop"}
 UNKNOWN = "not logged"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from footwise_tools.report.page import figure_uri
 from footwise_tools.report.tables import WordTable, number
-from footwise_tools.wording import clock, length
+from footwise_tools.text.wording import clock, length
 
 MOST_WALKS_DRAWN = 12
 BLUE, ORANGE, RED, GREEN, GREY = "#0b4f9e", "#b35c00", "#b3261e", "#1d7044", "#555555"

@@ -19,7 +19,7 @@ from footwise_tools.report.page import stream
 from footwise_tools.report.pictures import MOST_PICTURES, privacy_words
 from footwise_tools.report.tables import WordTable
 from footwise_tools.report.timeline import MOST_WALKS_DRAWN, TimeChart
-from footwise_tools.wording import length
+from footwise_tools.text.wording import length
 
 MOST_MARKS_PICTURED = 60
 

@@ -19,8 +19,8 @@ from footwise.fieldlog.schema import Photo
 from footwise.records import Frame
 from footwise.settings import Settings, with_hfov
 from footwise_tools.field.stored import restore_settings
-from footwise_tools.progress import progress
 from footwise_tools.recordings.video import VIDEO_SUFFIXES
+from footwise_tools.text.progress import progress
 
 MAX_FOOTAGE_S = 3600.0  # in all; the scratch file then holds about 3 GB
 _SHORTEST_GAP_S = 0.025  # between frames, which halves 60 a second; the aid needs no more

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from footwise.errors import DataError, LogError
 from footwise.fieldlog.reader import find_walks
-from footwise_tools.names import folded
 from footwise_tools.outlines.dataset import holds_outlines
 from footwise_tools.recordings.discovery import recordings_under
 from footwise_tools.recordings.manifest import manifest_in
 from footwise_tools.recordings.mapped import holds_gaze, table_for
+from footwise_tools.text.names import folded
 from footwise_tools.walks.clips import videos_with_tables
 from footwise_tools.walks.spans import holds_spans
 

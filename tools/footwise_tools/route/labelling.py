@@ -10,9 +10,9 @@ from footwise.errors import ModelError
 from footwise.records import Horizon, Map, Picture, SceneClass
 from footwise.vision.model import Model
 from footwise.vision.network import OUTPUT_CELLS
-from footwise_tools.progress import progress
 from footwise_tools.route.moments import Moment
 from footwise_tools.route.trodden import trodden_cells
+from footwise_tools.text.progress import progress
 
 Features = NDArray[np.float32]
 Labeller = Callable[[Picture], tuple[Map, Features]]

@@ -16,9 +16,9 @@ from footwise.pose import Pose
 from footwise.records import Horizon, Picture, Result
 from footwise.vision.model import Model
 from footwise_tools.network.samples import horizon_in
-from footwise_tools.progress import progress
 from footwise_tools.route.footage import Take
-from footwise_tools.wording import length
+from footwise_tools.text.progress import progress
+from footwise_tools.text.wording import length
 
 LEAST_WALKING_S = 8.0  # with less, too little could be held out to judge by
 STARTING_S = 2.0  # the aid may take this long to find the ground in any film

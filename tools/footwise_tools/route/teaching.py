@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from footwise.errors import DataError, ModelError
 from footwise.vision.model import Model
-from footwise_tools.names import Aliases
 from footwise_tools.network.graph import import_student, with_student
 from footwise_tools.network.samples import Sample
 from footwise_tools.network.simulated import simulated_samples
@@ -32,6 +31,7 @@ from footwise_tools.route.moments import (
 from footwise_tools.route.safety import Mistake, SafetyCheck
 from footwise_tools.route.tuning import part_way, shipped_teacher, tune
 from footwise_tools.route.verdict import Change, compare, overall
+from footwise_tools.text.names import Aliases
 
 MOST_PICTURES = 160  # to learn from; the teacher takes up to half a second over each
 _SIMULATED_PICTURES = 160  # to rehearse, and as many others to check

@@ -21,9 +21,9 @@ from footwise_tools.network.samples import LABEL_CELLS, Sample
 from footwise_tools.network.student import Student
 from footwise_tools.network.teacher import Teacher, TeacherHead
 from footwise_tools.network.training import TEACHER_FILE
-from footwise_tools.progress import progress
 from footwise_tools.route.labelling import Features, LabelledPicture, Labeller
 from footwise_tools.route.safety import HAZARDS
+from footwise_tools.text.progress import progress
 
 _ROUTE_VIEWS, _REHEARSED_VIEWS = 6, 4  # in each step
 _RATE = 3e-4

@@ -11,10 +11,10 @@ from footwise.core import Core
 from footwise.cues import CueKind
 from footwise.records import SceneClass
 from footwise.vision.model import Model
-from footwise_tools.progress import progress
 from footwise_tools.route.labelling import LabelledPicture, below, classes_of
 from footwise_tools.route.moments import Moment, time_s
 from footwise_tools.route.trodden import straight_trail_m
+from footwise_tools.text.progress import progress
 
 _RUN_UP_S = 6.0  # the aid is started this long before a held-out stretch, to find the ground
 _STRAIGHT_ON_M = 2.0  # where the filmer turned sooner, "on course" might be the wrong thing to say

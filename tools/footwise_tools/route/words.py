@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from footwise.vision.model import Model
-from footwise_tools import cards
-from footwise_tools.names import Aliases
+from footwise_tools.export import cards
 from footwise_tools.route.moments import STARTING_S, Moment, hindered_s, time_s
 from footwise_tools.route.safety import TOLERANCE, Mistake
 from footwise_tools.route.verdict import Change, Comparison, overall
-from footwise_tools.wording import length
+from footwise_tools.text.names import Aliases
+from footwise_tools.text.wording import length
 
 _ADVICE = {
     Change.BETTER: "Try it on a second film of the route before anyone walks with it.",

@@ -17,10 +17,9 @@ from footwise.output.track import SoundTrack
 from footwise.ownership import beginning, writing
 from footwise.settings import Settings
 from footwise.vision.model import load_model
-from footwise_tools.movie import MovieWriter
-from footwise_tools.overlay import draw_result
-from footwise_tools.progress import progress
-from footwise_tools.saving import save_bytes, save_json, save_picture
+from footwise_tools.files.movie import MovieWriter
+from footwise_tools.files.saving import save_bytes, save_json, save_picture
+from footwise_tools.showing.overlay import draw_result
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import CueSource, Family, Kind, Light
 from footwise_tools.simulator.results import plots
@@ -29,6 +28,7 @@ from footwise_tools.simulator.results.summary import Summary, as_text, summarise
 from footwise_tools.simulator.textures.faces import Image
 from footwise_tools.simulator.textures.materials import TILE_TEXELS, from_photo
 from footwise_tools.simulator.walk import SimulatedWalk, WalkMoment
+from footwise_tools.text.progress import progress
 
 MOST_PHOTOS = 200
 _TRACE, _SUMMARY = beginning('{"truth":'), beginning("Simulated walks on ")

@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 
 from footwise.output.track import SoundTrack
-from footwise_tools.movie import MovieWriter
-from footwise_tools.overlay import draw_result
-from footwise_tools.progress import progress
+from footwise_tools.files.movie import MovieWriter
+from footwise_tools.showing.overlay import draw_result
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import CueSource, Kind, Light
 from footwise_tools.simulator.renderer import Renderer
@@ -17,6 +16,7 @@ from footwise_tools.simulator.results import plots
 from footwise_tools.simulator.results.record import WalkRecord, events_of, record_of
 from footwise_tools.simulator.textures.faces import Image
 from footwise_tools.simulator.walk import SimulatedWalk
+from footwise_tools.text.progress import progress
 
 LENGTH_M = 24.0
 SEED = 1

@@ -10,15 +10,15 @@ from pathlib import Path
 from natsort import natsorted
 
 from footwise.errors import DataError
-from footwise_tools.names import folded
+from footwise_tools.files.tables import plain, read_table
 from footwise_tools.outlines.dataset import holds_outlines
 from footwise_tools.recordings.discovery import recordings_under
 from footwise_tools.recordings.manifest import manifest_in
 from footwise_tools.recordings.mapped import table_for, tables_in
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
-from footwise_tools.tables import plain, read_table
+from footwise_tools.text.names import folded
+from footwise_tools.text.wording import printable
 from footwise_tools.walks.spans import Span, holds_spans, read_spans
-from footwise_tools.wording import printable
 
 _MAX_DEPTH = 4
 _ROAD_SIGNS = {"left": -1, "right": 1, "": 0, "none": 0, "both": 0}

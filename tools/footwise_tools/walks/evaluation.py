@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from footwise_tools.figure_table import Figure
+from footwise_tools.files.figure_table import Figure
 from footwise_tools.walks import choices
 from footwise_tools.walks.drawn import DrawnScore, Encounter, encounters, score_drawn
 from footwise_tools.walks.gimbal import HEADS, STILL, turn_errors_deg

@@ -9,9 +9,9 @@ from footwise.cues import CueKind
 from footwise.records import Picture, Result
 from footwise_tools.field.events import CueFrame, EventFinder, WalkEvent
 from footwise_tools.field.moves import DeadReckoning, NextMove, Track, sequels
-from footwise_tools.overlay import draw_guidance
 from footwise_tools.report.events import PICTURE_ORDER, Sequel
 from footwise_tools.report.pictures import as_jpeg, page_sized, with_people_blurred
+from footwise_tools.showing.overlay import draw_guidance
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.quick_survey import QuickSurvey
 from footwise_tools.walks.spans import HAZARD_LABELS, Span

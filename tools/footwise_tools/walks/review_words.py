@@ -9,12 +9,12 @@ from footwise_tools.field.words import reason_words
 from footwise_tools.report.events import EventCard, event_card, event_sentences
 from footwise_tools.report.tables import share
 from footwise_tools.report.timeline import BLUE, GREEN, GREY, ORANGE, RED, Stretches, TimeAxis, TimeChart
+from footwise_tools.text.wording import clock, counted, length
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.review import Review, hazard_picture_s
 from footwise_tools.walks.scores import SETTLING_S, Shares, Verdict, hazards_of, roadward_deg, shares_of
 from footwise_tools.walks.spans import HAZARD_LABELS, Span
 from footwise_tools.walks.trace import ON_COURSE, STEER, STOP, Flags, Trace
-from footwise_tools.wording import clock, counted, length
 
 Reviewed = tuple[Clip, Trace, Review]
 

@@ -15,7 +15,7 @@ from footwise.errors import DataError
 from footwise.settings import Settings, with_hfov
 from footwise.vision.model import load_model
 from footwise_tools.gaze.task_cache import default_cache, stamp_of
-from footwise_tools.progress import progress
+from footwise_tools.text.progress import progress
 from footwise_tools.walks import choices, survey
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.drawn import drawn_trials

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from footwise.errors import DataError
 from footwise_tools.field.times import read_times_s
-from footwise_tools.tables import Table, plain, read_table
-from footwise_tools.wording import printable
+from footwise_tools.files.tables import Table, plain, read_table
+from footwise_tools.text.wording import printable
 
 WALKING_LABELS = ("clear", "busy")
 HAZARD_LABELS = ("obstacle", "rise", "drop", "road")

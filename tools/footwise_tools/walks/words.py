@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import astuple
 
 from footwise_tools.report.tables import WordTable, share
+from footwise_tools.text.wording import counted, length
 from footwise_tools.walks.evaluation import DrawnScores, NearScores, WalkFindings
 from footwise_tools.walks.hindsight import Hindsight
 from footwise_tools.walks.scores import SETTLING_S, Hazards, Scores, Shares
 from footwise_tools.walks.trace import ON_COURSE, STOP
-from footwise_tools.wording import counted, length
 
 _NOTHING = "none"
 _MAX_LISTED = 12

@@ -13,8 +13,8 @@ from footwise.device.processes.watcher import Bulletin, Pressing, WatchEnds
 from footwise.fieldlog.packer import decode_jpeg
 from footwise.records import Result
 from footwise_tools.field.words import cue_words
-from footwise_tools.overlay import draw_result
 from footwise_tools.report.page import image_uri
+from footwise_tools.showing.overlay import draw_result
 
 FRESH_S = 1.0
 _JPEG_QUALITY = 70

@@ -18,10 +18,10 @@ from footwise_tools.gaze.dataset.copies import Fingerprint, copies, fingerprint
 from footwise_tools.gaze.dataset.looks import STILLS, Look, LookLabels, in_picture, plane_of, save_picture
 from footwise_tools.gaze.dataset.scan import WINDOW_S, Scanned, Stretch, scan
 from footwise_tools.gaze.task_cache import TaskCache, stamp_of
-from footwise_tools.names import Aliases, folded
 from footwise_tools.recordings import stills
 from footwise_tools.recordings.discovery import FoundRecording, gaze_on_plane, open_recording
 from footwise_tools.recordings.view import View
+from footwise_tools.text.names import Aliases, folded
 
 _STRETCH_S = 30.0
 _STILLS_A_TASK = 50

@@ -8,11 +8,11 @@ from msgspec.structs import astuple
 
 from footwise.ownership import PAGE
 from footwise_tools.field.private import owner_only
-from footwise_tools.figure_table import Figure
+from footwise_tools.files.figure_table import Figure
+from footwise_tools.files.saving import save_bytes
 from footwise_tools.gaze.evaluation.findings import Estimate, Findings, Group
 from footwise_tools.gaze.evaluation.scoring import METRICS, PRIOR, WITH_PRIOR
 from footwise_tools.report.page import figure_uri, image_uri, render
-from footwise_tools.saving import save_bytes
 
 if TYPE_CHECKING:
     from footwise_tools.gaze.evaluation.cross_validation import Evaluation

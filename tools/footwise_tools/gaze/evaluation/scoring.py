@@ -11,7 +11,7 @@ from footwise.errors import ModelError
 from footwise.records import Map, Picture
 from footwise.resize import to_size
 from footwise.vision.model import Model, load_model
-from footwise_tools.figure_table import SHIPPED
+from footwise_tools.files.figure_table import SHIPPED
 from footwise_tools.gaze.dataset.looks import (
     Floats,
     Look,

@@ -15,7 +15,7 @@ from footwise.ownership import CUE_LINES, writing
 from footwise.records import Picture, Result
 from footwise.settings import Settings
 from footwise.vision.model import Model
-from footwise_tools.outputs import OutputFiles
+from footwise_tools.files.outputs import OutputFiles
 
 Writer = Callable[[Picture, Result], object]
 
@@ -109,8 +109,8 @@ def _writing_sound(path: Path, settings: Settings) -> Iterator[Writer]:
 @contextmanager
 def _writing_video(path: Path, source: FrameSource, settings: Settings) -> Iterator[Writer]:
     from footwise.output.track import SoundTrack
-    from footwise_tools.movie import MovieWriter
-    from footwise_tools.overlay import draw_result
+    from footwise_tools.files.movie import MovieWriter
+    from footwise_tools.showing.overlay import draw_result
 
     track = SoundTrack(settings.sound)
     with MovieWriter(path, source.fps) as movie:

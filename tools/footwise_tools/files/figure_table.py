@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from footwise_tools.saving import as_text, writing_table
+from footwise_tools.files.saving import as_text, writing_table
 
 SHIPPED = "shipped model"
 

@@ -17,9 +17,9 @@ from footwise.resize import to_size, to_working_size
 from footwise.settings import Settings
 from footwise.vision.model import Model
 from footwise.vision.scene import read_still
-from footwise_tools.class_colours import draw_classes
-from footwise_tools.names import folded
-from footwise_tools.overlay import draw_maps
+from footwise_tools.showing.class_colours import draw_classes
+from footwise_tools.showing.overlay import draw_maps
+from footwise_tools.text.names import folded
 
 MAX_OVERLAY_SIDE_PX = 1280
 _DECODE_AT_LEAST_PX = 720

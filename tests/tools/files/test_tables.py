@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footwise.errors import DataError
-from footwise_tools.tables import read_table
+from footwise_tools.files.tables import read_table
 
 
 def table_of(folder, text, encoding="utf-8"):

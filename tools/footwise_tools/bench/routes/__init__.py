@@ -1,0 +1,1 @@
+"""Reviewing a route and teaching one, measured on real walks."""

@@ -1,0 +1,1 @@
+"""What the commands say: numbers and names in words, and progress."""
