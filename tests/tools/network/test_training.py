@@ -185,6 +185,18 @@ def test_a_broken_recipe_gets_one_line(footwise, park, recipe, backbones, tmp_pa
     assert result.exit_code == 1 and cause in result.output and result.output.count("\n") == 1
 
 
+def test_a_mask_means_the_same_with_soft_edges(park, recipe):
+    def labels():
+        return np.array(
+            [sample.allowed for sample in read_sources(read_recipe(recipe), recipe, park.parent)[0]]
+        )
+
+    sharp = labels()
+    for mask in map(str, (park / "masks").iterdir()):
+        cv2.imwrite(mask, cv2.blur(cv2.imread(mask), (3, 3)))
+    assert (labels() == sharp).mean() > 0.99
+
+
 def test_a_backbone_that_cannot_be_had_gets_one_line(footwise, park, backbones, tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))

@@ -6,7 +6,6 @@ from importlib import resources
 from pathlib import Path
 from typing import Annotated
 
-import cv2
 import msgspec
 import numpy as np
 from joblib import Parallel, delayed
@@ -20,6 +19,7 @@ from footwise_tools.gaze.recipe import GazeSource
 from footwise_tools.network.labels import ANY_CLASS, LEVEL, Region, class_set, narrowed, read_regions
 from footwise_tools.network.samples import Sample, horizon_in
 from footwise_tools.outlines.dataset import Pair, find_sets
+from footwise_tools.outlines.masks import Value, listed, read_painting
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
 from footwise_tools.text.progress import progress
 from footwise_tools.walks.survey.trail import find_trails
@@ -148,10 +148,11 @@ def _read(file: Path, mask: Path | None, source: Source, regions: Sequence[Regio
 
 
 def _allowed_by(mask: Path, meanings: Mapping[int, str]) -> np.typing.NDArray[np.uint8]:
-    levels = np.asarray(cv2.cvtColor(read_image(mask), cv2.COLOR_BGR2GRAY), np.uint8)
-    if unknown := set(np.unique(levels).tolist()) - meanings.keys():
-        raise DataError(f"{mask} holds the level {min(unknown)}; say in the recipe what it means.")
-    return np.array([class_set(meanings.get(level, "any")) for level in range(256)], np.uint8)[levels]
+    painting = read_painting(mask, meanings.keys())
+    class_sets: dict[Value, int] = {level: class_set(words) for level, words in meanings.items()}
+    if unknown := set(painting.values) - class_sets.keys():
+        raise DataError(f"{mask} holds the level {listed(unknown)}; say in the recipe what it means.")
+    return np.array([class_sets[value] for value in painting.values], np.uint8)[painting.indices]
 
 
 def _frames(file: Path, horizons: Mapping[float, Horizon]) -> Iterator[tuple[float, Sample]]:
