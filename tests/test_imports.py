@@ -148,3 +148,16 @@ def test_running_a_model_leaves_no_telemetry_behind(tmp_path):
 
 def test_every_public_name_resolves():
     assert [getattr(footwise, name).__name__ for name in footwise.__all__] == footwise.__all__
+
+
+def test_the_simulators_names_in_the_released_manual_still_work():
+    from footwise_tools.simulator.courses import Course
+    from footwise_tools.simulator.gait import open_loop
+    from footwise_tools.simulator.kinds import CueSource
+    from footwise_tools.simulator.renderer import CAMERAS, Renderer
+    from footwise_tools.simulator.walk import Walk
+
+    course = Course("roadside", seed=0)
+    renderer, (t_s, pose) = Renderer(course, CAMERAS[66]), next(open_loop(course, fps=15))
+    assert renderer.render(pose, t_s).shape[:2] == renderer.walkable(pose, t_s).shape
+    assert next(iter(Walk(course, CueSource.PERFECT))).stance.along_m < course.plan.length_m

@@ -100,7 +100,7 @@ class Table:
 
     @cached_property
     def _decimal_mark(self) -> str | None:
-        """The mark that some number proves, by standing where no thousands mark could."""
+        """The comma or the point, if some number has one where a thousands separator could not stand."""
         samples = [
             _JOINER + cells[:1_000_000].rpartition(_JOINER)[0] + _JOINER for cells in self._cells.values()
         ]

@@ -21,7 +21,7 @@ Writer = Callable[[Picture, Result], object]
 
 
 class Tally:
-    """What a run came to, in words."""
+    """Counts a run's results, for the summary that is printed at its end."""
 
     def __init__(self) -> None:
         self.states: Counter[State] = Counter()

@@ -92,7 +92,7 @@ def _trace_line(walk: SimulatedWalk, moment: WalkMoment) -> bytes:
 
 
 def _watch(walk: SimulatedWalk, batch: WalkBatch, stem: Path) -> None:
-    """Live the walk, writing its trace and its video if they are wanted."""
+    """Runs the walk to its end, writing its trace and its video if they are wanted."""
     with ExitStack() as stack:
         trace = movie = None
         if batch.trace:

@@ -29,7 +29,8 @@ from footwise_tools.simulator.world.route import Floats
 _FAR_GROUND = (96, 104, 100, 0)
 _STRIDE_M = 1.4
 _PERSON_PICTURE_WIDTH_M = 0.62
-_CORNERS = np.array([[0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 1]], np.float64)  # of across, down and corner
+# Times a face's (across, down, top left) vectors, these rows give its four corners.
+_CORNERS = np.array([[0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 1]], np.float64)
 _MAX_TEXELS_PER_SAMPLE = 1.7  # above this, bilinear sampling starts to shimmer
 _GROUND_LEVELS = 6
 

@@ -26,10 +26,10 @@ from footwise_tools.simulator.world.plan import Ending, Obstacle, Surface
 from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance, things_to_see
 
 COVERINGS_S = ((8.0, 9.0), (20.0, 21.0), (32.0, 33.0))
-STOPS_WITHIN_M = 5.0  # of an ending, to have stopped for it
+STOPS_WITHIN_M = 5.0  # a stop this near to an ending counts as a stop for it
 _HELD_S = 3.0  # standing at a stop this long, near an ending, finishes the walk
-_STUCK_S = 25.0  # without gaining a metre
-_SPARE_S = 20.0  # the time allowed is this, twice the time at the walker's pace, and any time in a queue
+_STUCK_S = 25.0  # a walk ends once the walker has gone this long without gaining a metre
+_SPARE_S = 20.0  # the time allowed is this, plus twice the time at the walker's pace, plus any queueing
 _CAREFUL_SHARE = 0.6  # of the usual pace: slow enough for a cane to find a step
 _SIDESTEP_MPS = 0.5
 _SAME_MISHAP_S = 2.0
@@ -68,7 +68,7 @@ class WalkMoment:
     pulse: Pulse | None  # begins on this frame
     gaze_deg: float  # the bearing of the walker's own eyes
     mishap: Mishap | None
-    led: bool = False  # sideways, back onto the path, heeding no cues
+    led: bool = False  # a companion is leading them back onto the path, so they heed no cues
 
 
 def usual_lens(course: Course) -> int:
@@ -79,7 +79,7 @@ def usual_lens(course: Course) -> int:
 
 
 class SimulatedWalk:
-    """Iterate to live it a frame at a time. `pose`, `picture` and `result` are those of the latest frame."""
+    """Iterate to walk it a frame at a time. `pose`, `picture` and `result` are those of the latest frame."""
 
     def __init__(
         self,
@@ -222,7 +222,7 @@ class SimulatedWalk:
         return None
 
     def _sidestep_to(self, wanted_m: float, t_s: float) -> bool:
-        """One frame's worth. True once there, or as near as an obstacle allows."""
+        """Moves sideways for one frame. Returns True once there, or as near as an obstacle allows."""
         step_m = _SIDESTEP_MPS / self.fps
         across_m = min(max(wanted_m, self._across_m - step_m), self._across_m + step_m)
         if self._bumped(self._along_m, across_m, t_s):

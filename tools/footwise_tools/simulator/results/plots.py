@@ -100,7 +100,7 @@ class Chart:
 
 
 def _mark(image: Image, at: tuple[int, int], signal: Signal | None, bearing_deg: float | None) -> None:
-    """With no signal, a mishap."""
+    """Draws the mark for a pulse's signal, or for a mishap if there is no signal."""
     if signal is None:
         cv2.drawMarker(image, at, RED, cv2.MARKER_TILTED_CROSS, 14, 2, cv2.LINE_AA)
         return

@@ -14,7 +14,8 @@ from footwise_tools.simulator.wearer.wearing import Wearing
 
 _TRACK_INTERVAL_S = 0.25
 
-_SIGNATURE = rb'\A\{("conditions":|[^}]*\Z)'  # or JSON that breaks off, which is of no use to anyone
+# A file may be overwritten if it is a saved walk, or JSON that was cut off before its first closing brace.
+_SIGNATURE = rb'\A\{("conditions":|[^}]*\Z)'
 
 
 class PulseOrMishap(msgspec.Struct, frozen=True, omit_defaults=True):

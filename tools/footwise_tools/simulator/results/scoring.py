@@ -173,7 +173,7 @@ def _ending(plan: Plan, moments: Moments, light: Light) -> Iterator[Score]:
         yield f"{name}_warned", warned, 1
         yield f"{name}_steered_onto", steered_onto, 1
     if plan.ending in DROPS:
-        # Doubt counts only if it is never taken back.
+        # "Unsure" counts only if no "go" or steer follows it before the drop.
         since_go = takewhile(lambda moment: not _is(moment, *_GO, CueKind.STEER), reversed(approach))
         doubted = not warned and any(
             _is(moment, CueKind.UNSURE) and _is_in_time(plan, moment) for moment in since_go

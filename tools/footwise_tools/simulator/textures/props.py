@@ -37,7 +37,7 @@ def _foliage(rng: Generator, shape: tuple[int, int]) -> Image:
 
 
 def hedge(rng: Generator, length_m: float, height_m: float, texels_per_m: int = 60) -> Image:
-    """Also a line of trees, when it is tall and coarse."""
+    """A hedge. A tall one with few texels a metre serves as a distant line of trees."""
     shape = (round(height_m * texels_per_m), 640)
     raggedness = 0.025 * height_m**0.5
     top = 2 * raggedness + noise(rng, (1, shape[1]), (45, raggedness), (8, raggedness / 3))

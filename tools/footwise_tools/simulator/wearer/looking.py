@@ -20,7 +20,7 @@ _DRAWN_SHARE = 0.5  # of the saccades that begin with a thing in that field
 
 
 class Eyes:
-    """They hold a bearing while the head moves, then jump to a thing glimpsed, or near the head's axis."""
+    """Gaze holds its bearing as the head moves, then jumps to a glimpsed thing or near the head's axis."""
 
     def __init__(self, rng: Generator) -> None:
         self._rng, self._gaze_deg, self._saccade_s = rng, 0.0, -math.inf

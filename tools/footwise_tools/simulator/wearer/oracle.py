@@ -76,7 +76,7 @@ class Oracle:
         return route_deg + math.degrees(math.atan2(lane_m - stance.across_m, aim_m))
 
     def _lane_past_m(self, obstacle: Obstacle) -> float:
-        """Midway between touching the obstacle and leaving the path, on its roomier side."""
+        """Where to pass: on the roomier side, midway between touching the obstacle and leaving the path."""
         side = -math.copysign(1, obstacle.across_m)
         nearest_m = obstacle.half_width_m - abs(obstacle.across_m) + BODY_RADIUS_M
         return side * (nearest_m + self._plan.width_m / 2) / 2 if nearest_m > -0.3 else 0.0

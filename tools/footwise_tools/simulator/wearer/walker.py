@@ -90,7 +90,7 @@ class Walker:
         self._stands_until_s = t_s + self._habits.reaction_s
 
     def step(self, t_s: float, elapsed_s: float) -> tuple[float, float]:
-        """Live until `t_s`, and return the movement in x and z."""
+        """Walk on until `t_s`, and return the movement in x and z."""
         while self._heard and self._heard[0][0] <= t_s:
             self._react(t_s, *self._heard.popleft()[1:])
         wanted_mps, self.scan_deg = self._intention(t_s)

@@ -36,7 +36,7 @@ def _add_walker(
     stays_s: float = 0.0,
     speed_mps: float | None = None,
 ) -> None:
-    """They leave the first spot in time to reach the second when told, stay there, and go on to the third."""
+    """Adds someone who leaves the first spot, reaches the second at `arrives_s`, then goes to the third."""
     start, middle, end = spots
     speed_mps = speed_mps or site.rng.uniform(1.1, 1.5)
     leaves_s = arrives_s + stays_s

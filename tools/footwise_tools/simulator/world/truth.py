@@ -21,7 +21,7 @@ class Stance:
     along_m: float
     across_m: float
     bearing_deg: float
-    askew_deg: float  # the bearing, from the route's
+    askew_deg: float  # the angle between the walker's bearing and the route's
     speed_mps: float
     head_deg: float  # the bearing of the head
 
