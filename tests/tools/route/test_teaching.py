@@ -115,11 +115,12 @@ def test_an_option_for_other_data_is_refused(train):
         (SceneClass.STAIRS, "simulated stairs"),
         (SceneClass.ROAD, "simulated roads"),
         (SceneClass.OTHER, "drawn poles"),
+        (len(SceneClass), "the simulated horizon"),
     ],
 )
 def test_the_safety_check_finds_what_was_forgotten(check, base, forgotten, hazard):
     model = with_student(base, leaning(import_student(base), forgotten, -3), base.info)
-    assert hazard in [mistake.hazard for mistake in check.mistakes(model) if mistake.is_worse]
+    assert hazard in [mistake.name for mistake in check.mistakes(model) if mistake.is_worse]
 
 
 @pytest.fixture(scope="module")

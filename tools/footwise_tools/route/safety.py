@@ -24,7 +24,8 @@ from footwise_tools.route.labelling import STANDING, SURE, LabelledPicture, belo
 
 Cells = NDArray[np.bool_]
 
-TOLERANCE = 0.02  # of a hazard's area; docs/figures.md says what this lets through on real pictures
+_TOLERANCE = 0.02  # of a hazard's area; docs/figures.md says what this lets through on real pictures
+_HORIZON_TOLERANCE, _LOST_HORIZON_SHIFT = 0.01, 0.03  # of the picture's height
 _LEAST_CELLS = 200  # a share of fewer is noise
 _DRAWINGS = 48  # of each prop
 _GROUND = [SceneClass.FOOTWAY, SceneClass.ROAD, SceneClass.SOFT_GROUND]
@@ -54,15 +55,16 @@ class Probe:
 
 @dataclass(frozen=True, slots=True)
 class Mistake:
-    """The share of a hazard's area that is taken for path."""
+    """The share of a hazard's area that is taken for path, or of the height that the horizon moved."""
 
-    hazard: str
+    name: str
     base: float
     taught: float
+    tolerance: float = _TOLERANCE
 
     @property
     def is_worse(self) -> bool:
-        return not self.taught <= self.base + TOLERANCE
+        return not self.taught <= self.base + self.tolerance
 
 
 class SafetyCheck:
@@ -73,10 +75,26 @@ class SafetyCheck:
         drawn = _drawn_probes(held_out, np.random.default_rng(seed + 1))
         self._probes = [*map(_route_probe, held_out), *drawn, *map(_simulated_probe, simulated)]
         self._base = _taken_for_path(base, self._probes)
+        self._views = {
+            "the horizon on the route": [one.picture for one in held_out],
+            "the simulated horizon": [to_working_size(sample.picture) for sample in simulated],
+        }
+        self._horizons = {name: _horizons(base, pictures) for name, pictures in self._views.items()}
 
     def mistakes(self, model: Model) -> list[Mistake]:
         taught = _taken_for_path(model, self._probes)
-        return [Mistake(hazard, share, taught[hazard]) for hazard, share in self._base.items()]
+        mistakes = [Mistake(hazard, share, taught[hazard]) for hazard, share in self._base.items()]
+        for name, before in self._horizons.items():
+            shifts = np.abs(_horizons(model, self._views[name]) - before)[np.isfinite(before)]
+            if shifts.size:
+                shift = float(np.nan_to_num(shifts, nan=_LOST_HORIZON_SHIFT).mean())
+                mistakes.append(Mistake(name, 0.0, shift, _HORIZON_TOLERANCE))
+        return mistakes
+
+
+def _horizons(model: Model, pictures: Sequence[Picture]) -> NDArray[np.float64]:
+    """NaN where there is none. The aid takes its pitch from them, so a shift misplaces all the ground."""
+    return np.array([(maps and maps.horizon) or (np.nan, np.nan) for maps in map(model.maps, pictures)])
 
 
 def _taken_for_path(model: Model, probes: Iterable[Probe]) -> dict[str, float]:

@@ -21,7 +21,7 @@ from footwise_tools.network.samples import LABEL_CELLS, Sample
 from footwise_tools.network.student import Student
 from footwise_tools.network.teacher import Teacher, TeacherHead
 from footwise_tools.network.training import TEACHER_FILE
-from footwise_tools.route.labelling import Features, LabelledPicture, Labeller
+from footwise_tools.route.labelling import STANDING, Features, LabelledPicture, Labeller
 from footwise_tools.route.safety import HAZARDS
 from footwise_tools.text.progress import progress
 
@@ -29,6 +29,7 @@ _ROUTE_VIEWS, _REHEARSED_VIEWS = 6, 4  # in each step
 _RATE = 3e-4
 _WARM_UP_STEPS = 8
 _CAUTION_WEIGHT = 5.0  # higher forgets less, and finds more obstacles that are not there
+_HORIZON_WEIGHT = 10.0  # it stays the base's: one route's slopes would tilt every other street
 _LOW_ROW_WEIGHT = 3.0  # of the bottom row against the top one; the aid acts on the nearest ground
 
 
@@ -70,7 +71,7 @@ def part_way(base: Student, tuned: Student, share: float) -> Student:
 
 
 def _lessons(route: Sequence[LabelledPicture]) -> Lessons:
-    lessons = make_lessons([Sample.of(one.picture, horizon=one.moment.horizon) for one in route], 1.0, None)
+    lessons = make_lessons([Sample.of(one.picture) for one in route], 1.0, None)
     classes = resized(torch.from_numpy(np.array([one.classes for one in route])), LABEL_CELLS)
     return replace(lessons, classes=(255 * classes).round().byte())
 
@@ -84,7 +85,8 @@ def _loss(student: Student, base: Student, route: Batch, simulated: Tensor) -> T
     logits, before = student(pictures)[0], base(pictures)[0]
     log_chances, chances_before = logits[:, :count].log_softmax(1), before[:, :count].softmax(1)
     classes = torch.cat([route.classes, chances_before[_ROUTE_VIEWS:]])
-    above = torch.cat([route.above_horizon[:, 0], before[_ROUTE_VIEWS:, -1].sigmoid()])
+    # A route with nobody on it must not teach that all who stand are things, so the base tells them apart.
+    classes[:, STANDING] = classes[:, STANDING].sum(1, keepdim=True) * before[:, STANDING].softmax(1)
 
     losses = -(classes * log_chances).sum(1)
     for hazard in HAZARDS.values():  # it costs extra to be any surer than the base that a hazard is path
@@ -92,5 +94,7 @@ def _loss(student: Student, base: Student, route: Batch, simulated: Tensor) -> T
         losses = losses + _CAUTION_WEIGHT * classes[:, hazard.classes].sum(1) * drift
     rows = torch.linspace(1, _LOW_ROW_WEIGHT, losses.shape[1])[:, None]
     losses = losses * rows / rows.mean()
-    losses = losses + functional.binary_cross_entropy_with_logits(logits[:, -1], above, reduction="none")
+    losses = losses + _HORIZON_WEIGHT * functional.binary_cross_entropy_with_logits(
+        logits[:, -1], before[:, -1].sigmoid(), reduction="none"
+    )
     return losses[:_ROUTE_VIEWS].mean() + losses[_ROUTE_VIEWS:].mean()  # type: ignore[no-any-return]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from footwise.vision.model import Model
 from footwise_tools.export import cards
 from footwise_tools.route.moments import STARTING_S, Moment, hindered_s, time_s
-from footwise_tools.route.safety import TOLERANCE, Mistake
+from footwise_tools.route.safety import Mistake
 from footwise_tools.route.verdict import Change, Comparison, overall
 from footwise_tools.text.names import Aliases
 from footwise_tools.text.wording import length
@@ -42,19 +42,15 @@ def summary_lines(findings: RouteFindings) -> Iterator[str]:
     for comparison in findings.comparisons:
         judged = "within chance" if comparison.change is Change.SAME else comparison.change.value
         yield f"- {_compared(comparison).capitalize()}: {judged}."
-    yield (
-        f"It passed the safety check: the share taken for path rose by at most {100 * TOLERANCE:.0f} points "
-        f"for each of {', '.join(mistake.hazard for mistake in findings.mistakes)}."
-    )
+    checked = ", ".join(mistake.name for mistake in findings.mistakes)
+    yield f"It passed the safety check. It makes hardly any more mistakes than its base over {checked}."
     if findings.strength < 1:
         yield f"To pass, it keeps only {findings.strength:.0%} of what it learned."
 
 
 def unsafe(mistakes: Sequence[Mistake]) -> str:
-    worse = (
-        f"{one.hazard} ({one.base:.0%} before, {one.taught:.0%} now)" for one in mistakes if one.is_worse
-    )
-    fault = f"it takes more of {' and '.join(worse)} for path"
+    worse = (f"{one.name} ({one.base:.0%} before, {one.taught:.0%} now)" for one in mistakes if one.is_worse)
+    fault = f"it makes more mistakes over {' and '.join(worse)}"
     return f"The taught model failed the safety check: {fault}. {_REFUSED}"
 
 
