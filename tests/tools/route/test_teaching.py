@@ -102,6 +102,7 @@ def test_a_wall_that_the_aid_took_for_ground_teaches_nothing(
     monkeypatch.setattr(teaching, "shipped_teacher", lambda backbone: lambda picture: (wall, wall))
     result = train()
     assert result.exit_code == 1 and "teaches nothing" in result.output and "facing a wall" in result.output
+    assert "looking at your feet" in result.output  # ground that fills the view is refused too
 
 
 def test_an_option_for_other_data_is_refused(train):

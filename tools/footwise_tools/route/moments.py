@@ -39,7 +39,10 @@ class Hindrance(Enum):
         "film the way ahead in good light",
     )
     TOO_FAST = "the camera moves faster than a walk, as from a car", "film the route on foot"
-    NO_GROUND = "no ground is in view, as when facing a wall", "point the camera along the way, a little down"
+    NO_GROUND = (
+        "the view holds no ground or nothing else, as when facing a wall or looking at your feet",
+        "point the camera along the way, with the horizon in the top third",
+    )
     STANDING = "the camera stands still", "film while walking the route"
     LOST = (
         "the camera's motion cannot be followed",
