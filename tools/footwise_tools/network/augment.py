@@ -12,10 +12,9 @@ from footwise.vision.network import INPUT_PX, OUTPUT_CELLS
 from footwise_tools.network.lessons import Lessons
 from footwise_tools.network.things import Canvas, Painter
 
-GROUND = slice(SceneClass.FOOTWAY, SceneClass.SOFT_GROUND + 1)
 _CELL_PX = INPUT_PX[0] // OUTPUT_CELLS[0]
 _CLOSE_UPS = 0.12  # of views; most then hold only a wall, a car or a person
-_TURNED_OVER = 0.035
+_TURNED_OVER = 0.025
 _LEANING, _MOST_LEAN = 0.12, 0.42  # of views, and the tangent of their roll
 _THING_ODDS = {  # in the order that they are drawn
     Painter.flat_mark: 0.25,
@@ -171,10 +170,11 @@ class Augmenter:
 
     def _turn_over(self, batch: Batch) -> None:
         """To a camera that is upside down or on its side, a sky or a wall must not pass for ground."""
-        has_a_top = batch.classes[:, GROUND].sum(1, keepdim=True).mean((2, 3), keepdim=True) < 0.6
-        for at in (self._sometimes(_TURNED_OVER) & has_a_top).flatten().nonzero()[:, 0].tolist():
-            picture = batch.pictures[at, None].rot90(at % 3 + 1, (2, 3))
-            batch.pictures[at], batch.classes[at] = _enlarged(picture), self._one_hot[SceneClass.OTHER]
+        # The classes turn with the picture. Were all of it called "other", so would some upright ones be.
+        for at in self._sometimes(_TURNED_OVER).flatten().nonzero()[:, 0].tolist():
+            for maps in (batch.pictures, batch.classes, batch.drawn):
+                turned = maps[at, None].rot90(at % 3 + 1, (2, 3))
+                maps[at] = functional.interpolate(turned, maps.shape[2:], mode="bilinear")[0]
             batch.features[at], batch.above_horizon[at] = 0, 1
 
     def _lit(self, pictures: Tensor) -> Tensor:

@@ -173,7 +173,7 @@ class Painter:
         )
         if rng.random() < 0.6:
             colour = self._between(0.08, 0.95) * np.exp(rng.normal(0, rng.choice([0.04, 0.1, 0.4]), 3))
-        scale = rng.uniform(0.15, 1)
+        scale = rng.uniform(0.08, 0.35)  # much more would be a picture of ground, labelled as a wall
         top, left = (int(rng.uniform(0, 1 - scale) * side) for side in (rows, columns))
         part = self._pattern[top : top + int(scale * rows), left : left + int(scale * columns)]
         grain = cv2.resize(part, (columns, rows)) / np.float32(part.mean() + 0.02) - 1

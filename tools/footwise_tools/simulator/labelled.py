@@ -28,6 +28,8 @@ _ROUND = {  # how many courses of each kind; those that the network finds hard c
     **dict.fromkeys((Kind.STAIRS_DOWN, Kind.PLATFORM_EDGE, Kind.DRIVEWAYS), 3),
     **dict.fromkeys((Kind.ROADSIDE, Kind.OBSTACLES), 4),
 }
+# Buildings fill the view there, as in a close-up of a wall, and the network must still find the ground.
+_NEAR_THE_END, _LAST_STRETCH_M = 0.25, 15.0
 _FIRST_SEED = 1000  # lower seeds stay new to the model, for trying out guidance
 
 
@@ -73,4 +75,6 @@ def _spot_m(plan: Plan, t_s: float, rng: np.random.Generator) -> tuple[float, fl
     along_m = rng.uniform(0, plan.length_m - 1.2)
     if sights_m and rng.random() < 0.7:
         along_m = rng.choice(sights_m) - 0.7 - rng.exponential(2.8)
+    if rng.random() < _NEAR_THE_END:
+        along_m = plan.length_m - 0.7 - rng.uniform(0, _LAST_STRETCH_M)
     return along_m, rng.uniform(-0.48, 0.48) * min(plan.width_m, 6)
