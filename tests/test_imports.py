@@ -4,6 +4,7 @@ import ast
 import os
 import subprocess
 import sys
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
@@ -109,6 +110,12 @@ def test_only_the_bench_command_imports_a_benchmark():
     }
     assert users == {"bench", "commands", "commands/bench"}
     assert not [name for name in imports_of(".", TESTS) if name.startswith("footwise_tools.bench")]
+
+
+def test_one_class_name_means_one_class():
+    nodes = [*nodes_of(".", EDGE), *nodes_of(".", TOOLS)]
+    counts = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in counts.items() if count > 1 and not name.startswith("_")] == []
 
 
 def test_no_function_serves_only_the_tests():

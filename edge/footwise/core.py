@@ -30,7 +30,7 @@ from footwise.settings import Settings
 from footwise.vision.blur import BlurGate
 from footwise.vision.lean import LeanMonitor
 from footwise.vision.model import Model, load_model
-from footwise.vision.quality import PictureMonitor
+from footwise.vision.quality import PictureMonitor, PictureQuality
 from footwise.vision.scene import read_still
 
 
@@ -55,12 +55,9 @@ class Core:
         cv2.setNumThreads(1)  # on pictures this small, OpenCV's threads burn more CPU than they save
         settings, self._model = settings or Settings(), model or load_model()
         self._without = ablation or Ablation()
-        self._monitor, self._blur_gate, self._sight = (
-            PictureMonitor(camera),
-            BlurGate(),
-            SightCheck(self._model.info.format > 1),
-        )
+        self._monitor, self._blur_gate = PictureMonitor(camera), BlurGate()
         self._lean = LeanMonitor(camera)
+        self._sight = SightCheck(finds_horizons=self._model.info.format > 1)
         self._tracker = MotionTracker(camera, settings.wearer)
         self._gaze_gains, self._priority_refresh = _gaze_gains_of(self._model), PriorityRefresh()
         self._schedule, self._mapper = Schedule(), Mapper()
@@ -85,35 +82,18 @@ class Core:
 
     def step(self, frame: Frame) -> Result:
         self._check(frame)
-        t_s = frame.t_s
         grey = np.asarray(cv2.cvtColor(frame.picture, cv2.COLOR_BGR2GRAY), np.uint8)
-        quality = self._monitor.check(grey, t_s)
-        motion = self._tracker.track(grey, t_s, frame.gyro_dps, self._schedule.begin(frame))
+        quality = self._monitor.check(grey, frame.t_s)
+        motion = self._tracker.track(grey, frame.t_s, frame.gyro_dps, self._schedule.begin(frame))
         walk = self._follow(motion)
-        gaze = self._gaze(motion)
-        if gaze is not None:
-            self._attention.interest.note_gaze(t_s, motion.pose.yaw_deg + bearing_of_deg(gaze, self.camera))
-
-        can_see = quality.problem is None  # a useless picture is no evidence that a hazard has gone
-        if self._blur_gate.admit(quality.sharpness, t_s) and can_see:
-            self._sharp = frame.picture, motion
-        mention = None
-        for job in self._schedule.jobs(motion, self._tracker.had_to_search):
-            if job is Job.SURVEY:
-                if can_see:
-                    self._survey(motion, walk)
-                mention = self._plan(walk, frame) or mention
-            elif can_see:
-                self._read_scene(*(self._sharp or (frame.picture, motion)), walk, frame.scene_interval_s)
-        if self._sharp and self._sharp[1] is motion:
-            self._sharp = frame.picture.copy(), motion  # the caller may reuse its buffer
-
-        problem = self._sight.problem(motion, walk, self._scene, self.camera, self._lean.is_askew)
+        gaze = self._predict_gaze(motion)
+        mention = self._run_jobs(frame, quality, motion, walk)
+        problem = self._sight.problem(motion, walk, self._scene, self.camera)
         problem = quality.problem or problem
         guidance = self._guide.cue(walk, frame.mode, problem, quality.is_dim, mention)
         aim = guidance.aim_m and position_of(*guidance.aim_m, self.camera, motion.pose)
         return Result(
-            t_s,
+            frame.t_s,
             guidance.state,
             self._quieting.apply(guidance.cue, frame.acknowledges, walk, self._guide.corridor.sure_hit),
             guidance.steer_deg,
@@ -125,6 +105,21 @@ class Core:
             self._hazards,
             self._answer(frame, walk, problem) if frame.asks else None,
         )
+
+    def _run_jobs(self, frame: Frame, quality: PictureQuality, motion: Motion, walk: Walk) -> Call | None:
+        """This frame's share of the work at the scene rate. Returns anything that is worth a mention."""
+        can_see = quality.problem is None  # a useless picture is no evidence that a hazard has gone
+        if self._blur_gate.admit(quality.sharpness, frame.t_s) and can_see:
+            self._sharp = frame.picture.copy(), motion  # the caller may reuse its buffer
+        mention = None
+        for job in self._schedule.jobs(motion, self._tracker.had_to_search):
+            if can_see and job is Job.SCENE:
+                self._read_scene(*(self._sharp or (frame.picture, motion)), walk, frame.scene_interval_s)
+            elif can_see:
+                self._survey(motion, walk)
+            if job is Job.SURVEY:
+                mention = self._plan(walk, frame) or mention
+        return mention
 
     def _answer(self, frame: Frame, walk: Walk, problem: Reason | None) -> str:
         scene, pose = self._scene, self._scene_pose
@@ -146,9 +141,10 @@ class Core:
         self._sharp, self._scene_pose = None, motion.pose
         if scene.problem is Reason.BAD_FEATURES:
             return
+        pose = self._scene_pose = self._tracker.see(scene, motion.pose)
         if scene.horizon is not None:
             self._lean.add(picture, scene.horizon)
-        pose = self._scene_pose = self._tracker.see(scene, motion.pose)
+        self._sight.note_scene(scene, pose, self.camera, self._lean.is_askew)
         self._mapper.see(scene, pose, self.camera, walk, interval_s, self._tracker.knows_pitch)
         if not self._without.priority:
             self._attention.interest.note_scene(scene, pose, self.camera)
@@ -163,21 +159,21 @@ class Core:
             self._mapper.survey(stereo, self._tracker.pose(), self.camera, walk)
 
     def _plan(self, walk: Walk, frame: Frame) -> Call | None:
-        """Searches the map, and returns anything that is worth a mention."""
         self._mapper.map.follow(walk.t_s, walk.pose, walk.bearing_deg)
         self._guide.plan(self._mapper, walk, frame.mode, self._attention.terrain.foothold_worth_m)
         self._hazards = self._mapper.map.hazards(walk.t_s, walk.pose)
         return self._attention.mention(walk, frame.mode, self._guide, self._mapper, self._hazards, frame.talk)
 
-    def _gaze(self, motion: Motion) -> tuple[float, float] | None:
+    def _predict_gaze(self, motion: Motion) -> tuple[float, float] | None:
         if self._without.gaze:
             return None
         priority = self._scene.priority if self._scene and not self._without.priority else None
         now, then = motion.pose, self._scene_pose or motion.pose
         turned_deg = wrap_deg(now.yaw_deg - then.yaw_deg), now.pitch_deg - then.pitch_deg
-        return predict_gaze(
-            priority, motion.yaw_dps, motion.pitch_dps, self.camera, self._gaze_gains, turned_deg
-        )
+        rates_dps = motion.yaw_dps, motion.pitch_dps
+        if gaze := predict_gaze(priority, *rates_dps, self.camera, self._gaze_gains, turned_deg):
+            self._attention.interest.note_gaze(motion.t_s, now.yaw_deg + bearing_of_deg(gaze, self.camera))
+        return gaze
 
     def _check(self, frame: Frame) -> None:
         shape = (self.camera.height_px, self.camera.width_px, 3)

@@ -33,6 +33,7 @@ _NAMING_M = np.array([{Reason.HEAD_HEIGHT: 0.4, Reason.DROP: -0.3}.get(reason, 0
 _SHUNNED_CHANGE, _SUSPECTED_CHANGE, _SURE_CHANGE = 0.25, 0.5, 0.72
 _UNDERFOOT_RISES_M, _UNDERFOOT_FALLS_M = 4.0, 1.5  # walked, before a new surface has become the path
 _FEET_M = 0.15  # either side
+_EDGE_M = 0.25  # the same for an edge, which the map may place a cell out
 _NEAREST_M = 0.3
 _LEVEL_GAP_CELLS = 6  # a shorter stretch of plain ground hides no drop
 _STEP_REACH = np.ones((5, 21), np.uint8)  # a step may run on for a metre past what was found of it
@@ -95,7 +96,7 @@ class CorridorSearch:
 
     def __init__(self, half_width_m: float) -> None:
         self._half_width_m = half_width_m
-        self._in_line = np.array([_swath(half_width_m if kind in SOLIDS else _FEET_M) for kind in _REASONS])
+        self._in_line = np.array([_swath(half_width_m if kind in SOLIDS else _EDGE_M) for kind in _REASONS])
         self._underfoot: Grid | None = None
         self._walked_m = 0.0
 
@@ -115,7 +116,7 @@ class CorridorSearch:
         if mode is Mode.HAZARDS:  # with a guide or a dog, walking onto grass is no hazard
             in_line[_REASONS.index(Reason.PATH_ENDS)] = 0
         hit, sure_hit = (_first_hit(in_line, least, walk) for least in (SUSPECTED, SURE))
-        unknown_m = _first_m(~lane.known[:, _LANE - 1 : _LANE + 2].all(axis=1))
+        unknown_m = _first_m(lane.known[:, _LANE - 1 : _LANE + 2].min(axis=1) == 0)
         level = cv2.dilate(lane.level.max(axis=1), np.ones((_LEVEL_GAP_CELLS, 1)), anchor=(0, 0))
         turns_deg = np.empty(0)
         if hit is not None and hit.ahead_m < within_m and hit.reason not in STEPS and not is_crossing:
@@ -133,7 +134,7 @@ class CorridorSearch:
         confidence = total(layers.surfaces)
         known = confidence >= KNOWN
         shares = np.asarray(layers.surfaces / np.maximum(confidence, KNOWN), np.float32)
-        if side == _LANE:
+        if side == _LANE:  # every search reads the lane first
             self._follow_underfoot(shares, known, walk)
         change = shares if self._underfoot is None else shares - self._underfoot[:, None, None]
         excess = (change[list(_SURFACE_REASONS)] - _SUSPECTED_CHANGE) / (_SURE_CHANGE - _SUSPECTED_CHANGE)

@@ -23,6 +23,7 @@ _UNSEEN_FOR_S = 0.6  # a gap in the map that lasts no longer is not worth an ala
 _UNSEEN_AT_ONCE_S = 0.8  # unless it is this near
 _HIDES_GROUND_M = 0.6  # someone this near the line of walking
 _BEHIND_PEOPLE_S = 2.0  # for this long, unknown ground is put down to them
+_ALONG_AN_EDGE_DEG = 30.0  # a sharper turn is away from an edge that lies across the walk
 _OFF_COURSE_DEG = 15.0
 _TOLD_AFTER_S = 7.0
 _FULL_URGENCY_S = 1.2
@@ -44,7 +45,7 @@ class Guide:
         self._warning_s = settings.guidance.warning_s
         self._least_steer_deg = max(settings.guidance.dead_zone_deg, _LEAST_STEER_DEG)
         self._half_width_m = settings.wearer.width_m / 2
-        self._is_behind_someone = False
+        self._view_withholds_go = False
         self._search = CorridorSearch(self._half_width_m)
         self._arbiter = Arbiter()
         self.phase = Phase.UNSURE
@@ -63,7 +64,8 @@ class Guide:
         self._planned_m = walk.walked_m
         if mapper.person_ahead_m(walk, _HIDES_GROUND_M, 3 * PROOF_S):
             self._crowded_s = walk.t_s
-        self._is_behind_someone = mapper.person_ahead_m(walk, self._half_width_m, PROOF_S) is not None
+        is_behind_someone = mapper.person_ahead_m(walk, self._half_width_m, PROOF_S) is not None
+        self._view_withholds_go = is_behind_someone or mapper.may_face_a_kerb
         self._way_deg, self._can_steer = None, False
         if corridor.hit is not None and not (
             len(corridor.turns_deg) or walk.is_walking or mode is Mode.CROSSING
@@ -104,7 +106,8 @@ class Guide:
         is_sure = hit is not None and sure_hit is not None and sure_hit.ahead_m < hit.ahead_m + 1
         if hit is None or self._time_to(hit.ahead_m, walk) > self._warning_s + _HEADS_UP_S * is_sure:
             return None
-        if self._can_steer and hit.reason not in SOLIDS:
+        turn_deg = abs(wrap_deg((self._way_deg or 0.0) - walk.bearing_deg))
+        if self._can_steer and hit.reason not in (*SOLIDS, Reason.STAIRS) and turn_deg < _ALONG_AN_EDGE_DEG:
             return None
         is_end = hit.reason in (Reason.PATH_ENDS, Reason.PATH_EDGE, Reason.DROP, Reason.RISE)
         bearing_deg = walk.pose.bearing_to_deg(hit.x_m, hit.z_m)
@@ -192,7 +195,7 @@ class Guide:
             is_brief = t_s - self._proven_s < _UNSEEN_FOR_S and proven_s > _UNSEEN_AT_ONCE_S
             if not is_brief and t_s - self._crowded_s > _BEHIND_PEOPLE_S:
                 return Event.UNSEEN, Reason.NO_PATH
-        if proven_s < PROOF_S or self._is_behind_someone or mode is Mode.CROSSING:
+        if proven_s < PROOF_S or self._view_withholds_go or mode is Mode.CROSSING:
             return Event.UNPROVEN, None
         says_go = walk.is_walking and mode is not Mode.HAZARDS
         return Event.FREE if says_go else Event.FREE_AT_REST, None

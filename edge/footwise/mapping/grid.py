@@ -18,14 +18,14 @@ Grid = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 CELL_M = 0.1
-CELLS = 120  # each way; rows run along the world's z and columns along its x
+CELLS = 128  # each way; rows run along the world's z and columns along its x
 SURFACES = SceneClass.PERSON  # how many classes of ground there are; they come first
 KNOWN = 0.3  # confidence in a cell's surface; below it the cell is unknown, and never free
 SUSPECTED = 1.0  # log odds at which a mark withholds "go"
 SURE = 2.0  # and at which it may stop the wearer
 _MOST_LOG_ODDS = 4.0  # more would take too long to clear
 _SEEN_FREE_LOG_ODDS = -2.0  # a low thing is slow to appear on ground that has long been seen bare
-_LEAD_M = 2.8  # the grid's middle is kept this far ahead of the wearer
+_LEAD_M = 3.5  # the grid's middle is kept this far ahead of the wearer
 _SCROLL_CELLS = 5
 _SURFACE_FADES_M = (
     12.0  # dead reckoning drifts with the distance walked, so ground must have been seen lately

@@ -5,7 +5,13 @@ import math
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.mapping.appearance import FARTHEST_M, LevelView, presume_near_ground, read_appearance
+from footwise.mapping.appearance import (
+    FARTHEST_M,
+    LevelView,
+    lies_across_a_road,
+    presume_near_ground,
+    read_appearance,
+)
 from footwise.mapping.grid import GroundMap
 from footwise.mapping.parallax import read_heights, read_steps
 from footwise.motion.keyframes import Stereo
@@ -24,6 +30,7 @@ _DOUBTS_AFTER_S = 5.0
 class Mapper:
     def __init__(self) -> None:
         self.map = GroundMap()
+        self.may_face_a_kerb = False  # one that was under the view when the walk began
         self._people_m = np.empty((2, 0))
         self._surveyed_m = -math.inf
         self._is_guesswork = False
@@ -52,7 +59,9 @@ class Mapper:
             self.map.doubt(appearance.seen_past)
         # The one exception to "go needs proof": a walk's first metres were never in view.
         is_in_view = abs(wrap_deg(walk.bearing_deg - pose.yaw_deg)) < camera.hfov_deg / 2
-        if is_in_view and walk.since_setting_off_m < nearest_m < walk.since_stop_m:
+        presumes = is_in_view and walk.since_setting_off_m < nearest_m < walk.since_stop_m
+        self.may_face_a_kerb = presumes and lies_across_a_road(view, walk.bearing_deg)
+        if presumes:
             self.map.add(presume_near_ground(view, self.map, walk))
 
     def survey(self, stereo: Stereo, pose: Pose, camera: Camera, walk: Walk) -> None:

@@ -9,7 +9,18 @@ import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.mapping.grid import CELL_M, CELLS, SURE, Evidence, Grid, GroundMap, Mark, Mask, stamped
+from footwise.mapping.grid import (
+    CELL_M,
+    CELLS,
+    SURE,
+    SUSPECTED,
+    Evidence,
+    Grid,
+    GroundMap,
+    Mark,
+    Mask,
+    stamped,
+)
 from footwise.mapping.heights import place_edges
 from footwise.mapping.relief import LANE_M, OFFSETS_M, Relief, measure_relief
 from footwise.mapping.steps import find_hollow, find_kerbs, find_steps, is_faintly_level, runs_level
@@ -22,9 +33,9 @@ from footwise.records import SceneClass
 _REACH_M = (1.6, 7.5)  # a real thing is sighted on its way in; further off, parallax places it too poorly
 _LOWEST_M = 0.35  # above a tall kerb
 _SLOPE = 0.12  # what looks like ground and rises no faster than this is a hill
-_CANE_REACH = 0.8  # of the camera's height; a cane passes under anything higher
+_CANE_REACH = 0.75  # of the camera's height; a cane passes under anything higher
 _HEADROOM_M = 0.3  # above the camera
-_EDGE_LOG_ODDS = 0.35
+_EDGE_LOG_ODDS = 0.45
 _MOST_AT_ONCE = 1.2  # many edges that agree may withhold "go" at once, but no one survey stops the wearer
 _UNSEEN_LOG_ODDS = 0.25  # taken off where a survey would have found the thing again
 _CHECKED_FROM_M = 2.0  # nearer, a thing that was cleared in error could not be found again in time
@@ -34,6 +45,7 @@ _LEVEL_LOG_ODDS = 0.7
 _UNCONFIRMED_LOG_ODDS = 0.15
 _KNEES_IN_VIEW = 0.7  # of the distance to the nearest ground in view
 _OUTLINE_PX = np.array([[0, -8, 8, 0], [0, 0, 0, 10]])[..., None]  # a person's edges lie at their class's rim
+_FOOT_REACH = np.ones((5, 5), np.uint8)  # cells; the two witnesses place one thing this far apart
 _BRINK_M = 4.0  # nearer, the level below a sure drop may by now have been taken for the ground
 _ALONG_RAY = np.linspace(0.92, 1.08, 5)[:, None]  # of its range; an edge is placed no better
 
@@ -49,8 +61,13 @@ def read_heights(
     lowest_m = _LOWEST_M + _SLOPE * ahead_m * np.where(on_ground, 1.0, 0.3)
     in_reach = (ahead_m > _REACH_M[0]) & (ahead_m < _REACH_M[1]) & (up_m > lowest_m) & (down_m > -_HEADROOM_M)
     in_reach &= ~is_person  # people move, which falsifies their parallax
-    marks = np.where(up_m > _CANE_REACH * pose.height_m, Mark.OVERHANG, Mark.RAISED)
     places_m = np.array([right_m, ahead_m])[:, None] * _ALONG_RAY
+    feet = cv2.dilate(
+        np.maximum(ground_map.log_odds[Mark.TALL], ground_map.log_odds[Mark.BLOCKED]), _FOOT_REACH
+    )
+    cells = ground_map.cells_of(pose, bearing_deg, places_m)
+    has_a_foot = feet.take(cells, mode="clip").max(axis=0) >= SUSPECTED  # then a cane would find it
+    marks = np.where((up_m > _CANE_REACH * pose.height_m) & ~has_a_foot, Mark.OVERHANG, Mark.RAISED)
     shares = np.minimum(ahead_m * np.ptp(_ALONG_RAY[:2]) / (2 * CELL_M), 1)  # so that an edge counts once
 
     right_of_m, ahead_of_m = ground_map.in_frame_m(pose, bearing_deg)
@@ -64,9 +81,9 @@ def read_heights(
     for mark, unseen in would_be_seen.items():
         log_odds[mark] = unseen * np.float32(-_UNSEEN_LOG_ODDS)
         if (chosen := in_reach & (marks == mark)).any():
-            cells = ground_map.cells_of(pose, bearing_deg, places_m[:, :, chosen])
-            sums = np.bincount(cells.ravel(), np.broadcast_to(shares[chosen], cells.shape).ravel())
-            counts = cv2.boxFilter(stamped(cells, sums[cells]), -1, (2, 2), normalize=False)
+            found = cells[:, chosen].ravel()
+            sums = np.bincount(found, np.tile(shares[chosen], len(cells)))
+            counts = cv2.boxFilter(stamped(found, sums[found]), -1, (2, 2), normalize=False)
             np.minimum(
                 counts * np.float32(_EDGE_LOG_ODDS), _MOST_AT_ONCE, out=log_odds[mark], where=counts > 0.1
             )

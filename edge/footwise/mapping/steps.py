@@ -5,7 +5,7 @@ import numpy as np
 
 from footwise.mapping.grid import Mark
 from footwise.mapping.relief import OFFSETS_M, Grid, Relief
-from footwise.motion.geometry import Flags, Floats, Indices, median
+from footwise.motion.geometry import Flags, Floats, Indices
 from footwise.motion.keyframes import Stereo
 
 _MIN_MATCH = 0.36  # correlation; noise alone seldom reaches it in one patch
@@ -75,7 +75,7 @@ def find_steps(relief: Relief) -> dict[Mark, Flags]:
     underfoot = np.abs(near_m) < _UNDERFOOT_M
     underfoot[:3] = False
     underfoot[3:] &= np.abs(near_m[3:] - near_m[:-3]) < _SAME_LEVEL_M
-    change_m = matched_m[after] - near_m[:, None] - _slope_m(level_m) * _BEYOND[:, None]
+    change_m = matched_m[after] - near_m[:, None] - (_slopes_m(level_m, after) * _BEYOND)[..., None]
     ends = underfoot & ~(np.abs(change_m) < _SAME_LEVEL_M).any(axis=1)
     if np.count_nonzero(ends) < _MIN_LANES:
         return found
@@ -131,11 +131,13 @@ def find_hollow(relief: Relief, is_level: Flags, stereo: Stereo, to_walk: Floats
     return hollow
 
 
-def _slope_m(level_m: Grid) -> float:
-    """The usual change of level from one patch to the next: a hill, or an error in the pitch."""
-    changes_m = (level_m[3:] - level_m[:-3]).ravel()
-    changes_m = changes_m[np.abs(changes_m) < _DROP_M]
-    return median(changes_m) / 3 if len(changes_m) else 0.0
+def _slopes_m(level_m: Grid, after: Indices) -> Floats:
+    """The usual change of level from patch to patch beyond each range: a hill, or an error in the pitch."""
+    changes_m = (level_m[3:] - level_m[:-3]).take(after[:, 1:], axis=0, mode="clip").reshape(len(after), -1)
+    is_gentle = np.abs(changes_m) < _DROP_M
+    counts = is_gentle.sum(axis=1, keepdims=True)
+    medians_m = np.take_along_axis(np.sort(np.where(is_gentle, changes_m, np.inf)), counts // 2, axis=1)
+    return np.where(counts >= len(OFFSETS_M), medians_m / 3, 0.0)
 
 
 def _mark(steps: Flags, lanes: list[int], patches: Indices) -> None:

@@ -18,7 +18,7 @@ _WIDE_CELL_PX = 12  # through a wide lens a whole person ahead would fit in a co
 _FADED = 0.2  # strength at which a corner has become an edge or a blank, and would only slide
 
 
-class Corners:
+class TrackedCorners:
     """Arrays are replaced, never changed in place, so that a survey may keep them."""
 
     def __init__(self, camera: Camera) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwise.camera import Camera
-from footwise.motion.corners import Corners
+from footwise.motion.corners import TrackedCorners
 from footwise.motion.geometry import Flags, Floats, Indices, Pixels, length, median, rays_of, spots_of
 from footwise.motion.twoview import SHEAR, Matches, Move, fit_move, is_only_a_turn
 from footwise.records import Picture, SceneClass
@@ -130,7 +130,7 @@ class Keyframes:
         then_s = self._recent[-1].t_s - age_s + 1e-3
         return next((old for old in reversed(self._recent) if old.t_s <= then_s), self._recent[0])
 
-    def triangulate(self, corners: Corners, camera: Camera) -> Stereo | None:
+    def triangulate(self, corners: TrackedCorners, camera: Camera) -> Stereo | None:
         """`corners` are the latest keyframe's. Their running depths set the scale."""
         now, earlier = self._recent[-1], self._far_enough_back(camera)
         if earlier is None:

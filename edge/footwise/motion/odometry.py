@@ -10,7 +10,7 @@ import numpy as np
 
 from footwise.camera import Camera
 from footwise.motion import flow
-from footwise.motion.corners import NEW_SD, Corners
+from footwise.motion.corners import NEW_SD, TrackedCorners
 from footwise.motion.focal import FocalLength
 from footwise.motion.geometry import (
     Flags,
@@ -67,7 +67,7 @@ class Odometry:
         self._grey = self._key_grey = np.empty((0, 0), np.uint8)
         self._landmarks: tuple[Picture, Pixels, Floats, Floats] | None = None
         self.had_to_search = False  # at the last step
-        self.corners = Corners(camera)
+        self.corners = TrackedCorners(camera)
         self.detail: Picture | None = None
 
     @property

@@ -12,7 +12,7 @@ from footwise.motion.keyframes import Keyframe, Keyframes, Labels, Stereo
 from footwise.motion.odometry import Odometry
 from footwise.motion.reckoning import Rates, Reckoning
 from footwise.motion.shutter import RollingShutter
-from footwise.motion.trail import STRIDE_S, Trail
+from footwise.motion.trail import STRIDE_S, RecentPlaces
 from footwise.pose import Pose, wrap_deg
 from footwise.projection import undistorted
 from footwise.records import Motion, Picture, Scene
@@ -46,7 +46,7 @@ class MotionTracker:
         self._epoch += 1
         self._tracked_s: float | None = None
         start = Pose(x_m, z_m, self._wearer.camera_height_m, yaw_deg, self._wearer.camera_pitch_deg)
-        self._reckoning, self._trail = Reckoning(start), Trail()
+        self._reckoning, self._trail = Reckoning(start), RecentPlaces()
         self._keyframes, self._finder = Keyframes(), GroundFinder()
         self._ground_s, self._has_horizon = -math.inf, False
 
@@ -120,11 +120,11 @@ class MotionTracker:
         """Takes a scene read at `pose`, and returns that pose as the scene's horizon corrects it."""
         if scene.horizon is not None and scene.t_s - self._ground_s > _HORIZON_AFTER_S:
             then, before = pose.camera_to_world(), self._reckoning.to_world()
-            gain = _HORIZON_GAIN if self._has_horizon else 1.0
+            gain = _HORIZON_GAIN if self.knows_pitch else 1.0
             down = then @ down_from_horizon(scene.horizon, self.camera) * gain + (0, 1 - gain, 0)
             self._reckoning.level_by(before.T @ down)
             pose = Pose.of(pose.x_m, pose.z_m, pose.height_m, self._reckoning.to_world() @ before.T @ then)
-            if not self._has_horizon:
+            if not self.knows_pitch:
                 self._odometry.forget_depths(self._reckoning.ground())
             self._has_horizon = True
         self._scene = scene, pose

@@ -14,7 +14,7 @@ _STANDING_MPS = 0.15
 _MIN_TRAVEL_M = 0.2  # less than this could be someone shifting their weight
 
 
-class Trail:
+class RecentPlaces:
     def __init__(self) -> None:
         self._places: deque[tuple[float, float, float]] = deque()  # time, x, z
         self._recent: deque[tuple[float, float, float]] = deque()

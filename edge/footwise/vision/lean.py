@@ -14,7 +14,7 @@ _WINDOW, _COHERENCE, _FAINT_EDGE = (5, 9), 0.85, 30.0  # what counts as a straig
 _FEW = 28.0  # samples of edge; a picture with no more than this says nothing
 _MIDDLE = 0.45  # tangent either side of the axis
 _BELOW_HORIZON = 0.05  # of the height
-_GAIN = 0.1  # for each scene; a head may lean for a moment
+_GAIN = 0.16  # for each scene; a head may lean for a moment
 
 
 class LeanMonitor:

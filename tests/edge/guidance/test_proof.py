@@ -130,3 +130,46 @@ def test_in_poor_light_go_needs_parallax_to_have_found_the_ground_level():
     assert {g.cue.reason for g in stroll.go(4)[20:]} == {Reason.DARK}
     stroll.mapper.map.level[:] = 1
     assert stroll.go(1)[-1].cue.kind is CueKind.NONE
+
+
+def test_a_walk_that_begins_facing_across_a_road_is_not_on_course_but_one_along_a_lane_is():
+    def road_until(far_m):
+        return lambda x_m, z_m: np.where((z_m > 1) & (z_m < far_m), SceneClass.ROAD, SceneClass.FOOTWAY)
+
+    assert not kinds(Stroll(road_until(11), pitch_deg=-5).go(1.5)) & set(GO)
+    assert Stroll(road_until(500), pitch_deg=-5).go(1.5)[-1].cue.kind is CueKind.NONE
+
+
+@pytest.mark.parametrize("width_m", [0.5, 1.5])
+def test_there_is_no_go_close_behind_people_whose_feet_are_under_the_view(width_m):
+    stroll = Stroll(pitch_deg=0)
+    assert stroll.go(5)[-1].cue.kind is CueKind.NONE
+    stroll.things = [Thing(0, 1.8, width_m, 1.8, SceneClass.PERSON, z_mps=SPEED_MPS)]
+    assert not kinds(stroll.go(3)) & {*GO, CueKind.STOP}
+
+
+def test_a_thing_that_passed_for_paving_until_its_foot_left_the_view_is_not_walked_into():
+    stroll = Stroll(pitch_deg=0)
+    stroll.go(5)
+    stroll.things = [Thing(0, stroll.z_m + 4, 0.8, 0.9)]
+    stroll.go(2.1)
+    assert not kinds(stroll.go(1.2)) & set(GO)
+
+
+def test_ground_that_was_in_view_but_doubtful_is_not_presumed_free_once_it_is_under_the_view():
+    def doubtful(classes):
+        classes[SceneClass.FOOTWAY] += 0.52 * classes[SceneClass.SOFT_GROUND]
+        classes[SceneClass.PERSON] += 0.24 * classes[SceneClass.SOFT_GROUND]
+        classes[SceneClass.OTHER] += 0.24 * classes[SceneClass.SOFT_GROUND]
+        classes[SceneClass.SOFT_GROUND] = 0
+        return classes
+
+    def patch(x_m, z_m):
+        return np.where(
+            (np.abs(x_m) < 1) & (np.abs(z_m - 6) < 0.7), SceneClass.SOFT_GROUND, SceneClass.FOOTWAY
+        )
+
+    stroll = Stroll(patch, pitch_deg=0)
+    stroll.spoil = doubtful
+    assert CueKind.NONE in kinds(stroll.go(3))
+    assert not kinds(stroll.go(1.2)) & set(GO)

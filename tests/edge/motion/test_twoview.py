@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from footwise.motion.geometry import rays_of, rotation_about, rotation_vector_rad
 from footwise.motion.search import fit_unknown_move
-from footwise.motion.trail import Trail
+from footwise.motion.trail import RecentPlaces
 from footwise.motion.twoview import STILL, Matches, Move
 
 GROUND = np.array([0.0, 1 / 1.6, 0.0])
@@ -37,14 +37,14 @@ def test_since_undoes_then(first_rad, second_rad):
 
 @given(st.floats(0.9, 1.4))
 def test_step_sway_is_removed_from_the_bearing(stride_s):
-    trail = Trail()
+    trail = RecentPlaces()
     for t_s in np.arange(0, 4, 1 / 30):
         trail.add(t_s, 0.025 * np.sin(2 * np.pi * t_s / stride_s), 1.2 * t_s)
         assert t_s < 1.2 or abs(trail.bearing_deg) < 1.5
 
 
 def test_the_bearing_follows_a_corner_within_a_step_and_is_unknown_at_rest():
-    trail = Trail()
+    trail = RecentPlaces()
     for t_s in np.arange(0, 2.55, 1 / 30):
         trail.add(t_s, 1.2 * max(t_s - 2, 0), 1.2 * min(t_s, 2))
     assert trail.bearing_deg == pytest.approx(90, abs=8)
