@@ -18,7 +18,7 @@ Map = NDArray[np.float32]
 Horizon = tuple[float, float]
 """Its heights at the picture's left and right edges, 0 to 1 from the top."""
 
-SCENE_RATE_HZ = 6.0  # about three looks for each step of a walk
+SCENE_RATE_HZ = 5.0  # a look for every 0.3 m of a walk; on real streets, 6 finds no more hazards
 SCENE_INTERVAL_S = 1 / SCENE_RATE_HZ
 
 

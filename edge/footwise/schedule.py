@@ -40,6 +40,8 @@ class Schedule:
             self._owed.extend(Job)
         frames = interval_s / min(period_s, interval_s)
         share = max(math.ceil(len(Job) / frames - _JITTER), 1) if frames > 2 - _JITTER else len(Job)
+        if period_s == math.inf:  # the first frame has nothing to survey against
+            share = 1
         self._share = min(share + (len(self._owed) > len(Job)), len(self._owed))
         return Job.SURVEY in list(self._owed)[: self._share]
 

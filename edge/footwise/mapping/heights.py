@@ -24,7 +24,7 @@ _HIGHEST = 0.25  # tangent above the horizon
 _LEAST_CONTRAST = 5  # grey levels that the ground leaves unexplained
 _PATCH_SIDE = 5
 _PATCH_PX = 1.5 * (np.indices((_PATCH_SIDE, _PATCH_SIDE), np.float32).reshape(2, -1) - _PATCH_SIDE // 2)
-_INVERSE_DEPTHS = np.linspace(0.0, 0.7, 32, dtype=np.float32)  # 1/m
+_INVERSE_DEPTHS = np.linspace(0.0, 0.7, 26, dtype=np.float32)  # 1/m
 _MAX_MISFIT = 0.15  # one minus the correlation
 _CLEARLY, _CLEARLY_BY = 2.0, 0.08  # how much worse the ground, or anything far off, must fit
 _SLIP_PX = 0.4  # the error that the two views' turn and bob may have

@@ -6,8 +6,8 @@ import numpy as np
 from footwise.camera import Camera
 from footwise.records import Horizon, Picture
 
-_EDGES_DEG = np.arange(-29, 30, 2)
-_LEANS_DEG = np.abs(_EDGES_DEG[:-1] + 1)
+_BIN_DEG, _SIDE_BINS = 2, 14
+_LEANS_DEG = _BIN_DEG * np.abs(np.arange(-_SIDE_BINS, _SIDE_BINS + 1))
 _UPRIGHT_DEG, _ASKEW_DEG = 6, 11
 _CLEARLY = 2.2  # times as much edge askew as upright
 _WINDOW, _COHERENCE, _FAINT_EDGE = (5, 9), 0.85, 30.0  # what counts as a straight edge
@@ -33,9 +33,10 @@ class LeanMonitor:
             cv2.blur(one * other, _WINDOW)[::2]
             for one, other in ((across, across), (across, down), (down, down))
         )
-        gap = np.hypot(xx - yy, 2 * xy)
-        is_straight = gap > _COHERENCE * (xx + yy) + _FAINT_EDGE**2
-        counts = np.histogram(np.degrees(np.arctan2(2 * xy, xx - yy)[is_straight]) / 2, _EDGES_DEG)[0]
+        straight = cv2.magnitude(xx - yy, 2 * xy) > _COHERENCE * (xx + yy) + _FAINT_EDGE**2
+        leans_deg = np.degrees(np.arctan2(2 * xy[straight], (xx - yy)[straight])) / 2
+        found = np.rint(leans_deg / _BIN_DEG).astype(np.intp)
+        counts = np.bincount(found[np.abs(found) <= _SIDE_BINS] + _SIDE_BINS, minlength=len(_LEANS_DEG))
         self._histogram += _GAIN * (np.convolve(counts, (1, 2, 1), "same") - self._histogram)
         askew, upright = (
             self._histogram[bins].max() for bins in (_LEANS_DEG > _ASKEW_DEG, _LEANS_DEG <= _UPRIGHT_DEG)

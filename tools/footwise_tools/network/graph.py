@@ -30,7 +30,9 @@ class _OnDevice(nn.Module):
 
     def forward(self, picture: Tensor) -> tuple[Tensor, Tensor]:
         logits = self.student(picture.permute(2, 0, 1)[None].float())[0][0]
-        return logits[: len(SceneClass)].softmax(0), logits[-1].sigmoid()
+        # Written out, since onnxruntime's own softmax takes four times as long across so few classes.
+        odds = (logits[:-1] - logits[:-1].amax(0)).exp()
+        return odds / odds.sum(0), logits[-1].sigmoid()
 
 
 def export_student(student: Student, probes: Sequence[Picture]) -> onnx.ModelProto:
