@@ -95,7 +95,7 @@ class Core:
         return Result(
             frame.t_s,
             guidance.state,
-            self._quieting.apply(guidance.cue, frame.acknowledges, walk, self._guide.corridor.sure_hit),
+            self._quieting.apply(guidance.cue, frame.acknowledges, walk, self._guide.corridor.hit),
             guidance.steer_deg,
             aim,
             gaze,

@@ -16,7 +16,7 @@ from footwise.guidance.corridor import SOLIDS, Corridor
 from footwise.mapping.grid import Grid, Mask
 from footwise.motion.geometry import Floats
 from footwise.pose import Pose, wrap_deg
-from footwise.projection import positions_of
+from footwise.projection import positions_of, visible_ground_m
 from footwise.records import Hazard, Picture, Scene, SceneClass
 
 FARTHEST_M = 6.0  # beyond this, a degree of error in the pitch is half a metre
@@ -34,6 +34,7 @@ _CLOSE_M = 4.0  # nearer than this, such a guess is told as "close"
 _STANDING = (Reason.PERSON, Reason.OBSTACLE)
 # Further than this from the line of walking, a thing is not worth words.
 _ASIDE_M, _USUAL_ASIDE_M = {Reason.PERSON: 2.5, Reason.DROP: 2.0, Reason.HEAD_HEIGHT: 0.7}, 1.2
+_MEASURED_M = 1.0
 _ROADSIDE_M, _ROADSIDE_SHARE = (0.8, 5.0), 0.1
 _SAME_THING_M, _SAME_THING_DEG = 1.0, 15.0
 _PLAINLY_ROUGH = ROUGH + 1.0  # one picture is less sure than the several that a notice waits for
@@ -153,7 +154,9 @@ def look_ahead(
             surface, free_m = NearGround.PATH_OR_ROAD, 0.0
 
     left, right = (_has_road(fan, side * right_m, ahead_m) for side in (-1, 1))
-    is_level = corridor is not None and corridor.level_m >= free_m
+    # Ground that was never in view is only presumed level, so some that was in view must have been measured.
+    measured_from_m = visible_ground_m(glimpse.camera, glimpse.pose)[0] + _MEASURED_M
+    is_level = corridor is not None and corridor.level_m >= max(free_m, measured_from_m)
     return Ahead(surface, free_m, is_level, _ranked(found, pose, half_width_m, glimpse), (left, right))
 
 

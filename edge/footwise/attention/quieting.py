@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from footwise.cues import Cue, CueKind, Reason
+from footwise.cues import FALLS, Cue, CueKind, Reason
 from footwise.guidance.corridor import Hit
 from footwise.motion.walk import Walk
 from footwise.pose import wrap_deg
@@ -36,7 +36,8 @@ class Quieting:
 def _has_changed(old_walk: Walk, old_hit: Hit | None, walk: Walk, hit: Hit | None) -> bool:
     return (
         (hit is not None and (old_hit is None or hit.ahead_m < old_hit.ahead_m - _MOVED_M))
+        or (hit is not None and hit.reason in FALLS)
         or walk.walked_m - old_walk.walked_m > _MOVED_M
-        or abs(wrap_deg(walk.bearing_deg - old_walk.bearing_deg)) > _TURNED_DEG
+        or abs(wrap_deg(walk.pose.yaw_deg - old_walk.pose.yaw_deg)) > _TURNED_DEG
         or walk.t_s - old_walk.t_s > LONGEST_S
     )

@@ -65,8 +65,10 @@ class Guide:
         if mapper.person_ahead_m(walk, _HIDES_GROUND_M, 3 * PROOF_S):
             self._crowded_s = walk.t_s
         is_behind_someone = mapper.person_ahead_m(walk, self._half_width_m, PROOF_S) is not None
-        self._view_withholds_go = is_behind_someone or mapper.may_face_a_kerb
+        self._view_withholds_go = is_behind_someone or mapper.may_face_a_kerb(walk)
         self._way_deg, self._can_steer = None, False
+        if mode is Mode.HAZARDS or mapper.may_face_a_kerb(walk):
+            return  # no way is offered, not even as the free side of a stop
         if corridor.hit is not None and not (
             len(corridor.turns_deg) or walk.is_walking or mode is Mode.CROSSING
         ):
@@ -81,7 +83,7 @@ class Guide:
         )
         turn_deg = float(turns_deg[(2 * is_gentle + is_plain).argmax()])
         self._way_deg = walk.bearing_deg + math.copysign(max(abs(turn_deg), _LEAST_STEER_DEG), turn_deg)
-        self._can_steer = bool(is_gentle.any()) and walk.is_walking and mode is not Mode.HAZARDS
+        self._can_steer = bool(is_gentle.any()) and walk.is_walking
 
     def corridor_along(
         self, mapper: Mapper, walk: Walk, bearing_deg: float, within_m: float = 0.0
@@ -137,6 +139,8 @@ class Guide:
             self._stopped_s = walk.t_s
         if event is Event.DANGER:
             self._stop = self._corridor.sure_hit
+        elif event is Event.OBSTRUCTED:  # what holds a stop may no longer be what began it
+            self._stop = self._corridor.hit
         self.phase = phase
         cue = self._arbiter.choose(
             filter(None, (self._call(walk, reason), mention)), walk.t_s, walk.pose.yaw_deg

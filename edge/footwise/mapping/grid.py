@@ -66,6 +66,7 @@ HAZARDS = {  # the marks that show each kind of hazard, and how high it usually 
     Reason.DROP: ((Mark.DROP, Mark.STEP_DOWN), -0.15),
 }
 _WITNESSED = np.array([[mark in marks for mark in Mark] for marks, _ in HAZARDS.values()], np.float32)
+_OBSTACLE = list(HAZARDS).index(Reason.OBSTACLE)
 
 
 class Layers:
@@ -79,8 +80,9 @@ class Layers:
 
     def marked(self) -> Grid:
         """The log odds of each of the HAZARDS. Two witnesses that agree add up."""
-        each = np.maximum(self.log_odds, 0).reshape(len(Mark), -1)
-        return np.asarray(_WITNESSED.dot(each).reshape(-1, *self.level.shape))
+        sums = _WITNESSED.dot(self.log_odds.reshape(len(Mark), -1)).reshape(-1, *self.level.shape)
+        sums[_OBSTACLE] -= np.minimum(self.log_odds[Mark.BLOCKED], 0)  # bare ground disproves no other mark
+        return np.asarray(sums)
 
 
 class GroundMap(Layers):
@@ -152,7 +154,7 @@ class GroundMap(Layers):
         """What the map holds at these places. Off the grid, nothing is known."""
         cells = self.cells_of(pose, bearing_deg, places_m)
         layers = self.all.reshape(len(self.all), -1).take(cells, axis=1, mode="clip")
-        layers[:, cells == CELLS * CELLS] = 0
+        layers *= cells < CELLS * CELLS
         return Layers(layers)
 
     def hazards(self, t_s: float, pose: Pose, within_m: float = 6.0) -> tuple[Hazard, ...]:
@@ -176,7 +178,9 @@ def stamped(cells: Indices, log_odds: ArrayLike, elsewhere: Grid | float = 0.0) 
     flat = np.empty(CELLS * CELLS + 1, np.float32)
     layer = flat[:-1].reshape(CELLS, CELLS)
     layer[:] = elsewhere
-    flat[cells] = log_odds
+    each = np.broadcast_to(log_odds, cells.shape).ravel()
+    order = each.argsort(kind="stable")  # so that a cell keeps its strongest
+    flat[cells.ravel()[order]] = each[order]
     return layer
 
 

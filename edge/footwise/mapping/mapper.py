@@ -30,7 +30,7 @@ _DOUBTS_AFTER_S = 5.0
 class Mapper:
     def __init__(self) -> None:
         self.map = GroundMap()
-        self.may_face_a_kerb = False  # one that was under the view when the walk began
+        self._kerb_until_m = -math.inf  # walked
         self._people_m = np.empty((2, 0))
         self._surveyed_m = -math.inf
         self._is_guesswork = False
@@ -59,9 +59,9 @@ class Mapper:
             self.map.doubt(appearance.seen_past)
         # The one exception to "go needs proof": a walk's first metres were never in view.
         is_in_view = abs(wrap_deg(walk.bearing_deg - pose.yaw_deg)) < camera.hfov_deg / 2
-        presumes = is_in_view and walk.since_setting_off_m < nearest_m < walk.since_stop_m
-        self.may_face_a_kerb = presumes and lies_across_a_road(view, walk.bearing_deg)
-        if presumes:
+        if is_in_view and walk.since_setting_off_m < nearest_m < walk.since_stop_m:
+            seen_from_m = walk.walked_m + nearest_m - walk.since_setting_off_m
+            self._kerb_until_m = seen_from_m if lies_across_a_road(view, walk.bearing_deg) else -math.inf
             self.map.add(presume_near_ground(view, self.map, walk))
 
     def survey(self, stereo: Stereo, pose: Pose, camera: Camera, walk: Walk) -> None:
@@ -70,6 +70,10 @@ class Mapper:
         self._surveyed_m = walk.walked_m
         self.map.add(read_steps(stereo, pose, camera, self.map))
         self.map.add(read_heights(stereo, pose, walk.bearing_deg, camera, self.map))
+
+    def may_face_a_kerb(self, walk: Walk) -> bool:
+        """One that was already under the view when the walk began."""
+        return walk.walked_m < self._kerb_until_m
 
     def person_ahead_m(self, walk: Walk, beside_m: float, within_s: float) -> tuple[float, float] | None:
         """The x and z of the nearest person in the latest scene who is this near the line of walking."""

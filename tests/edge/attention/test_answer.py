@@ -120,7 +120,7 @@ def test_crossing_mode_never_calls_the_way_clear():
 def test_a_drop_on_the_map_ends_the_way_and_is_told_even_in_the_dark():
     stroll = standing(things=[person(1, 3), person(-1, 3)])
     stroll.mark(Mark.DROP, ACROSS_M, 2.2)
-    assert asked(stroll).startswith("Path, clear for 2 metres. Drop at 12 o'clock, 2 metres.")
+    assert asked(stroll).startswith("Path, seems clear for 2 metres. Drop at 12 o'clock, 2 metres.")
     assert asked(stroll, Reason.DARK) == "Cannot see. Drop at 12 o'clock, 2 metres."
 
 

@@ -26,9 +26,7 @@ class Halted:
         stroll, signals = self.stroll, []
         for step in range(round(seconds * 10)):
             cue = stroll.go(0.1, speed_mps)[0].cue
-            self.cue = self._quieting.apply(
-                cue, presses and not step, stroll.walk, stroll.guide.corridor.sure_hit
-            )
+            self.cue = self._quieting.apply(cue, presses and not step, stroll.walk, stroll.guide.corridor.hit)
             self._pulser.offer(self.cue)
             signals += [pulse.signal] if (pulse := self._pulser.take(cue.t_s)) else []
         return signals
@@ -51,6 +49,19 @@ def test_a_step_forward_brings_the_stop_back(quieted):
 def test_something_nearer_brings_the_stop_back_at_once(quieted, mark, signal):
     quieted.stroll.mark(mark, ACROSS_M, 3)
     assert quieted.go(0.1) == [signal]
+
+
+def test_a_turn_of_the_head_brings_the_stop_back(quieted):
+    quieted.stroll.head_deg = 48
+    assert Signal.STOP in quieted.go(0.2)
+
+
+def test_a_stop_that_a_drop_keeps_going_is_named_for_it_and_is_not_quiet(quieted):
+    stroll = quieted.stroll
+    stroll.mapper.map.log_odds[Mark.RISE] = 0
+    stroll.mark(Mark.DROP, ACROSS_M, stroll.z_m + 3.3)
+    assert Signal.DROP in quieted.go(0.2)
+    assert (quieted.cue.reason, quieted.cue.quiet) == (Reason.DROP, False)
 
 
 def test_the_stop_comes_back_in_time_even_if_nothing_seems_to_change(quieted):

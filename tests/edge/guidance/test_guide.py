@@ -208,3 +208,9 @@ def test_look_mode_points_once_at_what_the_gaze_has_missed(head_deg, looks):
     stroll.head_deg = head_deg
     cues = sounded(stroll.go(3.6), CueKind.LOOK)
     assert [cue.direction_deg > 10 for cue in cues] == [True] * looks
+
+
+def test_hazards_only_mode_gives_no_direction_to_walk_in():
+    stroll = Stroll(things=[Thing(0, 5)], mode=Mode.HAZARDS)
+    stops = [g.cue for g in stroll.go(2.6) + stroll.go(2, speed_mps=0) if g.cue.kind is CueKind.STOP]
+    assert {cue.direction_deg for cue in stops} == {None}

@@ -137,6 +137,12 @@ def test_a_walk_that_begins_facing_across_a_road_is_not_on_course_but_one_along_
         return lambda x_m, z_m: np.where((z_m > 1) & (z_m < far_m), SceneClass.ROAD, SceneClass.FOOTWAY)
 
     assert not kinds(Stroll(road_until(11), pitch_deg=-5).go(1.5)) & set(GO)
+    glancing = Stroll(road_until(11), pitch_deg=-5)
+    glancing.go(0.3)
+    glancing.head_deg = 38
+    assert not kinds(glancing.go(1.2)) & set(GO)
+    before_a_post = Stroll(road_until(11), [Thing(0, 3.6)], pitch_deg=-10)
+    assert CueKind.STEER not in kinds(before_a_post.go(1.5))
     assert Stroll(road_until(500), pitch_deg=-5).go(1.5)[-1].cue.kind is CueKind.NONE
 
 

@@ -89,6 +89,8 @@ class Controls:
             case Action.HAZARDS:
                 self._store.change(hazards=self.mode is not Mode.HAZARDS, crossing=False)
                 self._answer(MODE_WORDS[self.mode], self.mode is Mode.HAZARDS)
+                if self.mode is Mode.HAZARDS:  # by touch, a missed second press must not feel the same
+                    self._outputs.tell("", Signal.ON, interrupts=False)
             case Action.TALK:
                 self._step_talk()
             case Action.LOUDER | Action.QUIETER:

@@ -21,6 +21,7 @@ LAPSE_S = 0.5
 _WANTS_VIEWS_S = 3.0  # after the page's last word, which a slow tunnel delays
 _VIEW_INTERVAL_S = 0.06
 _JPEG_QUALITY = 85
+_MOST_OF_A_CLICK = 5  # messages with a button down, for a double click
 _MOST_A_STEP = 20  # so that a flood of messages cannot hold up the supervisor
 
 
@@ -58,10 +59,14 @@ class Watcher:
 
     def actions(self, now_s: float) -> list[Action | Held]:
         """A page that goes silent with a button down has not let go of it, so that press does nothing."""
-        if self._down and now_s - self._heard_s > LAPSE_S:
+        has_lapsed = now_s - self._heard_s > LAPSE_S
+        pressings = list(islice(self._link.receive(), _MOST_A_STEP))
+        if has_lapsed and sum(bool(pressing.down) for pressing in pressings) > _MOST_OF_A_CLICK:
+            pressings = [Pressing(None)]  # a hold that a stall queued up would pass for a press
+        if self._down and has_lapsed:
             self._take_back()
         actions = []
-        for pressing in islice(self._link.receive(), _MOST_A_STEP):
+        for pressing in pressings:
             self._heard_s = now_s
             if pressing.down is None:
                 self._take_back()

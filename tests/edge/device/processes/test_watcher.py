@@ -47,3 +47,7 @@ def test_the_page_has_the_gestures_of_the_real_buttons(messages, expected):
 )
 def test_a_page_that_stalls_with_a_button_down_does_nothing(down_for_s, afterwards):
     assert actions_of(held("quieter", down_for_s) | afterwards | {5.0: ["", "louder", ""]}) == [Action.LOUDER]
+
+
+def test_a_hold_that_a_stall_delivers_all_at_once_is_not_taken_for_a_press():
+    assert actions_of({0.0: [""], 3.0: ["", *["crossing"] * 11, ""]}) == []
