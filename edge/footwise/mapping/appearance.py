@@ -47,6 +47,7 @@ _CLEARING_LOG_ODDS = 0.5
 _FOOT_DEPTH = (0.2, 0.06)  # a mark is this many metres deep, and this share of its range more
 _PERSON_WIDTH_M = 0.45
 _PRESUMED = 0.6  # confidence in ground that was never in view
+_CROWDED_SHARE = 0.15
 _LEADS_ON_M, _ONWARD_TANGENT = 20.0, 0.3  # further than a wide road is across
 _DRIFT = np.ones((5, 5), np.uint8)  # a mark may be this many cells out, so all of them must be seen through
 _CLEARED_FROM_DIP = 4  # times the dip at the picture's bottom; what is nearer still is too roughly placed
@@ -167,12 +168,18 @@ def presume_near_ground(view: LevelView, ground_map: GroundMap, walk: Walk) -> E
     return Evidence(surfaces=sure.take(lanes, axis=1) * lacking, level=under_the_view)
 
 
-def lies_across_a_road(view: LevelView, bearing_deg: float) -> bool:
-    """Whether the nearest ground on this bearing is a road that does not lead on, as a lane would."""
+def lies_across_a_road(view: LevelView, bearing_deg: float) -> bool | None:
+    """Whether the nearest ground on this bearing is a road that does not lead on, or None if in doubt."""
     onward = np.abs(view.tangents - math.tan(math.radians(bearing_deg - view.pose.yaw_deg))) < _ONWARD_TANGENT
     far_row = min(int(view.dips.searchsorted(view.pose.height_m / _LEADS_ON_M)), _ROWS - 1)
-    near, far = view.lowest[SceneClass.ROAD, onward], view.classes[SceneClass.ROAD, far_row, onward]
-    return bool(near.sum() > 0.5 * len(near) and far.max() < 0.5)
+    near, far = view.lowest[:, onward], view.classes[:, far_row, onward]
+    if not onward.any():
+        return None
+    near_road, far_road = near[SceneClass.ROAD].mean(), far[SceneClass.ROAD].max()
+    if far_road > 0.5 or near[SceneClass.FOOTWAY].mean() > 0.5:
+        return False
+    is_crowded = far[SceneClass.PERSON].mean() > _CROWDED_SHARE  # people may hide how it leads on
+    return True if near_road > _GROUND_SHARE[1] and far_road < _THING_SHARE[0] and not is_crowded else None
 
 
 def _sureness(share: Grid, between: tuple[float, float]) -> Grid:

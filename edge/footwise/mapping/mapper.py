@@ -60,8 +60,9 @@ class Mapper:
         # The one exception to "go needs proof": a walk's first metres were never in view.
         is_in_view = abs(wrap_deg(walk.bearing_deg - pose.yaw_deg)) < camera.hfov_deg / 2
         if is_in_view and walk.since_setting_off_m < nearest_m < walk.since_stop_m:
-            seen_from_m = walk.walked_m + nearest_m - walk.since_setting_off_m
-            self._kerb_until_m = seen_from_m if lies_across_a_road(view, walk.bearing_deg) else -math.inf
+            if (is_across := lies_across_a_road(view, walk.bearing_deg)) is not None:
+                seen_from_m = walk.walked_m + nearest_m - walk.since_setting_off_m
+                self._kerb_until_m = seen_from_m if is_across else -math.inf
             self.map.add(presume_near_ground(view, self.map, walk))
 
     def survey(self, stereo: Stereo, pose: Pose, camera: Camera, walk: Walk) -> None:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from footwise.errors import ModelError
-from footwise.records import Picture, SceneClass
+from footwise.records import Picture
 from footwise.vision.model import METADATA_KEY, Model, ModelInfo, open_session
 from footwise.vision.network import ABOVE_HORIZON, CLASSES, INPUT, network_input
 from footwise_tools.export.model_file import OPSETS, refuse_mismatch
