@@ -23,6 +23,7 @@ from footwise.vision.priority import CentrePrior, Difficulty
 FORMAT = 2
 METADATA_KEY = "footwise"
 HEADS = ("foothold", "boundary")
+_LEAST_SCORE = 1e-9
 MAX_MODEL_BYTES = 64 * 2**20
 _HEAD_OUTPUTS = [f"{head}/probabilities" for head in HEADS]
 _REMEDY = "give a file written by 'footwise train'."
@@ -118,8 +119,11 @@ class Model:
 
 def priority_map(foothold: Map, boundary: Map, cells: Cells, info: ModelInfo) -> tuple[Map, Map]:
     """The priority map from the two heads' scores, and the boundary map, which is zero inside regions."""
-    boundary = boundary * cells.on_boundary
-    merged = priority.merge(foothold, boundary, info.difficulty.boundary_weight(cells.roughness))
+    # To Eq. 8, zero means that a map does not apply there, so a score that rounds to zero is lifted off it.
+    boundary = np.maximum(boundary, _LEAST_SCORE) * cells.on_boundary
+    merged = priority.merge(
+        np.maximum(foothold, _LEAST_SCORE), boundary, info.difficulty.boundary_weight(cells.roughness)
+    )
     merged = priority.smooth(merged, info.smoothing)
     if info.as_odds:
         merged = priority.relative_odds(merged)
