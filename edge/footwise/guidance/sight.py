@@ -16,10 +16,7 @@ _SCREENED_FOR_S = 2.0
 _MOTION_LOST_S = 0.4
 _GROUND_DUE_M = 3.5  # walked; with no ground plane by then, the wearer is told
 _STEP_SEEN_FROM_M = 1.0  # a step shows only by the ground beyond it
-_POINTS_UP_FROM_M, _POINTS_UP_UNTIL_M = (
-    9.0,
-    8.0,
-)  # to the nearest ground; from there a crate passes for paving
+_POINTS_UP_FROM_M, _POINTS_UP_UNTIL_M = 9.0, 8.0  # to the nearest ground; there a crate passes for paving
 _MOST_ROLL_DEG = 20.0
 _MOST_LEAN_DEG = 7.0  # of the network's horizon, which shows about two thirds of a true lean
 _HORIZON_INSIDE_DEG = 8.0

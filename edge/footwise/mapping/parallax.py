@@ -30,7 +30,7 @@ from footwise.pose import Pose
 from footwise.projection import visible_ground_m
 from footwise.records import SceneClass
 
-_FIRST_SIGHTED_FROM_M = 2.6
+_SUDDEN_M, _SUDDEN_EDGES = 2.6, 6
 _REACH_M = (1.6, 7.5)  # further off, parallax places it too poorly
 _LOWEST_M = 0.35  # above a tall kerb
 _SLOPE = 0.12  # what looks like ground and rises no faster than this is a hill
@@ -68,9 +68,12 @@ def read_heights(
     )
     cells = ground_map.cells_of(pose, bearing_deg, places_m)
     has_a_foot = feet.take(cells, mode="clip").max(axis=0) >= SUSPECTED  # then a cane would find it
-    # A false match near by could not be disproved in time, and a real thing was sighted on its way in.
+    # A false match near by could not be disproved in time. A real thing there shows many edges, or was
+    # sighted on its way in.
     was_sighted = np.maximum(ground_map.log_odds[Mark.RAISED], ground_map.log_odds[Mark.OVERHANG]) > 0
-    in_reach &= (ahead_m > _FIRST_SIGHTED_FROM_M) | was_sighted.take(cells, mode="clip").any(axis=0)
+    is_sudden = in_reach & (ahead_m < _SUDDEN_M) & ~was_sighted.take(cells, mode="clip").any(axis=0)
+    if np.count_nonzero(is_sudden) < _SUDDEN_EDGES:
+        in_reach &= ~is_sudden
     marks = np.where((up_m > _CANE_REACH * pose.height_m) & ~has_a_foot, Mark.OVERHANG, Mark.RAISED)
     shares = np.minimum(ahead_m * np.ptp(_ALONG_RAY[:2]) / (2 * CELL_M), 1)  # so that an edge counts once
 

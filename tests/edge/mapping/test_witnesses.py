@@ -57,14 +57,17 @@ def approach(request):
 
 
 def guided_with(outline_m, approach):
+    return guided(drawn_with(outline_m, *approach), approach[0])
+
+
+def drawn_with(outline_m, camera, frames):
     """With a dark shape drawn at these corners (x, up, z)."""
-    camera, frames = approach
     drawn = []
     for t_s, pose, picture in frames:
         places = positions_of(np.array(outline_m) * (1, -1, 1), camera, pose)
         pixels = np.rint(16 * (places * (camera.width_px, camera.height_px) - 0.5)).astype(np.int32)
         drawn.append((t_s, cv2.fillConvexPoly(picture.copy(), pixels, (25, 25, 25), cv2.LINE_AA, 4)))
-    return guided(drawn, camera)
+    return drawn
 
 
 def upright(half_width_m, bottom_m, top_m):
@@ -87,6 +90,13 @@ def test_a_plain_bar_across_the_way_is_announced_in_time_and_stopped_for(approac
         pytest.xfail("through a wide lens, OpenCV 4 only suspects a plain sign: a notice comes, but no stop")
     assert results[-1].cue.kind is CueKind.STOP
     assert reason in {hazard.kind for hazard in results[-1].hazards}
+
+
+def test_a_sign_that_comes_into_view_close_by_is_not_walked_into():
+    frames = walk(Course("straight", 2), 1, AT_M - 1.2)
+    near = next(at for at, (_, pose, _) in enumerate(frames) if pose.z_m > AT_M - 3.1)
+    drawn = drawn_with(upright(0.45, 1.4, 1.85), CAMERA, frames[near:])
+    assert not kinds(last_seconds(guided(frames[:near] + drawn), 0.3)) & GO
 
 
 def test_a_thin_pole_dead_ahead_is_not_walked_into(approach):
