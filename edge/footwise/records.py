@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from footwise.cues import Cue, Mode, Reason, State, Talk
 from footwise.pose import Pose
+from footwise.settings.device import SCENE_RATE_HZ
 
 Picture = NDArray[np.uint8]
 Map = NDArray[np.float32]
@@ -18,7 +19,6 @@ Map = NDArray[np.float32]
 Horizon = tuple[float, float]
 """Its heights at the picture's left and right edges, 0 to 1 from the top."""
 
-SCENE_RATE_HZ = 5.0  # a look for every 0.3 m of a walk; on real streets, 6 finds no more hazards
 SCENE_INTERVAL_S = 1 / SCENE_RATE_HZ
 
 

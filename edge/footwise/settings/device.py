@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from footwise.records import SCENE_RATE_HZ
 from footwise.settings.section import Section
 from footwise.settings.sensors import GyroSettings, PowerSettings
 
+SCENE_RATE_HZ = 5.0  # a look for every 0.3 m of a walk; on real streets, 6 finds no more hazards
 Pin = Annotated[int, Meta(ge=0, le=40)]
 
 

@@ -79,7 +79,7 @@ def press_mark(pi):
     pi.ground(MARK_PIN)
     time.sleep(0.25)
     pi.ground(None)
-    time.sleep(0.25)
+    time.sleep(0.7)  # any sooner, and the next press would make this a double one
 
 
 def kill_vision():
