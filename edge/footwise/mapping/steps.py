@@ -75,7 +75,10 @@ def find_steps(relief: Relief) -> dict[Mark, Flags]:
     underfoot = np.abs(near_m) < _UNDERFOOT_M
     underfoot[:3] = False
     underfoot[3:] &= np.abs(near_m[3:] - near_m[:-3]) < _SAME_LEVEL_M
-    change_m = matched_m[after] - near_m[:, None] - (_slopes_m(level_m, after) * _BEYOND)[..., None]
+    change_m = matched_m[after] - near_m[:, None]
+    # A slope beyond the edge may explain a change of level away, but it never makes one.
+    sloped_m = (_slopes_m(level_m, after) * _BEYOND)[..., None]
+    change_m -= np.minimum(np.maximum(sloped_m, np.minimum(change_m, 0)), np.maximum(change_m, 0))
     ends = underfoot & ~(np.abs(change_m) < _SAME_LEVEL_M).any(axis=1)
     if np.count_nonzero(ends) < _MIN_LANES:
         return found
