@@ -1,6 +1,7 @@
 """The log of the running three-process aid, with mock motors and buttons, on a rendered walk."""
 
 import errno
+import math
 import os
 import signal
 import threading
@@ -47,7 +48,10 @@ def offered(monkeypatch, pi):
     """Each cue that reaches the motors, with the time at which it does."""
     # The supervisor is this process, which the children would kill if a busy machine stalled it.
     monkeypatch.setattr(SharedState, "is_guiding", False)
-    monkeypatch.setattr(SharedState, "running_since_s", None)
+    # They must read that no motor is running: the memory's own zero would mean that one had overrun.
+    field = SharedState.running_since_s
+    never = property(field.__get__, lambda state, _: field.__set__(state, math.inf))
+    monkeypatch.setattr(SharedState, "running_since_s", never)
     cues, offer = [], Pulser.offer
     monkeypatch.setattr(
         Pulser, "offer", lambda self, cue: (cues.append((time.monotonic(), cue)), offer(self, cue))
