@@ -1,6 +1,7 @@
 """The log of the running three-process aid, with mock motors and buttons, on a rendered walk."""
 
 import errno
+import gc
 import math
 import os
 import signal
@@ -56,7 +57,10 @@ def offered(monkeypatch, pi):
     monkeypatch.setattr(
         Pulser, "offer", lambda self, cue: (cues.append((time.monotonic(), cue)), offer(self, cue))
     )
-    return cues
+    # Collecting the whole suite's objects would stall this process, and no real supervisor has them.
+    gc.freeze()
+    yield cues
+    gc.unfreeze()
 
 
 def walk(source, folder, meanwhile, **log):
