@@ -219,13 +219,11 @@ def test_a_muted_aid_still_tells_once_that_it_cannot_see(tmp_path):
     with Wearable(tmp_path, cue=None) as aid:
         aid.start().press("quieter", 1.3)
         aid.wait_to_hear("Stop warnings stay on")
-        muted_s = time.monotonic()  # it tells only once, so a doubt that begins from here on counts
-        time.sleep(2.5)  # for the words to end, which would mask the tone in the recording
         covered_s = time.monotonic()
         with (tmp_path / "frames").open("r+b") as frames:
             frames.write(np.random.default_rng(0).integers(0, 3, np.shape(rendered_walk()), np.uint8))
         aid.wait_to_hear("Too dark", covered_s)
-        wait_for(lambda: aid.sound.onsets_s(Signal.UNSURE, muted_s))
+        wait_for(lambda: aid.sound.onsets_s(Signal.UNSURE, covered_s))
         assert not aid.sound.onsets_s(Signal.STILL_UNSURE, covered_s, likeness=0.95)
 
 
