@@ -9,6 +9,7 @@ from footwise.records import Picture, SceneClass
 
 NEW_SD = 0.4  # 1/m
 _FAR_INVERSE_DEPTH = 0.1  # 1/m; assumed of a new corner above the horizon
+_ON_PLANE_SD = (0.015, 0.12)  # 1/m for a degree of error in the pitch, and a share of the inverse depth
 _PERSON_WEIGHT = 0.03  # people move, so they settle a fit only when nothing else is in view
 _HALF_WEIGHT = 4.0  # strength
 _SPARE = 30  # corners kept outside the wanted cells
@@ -123,6 +124,14 @@ class TrackedCorners:
     def forget_depths(self, ground: Floats) -> None:
         self.inverse_depth = np.maximum(ground @ rays_of(self.spots), _FAR_INVERSE_DEPTH)
         self.variance = np.full(len(self), NEW_SD**2)
+
+    def lean_on(self, ground: Floats) -> None:
+        """Draws the corners that the network calls ground towards this plane, each as far as it is vague."""
+        expected = np.maximum(ground @ rays_of(self.spots), 0)
+        doubt = (_ON_PLANE_SD[0] + _ON_PLANE_SD[1] * expected) ** 2
+        gain = self.on_ground() * self.variance / (self.variance + doubt)
+        self.inverse_depth = self.inverse_depth + gain * (expected - self.inverse_depth)
+        self.variance = self.variance * (1 - gain)
 
     def rescale(self, factor: float) -> None:
         """Makes every distance `factor` times as long."""

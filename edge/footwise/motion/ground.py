@@ -141,7 +141,9 @@ class GroundFinder:
         if ground is None and _is_onward(travel_m):
             ground = _search(stereo, _level_with(believed, travel_m, 1.0) / length(believed), travel_m)
         if ground is None or (self._trust and length(ground - believed) > _JUMP * length(believed)):
-            self._trust = max(self._trust - 1, 0)  # a jump is a landing, or the ground at the foot of a drop
+            # A lower plane may lie at the foot of a drop. A higher one hides no fall, and soon wins.
+            is_higher = ground is not None and length(ground) > (1 + _JUMP / 2) * length(believed)
+            self._trust = self._trust // 4 if is_higher else max(self._trust - 1, 0)
             return None
         self._slack = max(0.6 * slack, 1.0 if has_travelled or self._has_settled else _SETTLED_SLACK)
         self._has_settled |= self.is_following

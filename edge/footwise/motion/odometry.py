@@ -109,6 +109,10 @@ class Odometry:
         self.corners.forget_depths(ground)
         self._landmarks = None
 
+    def lean_on(self, ground: Floats) -> None:
+        self.corners.lean_on(ground)
+        self._landmarks = None
+
     def _glance(self) -> Move | None:
         guess, corners = self._since_key, self.corners
         if len(corners) < 2 * MIN_MATCHES or guess.rotation[2, 2] < _GLANCE_TURN_COS:

@@ -128,6 +128,11 @@ class MotionTracker:
                 self._odometry.forget_depths(self._reckoning.ground())
             self._has_horizon = True
         self._scene = scene, pose
+        if self._has_horizon and not self._finder.has_plane:
+            # Travel to one side looks like travel to the other with near and far swapped, but for this.
+            corners = self._odometry.corners
+            corners.labels = self._labels().at(corners.pixels.T)
+            self._odometry.lean_on(self._reckoning.ground())
         return pose
 
     def survey(self) -> Stereo | None:
