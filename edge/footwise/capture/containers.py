@@ -7,6 +7,7 @@ variable rates and a longer sound track all make a whole file yield fewer frames
 import re
 from collections import deque
 from pathlib import Path
+from typing import Any
 
 import av
 import av.logging
@@ -18,11 +19,14 @@ _FORMATS = (
 )
 _CUT_MESSAGE = re.compile("ended prematurely|partial file|invalid as first byte")
 _TS_PACKET_BYTES = (188, 192)  # plain, and a camcorder's
+# Before version 19, which a Jetson's Python 3.10 cannot have, PyAV refuses a title that is not UTF-8.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def open_container(path: Path) -> InputContainer:
     options = {"format_whitelist": _FORMATS}
-    return av.open(f"file:{path.absolute()}", container_options=options, metadata_errors="replace")
+    container: InputContainer = av.open(f"file:{path.absolute()}", container_options=options, **_ANY_TAGS)
+    return container
 
 
 def is_cut_short(path: Path) -> bool:
@@ -46,8 +50,9 @@ def _ends_early(container: InputContainer) -> bool:
         return False
     if container.format.name == "mpegts":
         return all((container.size or 0) % packet_bytes for packet_bytes in _TS_PACKET_BYTES)
+    declared = container.streams.video[0].frames
     for last in deque((packet for packet in container.demux(video=0) if packet.size), maxlen=1):
         # An AVI's stamps count frames. A writer that cannot seek declares 2**30 of them, or none.
-        lacks_frames = container.format.name == "avi" and (last.dts or 0) + 2 < last.stream.frames < 2**30
+        lacks_frames = container.format.name == "avi" and (last.dts or 0) + 2 < declared < 2**30
         return last.is_corrupt or lacks_frames
     return False

@@ -33,10 +33,11 @@ class VideoFile:
         with ExitStack() as on_failure:
             self._container = container = on_failure.enter_context(_open(path))
             stream = container.streams.video[0]
-            check_size(path, stream.width, stream.height, MAX_VIDEO_AREA_PX)
-            threaded = stream.width * stream.height > _THREADED_AREA_PX
-            stream.codec_context.thread_type = "AUTO"
-            stream.codec_context.thread_count = min(os.cpu_count() or 1, _MAX_THREADS) if threaded else 1
+            decoder = stream.codec_context
+            check_size(path, decoder.width, decoder.height, MAX_VIDEO_AREA_PX)
+            threaded = decoder.width * decoder.height > _THREADED_AREA_PX
+            decoder.thread_type = "AUTO"
+            decoder.thread_count = min(os.cpu_count() or 1, _MAX_THREADS) if threaded else 1
             frames = self._decode()
             if (first := next(filter(None, frames), None)) is None:
                 raise _unreadable(path)
@@ -51,11 +52,7 @@ class VideoFile:
                 1 / self.pixel_aspect,
             )
         # A raw stream has no stamps, and FFmpeg calls it 25 frames a second whatever its header says.
-        rate = (
-            stream.codec_context.framerate
-            if first.pts is None
-            else stream.average_rate or stream.guessed_rate
-        )
+        rate = decoder.framerate if first.pts is None else stream.average_rate or stream.guessed_rate
         self.is_timed = bool(rate or first.pts is not None)
         self.fps = float(rate) if rate and MIN_FPS <= rate <= MAX_FPS else _FALLBACK_FPS  # an average
         # An estimate, good for a progress bar.
@@ -130,7 +127,7 @@ def _open(path: Path) -> InputContainer:
         container = on_failure.enter_context(open_container(path))
         if container.metadata.get("major_brand") in _PHOTO_BRANDS:
             raise SourceError(f"{path} is a photo and not a video; end its name in .heic or .avif.")
-        if any(stream.codec_context and stream.width for stream in container.streams.video[:1]):
+        if any(stream.codec_context and stream.codec_context.width for stream in container.streams.video[:1]):
             on_failure.pop_all()
             return container
     raise _unreadable(path)

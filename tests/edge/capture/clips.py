@@ -22,9 +22,10 @@ def write_clip(path, times_ms=range(0, 1600, 40), codec="libx264", options=None,
         video = container.add_stream(
             codec, rate=25, options={"preset": "veryfast"} if codec == "libx264" else {}
         )
-        video.width, video.height, video.thread_count = 96, 64, 1
-        video.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-        video.codec_context.time_base = Fraction(1, 25 if path.suffix in (".avi", ".h264") else 1000)
+        encoder = video.codec_context
+        encoder.width, encoder.height, encoder.thread_count = 96, 64, 1
+        encoder.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        encoder.time_base = Fraction(1, 25 if path.suffix in (".avi", ".h264") else 1000)
         if prepare:
             prepare(video)
         sound = container.add_stream("aac", rate=8000, layout="mono") if sound_s else None

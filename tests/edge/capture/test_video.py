@@ -254,3 +254,10 @@ def test_the_container_check_answers_for_any_bytes(tmp_path_factory, magic, rest
 def test_every_real_video_is_whole(real_data):
     paths = list(real_data.rglob("*.mp4"))
     assert paths and not any(map(is_cut_short, paths))
+
+
+def test_a_title_that_is_not_utf8_does_not_keep_a_video_from_opening(tmp_path):
+    path = write_clip(tmp_path / "walk.mkv", prepare=lambda video: video.metadata.update(title="Strasse"))
+    path.write_bytes(path.read_bytes().replace(b"Strasse", b"Stra\xdfe "))
+    with VideoFile(path) as video:
+        assert len(list(video)) == 40

@@ -47,7 +47,7 @@ class MovieWriter:
         even = picture[: picture.shape[0] // 2 * 2, : picture.shape[1] // 2 * 2]
         if self._first_s is None:
             self._first_s = t_s
-            self._video.height, self._video.width = even.shape[:2]
+            self._video.codec_context.height, self._video.codec_context.width = even.shape[:2]
         planes = np.asarray(cv2.cvtColor(even, cv2.COLOR_BGR2YUV_I420), np.uint8)
         frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
         self._ticks = max(round((t_s - self._first_s) / _TICK_S), self._ticks + 1)
