@@ -198,3 +198,19 @@ def test_the_reason_for_doubt_is_said_once_and_only_if_it_lasts():
     assert said(lambda t_s: t_s % 2 < 0.5) == []
     assert said(lambda t_s: t_s % 5 < 3) == ["Too dark."]
     assert said(lambda t_s: t_s % 30 < 3) == ["Too dark."] * 2
+
+
+@pytest.mark.parametrize("first", [Reason.NO_PATH, Reason.DARK])
+def test_muting_never_holds_back_the_words_for_a_doubt_that_follows_another(first):
+    speaker = doubt.Doubt()
+
+    def said(reason, from_s, is_muted):
+        kind = CueKind.UNSURE if reason else CueKind.NONE
+        cues = [Cue(kind, from_s + i / 30, reason=reason) for i in range(60)]
+        return [words for cue in cues if (words := speaker.words_to_say(cue, is_muted))]
+
+    assert said(first, 0, is_muted=False) == [doubt.WORDS[first]]
+    assert said(None, 2, is_muted=True) == []
+    assert said(Reason.DARK, 4, is_muted=True) == ["Too dark."]
+    assert said(Reason.COVERED, 6, is_muted=True) == ["The lens is covered."]
+    assert said(Reason.DARK, 8, is_muted=True) == []

@@ -7,6 +7,7 @@ from footwise.output.pulses import UNSURE_AGAIN_S
 from footwise.output.signals import Signal, signal_of
 
 LASTS_S = 1.0
+_MUTED_GAP_S = 2.0  # time to speak the last reason
 WORDS = {
     Reason.DARK: "Too dark.",
     Reason.DAZZLED: "Too bright.",
@@ -26,8 +27,13 @@ class Doubt:
         """Why the aid is unsure now, if it is."""
         self._since_s = self._last_s = self._said_s = -math.inf
         self._said: set[str] = set()
+        self._was_muted = False
 
-    def words_to_say(self, cue: Cue) -> str | None:
+    def words_to_say(self, cue: Cue, is_muted: bool = False) -> str | None:
+        """While it `is_muted`, these words are the only sign of doubt, so a new reason does not wait."""
+        if is_muted and not self._was_muted:
+            self._said.clear()
+        self._was_muted = is_muted
         if signal_of(cue) is not Signal.UNSURE:
             self.words = None
             return None
@@ -36,7 +42,8 @@ class Doubt:
         if self.words is None:
             self._since_s = cue.t_s
         self._last_s, self.words = cue.t_s, WORDS.get(cue.reason or Reason.NO_PATH, "Unsure.")
-        if self.words in self._said or cue.t_s < max(self._since_s + LASTS_S, self._said_s + UNSURE_AGAIN_S):
+        gap_s = _MUTED_GAP_S if is_muted else UNSURE_AGAIN_S
+        if self.words in self._said or cue.t_s < max(self._since_s + LASTS_S, self._said_s + gap_s):
             return None
         self._said.add(self.words)
         self._said_s = cue.t_s

@@ -163,7 +163,7 @@ class Supervisor:
         self.controls.watch_walking(report.walking, now_s)
         self.controls.watch_mounting(report.pitch_deg if report.walking else None, report.vfov_deg, now_s)
         self.controls.watch_lens(report.lens, now_s)
-        if (words := self._doubt.words_to_say(report.cue)) and not orders.teaching:
+        if (words := self._doubt.words_to_say(report.cue, orders.muted)) and not orders.teaching:
             # Mute holds back the unsure cue, yet the wearer must know that a stop could now be missed.
             self.outputs.tell(words, Signal.UNSURE if orders.muted else None)
 
