@@ -65,8 +65,6 @@ HAZARDS = {  # the marks that show each kind of hazard, and how high it usually 
     Reason.RISE: ((Mark.RISE,), 0.15),
     Reason.DROP: ((Mark.DROP, Mark.STEP_DOWN), -0.15),
 }
-_WITNESSED = np.array([[mark in marks for mark in Mark] for marks, _ in HAZARDS.values()], np.float32)
-_OBSTACLE = list(HAZARDS).index(Reason.OBSTACLE)
 
 
 class Layers:
@@ -80,9 +78,13 @@ class Layers:
 
     def marked(self) -> Grid:
         """The log odds of each of the HAZARDS. Two witnesses that agree add up."""
-        sums = _WITNESSED.dot(self.log_odds.reshape(len(Mark), -1)).reshape(-1, *self.level.shape)
-        sums[_OBSTACLE] -= np.minimum(self.log_odds[Mark.BLOCKED], 0)  # bare ground disproves no other mark
-        return np.asarray(sums)
+        # Not a matrix product: one this large wakes NumPy's threads, which then spin on every core.
+        sums = np.zeros((len(HAZARDS), *self.level.shape), np.float32)
+        for hazard, (marks, _) in zip(sums, HAZARDS.values(), strict=True):
+            for mark in marks:
+                # Bare ground disproves no other mark.
+                hazard += np.maximum(self.log_odds[mark], 0) if mark is Mark.BLOCKED else self.log_odds[mark]
+        return sums
 
 
 class GroundMap(Layers):
