@@ -69,6 +69,7 @@ class Core:
         self._sharp: tuple[Picture, Motion] | None = None
         self._scene: Scene | None = None
         self._scene_pose: Pose | None = None
+        self._unmapped: tuple[Glimpse, bool] | None = None  # and whether its pitch had been measured
         self._hazards: tuple[Hazard, ...] = ()
 
     @property
@@ -114,14 +115,16 @@ class Core:
         mention = None
         for job in self._schedule.jobs(motion, self._tracker.had_to_search):
             if can_see and job is Job.SCENE:
-                self._read_scene(*(self._sharp or (frame.picture, motion)), walk, frame.scene_interval_s)
-            elif can_see:
+                self._read_scene(*(self._sharp or (frame.picture.copy(), motion)))
+            elif can_see and job is Job.SURVEY:
                 self._survey(motion, walk)
-            if job is Job.SURVEY:
+            elif job is Job.PLAN:
+                self._map_scene(walk, frame.scene_interval_s)
                 mention = self._plan(walk, frame) or mention
         return mention
 
     def _answer(self, frame: Frame, walk: Walk, problem: Reason | None) -> str:
+        self._map_scene(walk, frame.scene_interval_s)
         scene, pose = self._scene, self._scene_pose
         glimpse = Glimpse(frame.picture, scene, pose, self.camera) if scene and pose else None
         corridor = self._guide.corridor_along(self._mapper, walk, walk.pose.yaw_deg)
@@ -131,11 +134,11 @@ class Core:
         last = self._walk or Walk(motion.t_s, motion.pose, motion.pose.yaw_deg)
         walk = self._walk = last.after(motion, self._guide.phase is Phase.STOPPED)
         if motion.epoch != self._epoch:
-            self._epoch, self._sharp = motion.epoch, None
+            self._epoch, self._sharp, self._unmapped = motion.epoch, None, None
             self._mapper.map.lose_track()
         return walk
 
-    def _read_scene(self, picture: Picture, motion: Motion, walk: Walk, interval_s: float) -> None:
+    def _read_scene(self, picture: Picture, motion: Motion) -> None:
         kept = self._priority_refresh.reusable(self._scene, motion)
         scene = self._scene = read_still(self._model, picture, motion.t_s, kept)
         self._sharp, self._scene_pose = None, motion.pose
@@ -145,7 +148,14 @@ class Core:
         if scene.horizon is not None:
             self._lean.add(picture, scene.horizon)
         self._sight.note_scene(scene, pose, self.camera, self._lean.is_askew)
-        self._mapper.see(scene, pose, self.camera, walk, interval_s, self._tracker.knows_pitch)
+        self._unmapped = Glimpse(picture, scene, pose, self.camera), self._tracker.knows_pitch
+
+    def _map_scene(self, walk: Walk, interval_s: float) -> None:
+        if self._unmapped is None:
+            return
+        (glimpse, knows_pitch), self._unmapped = self._unmapped, None
+        picture, scene, pose = glimpse.picture, glimpse.scene, glimpse.pose
+        self._mapper.see(scene, pose, self.camera, walk, interval_s, knows_pitch)
         if not self._without.priority:
             self._attention.interest.note_scene(scene, pose, self.camera)
         if not self._without.difficulty:

@@ -15,8 +15,9 @@ _JITTER = 0.15  # of a job; a frame this late takes on no more
 
 
 class Job(Enum):
-    SCENE = auto()  # say what each pixel is, and map what that shows
-    SURVEY = auto()  # place the corners in depth, map what parallax shows, and search the map for a corridor
+    SCENE = auto()  # say what each pixel is
+    SURVEY = auto()  # place the corners in depth, and map what parallax shows
+    PLAN = auto()  # map what the scene showed, and search the map for a corridor
 
 
 class Schedule:
