@@ -13,6 +13,7 @@ SHALLOWEST_DEG = -5.0
 SLIP_SAMPLES = 300
 """A minute of walking, so that a spell of looking down is not a slip."""
 SLIP_DEG = 10.0
+STEEP_SAMPLES, STEEP_MARGIN_DEG = 50, 2.0
 INSTRUCTION = "Mounting check. Walk straight on over level ground, with your head as you usually hold it."
 
 
@@ -28,7 +29,7 @@ class MountingWatch:
         self._samples_deg: deque[float] = deque(maxlen=SLIP_SAMPLES)
         self._sampled_s = -math.inf
         self._check_ends_s: float | None = None
-        self._slipped = False
+        self._slipped = self._misses_heads = False
 
     def begin_check(self, now_s: float) -> None:
         self._samples_deg.clear()
@@ -45,13 +46,13 @@ class MountingWatch:
         self._sampled_s = now_s
         self._samples_deg.append(walking_pitch_deg)
         if self._check_ends_s is None:
-            return self._slip() if len(self._samples_deg) == SLIP_SAMPLES else None
+            return self._too_steep(vfov_deg) or self._slip()
         return self._judge(vfov_deg) if len(self._samples_deg) == CHECK_SAMPLES else None
 
     def _judge(self, vfov_deg: float) -> MountingVerdict:
         self._check_ends_s = None
         pitch_deg = median(self._samples_deg)
-        steepest_deg = max(-vfov_deg / 2, -70.0)  # any lower loses the horizon, and all at head height
+        steepest_deg = _steepest_deg(vfov_deg)
         reading = f"The camera points {abs(pitch_deg):.0f} degrees {'down' if pitch_deg < 0 else 'up'}."
         if steepest_deg <= pitch_deg <= SHALLOWEST_DEG:
             self._pitch_deg, self._slipped = pitch_deg, False
@@ -60,7 +61,20 @@ class MountingWatch:
         way = "down" if turn_deg < 0 else "up"
         return MountingVerdict(f"{reading} Tilt it {way} by {abs(turn_deg):.0f} degrees, and check again.")
 
+    def _too_steep(self, vfov_deg: float) -> MountingVerdict | None:
+        """Such a camera still guides, so nothing else would tell the wearer what it cannot see."""
+        if len(self._samples_deg) < STEEP_SAMPLES:
+            return None
+        spare_deg = median(list(self._samples_deg)[-STEEP_SAMPLES:]) - _steepest_deg(vfov_deg)
+        had_missed = self._misses_heads
+        self._misses_heads = spare_deg < (STEEP_MARGIN_DEG if had_missed else -STEEP_MARGIN_DEG)
+        if had_missed or not self._misses_heads:
+            return None
+        return MountingVerdict("Things at head height are out of view. Look up, or tilt the camera up.")
+
     def _slip(self) -> MountingVerdict | None:
+        if len(self._samples_deg) < SLIP_SAMPLES:
+            return None
         moved_deg = median(self._samples_deg) - self._pitch_deg
         was_slipped = self._slipped
         self._slipped = abs(moved_deg) > (SLIP_DEG / 2 if was_slipped else SLIP_DEG)
@@ -70,3 +84,8 @@ class MountingWatch:
         return MountingVerdict(
             f"The camera may have slipped {way}. Straighten it, or run the mounting check."
         )
+
+
+def _steepest_deg(vfov_deg: float) -> float:
+    """Any lower loses the horizon, and all at head height."""
+    return max(-vfov_deg / 2, -70.0)

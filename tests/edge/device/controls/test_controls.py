@@ -232,8 +232,16 @@ def test_a_slip_is_told_once_and_a_spell_of_looking_down_is_not(switch_on):
     controls = switch_on()
     walk(controls, -15.0, 70)
     walk(controls, -35.0, 20, 70)
-    assert walk(controls, -15.0, 70, 90) == ""
+    assert "slipped" not in walk(controls, -15.0, 70, 90)
     assert walk(controls, -30.0, 200, 160).count("slipped down") == 1
+
+
+def test_a_view_that_misses_head_height_is_told_once_each_time(switch_on):
+    controls = switch_on()
+    assert walk(controls, -20.0, 30) == ""
+    assert walk(controls, -35.0, 20, 30).count("head height") == 1
+    walk(controls, -15.0, 20, 50)
+    assert walk(controls, -35.0, 10, 70).count("head height") == 2
 
 
 def test_the_focal_length_is_saved_at_once_and_then_once_a_minute(switch_on):
