@@ -49,6 +49,8 @@ class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
     """Fitted gains, widths and fusion weight of the gaze model, by name; empty leaves its defaults."""
     pixels_per_degree: float | None = None
     """Of the working-size pictures that the priority heads learned from, where that is known."""
+    drift: dict[str, float] = {}
+    """How far teaching routes has raised each mistake of the safety check, so that rises cannot add up."""
 
     def __post_init__(self) -> None:
         grids = {(one.width_px, one.cell_px, one.on_network_grid) for one in (self.foothold, self.boundary)}

@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 torch = pytest.importorskip("torch", reason="the training extra is not installed")
 
@@ -122,6 +123,14 @@ def test_an_option_for_other_data_is_refused(train):
 def test_the_safety_check_finds_what_was_forgotten(check, base, forgotten, hazard):
     model = with_student(base, leaning(import_student(base), forgotten, -3), base.info)
     assert hazard in [mistake.name for mistake in check.mistakes(model) if mistake.is_worse]
+
+
+def test_mistakes_that_each_pass_cannot_add_up_from_film_to_film(check, base, labelled, simulated):
+    model = with_student(base, leaning(import_student(base), SceneClass.OTHER, -0.05), base.info)
+    assert not any(mistake.is_worse for mistake in check.mistakes(model))
+    taught = with_student(base, import_student(base), replace(base.info, drift={"drawn poles": 0.0199}))
+    mistakes = SafetyCheck(taught, labelled, simulated, 0).mistakes(model)
+    assert [mistake.name for mistake in mistakes if mistake.is_worse] == ["drawn poles"]
 
 
 @pytest.fixture(scope="module")

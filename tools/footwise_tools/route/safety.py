@@ -6,7 +6,7 @@ simulator's.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import NamedTuple
 
@@ -61,10 +61,15 @@ class Mistake:
     base: float
     taught: float
     tolerance: float = _TOLERANCE
+    earlier_drift: float = 0.0  # of the base, when it was taught
+
+    @property
+    def drift(self) -> float:
+        return max(self.earlier_drift + self.taught - self.base, 0.0)
 
     @property
     def is_worse(self) -> bool:
-        return not self.taught <= self.base + self.tolerance
+        return not self.drift <= self.tolerance
 
 
 class SafetyCheck:
@@ -74,7 +79,7 @@ class SafetyCheck:
         # Not the props that were drawn to learn from, which have another seed.
         drawn = _drawn_probes(held_out, np.random.default_rng(seed + 1))
         self._probes = [*map(_route_probe, held_out), *drawn, *map(_simulated_probe, simulated)]
-        self._base = _taken_for_path(base, self._probes)
+        self._base, self._drift = _taken_for_path(base, self._probes), base.info.drift
         self._views = {
             "the horizon on the route": [one.picture for one in held_out],
             "the simulated horizon": [to_working_size(sample.picture) for sample in simulated],
@@ -89,7 +94,7 @@ class SafetyCheck:
             if shifts.size:
                 shift = float(np.nan_to_num(shifts, nan=_LOST_HORIZON_SHIFT).mean())
                 mistakes.append(Mistake(name, 0.0, shift, _HORIZON_TOLERANCE))
-        return mistakes
+        return [replace(one, earlier_drift=self._drift.get(one.name, 0.0)) for one in mistakes]
 
 
 def _horizons(model: Model, pictures: Sequence[Picture]) -> NDArray[np.float64]:

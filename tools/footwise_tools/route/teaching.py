@@ -71,7 +71,8 @@ def teach_route(films: Sequence[Path], base: Model, plan: RoutePlan) -> tuple[Mo
         raise ModelError(words.worse_on_the_route(comparisons))
     findings = words.RouteFindings(moments, learned, held, comparisons, mistakes, strength)
     card = words.card(plan.name, base, findings, steps, plan.seed, plan.notes, Aliases(plan.keep_names))
-    info = replace(base.info, name=plan.name, card=card)
+    drift = base.info.drift | {mistake.name: mistake.drift for mistake in mistakes}
+    info = replace(base.info, name=plan.name, card=card, drift=drift)
     return with_student(base, import_student(model), info), findings
 
 
