@@ -67,19 +67,13 @@ def _cells(shape: tuple[int, ...]) -> Map:
     return np.array([*np.indices(shape)[::-1], np.ones(shape)], np.float32).reshape(3, -1)
 
 
-def carried(layer: NDArray[Depth], camera: Camera, then: Pose, now: Pose) -> NDArray[Depth]:
+def carried(layer: Map, camera: Camera, then: Pose, now: Pose) -> Map:
     """A map made at one pose, as it lies in the picture once the head has turned to another."""
     if now is then:
         return layer
-    turn_back, flags = turn_between(camera, layer.shape, then, now), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    grid, flags = camera.resized(*layer.shape[::-1]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    turn_back = grid.matrix() @ then.camera_to_world().T @ now.camera_to_world() @ grid.inverse_matrix()
     return np.asarray(cv2.warpPerspective(layer, turn_back, layer.shape[::-1], flags=flags))
-
-
-def turn_between(camera: Camera, shape: tuple[int, ...], then: Pose, now: Pose) -> NDArray[np.float64]:
-    """The homography from a cell of a grid that spans the picture now, to where that direction lay then."""
-    grid = camera.resized(shape[1], shape[0])
-    turn = then.camera_to_world().T.dot(now.camera_to_world())
-    return np.asarray(grid.matrix().dot(turn).dot(grid.inverse_matrix()))
 
 
 def position_of(x_m: float, z_m: float, camera: Camera, pose: Pose) -> tuple[float, float]:

@@ -119,10 +119,11 @@ def test_the_turned_view_never_leaves_the_picture(size_px, hfov_deg, t_s):
 
 
 @pytest.mark.parametrize("fps", [8, 10, 15, 24, 29.97, 60])
-def test_the_lens_is_wrong_by_30_percent_and_the_slow_camera_gives_10_frames_a_second(fps):
+def test_the_lens_is_wrong_by_30_percent_and_the_slow_cameras_give_their_rates(fps):
     trials = {trial.name: trial for trial in gimbal_trials(CAMERA, fps)}
     assert trials.keys() >= set(choices.GIMBAL)
     told_deg = [trials[name].camera(CAMERA).hfov_deg for name in ("fov-under", "fov-over")]
     assert told_deg == pytest.approx([45.5, 84.5])
-    kept = [trials["slow"].view(k / fps, "picture", CAMERA) for k in range(round(10 * fps))]
-    assert kept.count("picture") == pytest.approx(10 * min(fps, 10), abs=1)
+    for name, slow_fps in (("15-fps", 15), ("slow", 10)):
+        kept = [trials[name].view(k / fps, "picture", CAMERA) for k in range(round(10 * fps))]
+        assert kept.count("picture") == pytest.approx(10 * min(fps, slow_fps), abs=1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 HINDSIGHT, NEAR = "hindsight", "near"
-GIMBAL = ("shake", "swing", "roll", "tilt", "head", "fov-under", "fov-over", "slow")
+GIMBAL = ("shake", "swing", "roll", "tilt", "head", "fov-under", "fov-over", "pitch", "15-fps", "slow")
 DRAWN = ("pole", "box", "sign", "stairwell")
 _GROUPS = {"all": (HINDSIGHT, *GIMBAL, *DRAWN, NEAR), "gimbal": GIMBAL, "drawn": DRAWN}
 CHOICES = (*_GROUPS, *_GROUPS["all"])

@@ -7,11 +7,13 @@ from functools import cache
 
 import cv2
 import numpy as np
+from msgspec import structs
 
 from footwise.camera import Camera
 from footwise.errors import DataError
 from footwise.pose import Pose
 from footwise.records import Picture
+from footwise.settings import Settings
 from footwise_tools.walks.pinhole import as_pinhole
 from footwise_tools.walks.trace import Floats, Trace
 from footwise_tools.walks.trials import Trial
@@ -20,7 +22,7 @@ STILL = "narrow"  # the same virtual camera held still, so that the cost of the 
 _STEPS_HZ, _TREMOR_HZ, _SWING_HZ = 1.8, 5.3, 1 / 3
 _ZOOMS = np.arange(1.0, 4.0, 0.02)
 _FOV_ERROR = 0.3
-_SLOW_FPS = 10.0
+_TOLD_PITCH_DEG = -30.0
 _TURN_SPAN_S = 0.25
 
 
@@ -77,14 +79,20 @@ class WrongLens(Trial):
         return _zoomed(given, told.fx_px / given.fx_px)
 
 
+class WrongPitch(Trial):
+    def settings(self, given: Settings) -> Settings:
+        return structs.replace(given, wearer=structs.replace(given.wearer, camera_pitch_deg=_TOLD_PITCH_DEG))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Thinned(Trial):
     filmed_fps: float
+    fps: float
 
     def view(self, t_s: float, picture: Picture, given: Camera) -> Picture | None:
         """Keeps the frame that is nearest to each tick."""
         half_s = 0.5 / self.filmed_fps
-        ticks = [math.floor((t_s + side * half_s) * _SLOW_FPS + 1e-3) for side in (-1, 1)]
+        ticks = [math.floor((t_s + side * half_s) * self.fps + 1e-3) for side in (-1, 1)]
         return picture if ticks[0] != ticks[1] else None
 
 
@@ -94,7 +102,9 @@ def gimbal_trials(true_camera: Camera, filmed_fps: float) -> list[Trial]:
         *(Turned(name, head=head, true_camera=true_camera) for name, head in HEADS.items()),
         WrongLens("fov-under", told_hfov_deg=hfov_deg * (1 - _FOV_ERROR)),
         WrongLens("fov-over", told_hfov_deg=min(hfov_deg * (1 + _FOV_ERROR), 170.0)),
-        Thinned("slow", filmed_fps=filmed_fps),
+        WrongPitch("pitch"),
+        Thinned("15-fps", filmed_fps=filmed_fps, fps=15.0),
+        Thinned("slow", filmed_fps=filmed_fps, fps=10.0),
     ]
 
 

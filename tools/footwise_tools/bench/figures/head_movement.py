@@ -14,6 +14,8 @@ _TESTS = {
     "tilt": "Tilted down by 5 degrees",
     "fov-under": "Field of view stated 30% too small",
     "fov-over": "The same, too large",
+    "pitch": "Told that it points 30 degrees down",
+    "15-fps": "15 frames a second",
     "slow": "10 frames a second",
 }
 _ALLOWED_LOSS = 0.05  # of clear time, against the clips as filmed
