@@ -34,6 +34,7 @@ _SHUNNED_CHANGE, _SUSPECTED_CHANGE, _SURE_CHANGE = 0.25, 0.5, 0.72
 _UNDERFOOT_RISES_M, _UNDERFOOT_FALLS_M = 4.0, 1.5  # walked, before a new surface has become the path
 _FEET_M = 0.15  # either side
 _EDGE_M = 0.25  # the same for an edge, which the map may place a cell out
+_BERTH_M = 0.15  # a steer goes on until the thing is this much further aside: shoulders overhang feet
 _NEAREST_M = 0.3
 _LEVEL_GAP_CELLS = 6  # a shorter stretch of plain ground hides no drop
 _STEP_REACH = np.ones((5, 21), np.uint8)  # a step may run on for a metre past what was found of it
@@ -96,7 +97,10 @@ class CorridorSearch:
 
     def __init__(self, half_width_m: float) -> None:
         self._half_width_m = half_width_m
-        self._in_line = np.array([_swath(half_width_m if kind in SOLIDS else _EDGE_M) for kind in _REASONS])
+        self._in_line, self._in_berth = (
+            np.array([_swath(solid_m if kind in SOLIDS else _EDGE_M) for kind in _REASONS])
+            for solid_m in (half_width_m, half_width_m + _BERTH_M)
+        )
         self._underfoot: Grid | None = None
         self._walked_m = 0.0
 
@@ -108,14 +112,16 @@ class CorridorSearch:
         aimed_deg: float | None,
         mode: Mode,
         worth_m: WayWorth | None = None,
+        is_steering: bool = False,
     ) -> Corridor:
         """Ways round are sought only for a hit `within_m`. Those near `aimed_deg` are preferred."""
         is_crossing = mode is Mode.CROSSING
         lane = self._window(ground_map, walk, _LANE, is_crossing)
-        in_line = lane.log_odds * self._in_line
         if mode is Mode.HAZARDS:  # with a guide or a dog, walking onto grass is no hazard
-            in_line[_REASONS.index(Reason.PATH_ENDS)] = 0
-        hit, sure_hit = (_first_hit(in_line, least, walk) for least in (SUSPECTED, SURE))
+            lane.log_odds[_REASONS.index(Reason.PATH_ENDS)] = 0
+        in_line = lane.log_odds * self._in_line
+        hit = _first_hit(lane.log_odds * self._in_berth if is_steering else in_line, SUSPECTED, walk)
+        sure_hit = _first_hit(in_line, SURE, walk)
         unknown_m = _first_m(lane.known[:, _LANE - 1 : _LANE + 2].min(axis=1) == 0)
         level = cv2.dilate(lane.level.max(axis=1), np.ones((_LEVEL_GAP_CELLS, 1)), anchor=(0, 0))
         turns_deg = np.empty(0)

@@ -59,7 +59,7 @@ class Guide:
     def plan(self, mapper: Mapper, walk: Walk, mode: Mode, worth_m: WayWorth | None = None) -> None:
         within_m = (self._warning_s + _HEADS_UP_S) * walk.pace_mps
         corridor = self._corridor = self._search.search(
-            mapper.map, walk, within_m, self._way_deg, mode, worth_m
+            mapper.map, walk, within_m, self._way_deg, mode, worth_m, self.phase is Phase.STEERING
         )
         self._planned_m = walk.walked_m
         if mapper.person_ahead_m(walk, _HIDES_GROUND_M, 3 * PROOF_S):

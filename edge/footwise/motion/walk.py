@@ -9,6 +9,7 @@ from footwise.records import Motion
 _LEAST_PACE_MPS = 1.0  # someone slow or standing may step out at any moment
 _COURSE_OVER_M = 4.0
 _FACING_S = 0.4  # standing, the body is taken to follow the head with this lag
+_SIDEWAYS_DEG = 55.0  # with no ground measured, travel further aside is more often a turn misread
 _TURNED_AWAY_DEG = 50.0  # at a stop, a smaller turn of the head is only listening
 
 
@@ -38,8 +39,9 @@ class Walk:
         """Head is not body: only someone standing is taken to face where they look."""
         pose, elapsed_s = motion.pose, motion.t_s - self.t_s
         looks_deg = wrap_deg(pose.yaw_deg - self.bearing_deg)
-        if motion.heading_deg is not None:
-            bearing_deg = pose.yaw_deg + motion.heading_deg
+        heading_deg = motion.heading_deg
+        if heading_deg is not None and (motion.ground_measured or abs(heading_deg) < _SIDEWAYS_DEG):
+            bearing_deg = pose.yaw_deg + heading_deg
         elif is_stopped and abs(looks_deg) < _TURNED_AWAY_DEG:
             bearing_deg = self.bearing_deg
         else:
