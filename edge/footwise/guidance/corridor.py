@@ -175,7 +175,7 @@ class CorridorSearch:
         for marked, margin_m in ((solid, self._half_width_m - CELL_M / 4), (edge, _FEET_M)):
             clearance_m = cv2.distanceTransform((~marked).view(np.uint8), cv2.DIST_L2, 3) * CELL_M
             along_m = clearance_m.take(_RAY_CELLS)
-            leading_out_m = clearance_m[2, _SIDE] - CELL_M + _LEADS_OUT * _RANGES_M
+            leading_out_m = clearance_m[0, _SIDE] - CELL_M + _LEADS_OUT * _RANGES_M
             is_open &= along_m >= np.clip(leading_out_m, CELL_M / 2, margin_m)
             is_free &= clearance_m >= margin_m
             room_m = np.minimum(room_m, along_m - margin_m)
