@@ -10,7 +10,7 @@ OUTPUT_CELLS = (64, 40)
 INPUT, CLASSES, ABOVE_HORIZON = "scene/picture", "scene/classes", "scene/above_horizon"
 
 _EDGE_SHARE = 0.03  # a horizon this near the top or the bottom may really lie beyond it
-_MAX_BLUR_SHARE = 0.06  # of the height; where above fades into below more slowly, the network is guessing
+_MAX_BLUR_SHARE = 0.08  # of the height; where above fades into below more slowly, the network is guessing
 _ACROSS = (np.arange(OUTPUT_CELLS[0]) + 0.5) / OUTPUT_CELLS[0]
 _LINE_FIT = np.array([[1, 0], [1, 1]]) @ np.linalg.pinv(np.vander(_ACROSS, 2, increasing=True))
 
