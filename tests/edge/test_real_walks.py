@@ -8,9 +8,10 @@ from tests.edge.motion.footage import guided
 KERB_DEG = -3.0
 
 
-def results_of(clip, side=1):
+def results_of(clip, side=1, first=0):
     with open_source(clip) as source:
-        return guided([(frame.t_s, frame.picture[:, ::side].copy()) for frame in source], source.camera)
+        frames = [(frame.t_s, frame.picture[:, ::side].copy()) for frame in source]
+        return guided(frames[first:], source.camera)
 
 
 def share(results, *kinds):
@@ -44,3 +45,12 @@ def test_travel_to_one_side_of_the_view_is_not_taken_for_travel_to_the_other(rea
     assert (
         25 < np.median(headings_deg) < 60
     )  # the camera faces the cafes, and the pavement runs off to the right
+
+
+@pytest.mark.parametrize(
+    ("clip", "side", "first"), [("almaty-night-pavement", 1, 26), ("minsk-cafe-pavement", -1, 3)]
+)
+def test_a_direction_of_travel_that_is_misread_at_the_start_is_put_right(real_data, clip, side, first):
+    """The filmer walks within 25 degrees of the view's middle, past something close."""
+    results = results_of(real_data / "streets" / "learn" / f"{clip}.mp4", side, first)
+    assert np.median([abs(result.motion.heading_deg or 90) for result in results[36:72]]) < 25

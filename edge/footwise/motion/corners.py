@@ -125,6 +125,10 @@ class TrackedCorners:
         self.inverse_depth = np.maximum(ground @ rays_of(self.spots), _FAR_INVERSE_DEPTH)
         self.variance = np.full(len(self), NEW_SD**2)
 
+    def place(self, index: Indices, inverse_depth: Floats, variance: Floats) -> None:
+        self.inverse_depth, self.variance = self.inverse_depth.copy(), self.variance.copy()
+        self.inverse_depth[index], self.variance[index] = inverse_depth, variance
+
     def lean_on(self, ground: Floats) -> None:
         """Draws the corners that the network calls ground towards this plane, each as far as it is vague."""
         expected = np.maximum(ground @ rays_of(self.spots), 0)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from footwise.camera import Camera
 from footwise.motion.corners import TrackedCorners
 from footwise.motion.geometry import Flags, Floats, Indices, Pixels, length, median, rays_of, spots_of
-from footwise.motion.twoview import SHEAR, Matches, Move, fit_move, is_only_a_turn
+from footwise.motion.twoview import SHEAR, Fit, Matches, Move, fit_move, is_only_a_turn
 from footwise.records import Picture, SceneClass
 
 _KEPT_S = 2.0
@@ -111,6 +111,17 @@ class Stereo:
         self.inverse_depth, self.sd = self.inverse_depth / factor, self.sd / factor
 
 
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    """The corners that two keyframes share, fitted from the move that the odometry has added up."""
+
+    earlier: Keyframe
+    now: Keyframe
+    index: Indices  # among the later one's corners
+    matches: Matches
+    fit: Fit
+
+
 class Keyframes:
     def __init__(self) -> None:
         self._recent: deque[Keyframe] = deque()
@@ -130,7 +141,7 @@ class Keyframes:
         then_s = self._recent[-1].t_s - age_s + 1e-3
         return next((old for old in reversed(self._recent) if old.t_s <= then_s), self._recent[0])
 
-    def triangulate(self, corners: TrackedCorners, camera: Camera) -> Stereo | None:
+    def pair(self, corners: TrackedCorners, camera: Camera) -> Pairing | None:
         """`corners` are the latest keyframe's. Their running depths set the scale."""
         now, earlier = self._recent[-1], self._far_enough_back(camera)
         if earlier is None:
@@ -151,32 +162,7 @@ class Keyframes:
             _NOISE_PX / camera.fx_px,
             corners.weights(index),
         )
-        fit = fit_move(matches, guess, 0.1 * length(guess.shift_m), 3)
-        static = fit.inliers()
-        if np.count_nonzero(static) < max(
-            _MIN_SHARED, int(np.count_nonzero(~corners.on_people()[index])) // 2
-        ):
-            return None
-        sd, on_ground = np.sqrt(fit.variance), corners.on_ground()[index]
-        if (
-            np.count_nonzero(now.labels.cells < SceneClass.PERSON)
-            < _LEAST_GROUND_SHARE * now.labels.cells.size
-        ):
-            on_ground = ~corners.on_people()[index]  # the network knows no ground, but there must be some
-        return Stereo(
-            earlier.picture,
-            now.picture,
-            now.labels,
-            fit.move,
-            rays,
-            fit.inverse_depth,
-            sd,
-            static,
-            on_ground,
-            fit.lens_error(SHEAR),
-            now.yaw_dps - earlier.yaw_dps,
-            median(np.abs(fit.stray[static])) * _NOISE_PX,
-        )
+        return Pairing(earlier, now, index, matches, fit_move(matches, guess, 0.1 * length(guess.shift_m), 3))
 
     def has_only_turned(self, camera: Camera) -> bool:
         """Whether the last half second was a turn on the spot."""
@@ -203,3 +189,27 @@ class Keyframes:
             if baseline_m >= wanted_m and now.t_s - old.t_s >= _BASELINE_S:
                 break
         return chosen if baseline_m >= _MIN_BASELINE_M else None
+
+
+def triangulate(pairing: Pairing, corners: TrackedCorners) -> Stereo | None:
+    earlier, now, index, fit = pairing.earlier, pairing.now, pairing.index, pairing.fit
+    static, rays = fit.inliers(), rays_of(pairing.matches.after)
+    if np.count_nonzero(static) < max(_MIN_SHARED, int(np.count_nonzero(~corners.on_people()[index])) // 2):
+        return None
+    sd, on_ground = np.sqrt(fit.variance), corners.on_ground()[index]
+    if np.count_nonzero(now.labels.cells < SceneClass.PERSON) < _LEAST_GROUND_SHARE * now.labels.cells.size:
+        on_ground = ~corners.on_people()[index]  # the network knows no ground, but there must be some
+    return Stereo(
+        earlier.picture,
+        now.picture,
+        now.labels,
+        fit.move,
+        rays,
+        fit.inverse_depth,
+        sd,
+        static,
+        on_ground,
+        fit.lens_error(SHEAR),
+        now.yaw_dps - earlier.yaw_dps,
+        median(np.abs(fit.stray[static])) * _NOISE_PX,
+    )

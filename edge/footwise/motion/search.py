@@ -17,6 +17,8 @@ _ONWARD = 0.85  # cosine; travel this near the axis has no twin
 _SEARCH_POINTS = 80
 _SEARCH_DIRECTIONS = 48
 _STEEP = 0.6  # sine of the climb; stairs are less steep
+_POOR_COST, _MUCH_BETTER = 0.55, 0.75
+_OTHER_WAY_COS = math.cos(math.radians(15))
 _STEP_M = 0.1  # a first guess at the travel, where nothing better is known
 
 
@@ -86,21 +88,13 @@ def fit_unknown_move(matches: Matches, guess: Move, ground: Floats) -> Fit:
     rays, count = rays_of(matches.before), len(matches.after)
     typical = max(median(matches.inverse_depth), 0.1)
     doubted = replace(matches, variance=matches.variance + (0.2 * typical) ** 2)
-    vague = replace(
-        matches, inverse_depth=np.full(count, typical), variance=np.full(count, (1.5 * typical) ** 2)
-    )
-
-    def aligned(beliefs: Matches, start: Move) -> Move:
-        turn = fit_rotation(
-            start.carry(rays, beliefs.inverse_depth), matches.after, STILL.rotation, matches.noise, 2
-        )
-        return start.then(Move(turn, STILL.shift_m))
+    vague = _vague(matches)
 
     def refined(beliefs: Matches, start: Move) -> tuple[float, Fit]:
         fit = fit_move(beliefs, start, 0.06 + 0.5 * length(start.shift_m), 5)
         return fit.cost() / count + _CLIMB_COST * _climb(fit.move, ground) ** 2, fit
 
-    guess = aligned(matches, guess)
+    guess = _aligned(matches, guess)
     believed_cost, believed = tried = refined(doubted, guess)
     if believed_cost < _CONVINCING_COST:
         return believed
@@ -109,8 +103,44 @@ def fit_unknown_move(matches: Matches, guess: Move, ground: Floats) -> Fit:
     if is_too_steep(best.move, ground):
         on_ground = replace(vague, inverse_depth=np.maximum(ground @ rays, 0.05))
         ahead = np.array([0.0, -ground[2], ground[1]]) / (length(ground[1:]) + 1e-9)
-        rivals.append(refined(on_ground, aligned(on_ground, Move(guess.rotation, -_STEP_M * ahead))))
+        rivals.append(refined(on_ground, _aligned(on_ground, Move(guess.rotation, -_STEP_M * ahead))))
     elif abs(best.move.shift_m[2]) < _ONWARD * length(best.move.shift_m):
         rivals.append(refined(vague, mirror_twin(best)))
     rival_cost, rival = min(rivals, key=itemgetter(0))
     return believed if believed_cost < _BELIEF_MARGIN * rival_cost + 0.05 else rival
+
+
+def better_reading(matches: Matches, fit: Fit) -> Fit | None:
+    """Another direction of travel, if it explains two views a step apart much better than `fit` does.
+
+    From one frame to the next, a wrong direction with a turn can fit well, and its depths then keep it going.
+    """
+    step_m = length(fit.move.shift_m)
+    if (cost := _epipolar_cost(fit)) < _POOR_COST:
+        return None
+    vague = _vague(matches)
+    onward = Move(fit.move.rotation, np.array([0.0, 0.0, -step_m]))
+    starts = search_move(vague, fit.move.rotation), mirror_twin(fit), _aligned(vague, onward)
+    rival = min((fit_move(vague, start, step_m, 5) for start in starts), key=_epipolar_cost)
+    is_other = rival.move.shift_m @ fit.move.shift_m < _OTHER_WAY_COS * step_m * length(rival.move.shift_m)
+    is_onward = -rival.move.shift_m[2] > 0.4 * length(rival.move.shift_m)
+    return rival if is_other and is_onward and _epipolar_cost(rival) < _MUCH_BETTER * cost else None
+
+
+def _epipolar_cost(fit: Fit) -> float:
+    return float(np.log1p(np.minimum(fit.stray**2 + fit.behind**2, 16)).mean())
+
+
+def _vague(matches: Matches) -> Matches:
+    count, typical = len(matches.after), max(median(matches.inverse_depth), 0.1)
+    return replace(
+        matches, inverse_depth=np.full(count, typical), variance=np.full(count, (1.5 * typical) ** 2)
+    )
+
+
+def _aligned(beliefs: Matches, start: Move) -> Move:
+    """The move, with the turn that best brings its points onto their matches."""
+    carried = start.carry(rays_of(beliefs.before), beliefs.inverse_depth)
+    return start.then(
+        Move(fit_rotation(carried, beliefs.after, STILL.rotation, beliefs.noise, 2), STILL.shift_m)
+    )

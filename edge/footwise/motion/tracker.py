@@ -1,6 +1,7 @@
 """The camera's motion on every frame, and a survey of depths and the ground at the scene rate."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,11 +9,13 @@ import numpy as np
 from footwise.camera import Camera
 from footwise.motion.geometry import Floats, length
 from footwise.motion.ground import GroundFinder, down_from_horizon
-from footwise.motion.keyframes import Keyframe, Keyframes, Labels, Stereo
+from footwise.motion.keyframes import Keyframe, Keyframes, Labels, Pairing, Stereo, triangulate
 from footwise.motion.odometry import Odometry
 from footwise.motion.reckoning import Rates, Reckoning
+from footwise.motion.search import better_reading
 from footwise.motion.shutter import RollingShutter
 from footwise.motion.trail import STRIDE_S, RecentPlaces
+from footwise.motion.twoview import Fit
 from footwise.pose import Pose, wrap_deg
 from footwise.projection import undistorted
 from footwise.records import Motion, Picture, Scene
@@ -164,13 +167,29 @@ class MotionTracker:
         if not self._finder.is_following and self._keyframes.has_only_turned(self.camera):
             self._keyframes.rescale(0.0)
             reckoning.velocity_mps = np.zeros(3)
-        stereo = self._keyframes.triangulate(corners, self.camera)
+        pairing = self._keyframes.pair(corners, self.camera)
+        if pairing and not self._finder.has_plane and (rival := better_reading(pairing.matches, pairing.fit)):
+            pairing = self._reread(pairing, rival)
+        stereo = triangulate(pairing, corners) if pairing else None
         if stereo is not None:
             self._shutter.learn(stereo.shear, stereo.yaw_change_dps, self.camera)
             self._measure_ground(stereo, self._keyframes.ago(STRIDE_S).move_to(now).travel_m(), t_s)
         elif motion.speed_mps == 0:
             odometry.forget_depths(reckoning.ground())  # at rest they wander, and would set a wrong scale
         return stereo
+
+    def _reread(self, pairing: Pairing, fit: Fit) -> Pairing:
+        """Takes this fit of the last step in place of the odometry's own."""
+        earlier, now, reckoning = pairing.earlier, pairing.now, self._reckoning
+        reckoning.advance(fit.move.since(earlier.move_to(now)))
+        reckoning.velocity_mps = (reckoning.place_m - earlier.place_m) / (now.t_s - earlier.t_s)
+        now.rotation, now.place_m = reckoning.rotation, reckoning.place_m
+        self._odometry.forget_depths(reckoning.ground())
+        self._odometry.corners.place(pairing.index, fit.inverse_depth, fit.variance)
+        self._keyframes, self._trail = Keyframes(), RecentPlaces()
+        self._keyframes.add(earlier)
+        self._keyframes.add(now)
+        return replace(pairing, fit=fit)
 
     def _is_survey_due(self, t_s: float) -> bool:
         return self._trail.speed_mps != 0 or t_s - self._surveyed_s > _SURVEY_AT_REST_S
