@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from footwise.mapping.grid import Mark
-from footwise.mapping.relief import OFFSETS_M, Grid, Relief
+from footwise.mapping.relief import LANE_M, OFFSETS_M, Grid, Relief
 from footwise.motion.geometry import Flags, Floats, Indices
 from footwise.motion.keyframes import Stereo
 
@@ -104,7 +104,7 @@ def find_steps(relief: Relief) -> dict[Mark, Flags]:
 
 
 def find_hollow(relief: Relief, is_level: Flags, stereo: Stereo, to_walk: Floats, height_m: float) -> Flags:
-    """The near edge of where corners are seen through the ground plane, with next to none on it.
+    """Where corners are seen through the ground plane, with next to none on it.
 
     This finds a deep drop whose lip is too plain or too dark to match.
     """
@@ -124,13 +124,15 @@ def find_hollow(relief: Relief, is_level: Flags, stereo: Stereo, to_walk: Floats
     beneath &= stereo.on_ground  # someone who walks away also seems further off than they are
     if np.count_nonzero(beneath) < _HOLLOW_CORNERS:
         return hollow
-    from_m = np.sort(ahead_m[beneath])[1]
-    on_it = ahead_of_the_feet & (share > _HOLLOW_SHARES[1]) & (ahead_m > from_m) & stereo.on_ground
-    patch = int(relief.ranges_m.searchsorted(from_m))
-    if 4 * np.count_nonzero(on_it) <= np.count_nonzero(beneath) and np.count_nonzero(
-        is_level[patch:][4:12]
-    ) < 2 * len(OFFSETS_M):
-        hollow[max(patch - _MARKED.stop, 0) :][_MARKED] = True
+    # Ground may run on beside a stairwell and beyond it, so only what lies among these corners counts.
+    (from_m, to_m), (left_m, right_edge_m) = (np.sort(m[beneath])[[1, -1]] for m in (ahead_m, right_m))
+    among = (ahead_m > from_m) & (ahead_m < to_m) & (right_m > left_m) & (right_m < right_edge_m)
+    on_it = among & stereo.static & stereo.on_ground & (share > _HOLLOW_SHARES[1])
+    patch, last = relief.ranges_m.searchsorted([from_m, to_m]).tolist()
+    lanes = np.abs(OFFSETS_M - (left_m + right_edge_m) / 2) < (right_edge_m - left_m + LANE_M) / 2
+    level = is_level[patch:][4:12, lanes]
+    if 4 * np.count_nonzero(on_it) <= np.count_nonzero(beneath) and 4 * np.count_nonzero(level) < level.size:
+        hollow[max(patch - _MARKED.stop, 0) : max(last, _MARKED.stop)] = True
     return hollow
 
 
