@@ -21,8 +21,8 @@ from footwise.output.speech import PAUSE_S, speak, speak_answer
 from footwise.output.tones import RATE_HZ
 from footwise.records import Picture
 
-STREET_CLIPS, STREET_S = 35, 4.6
-WALK_SHARES = (0.2, 0.5, 0.8)  # of each walk's length
+STREET_CLIPS, STREET_S = 35, 3.2
+WALK_SHARES = (0.35, 0.65, 0.92)  # of each walk's length
 TILE_PX, CAPTION_PX, SHEET = (432, 243), 54, (3, 3)
 
 

@@ -12,7 +12,7 @@ from footwise_tools.simulator.kinds import CueSource, Family, Kind
 from footwise_tools.simulator.results.measures import MEASURES, Form
 from footwise_tools.simulator.results.summary import Ratio, Summary, ratio_words, target_words
 
-_FIRST_SEED, _FPS = 102, 15.0  # seeds 100 and 101 have been looked at during development
+_FIRST_SEED, _FPS = 104, 15.0  # seeds 100 to 103 have been looked at during development
 _GUIDES = (CueSource.UNAIDED, CueSource.PERFECT, CueSource.AIDED)
 _SCORES = (
     "goal",
