@@ -6,7 +6,9 @@ import pytest
 
 from footwise import Camera, Core, CueKind, FootwiseError, Frame, Reason, State, load_model
 from footwise.lines import result_line
+from footwise.motion.flow import corner_strength
 from footwise_tools.simulator.sample_walk import CAMERA, rendered_walk
+from tests.edge.motion.footage import texture
 
 GO = (CueKind.NONE, CueKind.STEER, CueKind.CLEAR)
 
@@ -52,6 +54,17 @@ def test_the_same_frames_give_the_same_results_even_from_a_reused_buffer(model, 
     for frame in frames[:60]:
         buffer[:] = frame.picture
         assert result_line(core.step(frame)) == result_line(other.step(Frame(buffer, frame.t_s)))
+
+
+@pytest.mark.parametrize("shape", [(368, 208), (208, 368), (240, 320)])
+def test_corners_do_not_depend_on_where_arrays_lie_in_memory(shape):
+    detail, rng = texture(0, shape), np.random.default_rng(0)
+    detail[:, 60:120] = 128  # beside a blank, some libraries change their arithmetic
+    spacers, answers = [], set()
+    for size in rng.integers(10_000, 100_000, 40):
+        spacers.append(np.empty(size, np.uint8))
+        answers.add(corner_strength(detail, 3.0).tobytes())
+    assert len(answers) == 1
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,8 @@ def corner_strength(detail: Picture, grain: float, cell_px: int = CELL_PX) -> ND
     xx, xy, yy = (cv2.blur(product, (3, 3)) for product in (across * across, across * down, down * down))
     # The smaller eigenvalue less a share of the larger: a stark straight edge has some of both.
     gain = 1 / (2 * _CORNER_OVER_GRAIN * grain * grain)
-    gap = cv2.magnitude(xx - yy, xy + xy)
+    # Not cv2.magnitude, whose rounding depends on where an array lies in memory: a replay would differ.
+    gap = np.sqrt(np.square(xx - yy) + np.square(xy + xy))
     strength = np.asarray(
         cv2.addWeighted(xx + yy, gain * (1 - _EDGE_SHARE), gap, -gain * (1 + _EDGE_SHARE), 0), np.float32
     )

@@ -33,7 +33,7 @@ class LeanMonitor:
             cv2.blur(one * other, _WINDOW)[::2]
             for one, other in ((across, across), (across, down), (down, down))
         )
-        straight = cv2.magnitude(xx - yy, 2 * xy) > _COHERENCE * (xx + yy) + _FAINT_EDGE**2
+        straight = np.sqrt(np.square(xx - yy) + np.square(2 * xy)) > _COHERENCE * (xx + yy) + _FAINT_EDGE**2
         leans_deg = np.degrees(np.arctan2(2 * xy[straight], (xx - yy)[straight])) / 2
         found = np.rint(leans_deg / _BIN_DEG).astype(np.intp)
         counts = np.bincount(found[np.abs(found) <= _SIDE_BINS] + _SIDE_BINS, minlength=len(_LEANS_DEG))
