@@ -110,7 +110,7 @@ class MotionTracker:
             roll_dps,
             heading_deg=None if bearing_deg is None else wrap_deg(bearing_deg - pose.yaw_deg),
             speed_mps=self._trail.speed_mps,
-            ground_measured=self._finder.is_level and self._reckoning.since_ground_m < GROUND_HOLDS_M,
+            ground_measured=self._is_ground_measured(),
             tracked=move is not None,
         )
         if self._odometry.at_key:
@@ -190,6 +190,11 @@ class MotionTracker:
         self._keyframes.add(earlier)
         self._keyframes.add(now)
         return replace(pairing, fit=fit)
+
+    def _is_ground_measured(self) -> bool:
+        """A camera that points at the feet can pass for a level one, by its travel and a passing plane."""
+        is_confirmed = self._has_horizon or self._finder.has_plane
+        return is_confirmed and self._finder.is_level and self._reckoning.since_ground_m < GROUND_HOLDS_M
 
     def _is_survey_due(self, t_s: float) -> bool:
         return self._trail.speed_mps != 0 or t_s - self._surveyed_s > _SURVEY_AT_REST_S
