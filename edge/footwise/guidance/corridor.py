@@ -80,6 +80,7 @@ class Corridor:
     sure_hit: Hit | None
     turns_deg: Floats  # the proven ways past `hit`, best first, from straight on
     is_on_road: bool = False
+    may_drop: bool = False  # parallax has seen some sign of a drop straight on, however slight
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +132,8 @@ class CorridorSearch:
             turns_deg = self._ways_past(hit, window, walk, _turn_costs_m(window, walk, aimed_deg) - gains_m)
         proven_m = min(unknown_m, hit.ahead_m if hit else math.inf)
         is_on_road = self._underfoot is not None and self._underfoot[SceneClass.ROAD] > _SUSPECTED_CHANGE
-        return Corridor(proven_m, _first_m(level.ravel() < KNOWN), hit, sure_hit, turns_deg, bool(is_on_road))
+        level_m, may_drop = _first_m(level.ravel() < KNOWN), in_line[_REASONS.index(Reason.DROP)].max() > 0
+        return Corridor(proven_m, level_m, hit, sure_hit, turns_deg, bool(is_on_road), bool(may_drop))
 
     def _window(self, ground_map: GroundMap, walk: Walk, side: int, is_crossing: bool) -> _Window:
         layers = ground_map.window(

@@ -16,7 +16,7 @@ from footwise.settings import Settings
 
 FAULTS = (Reason.FROZEN, Reason.BAD_FEATURES)
 _HEADS_UP_S = 0.6  # a steer or a notice comes this long before a stop would
-_LATER_FOR_SOLIDS_S = 0.3  # a bump matters less than a fall; but to the network, a hole is a solid too
+_LATER_FOR_SOLIDS_S = 0.3  # a bump matters less than a fall
 _LEAST_STEER_DEG = 6.0  # the heading wanders by a degree between plans
 _SHARPEST_STEER_DEG = (12.0, 12.0)  # with no time left, and more for each second: people turn slowly
 _UNSEEN_FOR_S = 0.6  # a gap in the map that lasts no longer is not worth an alarm
@@ -181,7 +181,8 @@ class Guide:
         if problem in FAULTS:
             return Event.FAULT, problem
         is_solid = corridor.sure_hit is not None and corridor.sure_hit.reason in SOLIDS
-        if sure_s < self._warning_s - _LATER_FOR_SOLIDS_S * is_solid and not (
+        is_bump = is_solid and not corridor.may_drop  # to the network, a hole is a solid too
+        if sure_s < self._warning_s - _LATER_FOR_SOLIDS_S * is_bump and not (
             self._can_steer and problem is None
         ):
             return Event.DANGER, problem

@@ -25,6 +25,7 @@ class Walk:
     held_s: float = 0.0  # standing at a stop
     stopped_at_mps: float = 0.0  # kept during a stop, so that halting does not put its cause out of range
     course_deg: float = 0.0  # the bearing over the last few metres
+    usual_mps: float = 0.0  # the speed over them, which someone who has slowed may take up again
 
     @property
     def is_walking(self) -> bool:
@@ -33,7 +34,7 @@ class Walk:
     @property
     def pace_mps(self) -> float:
         """The speed that times to contact assume."""
-        return max(self.speed_mps, self.stopped_at_mps, _LEAST_PACE_MPS)
+        return max(self.speed_mps, self.usual_mps, self.stopped_at_mps, _LEAST_PACE_MPS)
 
     def after(self, motion: Motion, is_stopped: bool) -> "Walk":
         """Head is not body: only someone standing is taken to face where they look."""
@@ -48,6 +49,7 @@ class Walk:
             bearing_deg = self.bearing_deg - math.expm1(-elapsed_s / _FACING_S) * looks_deg
         speed_mps = motion.speed_mps or 0.0
         step_m = speed_mps * elapsed_s
+        share = min(step_m / _COURSE_OVER_M, 1)
         return Walk(
             motion.t_s,
             pose,
@@ -58,5 +60,6 @@ class Walk:
             0.0 if is_stopped else self.since_stop_m + step_m,
             self.held_s + elapsed_s if is_stopped and not speed_mps else 0.0,
             (self.stopped_at_mps or self.pace_mps) if is_stopped else 0.0,
-            self.course_deg + wrap_deg(bearing_deg - self.course_deg) * min(step_m / _COURSE_OVER_M, 1),
+            self.course_deg + wrap_deg(bearing_deg - self.course_deg) * share,
+            self.usual_mps + (speed_mps - self.usual_mps) * share,
         )

@@ -214,3 +214,10 @@ def test_hazards_only_mode_gives_no_direction_to_walk_in():
     stroll = Stroll(things=[Thing(0, 5)], mode=Mode.HAZARDS)
     stops = [g.cue for g in stroll.go(2.6) + stroll.go(2, speed_mps=0) if g.cue.kind is CueKind.STOP]
     assert {cue.direction_deg for cue in stops} == {None}
+
+
+def test_slowing_down_does_not_bring_back_go_before_a_drop():
+    stroll = Stroll()
+    stroll.go(8, speed_mps=1.5)
+    stroll.mark(Mark.DROP, ACROSS_M, stroll.z_m + 3.6)
+    assert not kinds(stroll.go(0.5, speed_mps=0.6)) & set(GO)
