@@ -20,6 +20,7 @@ from footwise.guidance.decision import Phase
 from footwise.guidance.guide import Guide
 from footwise.guidance.sight import SightCheck
 from footwise.mapping.mapper import Mapper
+from footwise.motion.keyframes import Stereo
 from footwise.motion.tracker import MotionTracker
 from footwise.motion.walk import Walk
 from footwise.pose import Pose, wrap_deg
@@ -70,6 +71,7 @@ class Core:
         self._scene: Scene | None = None
         self._scene_pose: Pose | None = None
         self._unmapped: tuple[Glimpse, bool] | None = None  # and whether its pitch had been measured
+        self._surveyed: tuple[Stereo, Pose] | None = None
         self._hazards: tuple[Hazard, ...] = ()
 
     @property
@@ -116,10 +118,10 @@ class Core:
         for job in self._schedule.jobs(motion, self._tracker.had_to_search):
             if can_see and job is Job.SCENE:
                 self._read_scene(*(self._sharp or (frame.picture.copy(), motion)))
-            elif can_see and job is Job.SURVEY:
-                self._survey(motion, walk)
-            elif job is Job.PLAN:
+            elif job is Job.SURVEY:
                 self._map_scene(walk, frame.scene_interval_s)
+                self._surveyed = self._survey(motion, walk) if can_see else None
+            elif job is Job.PLAN:
                 mention = self._plan(walk, frame) or mention
         return mention
 
@@ -134,7 +136,8 @@ class Core:
         last = self._walk or Walk(motion.t_s, motion.pose, motion.pose.yaw_deg)
         walk = self._walk = last.after(motion, self._guide.phase is Phase.STOPPED)
         if motion.epoch != self._epoch:
-            self._epoch, self._sharp, self._unmapped = motion.epoch, None, None
+            self._epoch = motion.epoch
+            self._sharp = self._unmapped = self._surveyed = None
             self._mapper.map.lose_track()
         return walk
 
@@ -161,14 +164,17 @@ class Core:
         if not self._without.difficulty:
             self._attention.terrain.see(picture, scene, pose, self.camera, walk)
 
-    def _survey(self, motion: Motion, walk: Walk) -> None:
+    def _survey(self, motion: Motion, walk: Walk) -> tuple[Stereo, Pose] | None:
         stereo = self._tracker.survey()
         if stereo is not None and stereo.is_screened():
             self._sight.note_screen(walk.t_s)
         if stereo is not None and motion.ground_measured and walk.is_walking and not self._without.parallax:
-            self._mapper.survey(stereo, self._tracker.pose(), self.camera, walk)
+            return stereo, self._tracker.pose()
+        return None
 
     def _plan(self, walk: Walk, frame: Frame) -> Call | None:
+        if self._surveyed is not None:
+            self._mapper.survey(*self._surveyed, self.camera, walk)
         self._mapper.map.follow(walk.t_s, walk.pose, walk.bearing_deg)
         self._guide.plan(self._mapper, walk, frame.mode, self._attention.terrain.foothold_worth_m)
         self._hazards = self._mapper.map.hazards(walk.t_s, walk.pose)

@@ -16,8 +16,8 @@ _JITTER = 0.15  # of a job; a frame this late takes on no more
 
 class Job(Enum):
     SCENE = auto()  # say what each pixel is
-    SURVEY = auto()  # place the corners in depth, and map what parallax shows
-    PLAN = auto()  # map what the scene showed, and search the map for a corridor
+    SURVEY = auto()  # map what the scene showed, and place the corners in depth
+    PLAN = auto()  # map what parallax showed, and search the map for a corridor
 
 
 class Schedule:

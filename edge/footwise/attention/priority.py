@@ -6,7 +6,7 @@ from footwise.cues import Reason
 from footwise.pose import wrap_deg
 from footwise.records import Motion, Scene
 
-_MAX_AGE_S = 0.35  # about one fixation
+_MAX_AGE_S = 0.55  # a long fixation
 _MAX_TURN_DEG = 2.0  # half a cell of the map
 
 

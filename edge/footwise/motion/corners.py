@@ -11,6 +11,7 @@ NEW_SD = 0.4  # 1/m
 _FAR_INVERSE_DEPTH = 0.1  # 1/m; assumed of a new corner above the horizon
 _ON_PLANE_SD = (0.015, 0.12)  # 1/m for a degree of error in the pitch, and a share of the inverse depth
 _PERSON_WEIGHT = 0.03  # people move, so they settle a fit only when nothing else is in view
+_PERSON = int(SceneClass.PERSON)  # NumPy is slow to compare with an enum
 _HALF_WEIGHT = 4.0  # strength
 _SPARE = 30  # corners kept outside the wanted cells
 _BLOCK_PX = 42
@@ -48,10 +49,10 @@ class TrackedCorners:
         return len(self) <= 0.7 * self._planted
 
     def on_ground(self) -> Flags:
-        return np.asarray(self.labels < SceneClass.PERSON)
+        return np.asarray(self.labels < _PERSON)
 
     def on_people(self) -> Flags:
-        return np.asarray(self.labels == SceneClass.PERSON)
+        return np.asarray(self.labels == _PERSON)
 
     def use_camera(self, camera: Camera) -> None:
         self._camera, self.spots = camera, spots_of(camera, self.pixels)

@@ -7,7 +7,16 @@ from operator import itemgetter
 import numpy as np
 
 from footwise.motion.geometry import Floats, length, median, project, rays_of, rotation_about
-from footwise.motion.twoview import STILL, Fit, Matches, Move, fit_move, fit_rotation, turn_flow
+from footwise.motion.twoview import (
+    INLIER_MISFIT,
+    STILL,
+    Fit,
+    Matches,
+    Move,
+    fit_move,
+    fit_rotation,
+    turn_flow,
+)
 
 _BELIEF_MARGIN = 1.1  # a rival must fit this much better to overturn the depths learned so far
 _CLIMB_COST = 0.4  # a point; walking over a plane looks just like sinking past a wall, but is likelier
@@ -17,7 +26,8 @@ _ONWARD = 0.85  # cosine; travel this near the axis has no twin
 _SEARCH_POINTS = 80
 _SEARCH_DIRECTIONS = 48
 _STEEP = 0.6  # sine of the climb; stairs are less steep
-_POOR_COST, _MUCH_BETTER = 0.55, 0.75
+_POOR_COST = 0.8  # a point, across its epipolar line; a right reading of a still scene costs less
+_MUCH_BETTER = 0.75
 _OTHER_WAY_COS = math.cos(math.radians(15))
 _STEP_M = 0.1  # a first guess at the travel, where nothing better is known
 
@@ -115,20 +125,21 @@ def better_reading(matches: Matches, fit: Fit) -> Fit | None:
 
     From one frame to the next, a wrong direction with a turn can fit well, and its depths then keep it going.
     """
+
+    def cost_of(one: Fit) -> float:
+        costs = np.log1p(np.minimum(one.stray**2 + one.behind**2, INLIER_MISFIT))
+        return float(np.mean(costs * matches.weight) / np.mean(matches.weight))
+
     step_m = length(fit.move.shift_m)
-    if (cost := _epipolar_cost(fit)) < _POOR_COST:
+    if (cost := cost_of(fit)) < _POOR_COST:
         return None
     vague = _vague(matches)
     onward = Move(fit.move.rotation, np.array([0.0, 0.0, -step_m]))
     starts = search_move(vague, fit.move.rotation), mirror_twin(fit), _aligned(vague, onward)
-    rival = min((fit_move(vague, start, step_m, 5) for start in starts), key=_epipolar_cost)
+    rival = min((fit_move(vague, start, step_m, 5) for start in starts), key=cost_of)
     is_other = rival.move.shift_m @ fit.move.shift_m < _OTHER_WAY_COS * step_m * length(rival.move.shift_m)
     is_onward = -rival.move.shift_m[2] > 0.4 * length(rival.move.shift_m)
-    return rival if is_other and is_onward and _epipolar_cost(rival) < _MUCH_BETTER * cost else None
-
-
-def _epipolar_cost(fit: Fit) -> float:
-    return float(np.log1p(np.minimum(fit.stray**2 + fit.behind**2, 16)).mean())
+    return rival if is_other and is_onward and cost_of(rival) < _MUCH_BETTER * cost else None
 
 
 def _vague(matches: Matches) -> Matches:

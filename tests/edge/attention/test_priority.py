@@ -25,7 +25,7 @@ def passes_that_refresh(yaw_dps=0.0, scene=SCENE, epochs=(0,) * 10):
 
 
 def test_the_map_is_kept_until_it_is_old_or_the_head_has_turned():
-    assert passes_that_refresh() == [0, 4, 8]
+    assert passes_that_refresh() == [0, 6]
     assert passes_that_refresh(yaw_dps=15) == [0, 2, 4, 6, 8]
 
 
