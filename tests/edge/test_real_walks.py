@@ -42,9 +42,8 @@ def test_a_real_office_raises_no_drop_alarm_and_is_mostly_guided(real_data):
 def test_travel_to_one_side_of_the_view_is_not_taken_for_travel_to_the_other(real_data, side):
     results = results_of(real_data / "streets" / "learn" / "kuwait-cafe-pavement.mp4", side)
     headings_deg = [side * result.motion.heading_deg for result in results if result.t_s > 1.5]
-    assert (
-        25 < np.median(headings_deg) < 60
-    )  # the camera faces the cafes, and the pavement runs off to the right
+    # The camera faces the cafes, and the pavement runs off to the right.
+    assert 25 < np.median(headings_deg) < 60
 
 
 @pytest.mark.parametrize(

@@ -69,3 +69,8 @@ def median(values: Floats) -> float:
 def solve(normal: Floats, target: Floats) -> Floats:
     """Solves normal equations. A singular system gives zeros."""
     return np.asarray(cv2.solve(normal, target[:, None], flags=cv2.DECOMP_CHOLESKY)[1], np.float64).ravel()
+
+
+def is_onward(travel_m: Floats) -> bool:
+    """Sideways and backward travel is too often a turn misread, and never fixes the pitch."""
+    return bool(travel_m[2] > 0.4 * length(travel_m))

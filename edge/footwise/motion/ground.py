@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from footwise.camera import Camera
-from footwise.motion.geometry import Floats, cross, length, solve
+from footwise.motion.geometry import Floats, cross, is_onward, length, solve
 from footwise.motion.keyframes import Stereo
 
 _MIN_SUPPORT = 5  # corners
@@ -96,11 +96,6 @@ def _search(stereo: Stereo, down: Floats, travel_m: Floats) -> Floats | None:
     return _refine(stereo, down * sizes[votes.argmax()], travel_m, _FIRST_SLACK)
 
 
-def _is_onward(travel_m: Floats) -> bool:
-    """Sideways and backward travel is too often a turn misread, and never fixes the pitch."""
-    return bool(travel_m[2] > 0.4 * length(travel_m))
-
-
 def _level_with(ground: Floats, travel_m: Floats, share: float) -> Floats:
     """The plane tipped this share of the way to lying along the travel: the focus of expansion's pitch."""
     tipped = ground - share * travel_m * float(ground @ travel_m) / (
@@ -132,13 +127,13 @@ class GroundFinder:
         return self._slack < _SETTLED_SLACK
 
     def find(self, stereo: Stereo, believed: Floats, travel_m: Floats) -> Floats | None:
-        has_travelled = _is_onward(travel_m) and length(travel_m) > _TRUSTED_TRAVEL_M
+        has_travelled = is_onward(travel_m) and length(travel_m) > _TRUSTED_TRAVEL_M
         self._levellings += has_travelled
         self._slack = slack = min(
             self._slack + _SLACK_PER_SURVEY, _HELD_SLACK if self._trust else _FIRST_SLACK
         )
         ground = _refine(stereo, believed, travel_m, slack) if self._has_settled else None
-        if ground is None and _is_onward(travel_m):
+        if ground is None and is_onward(travel_m):
             ground = _search(stereo, _level_with(believed, travel_m, 1.0) / length(believed), travel_m)
         if ground is None or (self._trust and length(ground - believed) > _JUMP * length(believed)):
             # A lower plane may lie at the foot of a drop. A higher one hides no fall, and soon wins.
@@ -152,7 +147,7 @@ class GroundFinder:
 
     def guess(self, believed: Floats, travel_m: Floats, speed_mps: float) -> Floats:
         """With no ground to measure: people travel on the level, and at a walking pace."""
-        if not _is_onward(travel_m):
+        if not is_onward(travel_m):
             return believed
         ground = _level_with(believed, travel_m, 0.25)
         if not self._trust:

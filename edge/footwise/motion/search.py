@@ -6,17 +6,8 @@ from operator import itemgetter
 
 import numpy as np
 
-from footwise.motion.geometry import Floats, length, median, project, rays_of, rotation_about
-from footwise.motion.twoview import (
-    INLIER_MISFIT,
-    STILL,
-    Fit,
-    Matches,
-    Move,
-    fit_move,
-    fit_rotation,
-    turn_flow,
-)
+from footwise.motion.geometry import Floats, is_onward, length, median, project, rays_of, rotation_about
+from footwise.motion.twoview import STILL, Fit, Matches, Move, fit_move, fit_rotation, turn_flow
 
 _BELIEF_MARGIN = 1.1  # a rival must fit this much better to overturn the depths learned so far
 _CLIMB_COST = 0.4  # a point; walking over a plane looks just like sinking past a wall, but is likelier
@@ -96,9 +87,9 @@ def is_too_steep(move: Move, ground: Floats) -> bool:
 def fit_unknown_move(matches: Matches, guess: Move, ground: Floats) -> Fit:
     """The best explanation among the believed depths, a fresh search, and the look-alikes of the winner."""
     rays, count = rays_of(matches.before), len(matches.after)
-    typical = max(median(matches.inverse_depth), 0.1)
-    doubted = replace(matches, variance=matches.variance + (0.2 * typical) ** 2)
     vague = _vague(matches)
+    typical = float(vague.inverse_depth[0])
+    doubted = replace(matches, variance=matches.variance + (0.2 * typical) ** 2)
 
     def refined(beliefs: Matches, start: Move) -> tuple[float, Fit]:
         fit = fit_move(beliefs, start, 0.06 + 0.5 * length(start.shift_m), 5)
@@ -125,21 +116,18 @@ def better_reading(matches: Matches, fit: Fit) -> Fit | None:
 
     From one frame to the next, a wrong direction with a turn can fit well, and its depths then keep it going.
     """
-
-    def cost_of(one: Fit) -> float:
-        costs = np.log1p(np.minimum(one.stray**2 + one.behind**2, INLIER_MISFIT))
-        return float(np.mean(costs * matches.weight) / np.mean(matches.weight))
-
     step_m = length(fit.move.shift_m)
-    if (cost := cost_of(fit)) < _POOR_COST:
+    if (cost := fit.epipolar_cost(matches.weight)) < _POOR_COST:
         return None
     vague = _vague(matches)
     onward = Move(fit.move.rotation, np.array([0.0, 0.0, -step_m]))
     starts = search_move(vague, fit.move.rotation), mirror_twin(fit), _aligned(vague, onward)
-    rival = min((fit_move(vague, start, step_m, 5) for start in starts), key=cost_of)
+    rivals = (fit_move(vague, start, step_m, 5) for start in starts)
+    rival_cost, rival = min(((one.epipolar_cost(matches.weight), one) for one in rivals), key=itemgetter(0))
     is_other = rival.move.shift_m @ fit.move.shift_m < _OTHER_WAY_COS * step_m * length(rival.move.shift_m)
-    is_onward = -rival.move.shift_m[2] > 0.4 * length(rival.move.shift_m)
-    return rival if is_other and is_onward and cost_of(rival) < _MUCH_BETTER * cost else None
+    return (
+        rival if is_other and is_onward(rival.move.travel_m()) and rival_cost < _MUCH_BETTER * cost else None
+    )
 
 
 def _vague(matches: Matches) -> Matches:

@@ -25,7 +25,7 @@ from footwise.motion.geometry import (
 
 BEND, SHEAR = 6, 7  # what a wrong focal length and a rolling shutter add to the flow
 _CAUCHY_SCALE = 4.0  # squared standard deviations at which a point's weight has halved
-INLIER_MISFIT = 16.0  # squared standard deviations
+_INLIER_MISFIT = 16.0  # squared standard deviations
 _CLOSE_SHARE = 0.9  # of the points within the noise, and a second round would change little
 _BELIEF_WEIGHT = 0.1
 _LENS_ERROR = 0.025  # share of a turn that distortion and a rolling shutter may leave unexplained
@@ -82,7 +82,7 @@ class Fit:
     normal: Floats | None  # 8 x 9 normal equations: turn, shift, BEND and SHEAR, then their right-hand side
 
     def inliers(self) -> Flags:
-        return self.misfit < INLIER_MISFIT
+        return self.misfit < _INLIER_MISFIT
 
     def lens_error(self, which: int) -> tuple[float, float]:
         """How much BEND or SHEAR the matches hold, and its variance, which may be infinite."""
@@ -97,7 +97,12 @@ class Fit:
         """How badly the geometry fits, with little regard to the beliefs, which may be what is wrong."""
         geometric = self.stray**2 + self.behind**2
         misfit = geometric + _BELIEF_WEIGHT * (self.misfit - geometric)
-        return float(np.log1p(np.minimum(misfit, INLIER_MISFIT)).sum())
+        return float(np.log1p(np.minimum(misfit, _INLIER_MISFIT)).sum())
+
+    def epipolar_cost(self, weight: Floats | float) -> float:
+        """The same with no regard to them, as a weighted mean over the points."""
+        costs = np.log1p(np.minimum(self.stray**2 + self.behind**2, _INLIER_MISFIT))
+        return float(np.mean(costs * weight) / np.mean(weight))
 
 
 def turn_flow(spots: Spots, out: Spots) -> None:
@@ -173,7 +178,7 @@ def nudge_move(
         squared = np.abs(flows[6] - step.dot(flows[:6])) ** 2
         if np.count_nonzero(squared < noise * noise) > _CLOSE_SHARE * len(seen):
             break
-    return guess.then(Move(rotation_about(step[:3]), step[3:])), squared < INLIER_MISFIT * noise * noise
+    return guess.then(Move(rotation_about(step[:3]), step[3:])), squared < _INLIER_MISFIT * noise * noise
 
 
 def fit_move(matches: Matches, guess: Move, shift_sd_m: float, rounds: int) -> Fit:

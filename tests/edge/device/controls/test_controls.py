@@ -232,7 +232,8 @@ def test_a_slip_is_told_once_and_a_spell_of_looking_down_is_not(switch_on):
     controls = switch_on()
     walk(controls, -15.0, 70)
     walk(controls, -35.0, 20, 70)
-    assert "slipped" not in walk(controls, -15.0, 70, 90)
+    told = walk(controls, -15.0, 70, 90)
+    assert told == "Things at head height are out of view. Look up, or tilt the camera up."
     assert walk(controls, -30.0, 200, 160).count("slipped down") == 1
 
 
