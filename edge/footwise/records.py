@@ -23,14 +23,43 @@ SCENE_INTERVAL_S = 1 / SCENE_RATE_HZ
 
 
 class SceneClass(IntEnum):
+    """The broad classes that guidance works with. Each joins one or more of SceneKind."""
+
+    FOOTWAY = 0
+    ROAD = 1
+    STAIRS = 2
+    SOFT_GROUND = 3
+    PERSON = 4
+    OTHER = 5  # whatever is neither ground nor a person
+
+
+class SceneKind(IntEnum):
     """What the scene network takes a cell of the picture for."""
 
-    FOOTWAY = 0  # or a floor, a square or a trail
+    FOOTWAY = 0  # or a floor, a square, or a trail of earth or gravel
     ROAD = 1
-    STAIRS = 2  # up or down
-    SOFT_GROUND = 3  # grass, soil and ballast
-    PERSON = 4
-    OTHER = 5  # whatever else stands, and sky and water
+    CROSSING = 2  # a road's painted stripes
+    KERB = 3
+    STAIRS_UP = 4
+    STAIRS_DOWN = 5
+    SOFT_GROUND = 6  # grass, soil, sand, snow and any other ground that is not a path
+    PERSON = 7
+    VEHICLE = 8
+    DOOR = 9
+    WALL = 10  # or the front of a building
+    WATER = 11
+    SKY = 12
+    OTHER = 13  # whatever else stands, and ceilings
+
+
+KINDS_OF = {
+    SceneClass.FOOTWAY: (SceneKind.FOOTWAY,),
+    SceneClass.ROAD: (SceneKind.ROAD, SceneKind.CROSSING, SceneKind.KERB),
+    SceneClass.STAIRS: (SceneKind.STAIRS_UP, SceneKind.STAIRS_DOWN),
+    SceneClass.SOFT_GROUND: (SceneKind.SOFT_GROUND,),
+    SceneClass.PERSON: (SceneKind.PERSON,),
+    SceneClass.OTHER: tuple(kind for kind in SceneKind if kind > SceneKind.PERSON),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +100,9 @@ class Scene:
     problem: Reason | None  # why these maps must not be steered by
     classes: Map  # a map for each SceneClass; in every cell they sum to 1
     horizon: Horizon | None = None  # None when it is not plainly in view
+    kinds: Map | None = None  # the same for each SceneKind
+    encoded: tuple[NDArray[np.float32], NDArray[np.float32]] | None = None
+    """The encoder's maps at 1/8 and 1/16 of the network's input. A format 1 model has none."""
 
 
 @dataclass(frozen=True, slots=True)

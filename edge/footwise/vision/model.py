@@ -18,6 +18,7 @@ from footwise.vision.features.cells import Cells, PictureFeatures
 from footwise.vision.features.channels import Grid
 from footwise.vision.features.recipe import Recipe
 from footwise.vision.format1 import Format1Path
+from footwise.vision.format2 import ENCODED, with_encoder_outputs
 from footwise.vision.priority import CentrePrior, Difficulty
 
 FORMAT = 2
@@ -67,18 +68,20 @@ class Maps:
     boundary: Map
     classes: Map
     horizon: Horizon | None
+    encoded: tuple[Grid, Grid] | None = None
 
 
 class Model:
     def __init__(self, content: bytes, origin: str = "The model") -> None:
         self.content = content
         self.sha256 = hashlib.sha256(content).hexdigest()
-        self._session = open_session(content, origin)
+        self._session = open_session(with_encoder_outputs(content), origin)
         self.info = _read_info(self._session.get_modelmeta().custom_metadata_map, origin)
         self.name, self.card = self.info.name, self.info.card
         names = [output.name for output in self._session.get_outputs()]
         self._format1 = Format1Path(self.info.ground, names) if self.info.ground else None
         self._outputs = self._format1.outputs if self._format1 else [network.CLASSES, network.ABOVE_HORIZON]
+        self._encoded = [name for name in ENCODED if name in names]
         try:
             trial = self.maps(np.random.default_rng(0).integers(0, 256, (240, 320, 3), np.uint8))
         except Exception as error:  # onnxruntime's errors share no narrower base
@@ -97,7 +100,9 @@ class Model:
         if kept is None and not all(np.isfinite(table).all() for table in feeds.values()):
             return None
         feeds = feeds | (old.feeds(picture, features) if old else {network.INPUT: features.stretched})
-        answers: list[Grid] = self._session.run(self._outputs + ([] if kept else _HEAD_OUTPUTS), feeds)
+        names = self._encoded + self._outputs + ([] if kept else _HEAD_OUTPUTS)
+        answers: list[Grid] = self._session.run(names, feeds)
+        encoded = (answers.pop(0)[0], answers.pop(0)[0]) if self._encoded else None
         if not all(cv2.checkRange(answer.ravel(), minVal=-1e-3, maxVal=1 + 1e-3)[0] for answer in answers):
             return None
         if kept:
@@ -108,7 +113,7 @@ class Model:
             merged, boundary = priority_map(foothold, boundary, cells, self.info)
         if old:
             return Maps(merged, foothold, boundary, old.classes(answers[0], features), None)
-        return Maps(merged, foothold, boundary, answers[0], network.horizon_of(answers[1]))
+        return Maps(merged, foothold, boundary, answers[0], network.horizon_of(answers[1]), encoded)
 
     def _tables(self, features: PictureFeatures) -> dict[str, Grid]:
         return {f"{head}/features": features.table(getattr(self.info, head)) for head in HEADS}

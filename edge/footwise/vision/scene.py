@@ -4,6 +4,7 @@ import numpy as np
 
 from footwise.cues import Reason
 from footwise.records import Picture, Scene, SceneClass
+from footwise.vision.format2 import kinds_of
 from footwise.vision.model import Model
 from footwise.vision.network import OUTPUT_CELLS
 from footwise.vision.path import path_map, reachable_stretch, walkable_map
@@ -20,7 +21,8 @@ def read_still(model: Model, picture: Picture, t_s: float = 0.0, kept: Scene | N
     if stretch is not None and may_be_a_wall(stretch, picture):
         stretch = None
     path, problem = path_map(walkable, stretch), Reason.NO_PATH if stretch is None else None
-    return Scene(t_s, maps.priority, maps.foothold, maps.boundary, path, problem, maps.classes, maps.horizon)
+    seen = maps.classes, maps.horizon, kinds_of(maps.classes), maps.encoded
+    return Scene(t_s, maps.priority, maps.foothold, maps.boundary, path, problem, *seen)
 
 
 def _unreadable(t_s: float) -> Scene:
