@@ -94,7 +94,7 @@ def test_the_core_has_no_clock_thread_or_device(part):
 
 
 def test_training_takes_only_labelled_frames_from_the_simulator():
-    names = {name for part in ("network", "route", "gaze", "outlines") for name in imports_of(part, TOOLS)}
+    names = {name for part in ("network", "gaze", "outlines") for name in imports_of(part, TOOLS)}
     assert {name for name in names if name.startswith("footwise_tools.simulator")} == {
         "footwise_tools.simulator.labelled.labelled_frames"
     }
@@ -141,8 +141,9 @@ def test_a_live_camera_loads_no_video_decoder():
 
 def test_only_training_a_network_needs_pytorch():
     names = [".".join(file.relative_to(TOOLS.parent).with_suffix("").parts) for file in TOOLS.rglob("*.py")]
-    training = ("footwise_tools.network.", "footwise_tools.route.tuning", "footwise_tools.route.teaching")
-    others = [name for name in names if not name.startswith((*training, "footwise_tools.bench."))]
+    others = [
+        name for name in names if not name.startswith(("footwise_tools.network.", "footwise_tools.bench."))
+    ]
     assert "torch" not in modules_loaded_by("\n".join(f"import {name}" for name in others))
 
 

@@ -7,22 +7,10 @@ from footwise.errors import DataError
 from footwise.ownership import PAGE
 from footwise_tools.files.outputs import card_path, check_model_output, check_output
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
-from footwise_tools.options import PATH, WholeRange, backbone_options, model_out_option, refuse_all_but
+from footwise_tools.options import PATH, WholeRange, backbone_options, model_out_option
 from footwise_tools.text.names import Aliases
 
 _OLD_BASE = "{} has a format 1 network, so tuning starts from the shipped one."
-_ROUTE_OPTIONS = (
-    "data",
-    "out",
-    "name",
-    "base",
-    "notes",
-    "steps",
-    "teacher_backbone",
-    "hfov",
-    "seed",
-    "keep_names",
-)
 
 
 @click.command("train")
@@ -34,7 +22,7 @@ _ROUTE_OPTIONS = (
 @click.option(
     "--from-scratch", is_flag=True, help="Outlines: start from the public backbones, which takes far longer."
 )
-@click.option("--steps", type=WholeRange(1), metavar="N", help="Route, outlines: how long to train.")
+@click.option("--steps", type=WholeRange(1), metavar="N", help="Outlines: how long to train.")
 @click.option("--report", type=PATH, metavar="FILE.html", help="Gaze: write the held-out check as a page.")
 @click.option(
     "--centre-prior", is_flag=True, help="Gaze: also weigh the priority map by where people look most."
@@ -56,24 +44,18 @@ def command(
     student_backbone: Path | None,
     **shared: Any,
 ) -> None:
-    """Teach a model a route from film of it, or train one on path outlines or gaze.
+    """Train a model on path outlines or gaze.
 
-    Videos of a walk, or logs with pictures, teach that route and need no labels. Otherwise each DATA is a
-    folder of outlines (images/ and masks/), of stills (images/ and fixations.csv), an eye tracker's
-    recording, a video with a table of gaze, or a folder of those. Outlines teach the path. Gaze teaches the
-    priority map and leaves the path exactly as it was.
+    Each DATA is a folder of outlines (images/ and masks/), of stills (images/ and fixations.csv), an eye
+    tracker's recording, a video with a table of gaze, or a folder of those. Outlines teach the path. Gaze
+    teaches the priority map and leaves the path exactly as it was.
     """
     from footwise.vision.model import load_model
     from footwise_tools.export.model_file import save_model
-    from footwise_tools.route.inputs import route_films
 
     options, name = LearningOptions(**shared), name or out.stem
     check_model_output(out)
     check_output(report, PAGE, ".html", ".htm")
-    if not (options.columns or options.manifest) and (films := route_films(data)):
-        refuse_all_but(*_ROUTE_OPTIONS)
-        _teach_route(films, base, name, _read_notes(notes), out, steps, teacher_backbone, options)
-        return
     outlines, gaze = split_data(data)
     if (from_scratch or steps) and not outlines:
         raise click.UsageError("--from-scratch and --steps need path outlines.")
@@ -117,32 +99,6 @@ def command(
             click.echo(f"Wrote {report}", err=True)
     if outlines:
         run.checkpoint.discard()
-    click.echo(f"Wrote {out} and {card_path(out)}", err=True)
-
-
-def _teach_route(
-    films: list[Path],
-    base: Path | None,
-    name: str,
-    notes: str,
-    out: Path,
-    steps: int | None,
-    teacher_backbone: Path | None,
-    options: LearningOptions,
-) -> None:
-    from footwise.vision.model import load_model
-    from footwise_tools.export.model_file import save_model
-    from footwise_tools.route.teaching import RoutePlan, teach_route
-    from footwise_tools.route.words import summary_lines
-
-    start = load_model(base)
-    if start.info.format == 1:
-        click.echo(_OLD_BASE.format(base), err=True)
-        start = load_model()
-    plan = RoutePlan(name, notes, options.keep_names, options.hfov, steps, options.seed, teacher_backbone)
-    model, findings = teach_route(films, start, plan)
-    save_model(model, out)
-    click.echo("\n".join(summary_lines(findings)))
     click.echo(f"Wrote {out} and {card_path(out)}", err=True)
 
 

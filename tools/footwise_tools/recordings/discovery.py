@@ -137,7 +137,8 @@ def _import(path: Path, entry: ManifestEntry) -> Recording:
         )
     raise DataError(
         f"{path} holds no path outlines (images/ and masks/), fixations (images/ and fixations.csv) "
-        "or video with gaze; docs/researchers.md lists the layouts."
+        "or video with gaze; docs/researchers.md lists the layouts. "
+        "To teach a route from film or a log, use `footwise route teach`."
     )
 
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,20 +51,14 @@ def table_for(video: Path) -> Path | None:
     return next((table for table in tables if alone or folded(table.stem) == folded(video.stem)), None)
 
 
-def holds_gaze(table: Path) -> bool:
-    """Whether it has the usual headings."""
-    with suppress(DataError):
-        return bool(read_table(table, [_USUAL_TIME, _USUAL_X, _USUAL_Y]))
-    return False
-
-
 def read(path: Path, layout: Layout) -> Recording:
     video = Video.open(path)
     video = replace(video, t_s=video.t_s - video.t_s[0])
     table = layout.table or table_for(path)
     if table is None:
         raise DataError(
-            f"{path} has no gaze table; put {path.stem}.csv beside it, or name one in a manifest."
+            f"{path} has no gaze table; put {path.stem}.csv beside it, or name one in a manifest. "
+            "To teach the route that it shows, use `footwise route teach`."
         )
     gaze, notes = read_gaze(table, layout, video.size_px), tuple[str, ...]()
     if len(gaze.t_s) and not (gaze.t_s[0] < video.t_s[-1] and gaze.t_s[-1] > 0):

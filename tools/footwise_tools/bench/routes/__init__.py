@@ -1,1 +1,0 @@
-"""Reviewing a route and teaching one, measured on real walks."""

@@ -1,1 +1,0 @@
-"""Teaching the scene network a route from film of it, with no labels. `teaching.py` shows the steps."""
