@@ -32,7 +32,7 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         with _removed_afterwards(scratch):
             yield scratch
-            with scratch.open("rb") as written:
+            with scratch.open("r+b") as written:  # Windows syncs only a file that is open for writing
                 os.fsync(written.fileno())
             scratch.replace(path)
     except OSError as error:

@@ -1,80 +1,82 @@
-"""A command replaces only its own earlier output, which it knows by a signature in the file's content.
+"""A command replaces a file only if its bytes are exactly what Footwise wrote, or if the user forces it.
 
-A signature is a pattern that is found near either end of the file. Formats with room for a comment carry
-MARK. The others are known by how they begin.
+Footwise keeps a digest of each file that it writes, with the kind of output that it was. The record holds no
+name and no content. Where it cannot be kept, nothing is known to be ours, and so nothing is replaced.
 """
 
-import io
-import re
+import hashlib
+import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from footwise.errors import FootwiseError
 from footwise.files import replacing
 
-if TYPE_CHECKING:
-    from footwise.records import Picture
+FORCE_VARIABLE = "FOOTWISE_FORCE"
+"""Set by --force. It is in the environment, so that a command's worker processes have it too."""
 
-MARK = "Written by Footwise"
-_MARK = MARK.encode()
-_SEARCHED_BYTES = 4096
+# The kinds of output. One kind never replaces another, so a slip of the hand cannot cost a trained model.
+CARD = "card"
+CUE_LINES = "cue lines"
+FIGURES = "figures"
+MAPS = "maps"
+MODEL = "model"
+PAGE = "page"
+PICTURE = "picture"
+SOUND = "sound"
+TABLE = "table"
+TEACHER = "teacher"
+VIDEO = "video"
 
-CUE_LINES = rb'\A\{"t":[^,]+,"state":'
-SOUND = rb"\ARIFF.*" + _MARK
-VIDEO = rb"\A(....ftyp|\x1a\x45\xdf\xa3).*" + _MARK
-PICTURE = rb"\A(\x89PNG|\xff\xd8).*" + _MARK
-MAPS = rb"\APK.{28}priority\.npy"
-PAGE = rb'\A<!DOCTYPE html>.*<link rel="icon" href="data:,">\s+<style>\s+body \{ font: 1\.0625rem'
-FIGURES = rb'\A\{\s+"(format": 1,\s+"(tested|model)|clip_count|conditions)":'
-MODEL = rb"\A\x08.\x12\x08footwise"
-TEACHER = rb'\A.{8}\{"classes\.1\.bias":'
-CARD = rb"\A# Model card"
-
-
-def beginning(text: str) -> bytes:
-    """The signature of a text file, such as a table, that always starts the same way."""
-    return rb"\A(\xef\xbb\xbf)?" + re.escape(text.encode())
+_MOST_REMEMBERED = 500_000
+_CHUNK_BYTES = 1 << 20
 
 
-def has_signature(path: Path, signature: bytes) -> bool:
-    with path.open("rb") as file:
-        head = file.read(_SEARCHED_BYTES)
-        file.seek(max(path.stat().st_size - _SEARCHED_BYTES, len(head)))
-        return re.search(signature, head + file.read(), re.DOTALL) is not None
-
-
-def refuse_foreign(path: Path, signature: bytes) -> None:
+def refuse_foreign(path: Path, kind: str) -> None:
     """An empty file holds nothing to lose, and scripts make those to reserve a name."""
-    if path.is_file() and path.stat().st_size and not has_signature(path, signature):
-        raise not_ours(path)
-
-
-def not_ours(path: Path) -> FootwiseError:
-    return FootwiseError(
-        f"This would replace {path}, which is not marked as this command's own output; "
-        "choose another name, or move that file away."
+    if os.environ.get(FORCE_VARIABLE) == "1" or not (path.is_file() and path.stat().st_size):
+        return
+    digest = _digest(path, kind)
+    with suppress(OSError, RuntimeError, sqlite3.Error), closing(_open_record()) as record:
+        if record.execute("SELECT 1 FROM written WHERE digest = ?", [digest]).fetchone():
+            return
+    raise FootwiseError(
+        f"This would replace {path}, which has been edited or is not an earlier output of this kind; "
+        "choose another name, or add --force."
     )
 
 
 @contextmanager
-def writing(path: Path, signature: bytes) -> Iterator[Path]:
+def writing(path: Path, kind: str) -> Iterator[Path]:
     """`replacing`, for a name that a user chose."""
-    refuse_foreign(path, signature)
+    refuse_foreign(path, kind)
     with replacing(path) as scratch:
         yield scratch
+        if scratch.is_file() and scratch != path:
+            refuse_foreign(path, kind)  # it may have been edited during a long run
+            _remember(_digest(scratch, kind))
 
 
-def marked_picture(picture: "Picture", suffix: str) -> bytes:
-    """A PNG or JPEG file that has the signature PICTURE."""
-    from PIL import Image, PngImagePlugin
+def _digest(path: Path, kind: str) -> bytes:
+    digest = hashlib.sha256(kind.encode() + b"\0")
+    with path.open("rb") as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            digest.update(chunk)
+    return digest.digest()
 
-    image, file = Image.fromarray(picture[..., ::-1]), io.BytesIO()
-    if suffix.lower() == ".png":
-        text = PngImagePlugin.PngInfo()
-        text.add_text("Software", MARK)
-        image.save(file, "PNG", pnginfo=text, compress_level=1)
-    else:
-        image.save(file, "JPEG", comment=MARK, quality=95)
-    return file.getvalue()
+
+def _remember(digest: bytes) -> None:
+    with suppress(OSError, RuntimeError, sqlite3.Error), closing(_open_record()) as record, record:
+        row = record.execute("INSERT OR REPLACE INTO written VALUES (?)", [digest]).lastrowid
+        record.execute("DELETE FROM written WHERE rowid <= ?", [(row or 0) - _MOST_REMEMBERED])
+
+
+def _open_record() -> sqlite3.Connection:
+    folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "footwise"
+    folder.mkdir(parents=True, exist_ok=True)
+    record = sqlite3.connect(folder / "written.sqlite")
+    record.execute("PRAGMA synchronous = OFF")  # a lost row costs only a --force
+    record.execute("CREATE TABLE IF NOT EXISTS written (digest BLOB UNIQUE)")
+    return record

@@ -14,7 +14,14 @@ from scipy.signal import oaconvolve
 from footwise.output.tones import RATE_HZ, tone
 
 SINK = "module-null-sink sink_name={} rate=48000 channels=2 format=float32le norewinds=1"
-IS_INSTALLED = all(map(shutil.which, ["pulseaudio", "pactl", "parec", "espeak-ng", "amixer"]))
+_PACKAGES = {
+    "pulseaudio": "pulseaudio",
+    "pactl": "pulseaudio-utils",
+    "espeak-ng": "espeak-ng",
+    "amixer": "alsa-utils",
+}
+_MISSING = [package for program, package in _PACKAGES.items() if not shutil.which(program)]
+IS_INSTALLED, SKIP_REASON = not _MISSING, f"needs: apt install {' '.join(_MISSING)}"
 
 
 def wait_for(condition, most_s=20.0):

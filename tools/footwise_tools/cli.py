@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from footwise.errors import FootwiseError
+from footwise.ownership import FORCE_VARIABLE
 from footwise_tools import commands
 
 _EXTRA_OF = {
@@ -17,6 +18,33 @@ _EXTRA_OF = {
 }
 # Without PyTorch's own index, pip takes its CUDA build of several GB on Linux.
 _PIP_OPTIONS = {"training": " --extra-index-url https://download.pytorch.org/whl/cpu"}
+
+
+_WRITE_NO_OUTPUT = {"bench", "calibrate", "check", "collect", "list", "model", "repair"}
+
+
+def _force(context: click.Context, _: click.Parameter, forces: bool) -> None:
+    if forces:
+        os.environ[FORCE_VARIABLE] = "1"
+        context.call_on_close(lambda: os.environ.pop(FORCE_VARIABLE))
+
+
+_force_option = click.option(
+    "--force",
+    is_flag=True,
+    expose_value=False,
+    callback=_force,
+    help="Replace outputs even if they were edited.",
+)
+
+
+def _offer_force(command: click.Command) -> None:
+    if command.name in _WRITE_NO_OUTPUT or any(option.name == "force" for option in command.params):
+        return
+    if not isinstance(command, click.Group):
+        _force_option(command)
+    for subcommand in command.commands.values() if isinstance(command, click.Group) else ():
+        _offer_force(subcommand)
 
 
 def _keep_summaries_whole(command: click.Command) -> None:
@@ -35,6 +63,7 @@ class _Subcommands(click.Group):
             return None
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         _keep_summaries_whole(command)
+        _offer_force(command)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -73,5 +73,5 @@ def refuse_all_but(*names: str) -> None:
     context = click.get_current_context()
     for option in context.command.params:
         given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if given and option.name not in names:
+        if given and option.name not in (*names, "force"):
             raise click.UsageError(f"{option.opts[0]} does not apply to videos of walks.")

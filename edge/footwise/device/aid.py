@@ -89,8 +89,7 @@ def run_aid(
         supervisor.say_goodbye("" if is_file else "Footwise is off.")
     if sight.ended and sight.is_over and sight.ended.fault:
         raise FootwiseError(sight.ended.detail)  # outside the block, so that the lines so far are kept
-    if settings.device.buttons.pins:  # a page's button ends the aid on a laptop, but leaves the laptop on
-        _power_off_if_asked(supervisor, settings)
+    _power_off_if_asked(supervisor, settings)
 
 
 def _start(supervisor: Supervisor, stop: threading.Event, needs_sound: bool) -> None:
@@ -145,7 +144,7 @@ def _power_off_if_asked(supervisor: Supervisor, settings: Settings) -> None:
     """If it fails, systemd starts the aid again, and "ready" tells the wearer that the board is still on."""
     command = settings.device.shutdown_command
     try:
-        if supervisor.controls.shuts_down:
+        if supervisor.powers_off:
             subprocess.run(command, check=True)
     except (OSError, subprocess.CalledProcessError) as error:
         raise DeviceError(f"`{' '.join(command)}` failed; run the installer again to permit it.") from error

@@ -43,11 +43,6 @@ class Pulser:
         """Of the latest cue."""
         return self._signal
 
-    @property
-    def is_new(self) -> bool:
-        """Whether the latest cue has yet to be played."""
-        return self._is_new
-
     def withdraw(self) -> None:
         """Play nothing more of the latest cue, though it has not expired."""
         self._cue, self._signal = None, Signal.NEUTRAL

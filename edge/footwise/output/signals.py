@@ -40,6 +40,10 @@ TICKS = frozenset({Signal.ON_COURSE, Signal.NEUTRAL})
 NOTICES = frozenset({Signal.NOTICE, Signal.HEAD_NOTICE})
 STOPS = frozenset({Signal.STOP, Signal.DROP, Signal.HEAD_STOP})
 URGENT = STOPS | {Signal.FAULT}
+WARNINGS = URGENT | NOTICES | {Signal.EDGE, Signal.UNSURE}
+"""Nothing else plays over these, and each one that begins puts an answer about the way ahead out of date."""
+ALARMS = frozenset({Signal.FAULT, Signal.NO_SOUND, Signal.UNSURE})
+"""When one of these is announced beside the cues, no press of a button takes it away."""
 POINTERS = NOTICES | {Signal.STEER, Signal.LOOK, Signal.EDGE}
 
 _SIGNAL_OF_KIND = {

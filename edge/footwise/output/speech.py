@@ -6,7 +6,6 @@ import subprocess
 import wave
 
 import numpy as np
-from msgspec.structs import replace
 
 from footwise.errors import DeviceError
 from footwise.output.spatial import place
@@ -16,9 +15,6 @@ from footwise.settings.sound import SoundSettings
 TIMEOUT_S = 10.0
 PAUSE_S = 0.2
 """After each phrase."""
-ANSWER_S = 3.7
-"""The longest that "What is ahead?" should cover the street. Its beep makes that four seconds."""
-_MOST_HURRY = 2.0  # of the wearer's own rate: whoever chose slow speech needs it
 _MARKUP = re.compile(r"[\[\]\x00-\x1f]")  # espeak-ng takes [[ for phonemes, and a control code for a command
 
 
@@ -38,14 +34,3 @@ def speak(words: str, settings: SoundSettings, direction_deg: float | None = Non
         ) from error
     voice = np.interp(np.arange(0, len(pcm), rate_hz / RATE_HZ), np.arange(len(pcm)), pcm / 2**15)
     return place(np.concatenate([with_soft_edges(voice), rest(PAUSE_S)]), direction_deg)
-
-
-def speak_answer(words: str, settings: SoundSettings) -> Samples:
-    """At the wearer's own rate, or as much faster as it takes to end within ANSWER_S."""
-    phrase = speak(words, settings)
-    hurry = (len(phrase) / RATE_HZ - PAUSE_S) / ANSWER_S
-    if hurry <= 1:
-        return phrase
-    return speak(
-        words, replace(settings, words_per_minute=round(settings.words_per_minute * min(hurry, _MOST_HURRY)))
-    )

@@ -1,11 +1,9 @@
 """A walk's cues as a stereo sound track, for a WAV file or a video."""
 
-import struct
 import wave
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from footwise.cues import Cue
 from footwise.errors import FootwiseError
 from footwise.output.mixer import Mixer
 from footwise.output.tones import RATE_HZ, Samples, samples_in
-from footwise.ownership import MARK, SOUND, writing
+from footwise.ownership import SOUND, writing
 from footwise.settings.sound import SoundSettings
 
 BLOCK_S = 0.1
@@ -59,25 +57,14 @@ class SoundTrack:
 @contextmanager
 def writing_wav(path: Path) -> Iterator[Callable[[Samples], None]]:
     """Yield a function that appends samples to a 16-bit stereo file, which appears if the block succeeds."""
-    with writing(path, SOUND) as scratch, scratch.open("wb") as file:
-        with wave.open(file, "wb") as wav:
-            wav.setnchannels(2)
-            wav.setsampwidth(2)
-            wav.setframerate(RATE_HZ)
+    with writing(path, SOUND) as scratch, scratch.open("wb") as file, wave.open(file, "wb") as wav:
+        wav.setnchannels(2)
+        wav.setsampwidth(2)
+        wav.setframerate(RATE_HZ)
 
-            def write(samples: Samples) -> None:
-                if wav.tell() + len(samples) > WAV_MOST_HOURS * 3600 * RATE_HZ:
-                    raise FootwiseError(f"A WAV file holds {WAV_MOST_HOURS} hours at most; split the walk.")
-                wav.writeframesraw(np.rint(samples * np.iinfo(np.int16).max).astype(np.int16).tobytes())
+        def write(samples: Samples) -> None:
+            if wav.tell() + len(samples) > WAV_MOST_HOURS * 3600 * RATE_HZ:
+                raise FootwiseError(f"A WAV file holds {WAV_MOST_HOURS} hours at most; split the walk.")
+            wav.writeframesraw(np.rint(samples * np.iinfo(np.int16).max).astype(np.int16).tobytes())
 
-            yield write
-        _name_the_software(file)
-
-
-def _name_the_software(wav: BinaryIO) -> None:
-    """Appends RIFF's standard chunk for that, which the wave module cannot write."""
-    name = MARK.encode() + b"\0" * (2 - len(MARK) % 2)
-    wav.write(struct.pack("<4sI8sI", b"LIST", len(name) + 12, b"INFOISFT", len(name)) + name)
-    riff_bytes = wav.tell() - 8
-    wav.seek(4)
-    wav.write(struct.pack("<I", riff_bytes))
+        yield write

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from footwise.output.patterns import Levels, pattern_of, vibrating_s
 from footwise.output.pulses import TICK_REST_S, Pulser
-from footwise.output.signals import TICKS, URGENT, Pulse, Signal
+from footwise.output.signals import ALARMS, TICKS, WARNINGS, Pulse, Signal
 
 NOTICE_REST_S = 0.1
 """Stillness before a notice, so that its rhythm does not run on from a cue's."""
@@ -14,7 +14,7 @@ SPIN_DOWN_S = 0.03
 LONGEST_RUN_S = 0.76
 """Without a rest, even when one pattern cuts another short. A motor that runs for longer is stuck."""
 BREAK_S = 0.05
-_MOST_WAITING = 3
+_MOST_WAITING = 6
 _PATIENT = TICKS | {Signal.STEER}  # they come again, so they can wait for a notice
 
 
@@ -38,14 +38,16 @@ class Vibrator:
     def announce(self, pulse: Pulse, interrupts: bool = False) -> None:
         """Play it after the notices before it, or in their place."""
         if interrupts:
-            self._notices.clear()
+            alarms = dict.fromkeys(notice for notice in self._notices if notice.signal in ALARMS)
+            self._notices = deque(alarms, _MOST_WAITING)
             self._notice_ends_s = -math.inf
         self._notices.append(pulse)
 
     def levels(self, now_s: float) -> Levels:
         while self._steps and self._steps[0][0] <= now_s:
             self._steps.popleft()
-        if self._notices and now_s >= self._notice_ends_s and not (self._steps and self._signal in URGENT):
+        is_warning = self._steps and (self._signal in WARNINGS or self._signal in ALARMS)
+        if self._notices and now_s >= self._notice_ends_s and not is_warning:
             self._start(self._notices.popleft(), now_s, NOTICE_REST_S if self._steps else 0.0)
             self._notice_ends_s = self._steps[-1][0] + TICK_REST_S
         waits = self.announcing(now_s) and self.pulser.signal in _PATIENT

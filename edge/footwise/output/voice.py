@@ -9,7 +9,7 @@ from queue import Queue
 from footwise.errors import DeviceError
 from footwise.output.mixer import Mixer
 from footwise.output.signals import Pulse
-from footwise.output.speech import speak, speak_answer
+from footwise.output.speech import speak
 from footwise.settings.sound import SoundSettings
 
 
@@ -19,7 +19,7 @@ class Voice:
         """Why the last phrase could not be spoken."""
         self._mixer, self._settings = mixer, settings
         self._for_mixer: deque[Callable[[], None]] = deque()
-        self._phrases: Queue[tuple[str, bool, float | None, bool, int]] = Queue()
+        self._phrases: Queue[tuple[str, bool, float | None, float | None, int]] = Queue()
         self._interruptions = 0
         threading.Thread(target=self._synthesise, name="speech", daemon=True).start()
 
@@ -34,7 +34,7 @@ class Voice:
         firm: bool = False,
         interrupts: bool = False,
         direction_deg: float | None = None,
-        is_answer: bool = False,
+        seen_s: float | None = None,
     ) -> None:
         if interrupts:
             self._interruptions += 1
@@ -42,7 +42,7 @@ class Voice:
         if pulse:
             self._for_mixer.append(partial(self._mixer.chime, pulse))
         if words:
-            self._phrases.put((words, firm, direction_deg, is_answer, self._interruptions))
+            self._phrases.put((words, firm, direction_deg, seen_s, self._interruptions))
 
     def deliver(self) -> None:
         """Call it on the sound thread, which alone changes the mixer."""
@@ -52,13 +52,12 @@ class Voice:
 
     def _synthesise(self) -> None:
         while True:
-            words, firm, direction_deg, is_answer, interruptions = self._phrases.get()
+            words, firm, direction_deg, seen_s, interruptions = self._phrases.get()
             try:
-                settings = self._settings
-                phrase = speak_answer(words, settings) if is_answer else speak(words, settings, direction_deg)
+                phrase = speak(words, self._settings, direction_deg)
                 self.problem = ""
                 if firm or interruptions == self._interruptions:
-                    self._for_mixer.append(partial(self._mixer.say, phrase, firm, is_answer))
+                    self._for_mixer.append(partial(self._mixer.say, phrase, firm, seen_s))
                 del phrase  # megabytes, which would be held until the next one
             except DeviceError as error:
                 self.problem = str(error)

@@ -91,9 +91,11 @@ def test_faults_override_mute_and_the_tutorial(quiet):
         (CueKind.EDGE, None, None),
     ],
 )
-def test_mute_lets_only_stops_and_their_all_clear_through(kind, reason, signal):
+def test_mute_lets_only_stops_and_their_all_clear_through_and_the_tutorial_only_stops(kind, reason, signal):
     assert heard(Cue(kind, 1.0, reason=reason), 1.0, muted=True) is signal
-    assert heard(Cue(kind, 1.0, reason=reason), 1.0, teaching=True) is None
+    assert heard(Cue(kind, 1.0, reason=reason), 1.0, teaching=True) is (
+        signal if kind is CueKind.STOP else None
+    )
 
 
 def test_before_the_first_frame_there_is_neither_tick_nor_alarm():

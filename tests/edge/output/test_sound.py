@@ -122,45 +122,20 @@ def test_the_alarm_is_heard_at_the_lowest_volume():
     assert np.abs(track_of([Cue(CueKind.FAULT, 0)], SoundSettings(volume=0.05))).max() > 0.2
 
 
-@pytest.mark.parametrize("kind", [CueKind.STOP, CueKind.FAULT])
-def test_a_stop_or_the_alarm_is_heard_over_speech(kind):
-    mixer = Mixer(SoundSettings())
+@pytest.mark.parametrize("kind", [CueKind.STOP, CueKind.FAULT, CueKind.EDGE, CueKind.NOTICE])
+def test_speech_pauses_for_a_warning_and_loses_no_word(kind):
+    mixer, blocks = Mixer(SoundSettings(volume=1)), []
     mixer.say(np.full((RATE_HZ, 2), 0.5, np.float32))
-    before = mixer.render(4800, 0).mean()
-    mixer.pulser.offer(Cue(kind, 0.1))
-    mixer.render(480, 0.1)
-    assert mixer.render(4800, 0.11).mean() < before / 4
-
-
-@pytest.mark.parametrize(
-    ("stop_s", "is_answer", "goes_on"),
-    [(2.0, True, False), (0.8, True, False), (2.0, False, True), (0.0, True, True)],
-)
-def test_a_new_stop_ends_an_answer_and_one_that_was_asked_about_does_not(stop_s, is_answer, goes_on):
-    mixer = Mixer(SoundSettings())
-    for step in range(30):
-        now_s = step / 10
+    for step in range(100):
         if step == 10:
-            mixer.say(np.full((4 * RATE_HZ, 2), 0.5, np.float32), is_answer=is_answer)
-        if now_s >= stop_s:
-            mixer.pulser.offer(Cue(CueKind.STOP, now_s, reason=Reason.DROP))
-        mixer.render(RATE_HZ // 10, now_s)
-    assert mixer.announcing == goes_on
-
-
-@pytest.mark.parametrize(("between", "sounds"), [("fault", False), ("steer", True), ("muted", True)])
-def test_speech_holds_back_an_alarms_repeats_but_never_a_new_alarm(between, sounds):
-    mixer = Mixer(SoundSettings())
-    mixer.pulser.offer(Cue(CueKind.FAULT, 0.0))
-    mixer.render(RATE_HZ // 2, 0.0)
-    if between == "muted":
-        mixer.pulser.withdraw()
-    else:
-        mixer.pulser.offer(Cue(CueKind(between), 0.5))
-    mixer.render(RATE_HZ // 2, 0.5)
-    mixer.say(np.zeros((RATE_HZ, 2), np.float32))
-    mixer.pulser.offer(Cue(CueKind.FAULT, 1.2))
-    assert mixer.render(4800, 1.2).any() == sounds
+            mixer.pulser.offer(Cue(kind, 0.2))
+        blocks.append(mixer.render(960, step / 50))
+    heard, alone = (
+        np.concatenate([block for block in blocks if block is not None]),
+        track_of([Cue(kind, 0)], SoundSettings(volume=1)),
+    )
+    assert np.array_equal(heard[9600 + 200 : 9600 + len(alone)], alone[200:])
+    assert np.sum(heard[:, 0] == 0.5) / RATE_HZ == pytest.approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize(("resumed_s", "sounds"), [(0.02, True), (1.6, False)])

@@ -18,7 +18,7 @@ from footwise.settings import Settings, load_settings
 from tests.edge.capture.clips import marked_picture, plug_in_webcam
 from tests.edge.capture.fake_picamera2 import fake_picamera2
 from tests.edge.device.sensors.test_gyro import fit_chip
-from tests.rig.sound_server import IS_INSTALLED, find
+from tests.rig.sound_server import IS_INSTALLED, SKIP_REASON, find
 from tests.rig.wearable import Wearable
 
 WIRED = (
@@ -125,7 +125,7 @@ def test_a_shorted_button_is_named(check, pins):
 
 
 @pytest.mark.realtime
-@pytest.mark.skipif(not IS_INSTALLED, reason="needs PulseAudio and espeak-ng")
+@pytest.mark.skipif(not IS_INSTALLED, reason=SKIP_REASON)
 def test_the_bench_test_plays_each_ear_three_ticks_and_a_stop_up_to_the_loudest(tmp_path):
     code = "import footwise.device.doctor.trials as trials; trials.PAUSE_S = 0.3\n"
     code += "from footwise_tools.cli import main; main()"

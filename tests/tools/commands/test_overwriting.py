@@ -1,6 +1,5 @@
-"""A command replaces its own earlier output, and nothing else."""
+"""A command replaces its own unedited output, and nothing else."""
 
-import os
 import resource
 import subprocess
 import sys
@@ -10,9 +9,13 @@ import cv2
 import numpy as np
 import pytest
 
+from footwise.errors import FootwiseError
+from footwise.ownership import TABLE, writing
 from footwise.vision.model import load_model
 from footwise_tools.export.model_file import save_model
+from footwise_tools.files.saving import save_bytes
 from tests.edge.capture.clips import write_clip
+from tests.edge.fieldlog.made_up import write_walk
 
 
 def write_theirs(path):
@@ -67,12 +70,52 @@ def test_predict_runs_again_until_an_overlay_is_painted_over(footwise, park, tmp
     assert "would replace" in footwise(*arguments).output
 
 
-@pytest.mark.parametrize(("later_s", "exit_code"), [(0, 0), (60, 1)])
-def test_an_unmarked_overlay_is_known_by_the_maps_saved_with_it(footwise, park, tmp_path, later_s, exit_code):
-    np.savez(tmp_path / "0.npz", priority=np.zeros(1))
-    write_theirs(tmp_path / "0.png")
-    os.utime(tmp_path / "0.png", (0, (tmp_path / "0.npz").stat().st_mtime + later_s))
-    assert footwise("predict", park / "images" / "0.jpg", "--out", tmp_path).exit_code == exit_code
+def test_an_exported_table_that_was_edited_is_replaced_only_by_force(footwise, tmp_path):
+    write_walk(tmp_path / "log", 2)
+    arguments, table = ("logs", "export", tmp_path / "log", "--out", tmp_path), tmp_path / "events.csv"
+    assert [footwise(*arguments).exit_code for _ in range(2)] == [0, 0]
+    written = table.read_bytes()
+    table.write_bytes(edited := written + b"walk,1.5,note,,,tripped here\r\n")
+    assert "add --force" in footwise(*arguments).output and table.read_bytes() == edited
+    assert footwise(*arguments, "--force").exit_code == 0 and table.read_bytes() == written
+    table.write_bytes(edited)
+    assert footwise(*arguments).exit_code == 1  # the force has not outlived its command
+
+
+def test_force_never_replaces_an_input(footwise, tmp_path):
+    write_clip(clip := tmp_path / "walk.mp4", [0, 40])
+    assert "already uses" in footwise("run", clip, "--video", clip, "--force").output
+
+
+def test_a_file_that_is_edited_while_its_successor_is_made_is_kept(tmp_path):
+    save_bytes(b"first", path := tmp_path / "a.csv", TABLE)
+    with pytest.raises(FootwiseError, match="edited"), writing(path, TABLE) as scratch:
+        scratch.write_text("second")
+        path.write_text("first, and a note")
+    assert path.read_text() == "first, and a note"
+
+
+def test_with_nowhere_to_keep_the_record_a_file_is_written_and_never_replaced(tmp_path, monkeypatch):
+    (tmp_path / "a file").touch()
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "a file"))
+    save_bytes(b"first", tmp_path / "a.csv", TABLE)
+    with pytest.raises(FootwiseError, match="--force"):
+        save_bytes(b"second", tmp_path / "a.csv", TABLE)
+
+
+def test_resuming_keeps_a_walk_only_if_the_same_code_made_it(footwise, tmp_path, monkeypatch):
+    def resumed_at_ns():
+        footwise("simulate", "--out", tmp_path, "--kind", "straight", "--guide", "unaided", "--resume")
+        (record,) = (tmp_path / "walks").iterdir()
+        return record.stat().st_mtime_ns
+
+    (source := tmp_path / "code" / "core.py").parent.mkdir()
+    source.write_text("STOP_S = 2")
+    monkeypatch.setattr("footwise.__file__", str(source))
+    first_ns = resumed_at_ns()
+    assert resumed_at_ns() == first_ns
+    source.write_text("STOP_S = 1")
+    assert resumed_at_ns() > first_ns
 
 
 def test_training_keeps_a_card_that_was_edited_by_hand(footwise, tmp_path):

@@ -11,7 +11,7 @@ from footwise.device.controls.tutorial import lessons
 from footwise.output.signals import POINTERS, STOPS, TICKS, Signal
 from footwise.output.tones import tone
 from footwise.settings import Settings
-from tests.rig.sound_server import IS_INSTALLED, find
+from tests.rig.sound_server import IS_INSTALLED, SKIP_REASON, find
 from tests.rig.wearable import Wearable
 
 needs_speech = pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
@@ -48,7 +48,7 @@ def test_with_no_output_at_all_it_is_refused(footwise, tmp_path):
 
 
 @pytest.mark.realtime
-@pytest.mark.skipif(not IS_INSTALLED, reason="needs PulseAudio and espeak-ng")
+@pytest.mark.skipif(not IS_INSTALLED, reason=SKIP_REASON)
 def test_it_prints_what_it_speaks_and_ctrl_c_ends_it_without_an_alarm(tmp_path):
     with Wearable(tmp_path) as aid:
         command = [sys.executable, "-c", "from footwise_tools.cli import main; main()", "tutorial"]

@@ -51,7 +51,7 @@ def test_an_interrupted_run_keeps_its_walks_and_resumes_only_under_the_same_opti
     ]
     assert run().exit_code == 0 and len(walked) == 3 + 2
     (tmp_path / "walks" / "fork-0-perfect.json").write_text("{")
-    assert run().exit_code == 0 and len(walked) == 5 + 1
+    assert run("--force").exit_code == 0 and len(walked) == 5 + 1
     assert run("--lens", 102).exit_code == 0 and len(walked) == 6 + 4
     assert run("--lens", 102, "--as-told", "--light", "dusk").exit_code == 0 and len(walked) == 10 + 4
     wearing = json.loads((tmp_path / "walks" / "fork-0-perfect.json").read_text())["wearing"]

@@ -8,13 +8,13 @@ import pytest
 from footwise.device.processes.watcher import WATCHED_WORDS
 from footwise.fieldlog.reader import find_walks
 from footwise.fieldlog.schema import Control
-from tests.rig.sound_server import IS_INSTALLED, wait_for
+from tests.rig.sound_server import IS_INSTALLED, SKIP_REASON, wait_for
 from tests.rig.wearable import Wearable
 from tests.tools.report.browser import new_page
 
 pytestmark = [
     pytest.mark.realtime,
-    pytest.mark.skipif(not IS_INSTALLED, reason="needs PulseAudio and espeak-ng"),
+    pytest.mark.skipif(not IS_INSTALLED, reason=SKIP_REASON),
 ]
 
 
@@ -29,7 +29,7 @@ def watch(aid, page, *arguments):
 
 
 def test_cues_go_on_past_a_stalled_browser_or_server_and_the_page_can_end_the_aid(tmp_path):
-    with Wearable(tmp_path, motors="none", device={"buttons": {}}) as aid, new_page() as page:
+    with Wearable(tmp_path, motors="none") as aid, new_page() as page:
         watch(aid, page, "usb", "--log", tmp_path / "log", "--jsonl", tmp_path / "cues.jsonl")
         aid.wait_to_hear(WATCHED_WORDS)
         page.keyboard.press("1")
@@ -48,8 +48,9 @@ def test_cues_go_on_past_a_stalled_browser_or_server_and_the_page_can_end_the_ai
         page.get_by_text("No news from the aid").wait_for()
         server.resume()
 
+        page.on("dialog", lambda question: question.accept())
         page.get_by_role("button", name="end the aid").press("Enter")
-        page.get_by_text("Not connected").wait_for()
+        page.get_by_role("log").get_by_text("was ended with the status button").wait_for()
         assert aid.process.wait(20) == 0
         assert not server.is_running()
     assert not (tmp_path / "powered off").exists()

@@ -17,7 +17,7 @@ import cv2
 import numpy as np
 
 from footwise import Core, Settings, load_model, open_source
-from footwise.output.speech import PAUSE_S, speak, speak_answer
+from footwise.output.speech import PAUSE_S, speak
 from footwise.output.tones import RATE_HZ
 from footwise.records import Picture
 
@@ -71,11 +71,8 @@ def main(data: Path, out: Path, tuning: bool) -> None:
     for number, (name, picture, answer) in enumerate(answers(data, tuning), 1):
         click.echo(f"{number}. {name}: {answer}")
         tiles.append(tile(picture, f"{number}. {answer}"))
-        lengths_s.append([len(say(answer, sound)) / RATE_HZ - PAUSE_S for say in (speak_answer, speak)])
-    spoken_s, unhurried_s = np.array(lengths_s).T
-    rates = sound.words_per_minute * unhurried_s / spoken_s
-    click.echo(f"Spoken in {np.median(spoken_s):.1f} s (median) and {spoken_s.max():.1f} s at most,")
-    click.echo(f"at {np.median(rates):.0f} words a minute (median) and {rates.max():.0f} at most.")
+        lengths_s.append(len(speak(answer, sound)) / RATE_HZ - PAUSE_S)
+    click.echo(f"Spoken in {np.median(lengths_s):.1f} s (median) and {max(lengths_s):.1f} s at most.")
     out.mkdir(parents=True, exist_ok=True)
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % (SHEET[0] * SHEET[1]))
     for index, sheet in enumerate(np.array(tiles).reshape(-1, *SHEET, *tiles[0].shape), 1):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from footwise.errors import DataError
-from footwise.ownership import FIGURES, PAGE, PICTURE
+from footwise.ownership import FIGURES, PAGE, PICTURE, TABLE
 from footwise_tools.files.outputs import check_output
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
 from footwise_tools.options import PATH, blur_option, refuse_all_but
@@ -77,12 +77,11 @@ def command(
     has one. Outlines score the path, and gaze the priority map: give those as for 'footwise train'. DATA is
     all of one kind.
     """
-    from footwise_tools.files.figure_table import Figure, save_figures
-    from footwise_tools.files.saving import table_signature
+    from footwise_tools.files.figure_table import save_figures
     from footwise_tools.walks.clips import holds_bare_videos, holds_walks
 
     check_output(json_path, FIGURES, ".json")
-    check_output(csv_path, table_signature(Figure._fields), ".csv")
+    check_output(csv_path, TABLE, ".csv")
     check_output(html, PAGE, ".html", ".htm")
     check_output(sheet, PICTURE, ".png", ".jpg", ".jpeg")
     options = LearningOptions(**shared)

@@ -77,7 +77,9 @@ _USUAL_GUIDES = (CueSource.UNAIDED, CueSource.PERFECT, CueSource.AIDED)
 @config_option
 @model_option
 @click.option("--jobs", type=WholeRange(1, 256), metavar="N", help="Processes. Default: one a core.")
-@click.option("--resume", is_flag=True, help="Keep walks that are already saved with the same options.")
+@click.option(
+    "--resume", is_flag=True, help="Keep walks that are already saved with the same options and code."
+)
 @click.option("--trace", is_flag=True, help="Write a line of JSON for each frame, with the truth.")
 @click.option("--video", is_flag=True, help="Write a video of each aided walk.")
 def command(

@@ -8,8 +8,7 @@ from pathlib import Path
 from footwise.errors import LogError
 from footwise.fieldlog import schema
 from footwise.fieldlog.reader import WalkReader
-from footwise.files import replacing
-from footwise.ownership import not_ours
+from footwise.ownership import PICTURE
 from footwise_tools.field.observer import Observation
 from footwise_tools.files import saving
 
@@ -90,10 +89,7 @@ def export_pictures(walks: list[WalkReader], out: Path, every_s: float) -> int:
                     (out / folder).mkdir(mode=0o700, exist_ok=True)
             next_s = photo.t_s + every_s - 1e-6
             name = f"{walk.name}-{round((photo.t_s - start_s) * 1000):08}ms.jpg"
-            if (path := out / "images" / name).is_file() and path.read_bytes() != photo.data:
-                raise not_ours(path)  # its faces may have been blurred since
-            with replacing(path) as scratch:
-                scratch.write_bytes(photo.data)
+            saving.save_bytes(photo.data, out / "images" / name, PICTURE)
             count += 1
     return count
 

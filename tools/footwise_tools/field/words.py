@@ -3,6 +3,7 @@
 from footwise.fieldlog.reader import WalkReader
 from footwise.fieldlog.schema import Step
 from footwise.fieldlog.trial import withholds
+from footwise.output.signals import side_of
 from footwise_tools.text.wording import clock, counted, length
 
 _MOST_GAPS_NAMED = 5
@@ -26,6 +27,7 @@ _REASONS = {
     "road": "road ahead",
     "rough": "rough ground ahead",
 }
+_SIDES = {-1: "left", 0: "ahead", 1: "right"}
 _CUES = {"none": "on course", "neutral": "neutral tick", "clear": "all clear"}
 
 
@@ -33,11 +35,15 @@ def reason_words(reason: str | None) -> str:
     return "no reason given" if reason is None else _REASONS.get(reason, reason.replace("_", " "))
 
 
+def side_words(direction_deg: float) -> str:
+    """The side that the wearer was given, so a few degrees are still straight ahead."""
+    return f"to the {_SIDES[side]}" if (side := side_of(direction_deg)) else "straight ahead"
+
+
 def cue_words(cue: str, reason: str | None = None, cue_deg: float | None = None) -> str:
     words = _CUES.get(cue, cue)
     if cue_deg is not None:
-        side = "right" if cue_deg > 0 else "left"
-        words += f", free to the {side}" if cue == "stop" else f" {side}"
+        words += f", free {side_words(cue_deg)}" if cue == "stop" else f" {_SIDES[side_of(cue_deg)]}"
     return words if reason is None else f"{words} ({reason_words(reason)})"
 
 

@@ -12,7 +12,7 @@ from av.audio.stream import AudioStream
 
 from footwise.errors import FootwiseError
 from footwise.output.tones import RATE_HZ, Samples
-from footwise.ownership import MARK, VIDEO, writing
+from footwise.ownership import VIDEO, writing
 from footwise.records import Picture
 
 _SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv")
@@ -30,7 +30,6 @@ class MovieWriter:
             scratch.touch()  # FFmpeg makes no file until the first frame
             kind = "matroska" if path.suffix.lower() == ".mkv" else "mp4"
             self._container = stack.enter_context(av.open(f"file:{scratch.absolute()}", "w", kind))
-            self._container.metadata["encoding_tool"] = MARK  # which a video editor does not pass on
             self._cleanup = stack.pop_all()
         rate = Fraction(fps).limit_denominator(1001)
         self._video = self._container.add_stream("h264", rate, options={"preset": "veryfast", "crf": "22"})

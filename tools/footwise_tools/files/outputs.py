@@ -1,12 +1,11 @@
 """The files that a command is asked to write."""
 
 import os
-from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from footwise.errors import FootwiseError, ModelError
-from footwise.ownership import CARD, MODEL, not_ours, refuse_foreign
+from footwise.errors import FootwiseError
+from footwise.ownership import CARD, MODEL, refuse_foreign
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +26,7 @@ class OutputFiles:
             taken.add(path.resolve())
 
 
-def check_output(path: Path | None, signature: bytes, *suffixes: str) -> None:
+def check_output(path: Path | None, kind: str, *suffixes: str) -> None:
     """Refuse now what could not be written after minutes of work."""
     if path is None:
         return
@@ -40,7 +39,7 @@ def check_output(path: Path | None, signature: bytes, *suffixes: str) -> None:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise FootwiseError(f"Cannot write in {folder}; choose another folder for {path.name}.")
-    refuse_foreign(path, signature)
+    refuse_foreign(path, kind)
 
 
 def card_path(model_path: Path) -> Path:
@@ -48,12 +47,5 @@ def card_path(model_path: Path) -> Path:
 
 
 def check_model_output(path: Path) -> None:
-    """A card that differs from the one inside its model has been edited by hand."""
-    from footwise.vision.model import load_model
-
     check_output(path, MODEL, ".onnx")
-    check_output(card := card_path(path), CARD)
-    if all(file.is_file() and file.stat().st_size for file in (path, card)):
-        with suppress(ModelError):  # a damaged model is no reason to keep its card
-            if card.read_text(encoding="utf-8", errors="replace").split() != load_model(path).card.split():
-                raise not_ours(card)
+    check_output(card_path(path), CARD)

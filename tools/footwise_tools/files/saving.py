@@ -1,10 +1,11 @@
-"""Saving a result: whole or not at all, and never over a file that is not an earlier result of its kind."""
+"""Saving a result: whole or not at all, and never over a file but an unedited result of its kind."""
 
 import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import msgspec
 
 from footwise import ownership
@@ -13,8 +14,8 @@ from footwise.records import Picture
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def save_bytes(content: bytes, path: Path, signature: bytes) -> None:
-    with ownership.writing(path, signature) as scratch:
+def save_bytes(content: bytes, path: Path, kind: str) -> None:
+    with ownership.writing(path, kind) as scratch:
         scratch.write_bytes(content)
 
 
@@ -24,19 +25,14 @@ def save_json(record: object, path: Path) -> None:
 
 def save_picture(picture: Picture, path: Path) -> None:
     """As PNG or JPEG, by the suffix."""
-    save_bytes(ownership.marked_picture(picture, path.suffix), path, ownership.PICTURE)
-
-
-def table_signature(headings: Sequence[str]) -> bytes:
-    """Later versions may add columns, so only the first few count."""
-    return ownership.beginning(",".join(headings[:4]))
+    save_bytes(cv2.imencode(path.suffix, picture)[1].tobytes(), path, ownership.PICTURE)
 
 
 @contextmanager
 def writing_table(path: Path, headings: Sequence[str]) -> Iterator[Callable[[Iterable[object]], object]]:
     # Excel needs the byte-order mark to read UTF-8.
     with (
-        ownership.writing(path, table_signature(headings)) as scratch,
+        ownership.writing(path, ownership.TABLE) as scratch,
         scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
     ):
         writer = csv.writer(file)

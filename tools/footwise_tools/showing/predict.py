@@ -11,7 +11,7 @@ from footwise.attention.answer import answer_for_photo
 from footwise.capture.images import list_images, read_image
 from footwise.capture.lens import camera_for
 from footwise.errors import FootwiseError, SourceError
-from footwise.ownership import MAPS, PICTURE, has_signature, marked_picture, refuse_foreign, writing
+from footwise.ownership import MAPS, PICTURE, refuse_foreign, writing
 from footwise.records import Picture, Scene, SceneClass
 from footwise.resize import to_size, to_working_size
 from footwise.settings import Settings
@@ -23,7 +23,6 @@ from footwise_tools.text.names import folded
 
 MAX_OVERLAY_SIDE_PX = 1280
 _DECODE_AT_LEAST_PX = 720
-_TOGETHER_S = 1.0
 
 
 def output_names(sources: Sequence[Path], out: Path | None) -> dict[Path, str]:
@@ -56,16 +55,8 @@ def output_names(sources: Sequence[Path], out: Path | None) -> dict[Path, str]:
                 f"An overlay would replace the photo {out / name}.png; give --out another folder."
             )
         refuse_foreign(out / f"{name}.npz", MAPS)
-        refuse_foreign(out / f"{name}.png", _overlay_signature(out, name))
+        refuse_foreign(out / f"{name}.png", PICTURE)
     return names
-
-
-def _overlay_signature(out: Path, name: str) -> bytes:
-    """Version 0.1.0 left its overlays unmarked, but saved each together with its maps."""
-    overlay, maps = out / f"{name}.png", out / f"{name}.npz"
-    if overlay.is_file() and maps.is_file() and not has_signature(maps, rb"footway\.npy"):
-        return b"" if abs(overlay.stat().st_mtime - maps.stat().st_mtime) < _TOGETHER_S else PICTURE
-    return PICTURE
 
 
 def predict_photo(model: Model, settings: Settings, photo: Path, out: Path | None, name: str) -> str:
@@ -93,8 +84,8 @@ def _write_maps(picture: Picture, working: Picture, scene: Scene, out: Path, nam
     shown = to_size(picture, *(max(round(side * scale), 1) for side in picture.shape[1::-1]))
     overlay = draw_maps(draw_classes(shown, scene.classes), scene.priority, scene.path)
     with (
-        writing(out / f"{name}.png", _overlay_signature(out, name)) as overlay_file,
+        writing(out / f"{name}.png", PICTURE) as overlay_file,
         writing(out / f"{name}.npz", MAPS) as maps_file,
     ):
         np.savez(maps_file, **maps)  # type: ignore[arg-type]
-        overlay_file.write_bytes(marked_picture(overlay, ".png"))
+        overlay_file.write_bytes(cv2.imencode(".png", overlay)[1].tobytes())

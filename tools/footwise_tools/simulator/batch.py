@@ -9,12 +9,14 @@ from pathlib import Path
 import cv2
 import msgspec
 import numpy as np
+import onnxruntime
 from joblib import Parallel, delayed
 
+import footwise
 from footwise.capture.images import list_images, read_image
 from footwise.lines import result_line
 from footwise.output.track import SoundTrack
-from footwise.ownership import beginning, writing
+from footwise.ownership import writing
 from footwise.settings import Settings
 from footwise.vision.model import load_model
 from footwise_tools.files.movie import MovieWriter
@@ -31,7 +33,7 @@ from footwise_tools.simulator.walk import SimulatedWalk, WalkMoment
 from footwise_tools.text.progress import progress
 
 MOST_PHOTOS = 200
-_TRACE, _SUMMARY = beginning('{"truth":'), beginning("Simulated walks on ")
+_TRACE, _SUMMARY = "trace", "summary"  # kinds of output
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,14 @@ class WalkBatch:
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def _code_digest() -> str:
+    """Of all that decides a walk, so that --resume never mixes the results of two versions."""
+    folders = Path(footwise.__file__).parent, Path(__file__).parent
+    sources = [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]
+    versions = [library.__version__.encode() for library in (cv2, np, onnxruntime)]
+    return _digest(b"\0".join(sources + versions))
 
 
 def read_photos(folder: Path) -> list[Image]:
@@ -138,7 +148,7 @@ def _walk_course(batch: WalkBatch, conditions: str, kind: Kind, seed: int) -> tu
 
 def run_batch(batch: WalkBatch, kinds: Sequence[Kind], seeds: Sequence[int], jobs: int = 1) -> Summary:
     conditions = batch.conditions()
-    digest = _digest(msgspec.json.encode(conditions))
+    digest = _digest(msgspec.json.encode([conditions, batch.settings, _code_digest()]))
     (batch.out / "walks").mkdir(parents=True, exist_ok=True)
     # Seed by seed, so that a run that is cut short has still seen every kind.
     tasks = [delayed(_walk_course)(batch, digest, kind, seed) for seed in seeds for kind in kinds]

@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 
@@ -17,6 +17,7 @@ from footwise.device.processes.watcher import WatchEnds
 from footwise.errors import FootwiseError
 
 LOOPBACK = "127.0.0.1"
+_GOODBYE_S = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +53,19 @@ def serving(port: int) -> Iterator[WatchPage]:
             preexec_fn=os.setpgrp,  # Ctrl-C is for the aid, which then ends the server
         )
         opened.enter_context(server)
-        opened.callback(server.kill)  # it has nothing to save
+        opened.callback(_dismiss, server)
         listener.close()
         assert server.stdin
         server.stdin.write(f"{token}\n".encode())
         server.stdin.flush()
         yield WatchPage(url, WatchEnds(*ours), server)
+
+
+def _dismiss(server: "subprocess.Popen[bytes]") -> None:
+    """It has nothing to save, and gets a moment to tell the page why the aid has ended."""
+    with suppress(subprocess.TimeoutExpired):
+        server.communicate(timeout=_GOODBYE_S)
+    server.kill()
 
 
 def _listen(port: int) -> socket.socket:

@@ -29,6 +29,7 @@ class ButtonLegend:
     twice: str | None
     hold: str
     hold_s: float
+    hold_ends_the_aid: bool
 
 
 def legend() -> list[ButtonLegend]:
@@ -39,6 +40,7 @@ def legend() -> list[ButtonLegend]:
             ACTION_WORDS[DOUBLE_PRESS[name]] if name in DOUBLE_PRESS else None,
             ACTION_WORDS[hold],
             hold_s(hold) + _SPARE_S,
+            hold is Action.SHUTDOWN,
         )
         for name, (press, hold) in PRESS_AND_HOLD.items()
     ]

@@ -8,6 +8,7 @@ import cv2
 import msgspec
 
 from footwise.camera import Camera
+from footwise.cues import CueKind
 from footwise.device.processes.messages import Link
 from footwise.device.processes.watcher import Bulletin, Pressing, WatchEnds
 from footwise.fieldlog.packer import decode_jpeg
@@ -18,22 +19,25 @@ from footwise_tools.showing.overlay import draw_result
 
 FRESH_S = 1.0
 _JPEG_QUALITY = 70
+_LEVEL_DEG = 1.5  # less is within the error of the measurement
 
 
 class Update(msgspec.Struct, omit_defaults=True):
     kind: str  # the cue's, which picks its colour
     cue: str
     status: str
-    said: str
-    camera: str
+    reply: str
+    transcript: tuple[tuple[int, str], ...]
+    camera: str = ""
     picture: str | None = None  # None keeps the last one, and an empty one blanks it
+    is_last: bool = False
 
 
 class Screen:
     def __init__(self, ends: WatchEnds) -> None:
         self._control: Link[Bulletin] = Link(ends.control, Bulletin)
         self._views: Link[bytes] = Link(ends.views, bytes)
-        self._bulletin = Bulletin("", "", is_guiding=False)
+        self._bulletin = Bulletin()
         self._view: bytes | None = None
         self._drawn: bytes | None = None
         self._posted_s = self._viewed_s = -math.inf
@@ -51,20 +55,34 @@ class Screen:
     def update(self) -> Update:
         """An old "on course" is never left showing."""
         now_s, bulletin = time.monotonic(), self._bulletin
+        if bulletin.ending:
+            return self.last_update()
         is_heard = now_s - self._posted_s < FRESH_S
         status = bulletin.status if is_heard else "The aid is starting, or does not answer."
+        words = status, bulletin.reply, bulletin.transcript
         if self._view is None or now_s - self._viewed_s >= FRESH_S:
-            return Update("fault", "No picture, and no guidance", status, bulletin.said, "", "")
-        jpeg, result, camera = pickle.loads(
-            self._view
-        )  # only the aid's own vision process holds the other end
+            return Update("fault", "No picture, and no guidance", *words, picture="")
+        # Only the aid's own vision process holds the other end.
+        jpeg, result, camera = pickle.loads(self._view)
         picture = None if self._view is self._drawn else _overlay_uri(jpeg, result, camera)
-        self._drawn, cue = self._view, result.cue
-        kind, words = "fault", "No guidance"
-        if is_heard and bulletin.is_guiding:
-            kind = cue.kind.value
-            words = cue_words(kind, cue.reason.value if cue.reason else None, cue.direction_deg).capitalize()
-        return Update(kind, words, status, bulletin.said, _camera_words(result, camera), picture)
+        self._drawn = self._view
+        kind, cue = _kind_and_words(bulletin) if is_heard else ("fault", "No guidance")
+        return Update(kind, cue, *words, _camera_words(result, camera), picture)
+
+    def last_update(self) -> Update:
+        bulletin = self._bulletin
+        ending = bulletin.ending or "The aid has ended unexpectedly. Its terminal may say why."
+        return Update("ended", "Ended", ending, ending, bulletin.transcript, picture="", is_last=True)
+
+
+def _kind_and_words(bulletin: Bulletin) -> tuple[str, str]:
+    """Of the cue that the wearer gets, which is not always the one that vision gave."""
+    if (cue := bulletin.given) is None:
+        return "neutral", bulletin.why_no_cue
+    if cue.kind is CueKind.FAULT:
+        return "fault", "No guidance"
+    words = cue_words(cue.kind.value, cue.reason.value if cue.reason else None, cue.direction_deg)
+    return cue.kind.value, (f"quieted {words}" if cue.quiet else words).capitalize()
 
 
 def _overlay_uri(jpeg: bytes, result: Result, camera: Camera) -> str:
@@ -76,7 +94,13 @@ def _overlay_uri(jpeg: bytes, result: Result, camera: Camera) -> str:
 def _camera_words(result: Result, camera: Camera) -> str:
     """For aiming it."""
     pose = result.motion.pose
-    pitch = f"{abs(pose.pitch_deg):.0f}° {'up' if pose.pitch_deg > 0 else 'down'}"
-    lean = f"{abs(pose.roll_deg):.0f}° {'right' if pose.roll_deg > 0 else 'left'}"
+    pitch, lean = _angle_words(pose.pitch_deg, "up", "down"), _angle_words(pose.roll_deg, "right", "left")
     basis = "Measured while walking." if result.motion.ground_measured else "A guess, until you walk."
-    return f"Points {pitch}, leans {lean}, and sees {camera.hfov_deg:.0f}° across. {basis}"
+    leans = f"leans {lean}" if lean else "does not lean"
+    return f"Points {pitch or 'level'}, {leans}, and sees {camera.hfov_deg:.0f}° across. {basis}"
+
+
+def _angle_words(angle_deg: float, positive: str, negative: str) -> str:
+    if abs(angle_deg) < _LEVEL_DEG:
+        return ""
+    return f"{abs(angle_deg):.0f}° {positive if angle_deg > 0 else negative}"

@@ -16,7 +16,7 @@ from footwise.device.controls.buttons import PRESS_AND_HOLD
 from footwise.device.processes.watcher import LAPSE_S, Pressing, WatchEnds
 from footwise_tools.report.page import render
 from footwise_tools.watch.legend import legend
-from footwise_tools.watch.screen import FRESH_S, Screen
+from footwise_tools.watch.screen import FRESH_S, Screen, Update
 
 _UPDATE_S = 0.06
 _LARGEST_MESSAGE_BYTES = 1024
@@ -27,6 +27,8 @@ _POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'nonce-{nonce}'; "
     "connect-src ws://{host}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
+_ELSEWHERE = "This page was opened somewhere else. Reload it to watch here."
+_REPLACED = Update("ended", "Open somewhere else", _ELSEWHERE, _ELSEWHERE, (), picture="", is_last=True)
 
 
 class _FromPage(msgspec.Struct):
@@ -72,7 +74,8 @@ class WatchServer:
         """The newest page takes over, so that two never work the buttons at once."""
         viewer = web.WebSocketResponse(max_msg_size=_LARGEST_MESSAGE_BYTES, compress=False)
         await viewer.prepare(request)
-        self._viewer, wants_next = viewer, asyncio.Event()
+        replaced, self._viewer, wants_next = self._viewer, viewer, asyncio.Event()
+        await _send(replaced, _REPLACED)
         self._screen.press(Pressing(None))
         sending = asyncio.create_task(self._send_updates(viewer, wants_next))
         try:
@@ -90,14 +93,23 @@ class WatchServer:
                 self._screen.press(Pressing(None))
         return viewer
 
+    async def say_goodbye(self) -> None:
+        self._screen.listen()
+        await _send(self._viewer, self._screen.last_update())
+
     async def _send_updates(self, viewer: web.WebSocketResponse, wants_next: asyncio.Event) -> None:
         """One at a time, and only when asked, so that a slow browser sees the present and no backlog."""
+        while True:
+            await wants_next.wait()
+            wants_next.clear()
+            await _send(viewer, self._screen.update())
+            await asyncio.sleep(_UPDATE_S)
+
+
+async def _send(viewer: web.WebSocketResponse | None, update: Update) -> None:
+    if viewer is not None:
         with suppress(ConnectionError):
-            while True:
-                await wants_next.wait()
-                wants_next.clear()
-                await viewer.send_str(msgspec.json.encode(self._screen.update()).decode())
-                await asyncio.sleep(_UPDATE_S)
+            await viewer.send_str(msgspec.json.encode(update).decode())
 
 
 async def _serve(listener: socket.socket, ends: WatchEnds, token: str) -> None:
@@ -106,10 +118,12 @@ async def _serve(listener: socket.socket, ends: WatchEnds, token: str) -> None:
     for end in ends:
         loop.add_reader(end, screen.listen)
     loop.add_reader(sys.stdin, gone.set)
-    runner = web.AppRunner(WatchServer(token, screen).application(), access_log=None, shutdown_timeout=0.1)
+    server = WatchServer(token, screen)
+    runner = web.AppRunner(server.application(), access_log=None, shutdown_timeout=0.1)
     await runner.setup()
     await web.SockSite(runner, listener).start()
     await gone.wait()
+    await server.say_goodbye()
     await runner.cleanup()
 
 

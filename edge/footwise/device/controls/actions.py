@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 
-from footwise.cues import Cue, CueKind, Mode, Talk
+from footwise.cues import CUE_LIFETIME_S, Cue, CueKind, Mode, Talk
 from footwise.device.controls.buttons import Action
 from footwise.device.controls.choices import ChoiceStore, Mounting
+from footwise.device.controls.modes import MODE_BUZZES, MODE_WORDS, ModeAnnouncer, buzz
 from footwise.device.controls.tutorial import Tutorial
 from footwise.device.processes.outputs import Outputs
 from footwise.device.sensors import mounting
@@ -17,15 +18,10 @@ from footwise.settings import Settings
 VOLUMES = (0.06, 0.09, 0.125, 0.18, 0.25, 0.35, 0.5, 0.7, 1.0)
 """Steps of 3 dB. There is no silent one: mute is, and it reminds the wearer."""
 MUTE_REMINDER_S = 20.0
-WALKS_ON_S = 3.0
+WALKS_ON_M, STANDS_S = 0.7, 2.0
+"""Going this far at any pace ends the tutorial. Standing for this long starts the count again."""
 LENS_SAVE_S = 60.0
 """The least time between two saves of the focal length, which never quite settles. It spares the card."""
-MODE_WORDS = {
-    Mode.WALK: "Walk mode.",
-    Mode.LOOK: "Look mode.",
-    Mode.CROSSING: "Crossing mode. No steering, and no kerb warnings.",
-    Mode.HAZARDS: "Hazards only. No steering.",
-}
 TALK_WORDS = {Talk.QUIET: "Few notices.", Talk.NORMAL: "Usual notices.", Talk.CHATTY: "Many notices."}
 _NEXT_TALK = {Talk.NORMAL: Talk.CHATTY, Talk.CHATTY: Talk.QUIET, Talk.QUIET: Talk.NORMAL}
 
@@ -44,9 +40,14 @@ class Controls:
         self.muted = self.shuts_down = False
         self.tutorial: Tutorial | None = None
         self.acknowledgements = self.questions = 0
+        self.reply = ""
+        """The answer to the latest press, in words even where the wearer gets only a beep."""
         self._cue: Cue | None = None
+        self._mode_announcer = ModeAnnouncer(outputs)
+        self._lens_at_start = self.lens
         self._mounting = mounting.MountingWatch(self.pitch_deg)
-        self._remind_s = self._stood_s = math.inf
+        self._remind_s = math.inf
+        self._walked_m, self._moved_s, self._paced_s = 0.0, -math.inf, -math.inf
         self._lens_saved_s = -math.inf
         self._logged: dict[str, str] = {}
 
@@ -81,16 +82,14 @@ class Controls:
         match action:
             case Action.CROSSING:
                 self._store.change(crossing=not self._store.choices.crossing)
-                self._answer(MODE_WORDS[self.mode], self.mode is Mode.CROSSING)
+                self._answer_with_mode(Mode.CROSSING)
             case Action.LOOK:
                 choices = self._store.choices
                 self._store.change(look=choices.hazards or not choices.look, crossing=False, hazards=False)
-                self._answer(MODE_WORDS[self.mode], self.mode is Mode.LOOK)
+                self._answer_with_mode(Mode.LOOK)
             case Action.HAZARDS:
                 self._store.change(hazards=self.mode is not Mode.HAZARDS, crossing=False)
-                self._answer(MODE_WORDS[self.mode], self.mode is Mode.HAZARDS)
-                if self.mode is Mode.HAZARDS:  # by touch, a missed second press must not feel the same
-                    self._outputs.tell("", Signal.ON, interrupts=False)
+                self._answer_with_mode(Mode.HAZARDS)
             case Action.TALK:
                 self._step_talk()
             case Action.LOUDER | Action.QUIETER:
@@ -104,9 +103,7 @@ class Controls:
                 self._log(Bookmark(now_s))
                 self._answer("Marked." if self._can_mark else "No log is being kept.", self._can_mark)
             case Action.TUTORIAL:
-                self.tutorial = Tutorial(self._settings, self._outputs)
-                self._stood_s = now_s
-                self._answer("The status button ends the tutorial.")
+                self._begin_tutorial()
             case Action.STATUS:
                 self._tell_status(now_s)
             case Action.ASK:
@@ -116,9 +113,12 @@ class Controls:
         self.log_choices(now_s)
 
     def ask_to_let_go(self, action: Action) -> None:
-        self._answer("Let go to shut down." if action is Action.SHUTDOWN else "")
+        self._outputs.tell("Let go to shut down." * (action is Action.SHUTDOWN), Signal.ON, interrupts=True)
 
     def step(self, now_s: float) -> None:
+        self._mode_announcer.step(self.mode, now_s)
+        if self.tutorial and self._is_warning():
+            self._end_tutorial(now_s, "That warning is real. The tutorial has stopped.")
         if self.tutorial:
             self.tutorial.advance(now_s)
             if self.tutorial.is_over:
@@ -128,17 +128,25 @@ class Controls:
             self._outputs.tell("", Signal.MUTED)
 
     def watch_guidance(self, cue: Cue, answer: str | None, yaw_deg: float | None, now_s: float) -> None:
+        if cue.quiet and not (self._cue and self._cue.quiet):
+            self._outputs.caption("The stop is quieted.")
+            self.reply = f"The stop is quieted. {self.reply}"
         self._cue = cue
         if self.tutorial and yaw_deg is not None:
             self.tutorial.practice.note_head(yaw_deg, now_s)
         if answer and not self.tutorial:
-            self._outputs.tell(answer, is_answer=True)
+            self.reply = answer
+            self._outputs.tell(answer, seen_s=cue.t_s)
 
-    def watch_walking(self, walking: bool, now_s: float) -> None:
+    def watch_walking(self, speed_mps: float | None, now_s: float) -> None:
         """Someone who walks on would take the tutorial's examples for real cues."""
-        if not (walking and self.tutorial):
-            self._stood_s = now_s
-        elif now_s - self._stood_s > WALKS_ON_S:
+        if now_s - self._moved_s > STANDS_S:
+            self._walked_m = 0.0
+        if speed_mps:
+            self._walked_m += speed_mps * min(now_s - self._paced_s, CUE_LIFETIME_S)
+            self._moved_s = now_s
+        self._paced_s = now_s
+        if self.tutorial and self._walked_m > WALKS_ON_M:
             self._end_tutorial(now_s, "The tutorial has stopped, because you are walking.")
 
     def watch_mounting(self, walking_pitch_deg: float | None, vfov_deg: float, now_s: float) -> None:
@@ -150,6 +158,7 @@ class Controls:
             self._outputs.tell(verdict.words, Signal.ATTENTION if good_deg is None else Signal.ON)
 
     def watch_lens(self, lens: LearnedLens | None, now_s: float) -> None:
+        lens = lens and lens.checked_against(self._lens_at_start)
         if lens and lens != self.lens and now_s - self._lens_saved_s >= LENS_SAVE_S:
             self._lens_saved_s = now_s
             self._store.change(lens=lens)
@@ -170,7 +179,29 @@ class Controls:
         self._logged = now
 
     def _answer(self, words: str, on: bool = True) -> None:
-        self._outputs.tell(words, Signal.ON if on else Signal.OFF, interrupts=True)
+        self._reply(words, Signal.ON if on else Signal.OFF)
+
+    def _reply(self, words: str, signal: Signal) -> None:
+        self.reply = words
+        self._outputs.tell(words, signal, interrupts=True)
+
+    def _answer_with_mode(self, asked_for: Mode) -> None:
+        """Leaving a mode gives "off", and then the count of the one that the aid goes back to."""
+        is_on = self.mode is asked_for
+        self._answer(MODE_WORDS[self.mode], is_on)
+        buzz(self._outputs, MODE_BUZZES[self.mode] - is_on)
+        self._mode_announcer.settle()
+
+    def _is_warning(self) -> bool:
+        given = self._outputs.gate.given
+        return given is not None and given.kind in (CueKind.STOP, CueKind.FAULT)
+
+    def _begin_tutorial(self) -> None:
+        if self._is_warning():
+            self._answer("No tutorial during a warning.", on=False)
+            return
+        self.tutorial, self._walked_m = Tutorial(self._settings, self._outputs), 0.0
+        self._answer("The status button ends the tutorial.")
 
     def _live_cue(self, now_s: float) -> Cue | None:
         return self._cue if self._cue and now_s < self._cue.expires_s else None
@@ -181,12 +212,14 @@ class Controls:
             self.acknowledgements += 1
         elif cue and cue.kind is CueKind.STOP:
             words = f"A stop for a drop or stairs stays on. {words}"
-        self._outputs.tell(words, signal, interrupts=True)
+        self._reply(words, signal)
+        buzz(self._outputs, MODE_BUZZES[self.mode])
+        self._mode_announcer.settle()
 
     def _ask(self, now_s: float) -> None:
         """Whoever asks at a stop has heard it, and needs it quiet to hear the answer."""
         if (cue := self._live_cue(now_s)) is None:
-            self._outputs.tell(f"Cannot see. {self._status()[0]}", Signal.ATTENTION, interrupts=True)
+            self._reply(f"Cannot see. {self._status()[0]}", Signal.ATTENTION)
             return
         self.acknowledgements += cue.can_be_quieted
         self.questions += 1
@@ -197,6 +230,7 @@ class Controls:
         self._store.change(talk=_NEXT_TALK[self.talk])
         for index, words in enumerate([""] * list(Talk).index(self.talk) + [TALK_WORDS[self.talk]]):
             self._outputs.tell(words, Signal.ON, interrupts=index == 0)
+        self.reply = TALK_WORDS[self.talk]
 
     def _mute(self, muted: bool, now_s: float) -> None:
         self.muted, self._remind_s = muted, now_s + MUTE_REMINDER_S if muted else math.inf
@@ -210,8 +244,11 @@ class Controls:
         if beyond:
             self._store.change(volume=min(beyond) if up else max(beyond))
         self._answer("" if beyond else "Loudest." if up else "Quietest.", up)
+        step = max(sum(level <= self.volume for level in VOLUMES), 1)
+        self.reply = f"Volume {step} of {len(VOLUMES)}."
+        self._outputs.caption(self.reply)
 
     def _end_tutorial(self, now_s: float, words: str = "The tutorial is over.") -> None:
         self.tutorial = None
-        self._outputs.tell(f"{words} {self._status()[0]}", Signal.READY, interrupts=True)
+        self._reply(words + " Muted." * self.muted, Signal.READY)
         self.log_choices(now_s)

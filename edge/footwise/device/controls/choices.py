@@ -37,25 +37,45 @@ class Choices(msgspec.Struct, frozen=True):
     talk: Talk = Talk.NORMAL
 
 
-class ChoiceStore:
-    """Saves on a thread, so that a stalled disk never holds up the supervisor."""
-
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / "choices.json"
-        self.choices = Choices()
+def _read(path: Path) -> Choices:
+    """A field that cannot be read costs only itself."""
+    try:
+        saved = msgspec.json.decode(path.read_bytes(), type=dict[str, msgspec.Raw])
+    except FileNotFoundError:
+        return Choices()
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        logger.warning("Starting with the usual choices, since %s cannot be read: %s", path, error)
+        return Choices()
+    good = {}
+    for field in msgspec.structs.fields(Choices):
         try:
-            self.choices = msgspec.json.decode(self._path.read_bytes(), type=Choices)
-        except FileNotFoundError:
-            pass
-        except (OSError, msgspec.DecodeError) as error:
-            logger.warning("Starting with the usual choices, since %s cannot be read: %s", self._path, error)
+            if field.name in saved:
+                good[field.name] = msgspec.json.decode(saved[field.name], type=field.type)
+        except (ValueError, msgspec.DecodeError) as error:
+            logger.warning(
+                "Starting with the usual %s, since %s holds a bad one: %s", field.name, path, error
+            )
+    return Choices(**good)
+
+
+class ChoiceStore:
+    """Saves on a thread, so that a stalled disk never holds up the supervisor.
+
+    A recording shows another camera on another walk. So it takes only the wearer's volume, and saves nothing.
+    """
+
+    def __init__(self, folder: Path, is_for_a_recording: bool = False) -> None:
+        self._path, self._saves = folder / "choices.json", not is_for_a_recording
+        saved = _read(self._path)
+        self.choices = saved if self._saves else Choices(volume=saved.volume)
         self._unsaved: SimpleQueue[Choices | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._save_each, name="choices", daemon=True)
         self._thread.start()
 
     def change(self, **fields: object) -> None:
         self.choices = msgspec.structs.replace(self.choices, **fields)
-        self._unsaved.put(self.choices)
+        if self._saves:
+            self._unsaved.put(self.choices)
 
     def close(self) -> None:
         self._unsaved.put(None)

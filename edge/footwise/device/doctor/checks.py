@@ -19,7 +19,7 @@ from footwise.device.folders import log_folder, state_folder
 from footwise.device.model_store import ModelStore
 from footwise.device.sensors.power import read_power
 from footwise.errors import FootwiseError
-from footwise.ownership import PICTURE, marked_picture, writing
+from footwise.ownership import PICTURE, writing
 
 if TYPE_CHECKING:
     from footwise.vision.model import Model
@@ -59,7 +59,7 @@ def camera(request: Request) -> Finding:
         frames = list(islice(source, round(_CAMERA_WATCH_S * source.fps)))
     if request.picture:
         with writing(Path(request.picture), PICTURE) as scratch:
-            scratch.write_bytes(marked_picture(frames[-1].picture, scratch.suffix))
+            scratch.write_bytes(cv2.imencode(scratch.suffix, frames[-1].picture)[1].tobytes())
     if not source.live:
         return Finding("Problem", f"camera.source is the recording {source.name}; set it to a camera.")
     monitor, problem = PictureMonitor(source.camera), None
@@ -86,9 +86,15 @@ def sound(request: Request) -> Finding:
     from footwise.output.card_level import set_card_level
     from footwise.output.speaker import output_names, probe
 
-    name, card_db = probe(settings.sound), settings.sound.card_db
-    controls = set_card_level(name, card_db)
-    level = f"{' and '.join(controls)} at {card_db:g} dB" if controls else "no card volume to set"
+    name = probe(settings.sound)
+    levels = set_card_level(name, settings.sound.card_db)
+    if silent := [level.control for level in levels if level.is_silent]:
+        return Finding(
+            "Problem", f"{name} keeps {silent[0]} silent; raise it in alsamixer, or use another card."
+        )
+    level = (
+        " and ".join(f"{level.control} at {level.percent}%" for level in levels) or "no card volume to set"
+    )
     return Finding("OK", f"{name} is open, with {level}. Outputs: {'; '.join(output_names())}.")
 
 

@@ -25,7 +25,7 @@ from footwise.output.voice import Voice
 
 REOPEN_S = 1.0
 """Between tries at a missing output, and how long a stream may take no sound before it is given up."""
-LAST_WORDS_S = 3.5
+LAST_WORDS_S = 4.5
 TERM_GRACE_S = 0.15
 """systemd signals every process at once, so a SIGTERM waits this long to hear that the aid is closing."""
 LISTEN_S = 1.4 * HEARTBEAT_S
@@ -93,6 +93,7 @@ class Audio:
         if not self._route.lost:
             self._shared.played_s = now_s
         self._voice.deliver()
+        self._mixer.outdate(self._gate.warned_s)
         return self._mixer.render(count, now_s)
 
     def _take_orders(self) -> None:
@@ -108,7 +109,7 @@ class Audio:
                     message.firm,
                     message.interrupts,
                     message.direction_deg,
-                    message.is_answer,
+                    message.seen_s,
                 )
 
     def _keep_stream_open(self) -> None:

@@ -1,4 +1,4 @@
-"""Says why the aid is unsure: once, and only when the doubt lasts."""
+"""Says why the aid is unsure: only when the doubt lasts, and once unless it is muted."""
 
 import math
 
@@ -30,8 +30,8 @@ class Doubt:
         self._was_muted = False
 
     def words_to_say(self, cue: Cue, is_muted: bool = False) -> str | None:
-        """While it `is_muted`, these words are the only sign of doubt, so a new reason does not wait."""
-        if is_muted and not self._was_muted:
+        """While it `is_muted`, these words are the only sign of doubt, so they are prompt and come again."""
+        if is_muted and (not self._was_muted or cue.t_s - self._said_s >= UNSURE_AGAIN_S):
             self._said.clear()
         self._was_muted = is_muted
         if signal_of(cue) is not Signal.UNSURE:

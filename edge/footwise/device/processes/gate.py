@@ -4,6 +4,7 @@ Sound and vibration each hold a gate, so each alarms without the other. What one
 neither steers while the other alarms.
 """
 
+import math
 from dataclasses import replace
 
 from footwise.cues import CUE_LIFETIME_S, Cue, CueKind
@@ -12,7 +13,7 @@ from footwise.device.processes.messages import Orders
 from footwise.device.processes.shared import SharedState
 from footwise.fieldlog.trial import given_cue
 from footwise.output.pulses import Pulser
-from footwise.output.signals import TICKS, Signal
+from footwise.output.signals import TICKS, WARNINGS, Signal, signal_of
 
 LATE_S = CUE_LIFETIME_S + 0.03
 """With no frame newer than this, the alarm sounds. The rest of half a second is for reaching the ear."""
@@ -23,8 +24,8 @@ _INVITATIONS = TICKS | {Signal.STEER, Signal.LOOK}  # they say "go", so they wai
 
 
 def _is_silenced(kind: CueKind, orders: Orders) -> bool:
-    if orders.teaching:  # a real stop would be taken for one of the tutorial's examples
-        return kind is not CueKind.FAULT
+    if orders.teaching:  # the supervisor ends the tutorial for a stop, and the stop does not wait for that
+        return kind not in (CueKind.STOP, CueKind.FAULT)
     return orders.muted and kind not in _DESPITE_MUTE
 
 
@@ -34,12 +35,20 @@ class Gate:
         self._fresh_s = now_s
         self._has_had_cues = False
         self._admitted: list[Cue] = []
+        self._news: tuple[int, Signal] | None = None
+        self.warned_s = -math.inf
+        """When the latest warning began, even one that mute or a trial held back."""
+        self.given: Cue | None = None
+        """The latest cue as the wearer gets it, or None if it was held back."""
 
     def admit(self, cue: Cue) -> None:
         if cue.t_s < self._fresh_s:
             return  # it waited in the socket while nobody was reading
         self._fresh_s, self._has_had_cues = cue.t_s, True
         self._admitted.append(cue)
+        news, self._news = self._news, (cue.serial, signal_of(cue))
+        if news != self._news and signal_of(cue) in WARNINGS:
+            self.warned_s = cue.t_s
 
     @property
     def late_s(self) -> float:
@@ -57,24 +66,32 @@ class Gate:
         """Call it often, and after `admit`."""
         shared, cues, self._admitted = self._shared, self._admitted, []
         if orders.closing:
-            self._pulser.withdraw()
+            self._give(None)
             return
         if failed or self.is_late(orders, now_s) or (cues and cues[-1].kind is CueKind.FAULT):
             self.hold_steering(now_s)
             shared.failed_s = now_s
         if now_s < shared.failed_s + CUE_LIFETIME_S:
-            self._pulser.offer(Cue(CueKind.FAULT, shared.failed_s))
+            self.warned_s = now_s
+            self._give(Cue(CueKind.FAULT, shared.failed_s))
             return
         holds = now_s < shared.steers_from_s
         for cue in cues:
             self._pass_on(cue, orders, holds)
-        if holds and self._pulser.signal in _INVITATIONS:
-            self._pulser.withdraw()
+        if holds and self.given and signal_of(self.given) in _INVITATIONS:
+            self._give(None)
 
     def _pass_on(self, cue: Cue, orders: Orders, holds: bool) -> None:
         if _is_silenced(cue.kind, orders):
-            self._pulser.withdraw()
+            self._give(None)
         elif holds and cue.kind is CueKind.STOP:
-            self._pulser.offer(replace(cue, direction_deg=None))  # its free side is a steering pulse
+            self._give(replace(cue, direction_deg=None))  # its free side is a steering pulse
         else:
-            self._pulser.offer(given_cue(cue, orders.trial))
+            self._give(given_cue(cue, orders.trial))
+
+    def _give(self, cue: Cue | None) -> None:
+        self.given = cue
+        if cue:
+            self._pulser.offer(cue)
+        else:
+            self._pulser.withdraw()

@@ -58,7 +58,7 @@ class Say(Struct, frozen=True, tag=True):
     firm: bool  # nothing interrupts it
     interrupts: bool
     direction_deg: float | None
-    is_answer: bool  # to "What is ahead?"
+    seen_s: float | None  # for the answer to "What is ahead?", the time of the frame that it tells of
 
 
 class Report(Struct, frozen=True, array_like=True, tag=True):
@@ -67,7 +67,7 @@ class Report(Struct, frozen=True, array_like=True, tag=True):
     cue: Cue
     state: State
     source_s: float
-    walking: bool
+    speed_mps: float | None
     pitch_deg: float | None  # only while motion measures it
     vfov_deg: float
     slowed: bool

@@ -4,6 +4,7 @@ import math
 import select
 import socket
 import time
+from collections import deque
 from collections.abc import Callable
 
 from footwise.device.faults import Alerts, Fault, Part
@@ -22,6 +23,7 @@ SILENT_S = 0.3
 SOUND_START_S = 15.0
 LONGEST_WAIT_S = 0.05
 """Waking costs more than the work. Any longer, and a quick tap on a button could be missed."""
+_TRANSCRIPT_LINES = 8
 
 
 class Outputs:
@@ -46,7 +48,11 @@ class Outputs:
             self.memory,
             lambda: Assignment(settings=settings, route=self.hearing.route),
         )
-        self._serial = 0
+        self._serial = self._line_count = 0
+        self.transcript: deque[tuple[int, str]] = deque(maxlen=_TRANSCRIPT_LINES)
+        """The latest words, numbered, for a page that shows them."""
+        self.interruptions = self.readies = 0
+        """How often something has been cut short, and how often the ready signal has been given."""
         self._sent: Orders | None = None
         self._sent_s = self._stepped_s = -math.inf
         self.sound_works = False
@@ -65,16 +71,32 @@ class Outputs:
         *,
         firm: bool = False,
         interrupts: bool = False,
-        is_answer: bool = False,
+        seen_s: float | None = None,
     ) -> None:
-        """The signal sounds and vibrates, and then the words are spoken. Mute stops neither."""
+        """The signal sounds and vibrates, and then the words are spoken. Mute stops neither.
+
+        Words about the way ahead give `seen_s`, the time of their frame, so that a later warning ends them.
+        """
         pulse = Pulse(signal, direction_deg) if signal else None
-        if pulse and self.touch.fitted:
-            self.touch.vibrator.announce(pulse, interrupts)
+        if pulse:
+            self.vibrate(pulse, interrupts)
+        self.caption(words)
+        self.interruptions += interrupts
+        self.readies += signal is Signal.READY
         self._serial += 1
-        self.audio.send(Say(self._serial, words, pulse, firm, interrupts, direction_deg, is_answer))
+        self.audio.send(Say(self._serial, words, pulse, firm, interrupts, direction_deg, seen_s))
         if words and not firm:  # the recorder logs its own notices, which are the firm ones
             self._log(Said(time.monotonic(), words))
+
+    def vibrate(self, pulse: Pulse, interrupts: bool = False) -> None:
+        if self.touch.fitted:
+            self.touch.vibrator.announce(pulse, interrupts)
+
+    def caption(self, words: str) -> None:
+        """Add to the transcript without speaking."""
+        if words:
+            self._line_count += 1
+            self.transcript.append((self._line_count, words))
 
     def is_telling(self, now_s: float) -> bool:
         speaks = self.sound_works and self.hearing.said != self._serial

@@ -8,10 +8,11 @@ from contextlib import ExitStack, closing
 import msgspec
 
 from footwise.capture.names import is_camera
-from footwise.cues import Mode, Talk
-from footwise.device.controls.actions import MODE_WORDS, TALK_WORDS, Controls
+from footwise.cues import Talk
+from footwise.device.controls.actions import TALK_WORDS, Controls
 from footwise.device.controls.buttons import Action, Held
 from footwise.device.controls.choices import ChoiceStore
+from footwise.device.controls.modes import MODE_WORDS
 from footwise.device.controls.panel import ButtonPanel
 from footwise.device.faults import ALERTS, Fault, Part
 from footwise.device.folders import state_folder
@@ -21,7 +22,7 @@ from footwise.device.processes.messages import Assignment, Orders, Report
 from footwise.device.processes.outputs import Outputs
 from footwise.device.processes.sight import Sight
 from footwise.device.processes.systemd import Systemd
-from footwise.device.processes.watcher import WATCHED_WORDS, WatchEnds, Watcher
+from footwise.device.processes.watcher import WATCHED_WORDS, Bulletin, WatchEnds, Watcher
 from footwise.device.sensors.health import HealthWatch, PowerReader
 from footwise.fieldlog import schema
 from footwise.fieldlog.recorder import Notice, Recorder
@@ -29,6 +30,7 @@ from footwise.output.signals import Signal
 
 GOODBYE_S = 2.5
 TIMING_S = 1.0
+WALKING_MPS = 0.4
 CHORES_S = 0.2
 """Between looks at what no cue or alarm waits for."""
 
@@ -48,7 +50,8 @@ class Supervisor:
         self._watcher = Watcher(watch.control) if watch else None
         self._systemd, self._doubt = Systemd(), Doubt()
         self._health = HealthWatch(has_gauge=settings.device.power.gauge == "x120x")
-        store = opened.enter_context(closing(ChoiceStore(state_folder(settings.device))))
+        is_live = is_camera(assignment.source, settings.camera)
+        store = opened.enter_context(closing(ChoiceStore(state_folder(settings.device), not is_live)))
         self._power = opened.enter_context(closing(PowerReader(settings.device.power)))
         self._panel = opened.enter_context(closing(ButtonPanel(settings.device.buttons)))
         self.outputs = Outputs(settings, self._log)
@@ -56,7 +59,7 @@ class Supervisor:
             self._vision_assignment,
             self.outputs.cue_sender,
             self.outputs.memory,
-            is_camera(assignment.source, settings.camera),
+            is_live,
             watch.views if watch else None,
         )
         opened.callback(self.sight.close)
@@ -65,6 +68,8 @@ class Supervisor:
         self._orders = Orders(volume=self.controls.volume)
         self._model = model
         self.is_ready = self._was_up = self._could_be_heard = False
+        self.powers_off = False
+        """Only the wearable's own button asks for that. A page's ends the aid, and leaves the computer on."""
         self._timing_s = self._chores_s = -math.inf
 
     def run(self, goes_on: Callable[[], bool]) -> None:
@@ -81,13 +86,15 @@ class Supervisor:
         orders = Orders(volume=self.controls.volume, closing=True)
         self.outputs.step(orders, time.monotonic())
         self.sight.child.dismiss()
+        self._post(orders, self._ending(has_started=words is not None))
         if words is not None:
             self.outputs.tell(words, Signal.GOODBYE, interrupts=True)
             self.outputs.finish(orders, GOODBYE_S)
 
     def _step(self, now_s: float) -> None:
-        from_page = self._watcher.actions(now_s) if self._watcher else []
-        for action in self._panel.actions(now_s) + from_page:
+        from_panel = self._panel.actions(now_s)
+        self.powers_off |= Action.SHUTDOWN in from_panel
+        for action in from_panel + (self._watcher.actions(now_s) if self._watcher else []):
             if isinstance(action, Held):
                 self.controls.ask_to_let_go(action.action)
             else:
@@ -98,20 +105,36 @@ class Supervisor:
             self._take(report, orders, now_s)
         fault, detail = self.sight.fault(self.outputs.gate.is_late(orders, now_s), now_s)
         if self.outputs.is_up:
-            self._announce_readiness()
+            self._announce_readiness(now_s)
             self.outputs.alerts.update(Part.GUIDANCE, fault, now_s, detail)
         self.outputs.step(orders, now_s, failed=fault is not None)
         if now_s >= self._chores_s:
             self._chores_s = now_s + CHORES_S
             self._do_chores(now_s)
-            if self._watcher:
-                self._watcher.post(self._status()[0], is_guiding=fault is None and not orders.teaching)
+        self._post(orders)
+
+    def _post(self, orders: Orders, ending: str = "") -> None:
+        if self._watcher:
+            outputs = self.outputs
+            why = "Tutorial, with no guidance" if orders.teaching else "Muted" if orders.muted else "No cue"
+            transcript = tuple(outputs.transcript)
+            self._watcher.post(
+                Bulletin(self._status()[0], outputs.gate.given, why, self.controls.reply, transcript, ending)
+            )
+
+    def _ending(self, has_started: bool) -> str:
+        ended = self.sight.ended
+        if self.controls.shuts_down:
+            return "The aid was ended with the status button."
+        if ended and ended.fault and (self.sight.is_over or not has_started):
+            return f"The aid has stopped for an error. {ended.detail}"
+        if not has_started:
+            return "The aid could not start. Its terminal says why."
+        return "The recording has ended." if self.sight.is_over else "The aid was stopped from its terminal."
 
     def _log(self, event: schema.Event) -> None:
         if self._recorder:
             self._recorder.add(event)
-        if self._watcher and isinstance(event, schema.Said):
-            self._watcher.said = event.text
 
     def _do_chores(self, now_s: float) -> None:
         if self.outputs.is_up:
@@ -160,21 +183,20 @@ class Supervisor:
         if self._recorder and report.entry:
             self._recorder.add_entry(report.entry)
         self.controls.watch_guidance(report.cue, report.answer, report.yaw_deg, now_s)
-        self.controls.watch_walking(report.walking, now_s)
-        self.controls.watch_mounting(report.pitch_deg if report.walking else None, report.vfov_deg, now_s)
+        self.controls.watch_walking(report.speed_mps, now_s)
+        walking_pitch_deg = report.pitch_deg if (report.speed_mps or 0) > WALKING_MPS else None
+        self.controls.watch_mounting(walking_pitch_deg, report.vfov_deg, now_s)
         self.controls.watch_lens(report.lens, now_s)
         if (words := self._doubt.words_to_say(report.cue, orders.muted)) and not orders.teaching:
             # Mute holds back the unsure cue, yet the wearer must know that a stop could now be missed.
             self.outputs.tell(words, Signal.UNSURE if orders.muted else None)
 
-    def _announce_readiness(self) -> None:
-        outputs, mode = self.outputs, self.controls.mode
+    def _announce_readiness(self, now_s: float) -> None:
+        outputs = self.outputs
         if not self.is_ready and self.sight.report:
             self.is_ready = True
-            mode_words = [MODE_WORDS[mode]] * (mode is not Mode.WALK)
-            outputs.tell(
-                " ".join(["Footwise is ready.", *mode_words, self._model.words]).strip(), Signal.READY
-            )
+            outputs.tell(f"Footwise is ready. {self._model.words}".strip(), Signal.READY)
+            self.controls.step(now_s)  # so that the mode comes before any other notice
             if self._watcher:  # before any view is sent
                 outputs.tell(WATCHED_WORDS, Signal.ATTENTION, firm=True)
         elif not self._was_up and not self.sight.has_started:

@@ -30,7 +30,6 @@ from footwise.lines import encode_line
 from footwise.records import Frame
 from footwise.vision.model import load_model
 
-WALKING_MPS = 0.4
 _RENEW_S = CUE_LIFETIME_S / 3
 _FAULTS = {ModelError: Fault.MODEL, SettingsError: Fault.LENS, CameraSetupError: Fault.CAMERA_SETUP}
 
@@ -99,7 +98,7 @@ class Vision:
                 cue=cue,
                 state=result.state,
                 source_s=source_s,
-                walking=(motion.speed_mps or 0) > WALKING_MPS,
+                speed_mps=motion.speed_mps,
                 pitch_deg=motion.pose.pitch_deg if motion.ground_measured else None,
                 vfov_deg=core.camera.vfov_deg,
                 slowed=pace.slowed,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
+from footwise.cues import Cue
 from footwise.device.controls.buttons import Action, Gestures, Held
 from footwise.device.processes.messages import Link
 
@@ -39,16 +40,18 @@ class Pressing(Struct, frozen=True):
 
 
 class Bulletin(Struct, frozen=True):
-    status: str  # what the status button would say
-    said: str  # the last words that were spoken
-    is_guiding: bool  # false in the tutorial and in an alarm, when vision's cues do not reach the wearer
+    status: str = ""  # what the status button would say
+    given: Cue | None = None  # the cue as the wearer gets it
+    why_no_cue: str = ""
+    reply: str = ""  # to the latest press
+    transcript: tuple[tuple[int, str], ...] = ()
+    ending: str = ""  # why the aid is ending, once it is
 
 
 class Watcher:
     """In the supervisor."""
 
     def __init__(self, control: socket.socket) -> None:
-        self.said = ""
         self._link: Link[Pressing] = Link(control, Pressing)
         self._gestures = Gestures()
         self._down: set[str] | None = None
@@ -75,8 +78,8 @@ class Watcher:
                 actions += self._gestures.actions(self._down, now_s)
         return actions if self._down is None else actions + self._gestures.actions(self._down, now_s)
 
-    def post(self, status: str, is_guiding: bool) -> None:
-        self._link.send(Bulletin(status, self.said, is_guiding))
+    def post(self, bulletin: Bulletin) -> None:
+        self._link.send(bulletin)
 
     def _take_back(self) -> None:
         """New gestures ignore whatever is already down at their first look."""

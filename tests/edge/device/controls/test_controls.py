@@ -31,7 +31,8 @@ def switch_on(tmp_path):
             told.append((words, signal))
             directions_deg.append(direction_deg)
 
-        outputs = SimpleNamespace(tell=tell, is_telling=lambda now_s: False, sound_works=True)
+        outputs = SimpleNamespace(tell=tell, is_telling=lambda now_s: False, sound_works=True, readies=0)
+        outputs.gate, outputs.vibrate, outputs.caption = SimpleNamespace(given=None), [].append, [].append
         controls = Controls(
             settings or Settings(), stores[-1], outputs, logged.append, lambda: ("Fine.", Signal.ON)
         )
@@ -199,15 +200,6 @@ def test_a_button_ends_the_tutorial_and_does_nothing_else(switch_on):
     controls.act(Action.TUTORIAL, 0)
     controls.act(Action.CROSSING, 1)
     assert (controls.tutorial, controls.mode) == (None, Mode.WALK)
-
-
-def test_walking_on_ends_the_tutorial_before_its_first_example(switch_on):
-    controls = switch_on()
-    controls.act(Action.TUTORIAL, 0)
-    for now_s in range(1, 6):
-        controls.watch_walking(True, now_s)
-    assert controls.tutorial is None
-    assert "you are walking" in controls.told[-1][0]
 
 
 def test_the_mounting_check_sets_the_pitch_until_the_setting_is_edited(switch_on):

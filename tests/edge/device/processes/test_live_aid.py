@@ -26,12 +26,12 @@ from footwise.output.tones import tone
 from footwise.settings import load_settings
 from footwise_tools.files.movie import MovieWriter
 from tests.rig.fault_table import PAIRS, RATES, RIGHT_MOTOR, ROWS, inject, wait_until_only_steering
-from tests.rig.sound_server import IS_INSTALLED, find, wait_for
+from tests.rig.sound_server import IS_INSTALLED, SKIP_REASON, find, wait_for
 from tests.rig.wearable import Wearable, rendered_walk
 
 pytestmark = [
     pytest.mark.realtime,
-    pytest.mark.skipif(not IS_INSTALLED, reason="needs PulseAudio and espeak-ng"),
+    pytest.mark.skipif(not IS_INSTALLED, reason=SKIP_REASON),
 ]
 
 LOOSELY_S = 1.2
@@ -215,7 +215,7 @@ def test_buttons_the_log_and_systemd_from_boot_to_shutdown(tmp_path):
         assert (tmp_path / "state" / "outputs.json").read_text() == record
 
 
-def test_a_muted_aid_still_tells_once_that_it_cannot_see(tmp_path):
+def test_a_muted_aid_still_tells_that_it_cannot_see(tmp_path):
     with Wearable(tmp_path, cue=None) as aid:
         aid.start().press("quieter", 1.3)
         aid.wait_to_hear("Stop warnings stay on")

@@ -10,7 +10,7 @@ from footwise.fieldlog.schema import CoreStart, Step
 from footwise.pose import Pose
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.renderer import Renderer
-from tests.rig.sound_server import IS_INSTALLED, wait_for
+from tests.rig.sound_server import IS_INSTALLED, SKIP_REASON, wait_for
 from tests.rig.wearable import Wearable
 
 NOMINAL, TRUE = (Camera.from_hfov(368, 208, hfov_deg) for hfov_deg in (66, 54))
@@ -28,6 +28,12 @@ def test_a_learned_lens_holds_only_for_the_camera_that_it_was_learned_on():
     assert lens.applied_to(other) == other
 
 
+def test_a_lens_far_from_the_nominal_one_is_used_only_once_two_walks_agree():
+    half, wide = (LearnedLens.between(NOMINAL, Camera.from_hfov(368, 208, hfov_deg)) for hfov_deg in (33, 90))
+    assert half.applied_to(NOMINAL) == wide.checked_against(half).applied_to(NOMINAL) == NOMINAL
+    assert wide.checked_against(wide).applied_to(NOMINAL).hfov_deg == pytest.approx(90, abs=0.1)
+
+
 @pytest.mark.parametrize(("hfov_deg", "ratio"), [(10, 2.0), (150, 0.5)])
 def test_a_wild_focal_length_is_held_to_what_can_be_read_back(tmp_path, hfov_deg, ratio):
     with closing(ChoiceStore(tmp_path)) as store:
@@ -36,7 +42,7 @@ def test_a_wild_focal_length_is_held_to_what_can_be_read_back(tmp_path, hfov_deg
 
 
 @pytest.mark.realtime
-@pytest.mark.skipif(not IS_INSTALLED, reason="needs PulseAudio and espeak-ng")
+@pytest.mark.skipif(not IS_INSTALLED, reason=SKIP_REASON)
 def test_the_next_walk_starts_from_what_head_turns_showed_and_replays_exactly(tmp_path, footwise):
     renderer, state = Renderer(Course("cobbles"), TRUE), tmp_path / "state"
     swing = [Pose(0, 5, 1.6, 20 * math.sin(math.tau * frame / 60), -15) for frame in range(60)]

@@ -14,8 +14,7 @@ from footwise_tools.simulator.wearer.wearing import Wearing
 
 _TRACK_INTERVAL_S = 0.25
 
-# A file may be overwritten if it is a saved walk, or JSON that was cut off before its first closing brace.
-_SIGNATURE = rb'\A\{("conditions":|[^}]*\Z)'
+_RECORD = "simulated walk"  # the kind of output
 
 
 class PulseOrMishap(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -45,7 +44,7 @@ class WalkRecord(msgspec.Struct, frozen=True):
     track_m: list[tuple[float, float]]  # x and z
 
     def save(self, path: Path) -> None:
-        with writing(path, _SIGNATURE) as scratch:
+        with writing(path, _RECORD) as scratch:
             scratch.write_bytes(msgspec.json.encode(self))
 
 

@@ -3,25 +3,45 @@ const picture = document.querySelector("#view img");
 const groups = [...part("buttons").children];
 const link = new WebSocket(`ws://${location.host}/live${location.search}`);
 const down = new Set();
-let staleTimer;
+const SWIPE_PX = 10, KEPT_LINES = 100;
+let staleTimer, hasEnded = false, lastLine = 0;
 
 function send(buttons, wantsNext = false) {
   if (link.readyState === WebSocket.OPEN) link.send(JSON.stringify({ down: buttons, wants_next: wantsNext }));
 }
 
 function show(update) {
+  if (hasEnded) return;
+  hasEnded = update.is_last;
   part("cue").className = update.kind;
-  for (const id of ["cue", "status", "said", "camera"]) {
+  for (const id of ["cue", "status", "reply", "camera"]) {
     // A screen reader would say the cue again at every write.
-    if (part(id).textContent !== update[id]) part(id).textContent = update[id];
+    const words = update[id] ?? "";
+    if (part(id).textContent !== words) part(id).textContent = words;
+  }
+  for (const [number, words] of update.transcript) {
+    if (number > lastLine) addLine(words);
+    lastLine = Math.max(lastLine, number);
   }
   if (update.picture) picture.src = update.picture;
   if (update.picture !== undefined) picture.hidden = !update.picture;
+  if (hasEnded) {
+    addLine(update.status);
+    for (const button of part("buttons").querySelectorAll("button")) button.ariaDisabled = "true";
+    link.close();
+  }
 }
 
-function showNothing(cue, status) {
-  clearTimeout(staleTimer);
-  show({ kind: "fault", cue, status, said: "", camera: "", picture: "" });
+// A screen reader says each line that is added here.
+function addLine(words) {
+  const said = part("said"), wasAtEnd = said.scrollTop + said.clientHeight >= said.scrollHeight - 2;
+  said.appendChild(document.createElement("p")).textContent = words;
+  if (said.children.length > KEPT_LINES) said.firstElementChild.remove();
+  if (wasAtEnd) said.scrollTop = said.scrollHeight;
+}
+
+function showNothing(cue, status, isLast = false) {
+  show({ kind: "fault", cue, status, reply: status, transcript: [], picture: "", is_last: isLast });
 }
 
 link.onopen = () => send([], true);
@@ -31,12 +51,12 @@ link.onmessage = event => {
   staleTimer = setTimeout(showNothing, FRESH_MS, "No news from the aid", "The connection has stalled.");
   send([...down], true);
 };
-link.onclose = () => showNothing("Not connected", "The aid has ended, or this page is open somewhere else.");
+link.onclose = () => showNothing("Not connected", "The connection was lost, and the aid may still be running. Reload to try again.", true);
 setInterval(() => down.size && send([...down]), HEARTBEAT_MS);
 
 function setDown(group, isDown) {
   const name = group.dataset.name;
-  if (down.has(name) === isDown) return;
+  if (hasEnded || down.has(name) === isDown) return;
   send([...down]); // the aid ignores a button that is already down when it first hears from the page
   isDown ? down.add(name) : down.delete(name);
   send([...down]);
@@ -69,11 +89,18 @@ for (const group of groups) {
   const [own, hold, twice] = group.children;
   on(own, "pointerdown pointerup", event => event.button === 0 && setDown(group, event.type === "pointerdown"));
   on(own, "pointerleave", event => event.buttons && takeBack());
-  on(own, "pointercancel", takeBack);
+  on(own, "pointercancel", takeBack); // the browser has begun to scroll
+  let start;
+  on(own, "pointerdown", event => (start = event));
+  on(own, "pointermove", event => {
+    const isTouch = start && event.pointerType === "touch";
+    if (isTouch && Math.hypot(event.screenX - start.screenX, event.screenY - start.screenY) > SWIPE_PX) takeBack();
+  });
   on(own, "contextmenu", event => event.preventDefault()); // a long touch is a hold
   on(own, "click", event => event.detail === 0 && tap(group)); // a screen reader has no pointer and no key
   on(own, "keydown keyup", event => [" ", "Enter"].includes(event.key) && takeKey(event, group));
   on(hold, "click", () => {
+    if (hasEnded || (hold.dataset.question && !confirm(hold.dataset.question))) return;
     setDown(group, true);
     setTimeout(setDown, group.dataset.holdS * 1000, group, false);
   });
