@@ -124,7 +124,7 @@ def test_by_keyboard_every_button_gets_an_answer_that_is_announced_and_kept(watc
     page.keyboard.press("5")
     page.keyboard.press("5")
     desk.shows("#reply", MARKUP)
-    for key in (*["Tab"] * 2, "Space"):
+    for key in (*["Tab"] * 3, "Space"):
         page.keyboard.press(key)
     desk.shows("#reply", "Crossing mode.")
     desk.cue = Cue(CueKind.UNSURE, 0, 1, reason=Reason.DARK)
