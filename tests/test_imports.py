@@ -19,7 +19,6 @@ WORKSTATION = {
     "footwise_tools",
     "jinja2",
     "joblib",
-    "matplotlib",
     "onnx",
     "scipy",
     "skl2onnx",

@@ -68,10 +68,12 @@ def backbone_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def refuse_all_but(*names: str) -> None:
-    """For videos of walks, to which most of a command's options do not apply."""
+def given_options() -> dict[str, str]:
+    """Those of the running command that were typed: each one's name in the code, and as the user knows it."""
     context = click.get_current_context()
-    for option in context.command.params:
-        given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if given and option.name not in (*names, "force"):
-            raise click.UsageError(f"{option.opts[0]} does not apply to videos of walks.")
+    return {
+        option.name or "": option.opts[0]
+        for option in context.command.params
+        if isinstance(option, click.Option)
+        and context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+    }

@@ -48,6 +48,8 @@ class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
     centre_prior: CentrePrior | None = None
     gaze: dict[str, float] = {}
     """Fitted gains, widths and fusion weight of the gaze model, by name; empty leaves its defaults."""
+    gaze_marks: tuple[int, ...] | None = None
+    """Hashes of the gaze that the priority heads learned from, so that a test on it can be told of."""
     pixels_per_degree: float | None = None
     """Of the working-size pictures that the priority heads learned from, where that is known."""
     drift: dict[str, float] = {}

@@ -1,12 +1,16 @@
+import base64
 import csv
 import json
+import re
 import shutil
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
 
 from footwise.capture.video import VideoFile
+from footwise.records import SceneClass
 from footwise.vision.model import load_model, shipped_model_path
 from footwise_tools.export.model_file import network_of
 from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
@@ -17,7 +21,7 @@ from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.recordings.discovery import find_sources
 from tests.test_format_1 import MODEL
 from tests.tools.gaze import walker
-from tests.tools.report.browser import axe_violations
+from tests.tools.report.browser import check_for_low_vision
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +130,38 @@ def test_evaluate_sets_both_methods_beside_every_baseline_in_an_accessible_page(
     assert scores["device"]["auc_borji"]["mean"] > 0.95
     assert scores["device"]["angular_error_deg"]["mean"] < 4
     assert "<b>" not in (tmp_path / "e.html").read_text()
-    assert axe_violations(tmp_path / "e.html") == []
+    check_for_low_vision(tmp_path / "e.html")
+
+
+def test_the_page_blurs_people_unless_asked_not_to(footwise, stills, cached, tmp_path, monkeypatch):
+    def sharpness(*options):
+        footwise("evaluate", stills, "--html", tmp_path / "e.html", *options, *cached)
+        jpegs = re.findall(r"image/jpeg;base64,([^\"]+)", (tmp_path / "e.html").read_text())
+        tiles = [cv2.imdecode(np.frombuffer(base64.b64decode(jpeg), np.uint8), 0) for jpeg in jpegs]
+        return np.array([np.abs(np.diff(tile.astype(int))).mean() for tile in tiles])
+
+    everyone = SimpleNamespace(classes=np.ones((len(SceneClass), 4, 4), np.float32))
+    monkeypatch.setattr("footwise_tools.report.pictures.read_still", lambda *_: everyone)
+    blurred, plain = sharpness(), sharpness("--no-blur")
+    assert len(blurred) > 8 and (blurred < plain).all() and blurred[0] < plain[0] / 2
+
+
+def test_a_model_that_is_scored_on_gaze_that_it_learned_from_is_said_to_be(
+    footwise, study, trained, stills, cached, tmp_path
+):
+    shutil.copytree(study / "good", tmp_path / "renamed")
+    outputs = "--model", study / "m.onnx", "--json", tmp_path / "e.json", "--html", tmp_path / "e.html"
+    for data, has_learned in (tmp_path / "renamed", True), (stills, False):
+        said = footwise("evaluate", data, *outputs, *cached).stdout
+        findings = json.loads((tmp_path / "e.json").read_text())
+        assert findings["learned_pictures"]["model"] == findings["overall"]["looks"] * has_learned
+        for text in said, (tmp_path / "e.html").read_text():
+            assert ("The model learned from" in text) == has_learned
+
+
+def test_the_shipped_model_is_never_scored_on_its_own_gaze_in_silence(footwise, real_data, cached):
+    said = footwise("evaluate", real_data / "eye-trackers/neon-native", *cached).stdout
+    assert re.search("The shipped model (learned from|does not record which gaze)", said)
 
 
 def test_the_exported_model_scores_as_it_did_in_training(footwise, stills, cached, tmp_path):

@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 
 AXE = Path(__file__).parents[3] / ".venv/node_modules/axe-core/axe.min.js"
+_SMALLEST_TEXT_PX = """Math.min(...[...document.querySelectorAll('main *')]
+    .filter(part => part.innerText).map(part => parseFloat(getComputedStyle(part).fontSize)))"""
+_OVERLAPPING_TICKS = """[...document.querySelectorAll('.x-ticks span + span')].filter(tick =>
+    tick.getBoundingClientRect().left < tick.previousElementSibling.getBoundingClientRect().right).length"""
 
 
 @contextmanager
@@ -75,6 +79,26 @@ def is_dark(page):
     return page.evaluate("+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0] < 64")
 
 
-def axe_violations(html_path):
-    with opened(html_path) as page:
-        return audit(page)
+def check_for_low_vision(html_path):
+    """A page of results on a phone, at 400% zoom, in the dark and in print."""
+    with new_page(320, 256, offline=True, has_touch=True) as page:
+        page.goto(html_path.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
+        assert (
+            page.evaluate(_SMALLEST_TEXT_PX) >= 16 and page.locator("img[alt^=Plot], .plot img").count() == 0
+        )
+        assert page.evaluate(_OVERLAPPING_TICKS) == 0
+        page.locator("summary").first.tap()
+        assert page.locator("details[open] table").is_visible()
+        for scheme in "dark", "light":
+            page.emulate_media(color_scheme=scheme)
+            assert is_dark(page) == (scheme == "dark") and audit(page) == []
+        page.set_viewport_size({"width": 720, "height": 1000})
+        page.emulate_media(media="print", color_scheme="dark")
+        assert not is_dark(page) and page.pdf().startswith(b"%PDF")
+        # Columns of a fixed height break just as pages do, and a script can see where.
+        page.add_style_tag(content="main { columns: 1; column-fill: auto; height: 950px }")
+        pieces = (
+            "[...document.querySelectorAll('.events > li, figure')].map(part => part.getClientRects().length)"
+        )
+        assert max(page.evaluate(pieces)) == 1

@@ -11,7 +11,7 @@ from footwise.settings.log import TrialSettings
 from footwise_tools.report import walks
 from tests.edge.fieldlog import made_up
 from tests.edge.fieldlog.made_up import write_live_walk, write_walk
-from tests.tools.report.browser import audit, opened
+from tests.tools.report.browser import audit, check_for_low_vision, opened
 
 MARKUP = '"><b id=leaked>&amp; {{ 7 * 7 }}'
 
@@ -82,7 +82,11 @@ def test_in_a_browser_it_is_offline_accessible_and_keeps_text_as_text(report):
     with opened(report) as page:
         assert page.locator("#leaked").count() == 0
         assert f"Note: {MARKUP}" in page.inner_text("main")
-        assert page.locator("img[alt^=Plot]").count() == page.locator("figure + details table").count() >= 3
+        assert (
+            page.get_by_role("img", name="Plot").count()
+            == page.locator("figure + details table").count()
+            >= 3
+        )
         page.locator("nav a").last.focus()
         for _ in range(30):
             page.keyboard.press("Tab")
@@ -97,13 +101,21 @@ def test_in_a_browser_it_is_offline_accessible_and_keeps_text_as_text(report):
         assert "image-alt" in [rule for rule, _ in audit(page)]
 
 
+def test_the_report_opens_with_a_verdict_and_suits_low_vision(report):
+    with opened(report) as page:
+        assert "may have misled a walker here: 4 mishaps seen by the observer" in page.inner_text(".verdict")
+        assert page.inner_text(".subject").startswith("2 walks, from walk-00001")
+        assert page.locator(".opening img").bounding_box()["y"] < 300
+    check_for_low_vision(report)
+
+
 def test_past_its_limits_the_report_keeps_the_tables_and_says_so(tmp_path, footwise, monkeypatch):
     monkeypatch.setattr(walks, "MOST_WALKS_DRAWN", 0)
     monkeypatch.setattr(walks, "MOST_MARKS_PICTURED", 0)
     write_walk(tmp_path / "log", 3, [Bookmark(1.0)])
     footwise("report", tmp_path / "log", "--out", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert "<img" not in page
+    assert "<img" not in page and "<svg" not in page
     assert page.count("Only the") == 2
     assert len(rows_of(page, "Timeline")) == 3
 
@@ -117,7 +129,7 @@ def test_the_report_is_private_and_never_replaces_the_log(tmp_path, report, foot
 
 
 def cards_of(page):
-    cards = re.findall(r'<li id="event-.*?</li>', page, re.DOTALL)
+    cards = re.findall(r'<li id="event-.*?</ul></li>', page, re.DOTALL)
     return [" ".join(html.unescape(re.sub("<[^>]*>", " ", card)).split()) for card in cards]
 
 
@@ -131,11 +143,11 @@ def test_a_lesson_lists_its_events_with_the_observers_notes_among_them(tmp_path,
     assert doubt.startswith("0:05.0 Unsure: too dark This lasted 1.0 s.")
     assert ["muted" in card for card in (notice, doubt, stop)] == [False, True, False]
     assert "The wearer walked straight through 1 of 1 stop." in page
-    assert stop.endswith("The wearer then walked straight through it, by the aid's own tracking.")
+    assert stop.endswith("through it, by the aid's own tracking. 0:08.0 to 0:09.0: stop (obstacle)")
     assert "“halted at once”" in note
     assert "stop (obstacle)" in note
     assert "under a stop for 8% of the time" in page
-    assert page.count('alt="The view at') == 4
+    assert page.count('alt="The view at') == 1 + 4
     assert "People are blurred" in page
     assert "Silent trial" not in page
 

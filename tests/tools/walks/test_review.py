@@ -10,13 +10,13 @@ from footwise import open_source
 from footwise.cues import Cue, CueKind, Reason
 from footwise.pose import Pose
 from footwise.records import SceneClass
-from footwise_tools.field.moves import NextMove, moves_after
+from footwise_tools.field.moves import NextMove, Track, moves_after, moves_at
 from footwise_tools.report import pictures
 from footwise_tools.walks import quick_survey
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.review import Pictures, Reviewer
 from tests.edge.fieldlog import made_up
-from tests.tools.report.browser import audit, opened
+from tests.tools.report.browser import audit, check_for_low_vision, opened
 from tests.tools.walks import street
 
 
@@ -43,9 +43,34 @@ def test_the_page_opens_with_the_sentences_that_were_printed_and_lists_the_doubt
         assert doubt.locator("img").count() == 1
         page.keyboard.press("Tab")
         page.keyboard.press("Enter")
+        assert page.locator(".events > li:target").count() == 1
+        page.locator("summary").press("Enter")
         assert page.get_by_role("table", name="Timeline").is_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
         assert audit(page) == []
+
+
+@pytest.mark.parametrize("size_px", [(1280, 720), (360, 640)])
+def test_the_first_screen_names_the_video_and_holds_a_verdict_a_picture_and_where_to_look(review, size_px):
+    with opened(review[1]) as page:
+        page.set_viewport_size(dict(zip(("width", "height"), size_px, strict=True)))
+        assert page.inner_text(".subject") == "walk.mp4" and "of doubt" in page.inner_text(".opening nav")
+        for selector in ".subject", ".verdict", ".opening img", ".opening nav a":
+            box = page.locator(selector).first.bounding_box()
+            assert box["y"] + box["height"] <= size_px[1], selector
+
+
+def test_the_review_suits_low_vision(review):
+    check_for_low_vision(review[1])
+
+
+def test_the_filmers_lanes_are_drawn_when_they_halted_and_turned_and_not_before():
+    t_s = np.arange(0, 20, 0.1)
+    corners = np.array([(0, 0, 0), (5, 0, 6), (8, 0, 6), (14, 0, 13), (20, 7, 13)], float)
+    track = Track(corners[:, 0], np.column_stack([corners[:, 1], 0 * corners[:, 1], corners[:, 2]]))
+    moves = moves_at([track], t_s)
+    assert t_s[moves == NextMove.HALTED][[0, -1]] == pytest.approx((5, 8), abs=0.2)
+    assert t_s[moves == NextMove.RIGHT].mean() == pytest.approx(14, abs=0.1)
 
 
 def test_pieces_of_the_survey_join_into_one_track_whichever_way_the_camera_looks(monkeypatch):

@@ -63,6 +63,22 @@ def test_a_hazard_is_warned_in_time_and_never_reached_on_course(changes, warned,
     assert (hazards.count, hazards.warned, hazards.reached_on_course) == (1, warned, reached)
 
 
+@pytest.mark.parametrize(
+    ("label", "cue", "reason", "warned"),
+    [
+        ("drop", "stop", "drop", 1),
+        ("drop", "stop", "obstacle", 0),
+        ("obstacle", "notice", "obstacle", 1),
+        ("obstacle", "notice", "person", 0),
+        ("obstacle", "stop", "person", 1),
+        ("obstacle", "stop", "drop", 0),
+        ("road", "notice", "rough", 0),
+    ],
+)
+def test_a_warning_counts_only_for_the_kind_of_hazard_that_it_names(label, cue, reason, warned):
+    assert scored(said((4, cue, reason)), (4, 7, label)).hazards.warned == warned
+
+
 def test_a_short_hazard_still_has_half_a_second_to_be_warned():
     assert scored(said((1, "unsure"), (4.45, "stop")), (4, 4.6, "road")).hazards.warned == 1
 

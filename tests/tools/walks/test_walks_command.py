@@ -115,9 +115,59 @@ def test_results_number_the_clips_unless_names_are_asked_for(footwise, walks, tm
     for _ in range(2):  # the second run replaces the first one's files
         assert f"clip 1 is {walks / NAME}.mp4" in footwise("evaluate", walks / f"{NAME}.mp4", *options).output
     texts = [file.read_text(encoding="utf-8") for file in files]
-    assert not any("street" in text or str(walks) in text for text in texts)
+    assert not any(str(walks) in text for text in texts)
+    assert ["street" in text for text in texts] == [False, False, True]  # the page has its pictures anyway
     assert list(json.loads(texts[0])["clips"]) == ["clip 1"]
     assert "as filmed,hazards,always stop,warned,1," in texts[1]
+
+
+def test_one_broken_video_costs_only_itself(footwise, walks, tmp_path):
+    shutil.copy(walks / f"{NAME}.mp4", tmp_path / "whole.mp4")
+    (tmp_path / "broken.mp4").write_bytes((walks / "open.mp4").read_bytes()[:5000])
+    outputs = "--html", tmp_path / "a.html", "--json", tmp_path / "a.json"
+    result = footwise("evaluate", tmp_path, *outputs, "--jobs", 1)
+    assert result.exit_code == 0 and f"Left out: {tmp_path / 'broken.mp4'} is cut short" in result.stderr
+    page = (tmp_path / "a.html").read_text()
+    assert "Left out: broken.mp4 is cut short" in page and "whole.mp4" in page and str(tmp_path) not in page
+    assert json.loads((tmp_path / "a.json").read_text())["left_out"] == ["clip 1"]
+    (tmp_path / "whole.mp4").write_bytes(b"")
+    assert "No other video can be read" in footwise("evaluate", tmp_path, "--jobs", 1).stderr
+
+
+LABELS, NOTES = "from_s,to_s,label\n0,1,drop\n", "time,note\n0.5,Post box\n"
+
+
+@pytest.mark.parametrize(
+    ("tables", "is_labelled", "said"),
+    [
+        ({"notes.csv": NOTES}, False, "notes.csv, since it has no labels"),
+        ({"walk.csv": NOTES}, False, "walk.csv, since it has no labels"),
+        ({"walk.csv": "table,group,predictor,measure,value,low,high\n"}, False, "since it has no labels"),
+        ({"walk.xlsx": "PK"}, False, "a workbook is not read; if it holds labels, save it as walk.csv"),
+        ({"walk.mp4.csv": LABELS, "notes.csv": NOTES}, True, None),
+        ({"WALK.csv.txt": LABELS, "walk.xlsx": "PK"}, True, None),
+        ({"labels.csv": LABELS, "walk.csv": NOTES}, True, None),
+        ({"walk.csv": LABELS, "walk (1).csv": LABELS}, True, "walk (1).csv, since it holds labels, but"),
+    ],
+)
+def test_whatever_lies_beside_a_video_is_read_or_named(footwise, walks, tmp_path, tables, is_labelled, said):
+    shutil.copy(walks / f"{NAME}.mp4", tmp_path / "walk.mp4")
+    for name, text in tables.items():
+        (tmp_path / name).write_text(text)
+    for data in tmp_path, tmp_path / "walk.mp4":
+        result = footwise("evaluate", data)
+        assert result.exit_code == 0 and result.stderr.startswith("Scoring videos of walks. --job names")
+        assert ("Hazards missed" in result.stdout) == is_labelled
+        assert said in result.stderr if said else "Not used" not in result.stderr
+
+
+def test_the_user_may_name_the_job(footwise, walks, tmp_path):
+    shutil.copy(walks / f"{NAME}.mp4", tmp_path / "walk.MTS")
+    (tmp_path / "walk.csv").write_text("time,x,y\n")
+    assert footwise("evaluate", tmp_path, "--no-blur").stderr.startswith("Scoring gaze. --job names")
+    assert "it needs --job walks" in footwise("evaluate", tmp_path, "--test", "hindsight").stderr
+    result = footwise("evaluate", tmp_path, "--job", "walks")
+    assert result.stderr.startswith("Scoring videos of walks.\n") and "The video lasts" in result.stdout
 
 
 def test_the_settings_reach_the_aid(footwise, walks, tmp_path):
@@ -131,9 +181,13 @@ def test_the_settings_reach_the_aid(footwise, walks, tmp_path):
     ("table", "options", "said"),
     [
         ("from_s,to_s,label\n0,5000,clear\n", [], "lasts 0.9 s, but its table has a span from 0 to 5000"),
-        ("from_s,to_s,label\n", ["--reference"], "--reference does not apply to videos of walks"),
+        (
+            "from_s,to_s,label\n",
+            ["--reference"],
+            "--reference does not apply to videos of walks; it needs --job gaze",
+        ),
         ("from_s,to_s,label\n", ["--model", "absent.onnx"], "absent.onnx"),
-        (None, ["--test", "shake"], "has no table of spans or gaze; put walk.csv beside it"),
+        (None, ["--test", "shake"], "has no table of spans; put walk.csv beside it"),
         ("time,x,y\n", [], "has no times under 'time'"),
     ],
 )

@@ -4,20 +4,36 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from footwise.errors import DataError
+from footwise.errors import DataError, SourceError
 from footwise.ownership import FIGURES, PAGE, PICTURE, TABLE
 from footwise_tools.files.outputs import check_output
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
-from footwise_tools.options import PATH, blur_option, refuse_all_but
+from footwise_tools.options import PATH, blur_option, given_options
 from footwise_tools.text.names import Aliases
+from footwise_tools.text.wording import printable
 from footwise_tools.walks.choices import CHOICES, DRAWN, HINDSIGHT, expanded
 
 if TYPE_CHECKING:
     from footwise_tools.gaze.evaluation.cross_validation import Evaluation
 
+_JOBS = {"walks": "videos of walks", "outlines": "outlined photos", "gaze": "gaze"}
+_FOR_EVERY_JOB = {"job", "model", "json_path", "csv_path", "keep_names", "jobs", "cache", "force"}
+_JOBS_OF_OPTION = {
+    **dict.fromkeys(("tests", "config"), ("walks",)),
+    **dict.fromkeys(("sheet", "path_value", "ignore_value"), ("outlines",)),
+    **dict.fromkeys(("html", "no_blur", "hfov"), ("walks", "gaze")),
+    "seed": ("outlines", "gaze"),
+}
+"""Any other option is for gaze alone."""
+
 
 @click.command("evaluate")
 @click.argument("data", nargs=-1, required=True, type=PATH)
+@click.option(
+    "--job",
+    type=click.Choice(list(_JOBS)),
+    help="What DATA is to be scored as. Default: what it seems to hold.",
+)
 @click.option(
     "--model",
     type=PATH,
@@ -58,6 +74,7 @@ if TYPE_CHECKING:
 @learning_options
 def command(
     data: tuple[Path, ...],
+    job: str | None,
     model: Path | None,
     json_path: Path | None,
     csv_path: Path | None,
@@ -78,55 +95,34 @@ def command(
     all of one kind.
     """
     from footwise_tools.files.figure_table import save_figures
-    from footwise_tools.walks.clips import holds_bare_videos, holds_walks
 
     check_output(json_path, FIGURES, ".json")
     check_output(csv_path, TABLE, ".csv")
     check_output(html, PAGE, ".html", ".htm")
     check_output(sheet, PICTURE, ".png", ".jpg", ".jpeg")
     options = LearningOptions(**shared)
-    names_gaze = shared["columns"] or shared["manifest"]
-    are_walks = not names_gaze and (any(map(holds_walks, data)) or all(map(holds_bare_videos, data)))
-    if tests or config or no_blur or are_walks:
-        refuse_all_but(
-            "data",
-            "model",
-            "config",
-            "tests",
-            "json_path",
-            "csv_path",
-            "html",
-            "no_blur",
-            "keep_names",
-            "hfov",
-            "jobs",
-            "cache",
-        )
+    if absent := [path for path in data if not path.exists()]:
+        raise DataError(f"{absent[0]} does not exist; check the name.")
+    job = _checked_job(job, data)
+    if job == "walks":
         _on_walks(data, model, config, expanded(tests), json_path, csv_path, html, not no_blur, options)
         return
-    outlines, gaze = split_data(data)
-    if outlines and (absent := [path for path in gaze if not path.exists()]):
-        raise click.UsageError(f"{absent[0]} does not exist; check the name.")
-    if outlines and gaze:
-        raise click.UsageError(
-            f"{outlines[0]} holds outlines, but {gaze[0]} is taken for gaze; score them one kind at a time."
-        )
-    if outlines:
-        if html or folds or reference or compare_features:
-            raise click.UsageError("--html, --folds, --reference and --compare-features need gaze.")
+    if job == "outlines":
+        outlines, gaze = split_data(data)
+        if others := [path for path in gaze if path not in outlines or "job" not in given_options()]:
+            raise click.UsageError(
+                f"{others[0]} holds more than outlines, or none; score one kind at a time, or give --job."
+            )
         from footwise.vision.model import load_model
         from footwise_tools.outlines.evaluation import evaluate_outlines
 
         loaded, sets, aliases = load_model(model), options.outline_sets(outlines), Aliases(options.keep_names)
+        _say_job(job)
         click.echo(
             evaluate_outlines(sets, loaded, aliases, sheet=sheet, json_path=json_path, csv_path=csv_path)
         )
         return
 
-    if options.path_value or options.ignore_value:
-        raise click.UsageError("--path-value and --ignore-value need outlines.")
-    if sheet:
-        raise click.UsageError("--sheet needs outlines; for gaze, --html shows example maps.")
     trains = (
         reference
         or compare_features
@@ -140,15 +136,34 @@ def command(
     from footwise_tools.files.saving import save_json
     from footwise_tools.gaze.evaluation.report import detail_lines, figures, summary_lines, write_html
 
-    evaluation = _on_gaze(gaze, model, folds, reference, compare_features, options)
+    evaluation = _on_gaze(data, model, folds, reference, compare_features, options)
     click.echo("\n".join(summary_lines(evaluation.findings) + detail_lines(evaluation.findings)))
     if json_path:
         save_json(evaluation.findings, json_path)
     if csv_path:
         save_figures(figures(evaluation.findings), csv_path)
     if html:
-        write_html(evaluation, html)
+        write_html(evaluation, html, blurs=not no_blur)
     _say_written(json_path, csv_path, html)
+
+
+def _checked_job(job: str | None, data: Sequence[Path]) -> str:
+    from footwise_tools.walks.job import likeliest_job
+
+    given = {name: typed for name, typed in given_options().items() if name not in _FOR_EVERY_JOB}
+    names_gaze = given.keys() & {"columns", "manifest"}
+    job = job or ("gaze" if names_gaze else likeliest_job(data))
+    for name, typed in given.items():
+        if job not in (own := _JOBS_OF_OPTION.get(name, ("gaze",))):
+            raise click.UsageError(
+                f"{typed} does not apply to {_JOBS[job]}; it needs --job {' or '.join(own)}."
+            )
+    return job
+
+
+def _say_job(job: str) -> None:
+    hint = "" if "job" in given_options() else " --job names another kind."
+    click.echo(f"Scoring {_JOBS[job]}.{hint}", err=True)
 
 
 def _on_walks(
@@ -166,19 +181,33 @@ def _on_walks(
     from footwise_tools.files.figure_table import save_figures
     from footwise_tools.files.saving import save_json
     from footwise_tools.report.pictures import MOST_PICTURES
-    from footwise_tools.walks.clips import find_clips
+    from footwise_tools.walks.clips import Clip, find_clips, unused_tables
     from footwise_tools.walks.evaluation import figures, gather
     from footwise_tools.walks.review import Pictures
     from footwise_tools.walks.running import RunPlan, reviews_of, run_clips
     from footwise_tools.walks.words import lines
 
     settings, clips = with_hfov(load_settings(config), options.hfov), find_clips(paths, options.keep_names)
+    remarks, broken = list[str](), list[str]()
+
+    def remark(opening: str, path: Path, words: str) -> None:
+        """`words` begin with the path, of which the page gets only the file's name."""
+        click.echo(printable(f"{opening}: {words}"), err=True)
+        remarks.append(printable(f"{opening}: {words.replace(str(path), path.name)}"))
+
+    def leave_out(clip: Clip, error: SourceError) -> None:
+        broken.append(clip.label)
+        remark("Left out", clip.path, str(error))
+
+    _say_job("walks")
+    for table, why in unused_tables(clips):
+        remark("Not used", table, f"{table}, since {why}.")
     labelled = [clip for clip in clips if clip.has_table]
     reviews = bool(html) or not (labelled or tests)
     if not (reviews or tests & {HINDSIGHT, *DRAWN}):  # only these need no spans
         if not labelled:
             raise DataError(
-                f"{clips[0].full_name} has no table of spans or gaze; put {clips[0].name}.csv beside it, "
+                f"{clips[0].full_name} has no table of spans; put {clips[0].name}.csv beside it, "
                 "or give --test hindsight."
             )
         for clip in clips:
@@ -187,8 +216,8 @@ def _on_walks(
         clips = labelled
     pictures = Pictures(max(MOST_PICTURES // len(clips), 1) if html else 0, blurs)
     plan = RunPlan(settings, model, tests, options.jobs, options.cache, pictures if reviews else None)
-    outcomes = run_clips(clips, plan)
-    findings = gather(outcomes, tests)
+    outcomes = run_clips(clips, plan, leave_out)
+    findings = gather(outcomes, tests, broken)
     if reviews:
         from footwise_tools.walks.review_words import review_sentences
 
@@ -202,7 +231,7 @@ def _on_walks(
     if html:
         from footwise_tools.walks.page import write_page
 
-        write_page(findings, outcomes, plan, html)
+        write_page(findings, outcomes, plan, remarks, html)
     for clip in clips if (json_path or html) and not options.keep_names else ():
         click.echo(f"In the files, {clip.label} is {clip.full_name}.", err=True)
     _say_written(json_path, csv_path, html)
@@ -225,11 +254,13 @@ def _on_gaze(
     from footwise_tools.export.model_file import network_of
     from footwise_tools.gaze.evaluation.cross_validation import cross_validate, score_model
     from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds, usual_scheme
+    from footwise_tools.gaze.evaluation.overlap import note_learned_gaze
     from footwise_tools.gaze.learning.device_method import DeviceMethod
     from footwise_tools.gaze.learning.method import Method
     from footwise_tools.gaze.reference.method import ReferenceMethod
 
     finished = load_model(model) if model else None
+    _say_job("gaze")
     corpus, _, cache = options.read(paths, full_size=reference, with_foci=True)
     looks = corpus.looks
     if finished:
@@ -246,4 +277,5 @@ def _on_gaze(
         )
     evaluation.findings.left_out = corpus.left_out
     evaluation.findings.notes += corpus.notes
+    note_learned_gaze(evaluation, corpus, finished)
     return evaluation

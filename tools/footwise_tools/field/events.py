@@ -36,6 +36,11 @@ class WalkEvent:
     kind: str  # a listed cue, or HALT
     first: CueFrame
     seconds_by_reason: defaultdict[str | None, float] = field(default_factory=lambda: defaultdict(float))
+    firsts: dict[str | None, CueFrame] = field(default_factory=dict)  # of each reason, in order
+    end_s: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.firsts[self.first.reason], self.end_s = self.first, self.first.t_s
 
     @property
     def t_s(self) -> float:
@@ -74,6 +79,8 @@ class EventFinder:
         """Returns the events that this frame makes known."""
         found = [event for event in (self._follow_cue(frame), self._follow_pace(frame)) if event]
         self._events += found
+        if self._sounding:
+            self._sounding.firsts.setdefault(frame.reason, frame)
         self._last = frame
         return found
 
@@ -89,6 +96,7 @@ class EventFinder:
         last, sounding = self._last, self._sounding
         if last and sounding:  # a frame's cue lasts until the next frame
             sounding.seconds_by_reason[last.reason] += frame.t_s - last.t_s
+            sounding.end_s = frame.t_s
             if sounding is self._doubt:
                 self._doubted_s = frame.t_s
             if (last.cue, last.serial) == (frame.cue, frame.serial):

@@ -56,13 +56,17 @@ def read_moves(places_m: Floats, strides_m: Floats, ahead_s: float) -> tuple[NDA
         ahead_s / (SAMPLES_AHEAD - 1)
     )
     turn_deg = wrap_deg(bearing_deg(way_m) - bearing_deg(strides_m))
+    return _move_of(slowest_mps, way_m, turn_deg), turn_deg
+
+
+def _move_of(speed_mps: Floats, way_m: Floats, turn_deg: Floats) -> NDArray[np.int_]:
     cases = {
-        NextMove.HALTED: slowest_mps < WALKING_MPS,
+        NextMove.HALTED: speed_mps < WALKING_MPS,
         NextMove.CLIMBED: np.abs(way_m[..., 1]) > _STEEPEST * np.hypot(way_m[..., 0], way_m[..., 2]),
         NextMove.LEFT: turn_deg < -STRAIGHT_DEG,
         NextMove.RIGHT: turn_deg > STRAIGHT_DEG,
     }
-    return np.select(list(cases.values()), list(cases), NextMove.STRAIGHT), turn_deg
+    return np.select(list(cases.values()), list(cases), NextMove.STRAIGHT)
 
 
 def moves_after(tracks: Sequence[Track], t_s: Floats, ahead_s: float = AHEAD_S) -> NDArray[np.int_]:
@@ -76,6 +80,21 @@ def moves_after(tracks: Sequence[Track], t_s: Floats, ahead_s: float = AHEAD_S) 
             stride_ends_s = np.maximum(t_s[known], track.t_s[0] + _STRIDE_S)
             strides_m = track.at(stride_ends_s) - track.at(stride_ends_s - _STRIDE_S)
             moves[known] = read_moves(places_m, strides_m, ahead_s)[0]
+    return moves
+
+
+def moves_at(tracks: Sequence[Track], t_s: Floats) -> NDArray[np.int_]:
+    """What the walker was doing at each of these times, from as much of the track before as after."""
+    moves = np.full(len(t_s), NextMove.UNKNOWN, np.int_)
+    for track in tracks:
+        known = slice(*np.searchsorted(t_s, (track.t_s[0] + _STRIDE_S, track.t_s[-1] - _STRIDE_S)))
+        before, step_ago, now, step_on, after = (
+            track.at(t_s[known] + share * _STRIDE_S) for share in (-1, -0.25, 0, 0.25, 1)
+        )
+        speed_mps = np.linalg.norm(step_on - step_ago, axis=-1) / (_STRIDE_S / 2)
+        moves[known] = _move_of(
+            speed_mps, after - before, wrap_deg(bearing_deg(after - now) - bearing_deg(now - before))
+        )
     return moves
 
 

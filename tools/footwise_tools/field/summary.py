@@ -19,6 +19,7 @@ from footwise.fieldlog.schema import (
     TrialStart,
     WalkStart,
 )
+from footwise.output.signals import side_of
 from footwise.settings.log import LogSettings
 from footwise_tools.field.events import CueFrame, EventFinder
 from footwise_tools.field.moves import DeadReckoning
@@ -167,14 +168,14 @@ class WalkSummary:
         if follows:
             self.spells[-1].end_s = step.t_s
         new_cue = step.cue_serial != last.cue_serial or step.cue != last.cue
-        turned = ((step.cue_deg or 0) > 0) != ((last.cue_deg or 0) > 0)
-        if (
-            new_cue
-            or turned
-            or not follows
-            or (step.state, step.reason, step.arm) != (last.state, last.reason, last.arm)
-        ):
+        if new_cue or not follows or _facets(step) != _facets(last):
             self.spells.append(Spell(step, step.t_s, new_cue))
+
+
+def _facets(step: Step) -> tuple[object, ...]:
+    """All that the words for a cue depend on."""
+    side = None if step.cue_deg is None else side_of(step.cue_deg)
+    return step.state, step.reason, step.arm, step.quiet, side
 
 
 def _follows(step: Step, last: Step) -> bool:

@@ -49,7 +49,7 @@ def cue_words(cue: str, reason: str | None = None, cue_deg: float | None = None)
 
 def given_words(step: Step) -> str:
     """The logged cue, and what a trial made of it."""
-    words = cue_words(step.cue, step.reason, step.cue_deg)
+    words = "quieted " * step.quiet + cue_words(step.cue, step.reason, step.cue_deg)
     if withholds(step.arm, step.cue):
         return f"{words}, withheld"
     return f"{words}, given as the neutral tick" if step.arm and step.cue == "none" else words

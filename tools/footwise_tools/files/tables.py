@@ -22,6 +22,7 @@ Column = str | tuple[str, ...]
 MAX_BYTES = 2_000_000_000  # a day of gaze at 200 Hz is about this
 _MAX_TITLE_LINES = 200
 _SEPARATORS = ",;\t|"
+_SNIFFED_BYTES = 20_000
 _CHUNK_ROWS = 4096
 _JOINER = "\0"  # cells are kept joined, since a million small strings take ten times the memory
 _BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
@@ -50,6 +51,16 @@ def read_table(
         raise DataError(f"{path} is not a table ({error}); look for an unclosed quote.") from error
     except OSError as error:
         raise DataError(f"{path} cannot be read ({error.strerror}); check the path.") from error
+
+
+def first_rows(path: Path) -> list[list[str]]:
+    """Roughly split, whatever the encoding and the separator: enough to tell what kind of table it is."""
+    return [re.split(f"[{_SEPARATORS}]", line) for line in first_lines(path)]
+
+
+def first_lines(path: Path) -> list[str]:
+    with path.open("rb") as file:
+        return file.read(_SNIFFED_BYTES).replace(b"\0", b"").decode("ascii", errors="ignore").splitlines()
 
 
 def plain(heading: str) -> str:

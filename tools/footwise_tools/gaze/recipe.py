@@ -53,6 +53,7 @@ class RecipeGaze:
     looks: list[Look]  # without every fifth still, which is kept for measuring
     turns: Floats  # as `Egomotion.fit` takes them
     credits: list[tuple[str, str, str, str]]  # rows of the card's sources
+    marks: tuple[int, ...]  # of the looks
 
 
 def read_gaze(
@@ -73,7 +74,8 @@ def read_gaze(
         for path in source.paths
     ]
     looks += [look for look in corpus.looks if not look.is_still]
-    return RecipeGaze(looks, np.vstack([NO_TURNS, *turns]), [source.credit_row() for source in sources])
+    credits = [source.credit_row() for source in sources]
+    return RecipeGaze(looks, np.vstack([NO_TURNS, *turns]), credits, corpus.marks(looks))
 
 
 def read_turns(path: Path, width_deg: float) -> Floats:
@@ -103,6 +105,13 @@ def model_with_gaze(
         cards.SOURCES: cards.sources_table(gaze.credits, sections.get(cards.SOURCES, "")),
     }
     card = cards.write_card(name, {**sections, **own})
-    info = ModelInfo(name=name, card=card, foothold=method.recipe, boundary=method.recipe, gaze=gains)
+    info = ModelInfo(
+        name=name,
+        card=card,
+        foothold=method.recipe,
+        boundary=method.recipe,
+        gaze=gains,
+        gaze_marks=gaze.marks,
+    )
     heads = {"foothold": fitted.foothold.head, "boundary": fitted.boundary.head}
     return build_model(method.model_info(info, fitted), heads, network)

@@ -57,6 +57,7 @@ def train_on_gaze(
     info = structs.replace(
         method.model_info(base.info, fitted),
         name=name,
+        gaze_marks=corpus.marks(looks),
         centre_prior=gaussian_prior(gaze, device) if centre_prior else None,
         gaze=egomotion.weighed(looks, method, fitted).stored() if egomotion else base.info.gaze,
         pixels_per_degree=None

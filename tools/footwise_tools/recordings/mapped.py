@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from footwise.errors import DataError
-from footwise_tools.files.tables import Column, read_table
+from footwise_tools.files.tables import Column, first_rows, plain, read_table
 from footwise_tools.recordings.recording import MIN_CONFIDENCE, Floats, Gaze, Recording, clock
 from footwise_tools.recordings.video import Video, videos_in
 from footwise_tools.text.names import folded
@@ -44,11 +44,23 @@ def tables_in(folder: Path) -> list[Path]:
     return sorted(path for path in found if not path.name.lower().startswith((".", "manifest.", "readme")))
 
 
+def is_named_after(table: Path, video: Path) -> bool:
+    """Such as walk.csv, or walk.mp4.csv and walk.csv.csv from a system that hides the ends of names."""
+    stem = folded(video.stem)
+    return folded(table.stem) in (stem, folded(video.name), f"{stem}.csv")
+
+
 def table_for(video: Path) -> Path | None:
     """The table with the video's name, or the only table beside the only video."""
     tables = tables_in(video.parent)
     alone = len(tables) == len(videos_in(video.parent)) == 1
-    return next((table for table in tables if alone or folded(table.stem) == folded(video.stem)), None)
+    return next((table for table in tables if alone or is_named_after(table, video)), None)
+
+
+def holds_gaze(table: Path) -> bool:
+    """Whether a table has the usual headings of gaze. It may still be broken: `read_gaze` says how."""
+    rows = ({plain(cell) for cell in cells} for cells in first_rows(table))
+    return any(all(row & set(map(plain, names)) for names in (_USUAL_X, _USUAL_Y)) for row in rows)
 
 
 def read(path: Path, layout: Layout) -> Recording:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from itertools import compress, pairwise
 
 import numpy as np
-from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from footwise.fieldlog.schema import SILENT, Step
 from footwise_tools.field.observer import Observation
 from footwise_tools.field.summary import Series, WalkSummary
-from footwise_tools.report.tables import CUE_NAMES, number
-from footwise_tools.report.timeline import BLUE, GREEN, GREY, ORANGE, RED, TimeAxis, TimeChart
+from footwise_tools.report.tables import CUE_NAMES
+from footwise_tools.report.timeline import BLUE, GREEN, GREY, INK, ORANGE, RED, TimeAxis, TimeChart
 
 _STATE_LANES: dict[str, tuple[Callable[[Step], bool], str]] = {
     "Guiding": (lambda step: step.state == "guiding", GREEN),
@@ -48,7 +47,7 @@ class Charts:
         for name, events in (("Parts failing", faults), ("Marks", marks), ("Observed events", observations)):
             times_s = np.array([event.t_s for event in events]) - self._start_s
             lanes[name], columns[name] = (
-                (np.column_stack([times_s, times_s]), "black"),
+                (np.column_stack([times_s, times_s]), INK),
                 self._axis.counts(times_s),
             )
         shown = [name in _ALWAYS_SHOWN or len(lane) > 0 for name, (lane, _) in lanes.items()]
@@ -66,7 +65,7 @@ class Charts:
             zip(("Median, ms", "99th percentile, ms"), self._percentiles(series, (50, 99)), strict=True)
         )
         description = f"The time {what}. The median is {np.median(np.asarray(series.values)):.1f} ms."
-        return self._line_chart("Latency", description, lines, "ms")
+        return self._axis.line_chart("Latency", description, lines, "ms")
 
     def battery(self) -> TimeChart | None:
         charge, heat = Series(), Series()
@@ -80,22 +79,7 @@ class Charts:
             for name, series in named.items()
             if series.values
         )
-        return self._line_chart("Battery and heat", description, lines, "% or °C") if lines else None
-
-    def _line_chart(
-        self, title: str, description: str, lines: dict[str, NDArray[np.float64]], unit: str
-    ) -> TimeChart:
-        def draw(axes: Axes) -> None:
-            for (name, values), style, colour in zip(
-                lines.items(), ("o-", "^--"), (BLUE, ORANGE), strict=False
-            ):
-                axes.plot(self._axis.middles_s, values, style, color=colour, markersize=4, label=name)
-            axes.set_ylabel(unit)
-            axes.set_ylim(0, 1.4 * max(float(np.nanmax(list(lines.values()))), 1.0))
-            axes.legend(ncols=2, loc="upper right", frameon=False)
-
-        columns = {name: [number(value) for value in values] for name, values in lines.items()}
-        return self._axis.chart(title, description, columns, draw, 2.3)
+        return self._axis.line_chart("Battery and heat", description, lines, "% or °C") if lines else None
 
     def _percentiles(self, series: Series, percents: tuple[int, ...]) -> NDArray[np.float64]:
         cuts = np.searchsorted(np.asarray(series.t_s), self._axis.edges_s + self._start_s)

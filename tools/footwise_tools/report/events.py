@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum
 
-from footwise_tools.field.events import HALT, HALT_CAUSE_SEEN_S, WalkEvent
+from footwise_tools.field.events import HALT, HALT_CAUSE_SEEN_S, CueFrame, WalkEvent
 from footwise_tools.field.moves import NextMove
-from footwise_tools.field.words import reason_words
+from footwise_tools.field.words import reason_words, side_words
+from footwise_tools.report.cue_list import CueSpell, cue_lines
 from footwise_tools.report.page import image_uri
 from footwise_tools.text.wording import clock, counted, length
 
@@ -14,13 +16,27 @@ PICTURE_ORDER = ("stop", HALT, "fault", "edge", "unsure", "notice")
 """Which events keep their pictures when there are too many."""
 
 _TITLES = {"stop": "Stop", "edge": "Edge", "notice": "Notice", "unsure": "Unsure", "fault": "Fault"}
-_AHEAD_DEG = 8.0
 _MOVES = {
     NextMove.LEFT: "bore left",
     NextMove.RIGHT: "bore right",
     NextMove.HALTED: "went very slowly or halted",
     NextMove.CLIMBED: "went up or down steps, or a steep slope",
 }
+
+
+class Concern(Enum):
+    """Why a card deserves a look, the gravest first. Each has its words for one and for several."""
+
+    MISSED = "labelled hazard missed", "labelled hazards missed"
+    MISHAP = "mishap seen by the observer", "mishaps seen by the observer"
+    HALT = "halt with no warning", "halts with no warning"
+    ROADWARD = "steer towards a road", "steers towards a road"
+    FAULT = "fault", "faults"
+    NEEDLESS_STOP = "stop that seems needless", "stops that seem needless"
+    DOUBT = "spell of doubt", "spells of doubt"
+
+    def counted(self, count: int) -> str:
+        return f"{count} {self.value[count != 1]}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +53,10 @@ class EventCard:
     kind: str  # picks the card's colour
     title: str
     sentences: Sequence[str]
+    cues: Sequence[str]
     jpeg: bytes | None = None
+    concern: Concern | None = None
+    lasted_s: float = 0.0
 
     @property
     def time(self) -> str:
@@ -50,17 +69,27 @@ class EventCard:
 
 
 def event_card(
-    event: WalkEvent, sequel: Sequel, who: str, start_s: float, jpeg: bytes | None, more: Iterable[str] = ()
+    event: WalkEvent,
+    sequel: Sequel,
+    who: str,
+    start_s: float,
+    spells: Iterable[CueSpell],
+    jpeg: bytes | None,
+    more: Iterable[str] = (),
 ) -> EventCard:
-    """`who` is "filmer" or "wearer"."""
+    """`who` is "filmer" or "wearer". `spells` are those from the event's `picture_s` to its `end_s`."""
     if event.kind == HALT:
         title = "Halt with no warning"
         sentences = [f"The {who} halted just after the aid said on course, so it may have missed something."]
         sentences += [f"The picture is from {HALT_CAUSE_SEEN_S:g} s earlier."] * bool(jpeg)
     else:
-        title = f"{_TITLES[event.kind]}: {reason_words(event.reasons[0])}"
-        sentences = [*_details(event), _sequel_words(event, sequel, who)]
-    return EventCard(event.t_s - start_s, event.kind, title, [*sentences, *more], jpeg)
+        title = f"{_TITLES[event.kind]}: {', then '.join(map(reason_words, event.firsts))}"
+        sentences = [*_details(event, start_s), _sequel_words(event, sequel, who)]
+    concern = {HALT: Concern.HALT, "fault": Concern.FAULT, "unsure": Concern.DOUBT}.get(event.kind)
+    if event.kind == "stop" and sequel.move is NextMove.STRAIGHT:
+        concern = Concern.NEEDLESS_STOP
+    t_s, cues = event.t_s - start_s, cue_lines(spells)
+    return EventCard(t_s, event.kind, title, [*sentences, *more], cues, jpeg, concern, event.duration_s)
 
 
 def event_sentences(followed: Sequence[tuple[WalkEvent, Sequel]], who: str) -> Iterator[str]:
@@ -80,21 +109,21 @@ def event_sentences(followed: Sequence[tuple[WalkEvent, Sequel]], who: str) -> I
         yield f"The {who} halted {counted(halts, 'time')} with no warning, perhaps for something it missed."
 
 
-def _details(event: WalkEvent) -> Iterator[str]:
-    first = event.first
-    thing_deg = first.hazard_deg if event.kind == "stop" else first.cue_deg
-    if thing_deg is not None:
-        where = "straight ahead" if abs(thing_deg) < _AHEAD_DEG else f"to the {_side(thing_deg)}"
-        has_way = event.kind == "stop" and first.cue_deg is not None
-        yield f"It was {where}" + (f", with room on the {_side(first.cue_deg or 0)}." if has_way else ".")
+def _details(event: WalkEvent, start_s: float) -> Iterator[str]:
+    """Each reason has its own side, from its own first frame."""
+    for reason, first in event.firsts.items():
+        if where := _where(first):
+            which = f"At {clock(first.t_s - start_s, True)} ({reason_words(reason)}) it"
+            yield f"{which if len(event.firsts) > 1 else 'It'} was {where}."
     if event.kind in ("stop", "unsure", "fault"):
         yield f"This lasted {length(event.duration_s)}."
-    if others := event.reasons[1:]:
-        yield f"Also: {', '.join(map(reason_words, others))}."
 
 
-def _side(angle_deg: float) -> str:
-    return "right" if angle_deg > 0 else "left"
+def _where(frame: CueFrame) -> str:
+    thing_deg, free_deg = (frame.hazard_deg, frame.cue_deg) if frame.cue == "stop" else (frame.cue_deg, None)
+    if thing_deg is None:
+        return ""
+    return side_words(thing_deg) + ("" if free_deg is None else f", with room {side_words(free_deg)}")
 
 
 def _sequel_words(event: WalkEvent, sequel: Sequel, who: str) -> str:

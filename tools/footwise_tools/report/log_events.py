@@ -1,19 +1,22 @@
 """A logged walk's events, with the observer's notes among them."""
 
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from footwise.fieldlog.packer import decode_jpeg
 from footwise.fieldlog.trial import withholds
-from footwise_tools.field.events import WalkEvent
+from footwise_tools.field.events import HALT, WalkEvent
 from footwise_tools.field.moves import sequels
-from footwise_tools.field.observer import NOTE, Observation
+from footwise_tools.field.observer import EVENT_KINDS, NOTE, Observation
 from footwise_tools.field.summary import WalkSummary
 from footwise_tools.field.words import given_words
-from footwise_tools.report.events import PICTURE_ORDER, EventCard, Sequel, event_card
+from footwise_tools.report.cue_list import CueSpell, cue_lines
+from footwise_tools.report.events import PICTURE_ORDER, Concern, EventCard, Sequel, event_card
 from footwise_tools.report.pictures import as_jpeg, with_people_blurred
 
 WHO = "wearer"
-_MUTED_KINDS = ("notice", "edge", "unsure")
+_DESPITE_MUTE = ("stop", "clear", "fault", HALT)
 _PICTURE_TOLERANCE_S = 0.5
 _NOTED_AFTER_S = 3.0  # an observer writes the time after whatever happened
 
@@ -47,9 +50,15 @@ def followed_events(summary: WalkSummary) -> list[tuple[WalkEvent, Sequel]]:
 
 def log_cards(summary: WalkSummary, observations: Sequence[Observation], album: Album) -> list[EventCard]:
     cards = [_observer_card(summary, seen, album) for seen in observations]
+    mishaps_s = [seen.t_s for seen in observations if seen.kind in EVENT_KINDS]
     for event, sequel in sorted(followed_events(summary), key=lambda pair: PICTURE_ORDER.index(pair[0].kind)):
         jpeg = album.jpeg_at(summary, event.picture_s)
-        cards.append(event_card(event, sequel, WHO, summary.walk.start_s, jpeg, _unheard(summary, event)))
+        spells, unheard = _spells(summary, event.picture_s, event.end_s), _unheard(summary, event)
+        card = event_card(event, sequel, WHO, summary.walk.start_s, spells, jpeg, unheard)
+        was_needed = any(event.t_s <= t_s <= event.end_s + _NOTED_AFTER_S for t_s in mishaps_s)
+        cards.append(
+            replace(card, concern=None) if was_needed and card.concern is Concern.NEEDLESS_STOP else card
+        )
     return sorted(cards, key=lambda card: card.t_s)
 
 
@@ -57,20 +66,38 @@ def _unheard(summary: WalkSummary, event: WalkEvent) -> Iterator[str]:
     if (step := summary.step_at(event.t_s)) and withholds(step.arm, event.kind):
         yield "The trial withheld it."
     if summary.is_on("tutorial", event.t_s):
-        yield "The tutorial was playing in place of the cues."
-    elif event.kind in _MUTED_KINDS and summary.is_on("mute", event.t_s):
+        yield "The tutorial was playing."
+    elif event.kind not in _DESPITE_MUTE and summary.is_on("mute", event.t_s):
         yield "The cues were muted."
 
 
+def _spells(summary: WalkSummary, from_s: float, to_s: float) -> list[CueSpell]:
+    """Those that begin before `to_s` and end after `from_s`, or else the one of that very moment."""
+    near, start_s = summary.spells_between(from_s, to_s), summary.walk.start_s
+    spells: list[CueSpell] = []
+    for spell in [one for one in near if one.first.t_s < to_s and one.end_s > from_s] or near[-1:]:
+        step = spell.first
+        is_muted = step.cue not in _DESPITE_MUTE and summary.is_on("mute", max(step.t_s, from_s))
+        said = CueSpell(step.t_s - start_s, spell.end_s - start_s, given_words(step) + ", muted" * is_muted)
+        if (
+            spells
+            and not spell.starts_cue
+            and (spells[-1].to_s, spells[-1].words) == (said.from_s, said.words)
+        ):
+            said = said._replace(from_s=spells.pop().from_s)  # only the aid's state has changed
+        spells.append(said)
+    return spells
+
+
 def _observer_card(summary: WalkSummary, seen: Observation, album: Album) -> EventCard:
-    spells = summary.spells_between(seen.t_s - _NOTED_AFTER_S, seen.t_s)
-    said = "; ".join(dict.fromkeys(given_words(spell.first) for spell in spells))
+    step = summary.step_at(seen.t_s)
+    spells = _spells(summary, seen.t_s - _NOTED_AFTER_S, math.nextafter(seen.t_s, math.inf))
     sentences = [f"“{seen.note}”."] * bool(seen.note)
     sentences.append(
-        f"In the {_NOTED_AFTER_S:g} s before, the aid said: {said}."
-        if said
-        else "The log has no frames here."
+        f"At that moment the aid said: {spells[-1].words}." if step else "The log has no frames here."
     )
     title = "Observer's note" if seen.kind == NOTE else f"Observed: {seen.kind}"
-    jpeg = album.jpeg_at(summary, seen.t_s)
-    return EventCard(seen.t_s - summary.walk.start_s, "observed", title, sentences, jpeg)
+    jpeg, concern = album.jpeg_at(summary, seen.t_s), Concern.MISHAP if seen.kind in EVENT_KINDS else None
+    return EventCard(
+        seen.t_s - summary.walk.start_s, "observed", title, sentences, cue_lines(spells), jpeg, concern
+    )

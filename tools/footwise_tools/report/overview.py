@@ -55,6 +55,14 @@ def overview(summaries: Sequence[WalkSummary]) -> Iterator[str]:
     yield from _power([health for summary in summaries for health in summary.health])
 
 
+def shortfalls(summaries: Sequence[WalkSummary]) -> Iterator[str]:
+    """What went wrong that has no card."""
+    if failures := sum(fault.active for summary in summaries for fault in summary.faults):
+        yield f"{counted(failures, 'failure')} of a part"
+    if incomplete := sum(bool(summary.walk.loss) for summary in summaries):
+        yield counted(incomplete, "incomplete log")
+
+
 def _fault_count(summary: WalkSummary) -> int:
     """The wearable logs the core's faults as its own. A run on a file has only the core's."""
     logged = sum(fault.active for fault in summary.faults)

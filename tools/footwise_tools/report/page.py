@@ -1,16 +1,10 @@
 """Renders a page that needs no other file. Every value is escaped."""
 
 import base64
-import io
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_PLOT_DPI = 110
 
 
 def render(template: str, **context: Any) -> str:
@@ -33,9 +27,3 @@ def stream(template: str, **context: Any) -> Iterator[bytes]:
 
 def image_uri(data: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
-
-
-def figure_uri(figure: "Figure") -> str:
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=_PLOT_DPI, metadata={"Software": None})
-    return image_uri(png.getvalue(), "image/png")

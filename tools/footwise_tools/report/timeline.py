@@ -1,25 +1,21 @@
 """Plots over a walk's time, each with a table that says the same."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MultipleLocator
 from numpy.typing import NDArray
 
-from footwise_tools.report.page import figure_uri
+from footwise_tools.report import plots
 from footwise_tools.report.tables import WordTable, number
 from footwise_tools.text.wording import clock, length
 
 MOST_WALKS_DRAWN = 12
-BLUE, ORANGE, RED, GREEN, GREY = "#0b4f9e", "#b35c00", "#b3261e", "#1d7044", "#555555"
+BLUE, ORANGE, RED, GREEN, GREY, INK = "blue", "orange", "red", "green", "grey", "ink"
 _ROUND_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 _MOST_ROWS = 40
-_MOST_TICKS = 10
-_WIDTH_IN = 9.0
+_MOST_TICKS = 5  # so that they fit on a phone
 
 Stretches = NDArray[np.float64]
 """N x 2 starts and ends, in order, in seconds from the start of the walk."""
@@ -30,7 +26,7 @@ class TimeChart:
     title: str
     description: str
     table: WordTable
-    uri: str | None  # None where the table stands alone
+    plot: plots.Plot | None  # None where the table stands alone
 
 
 class TimeAxis:
@@ -54,38 +50,41 @@ class TimeAxis:
         self, lanes: Mapping[str, tuple[Stretches, str]], columns: Mapping[str, list[str]]
     ) -> TimeChart:
         """Each lane has its stretches and its colour."""
-
-        def draw(axes: Axes) -> None:
-            for place, (lane, colour) in enumerate(lanes.values()):
-                bars = [(from_s, to_s - from_s) for from_s, to_s in _merged(lane, self.duration_s / 2000)]
-                axes.broken_barh(bars, (place - 0.35, 0.7), color=colour, linewidth=0.8)
-            axes.set_yticks(range(len(lanes)), list(lanes))
-            axes.set_ylim(len(lanes) - 0.5, -0.5)
-
+        bars = [
+            plots.lane(name, _merged(lane, self.duration_s / 2000) / self.duration_s, colour)
+            for name, (lane, colour) in lanes.items()
+        ]
         description = f"When each of these held: {', '.join(lanes).lower()}."
-        return self.chart("Timeline", description, columns, draw, 0.7 + 0.28 * len(lanes))
+        return self._chart("Timeline", description, columns, replace(self._bare_plot(), lanes=bars))
 
-    def chart(
-        self,
-        title: str,
-        description: str,
-        columns: Mapping[str, list[str]],
-        draw: Callable[[Axes], None],
-        height_in: float,
+    def line_chart(
+        self, title: str, description: str, lines: Mapping[str, NDArray[np.float64]], unit: str
+    ) -> TimeChart:
+        """Each line has a value for each row."""
+        highest = max(float(np.nanmax(list(lines.values()))), 1.0)
+        step = 10 ** math.floor(math.log10(highest))
+        top = math.ceil(highest / step) * step
+        shares = {name: values / top for name, values in lines.items()}
+        plot = replace(
+            self._bare_plot(),
+            lines=plots.lines(self.middles_s / self.duration_s, shares),
+            y_label=unit,
+            y_ticks=[(share, f"{share * top:g}") for share in (0, 0.5, 1)],
+        )
+        columns = {name: [number(value) for value in values] for name, values in lines.items()}
+        return self._chart(title, description, columns, plot)
+
+    def _bare_plot(self) -> plots.Plot:
+        step_s = _round_step_s(self.duration_s / (_MOST_TICKS - 0.5))
+        times_s = range(0, math.floor(self.duration_s) + 1, step_s)
+        return plots.Plot("Time into the walk", [(t_s / self.duration_s, clock(t_s)) for t_s in times_s])
+
+    def _chart(
+        self, title: str, description: str, columns: Mapping[str, list[str]], plot: plots.Plot
     ) -> TimeChart:
         rows = list(zip(map(clock, self.edges_s[:-1]), *columns.values(), strict=True))
         table = WordTable((f"The {length(self._row_s)} from", *columns), rows)
-        if not self._drawn:
-            return TimeChart(title, description, table, None)
-        figure = Figure((_WIDTH_IN, height_in))
-        axes = figure.add_axes((0.18, 0.55 / height_in, 0.79, 1 - 0.65 / height_in))
-        draw(axes)
-        axes.set_xlim(0, self.duration_s)
-        axes.set_xlabel("Time into the walk")
-        axes.xaxis.set_major_locator(MultipleLocator(_round_step_s(self.duration_s / _MOST_TICKS)))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda t_s, _: clock(t_s)))
-        axes.spines[["top", "right"]].set_visible(False)
-        return TimeChart(title, description, table, figure_uri(figure))
+        return TimeChart(title, description, table, plot if self._drawn else None)
 
 
 def _round_step_s(least_s: float) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from footwise.fieldlog.schema import CUED, SILENT
@@ -14,7 +15,8 @@ from footwise_tools.report.charts import Charts
 from footwise_tools.report.events import EventCard
 from footwise_tools.report.log_events import Album, log_cards
 from footwise_tools.report.moments import MomentView, view_moment
-from footwise_tools.report.overview import overview
+from footwise_tools.report.opening import opening
+from footwise_tools.report.overview import overview, shortfalls
 from footwise_tools.report.page import stream
 from footwise_tools.report.pictures import MOST_PICTURES, privacy_words
 from footwise_tools.report.tables import WordTable
@@ -56,6 +58,8 @@ def render_walks(summaries: Sequence[WalkSummary], observed: Observed, blurs: bo
             _view_walk(title, summary, observed.get(summary, []), summary in drawn, marks_left, album)
         )
         marks_left -= len(summary.marks)
+    pictured = (summary for summary in summaries if summary.walk.photo_spans)
+    cover = next((album.jpeg_at(summary, summary.walk.photo_spans[0][1]) for summary in pictured), None)
     limits = []
     if len(drawn) < len(summaries):
         limits.append(
@@ -67,6 +71,10 @@ def render_walks(summaries: Sequence[WalkSummary], observed: Observed, blurs: bo
         limits.append(f"Only the first {MOST_MARKS_PICTURED} marks have pictures.")
     return stream(
         "report/templates/walks.html",
+        subject=_subject(summaries),
+        opening=opening(
+            [(walk.title, walk.cards) for walk in walks], cover, shortfalls(summaries), bool(spells)
+        ),
         overview=list(overview(summaries)),
         limits=limits,
         privacy=None if album.is_empty else privacy_words(blurs),
@@ -78,6 +86,14 @@ def render_walks(summaries: Sequence[WalkSummary], observed: Observed, blurs: bo
         trials=list(_view_trials(summaries, observed)),
         walks=walks,
     )
+
+
+def _subject(summaries: Sequence[WalkSummary]) -> str:
+    first, last = summaries[0], summaries[-1]
+    if last is not first:
+        return f"{len(summaries)} walks, from {first.walk.name} to {last.walk.name}"
+    source = first.header and first.header.source
+    return f"{first.walk.name}, logged from {PurePath(source).name if source else 'the wearable'}"
 
 
 def _view_walk(

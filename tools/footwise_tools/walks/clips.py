@@ -11,16 +11,15 @@ from natsort import natsorted
 
 from footwise.errors import DataError
 from footwise_tools.files.tables import plain, read_table
-from footwise_tools.outlines.dataset import holds_outlines
-from footwise_tools.recordings.discovery import recordings_under
-from footwise_tools.recordings.manifest import manifest_in
-from footwise_tools.recordings.mapped import table_for, tables_in
+from footwise_tools.recordings.mapped import is_named_after, tables_in
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
 from footwise_tools.text.names import folded
 from footwise_tools.text.wording import printable
 from footwise_tools.walks.spans import Span, holds_spans, read_spans
 
 _MAX_DEPTH = 4
+_WORKBOOKS = {".numbers", ".ods", ".xls", ".xlsm", ".xlsx"}
+_FACTS = "[Cc]lips.csv"
 _ROAD_SIGNS = {"left": -1, "right": 1, "": 0, "none": 0, "both": 0}
 _HFOV_RANGE_DEG = (20, 160)
 
@@ -39,6 +38,10 @@ class Clip:
         return printable(self.path.stem)
 
     @property
+    def file_name(self) -> str:
+        return printable(self.path.name)
+
+    @property
     def label(self) -> str:
         return self.name if self.number is None else f"clip {self.number}"
 
@@ -51,21 +54,34 @@ class Clip:
         return printable(str(self.path))
 
 
-def videos_with_tables(paths: Sequence[Path]) -> dict[Path, Path | None]:
-    """Every video at or under the paths, once, with its table."""
-    videos = {video.resolve(): video for path in paths for video in _videos_under(path)}
-    return {video: _table_of(video) for video in videos.values()}
+def videos_at(paths: Sequence[Path]) -> list[Path]:
+    """Every video at or under the paths, once."""
+    return list({video.resolve(): video for path in paths for video in _videos_under(path)}.values())
 
 
 def holds_walks(path: Path) -> bool:
-    return any(table and holds_spans(table) for table in videos_with_tables([path]).values())
+    """Whether some video here has labels."""
+    return any(map(_labels_of, videos_at([path])))
 
 
-def holds_bare_videos(path: Path) -> bool:
-    """Whether it is a video, or a folder of them, with nothing that could give spans, gaze or outlines."""
-    if path.is_dir():
-        return any(_videos_under(path)) and not (holds_outlines(path) or any(recordings_under(path)))
-    return any(_videos_under(path)) and not (table_for(path) or manifest_in(path.parent))
+def unused_tables(clips: Sequence[Clip]) -> Iterator[tuple[Path, str]]:
+    """The files that someone may have meant as these videos' labels, each with why it was not read."""
+    for folder in dict.fromkeys(clip.path.parent for clip in clips):
+        bare = [clip.path for clip in clips if clip.path.parent == folder and not clip.has_table]
+        videos, tables = videos_in(folder), tables_in(folder)
+        taken = {_labels_of(video) for video in (*videos, *(clip.path for clip in clips))}
+        books = [path for path in folder.iterdir() if path.suffix.lower() in _WORKBOOKS]
+        for table in sorted({*tables, *books} - taken):
+            if table.name.startswith((".", "~$")):
+                continue
+            owner = next((video for video in bare if is_named_after(table, video) or len(videos) == 1), None)
+            if table in books:
+                if owner:
+                    yield table, f"a workbook is not read; if it holds labels, save it as {owner.stem}.csv"
+            elif holds_spans(table):
+                yield table, "it holds labels, but is not the one table with a video's name"
+            elif owner and (is_named_after(table, owner) or len(tables) == 1) and not table.match(_FACTS):
+                yield table, "it has no labels (from_s,to_s,label); if it is gaze, give --job gaze"
 
 
 def find_clips(paths: Sequence[Path], keep_names: bool = False) -> list[Clip]:
@@ -73,7 +89,7 @@ def find_clips(paths: Sequence[Path], keep_names: bool = False) -> list[Clip]:
     for path in paths:
         if not path.exists():
             raise DataError(f"{path} does not exist; check the name.")
-    videos = videos_with_tables(paths)
+    videos = {video: _labels_of(video) for video in videos_at(paths)}
     for path in paths:  # a shell's * brings the tables along
         if not videos or (path.is_dir() and not any(_videos_under(path))):
             raise DataError(f"{path} holds no video of a walk; score one kind of data at a time.")
@@ -86,11 +102,13 @@ def find_clips(paths: Sequence[Path], keep_names: bool = False) -> list[Clip]:
     return clips
 
 
-def _table_of(video: Path) -> Path | None:
-    """The one with its name (spans before a transcript or gaze), or the only spans beside the only video."""
-    named = [table for table in tables_in(video.parent) if folded(table.stem) == folded(video.stem)]
-    candidates = named or list(filter(None, [table_for(video)]))
-    return next(filter(holds_spans, candidates), named[0] if named else None)
+def _labels_of(video: Path) -> Path | None:
+    """The spans with its name, or the only spans beside the only video."""
+    tables = tables_in(video.parent)
+    if named := [table for table in tables if is_named_after(table, video) and holds_spans(table)]:
+        return named[0]
+    spans = list(filter(holds_spans, tables)) if len(videos_in(video.parent)) == 1 else []
+    return spans[0] if len(spans) == 1 else None
 
 
 def _videos_under(path: Path, depth: int = _MAX_DEPTH) -> Iterator[Path]:
@@ -106,7 +124,7 @@ def _videos_under(path: Path, depth: int = _MAX_DEPTH) -> Iterator[Path]:
 def _facts_for(folder: Path) -> dict[str, tuple[int, float | None]]:
     """Each clip's road sign and field of view, from a clips.csv in the folder or in the one above."""
     folder = folder.resolve()
-    path = next((path for near in (folder, folder.parent) for path in near.glob("[Cc]lips.csv")), None)
+    path = next((path for near in (folder, folder.parent) for path in near.glob(_FACTS)), None)
     if path is None:
         return {}
     table = read_table(path, ["clip"], ["road_side", "hfov_deg"], typed=True)

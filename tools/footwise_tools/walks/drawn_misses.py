@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from footwise.vision.model import load_model
+from footwise_tools.report.cue_list import cue_lines
 from footwise_tools.report.events import EventCard
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.drawn import Drawn, Encounter, encounters, times_in_view_s
-from footwise_tools.walks.review_words import MISSED
+from footwise_tools.walks.review_cards import MISSED
 from footwise_tools.walks.running import ClipOutcome, RunPlan, in_parallel
+from footwise_tools.walks.trace import Trace
 from footwise_tools.walks.trials import run_trials
 
 _MOST_SHOWN = 6
@@ -19,12 +21,13 @@ class _Miss:
     clip: Clip
     trial: Drawn
     met: Encounter
+    cues: list[str]
 
 
 def drawn_miss_cards(outcomes: Sequence[ClipOutcome], plan: RunPlan) -> list[EventCard]:
     """One bad clip cannot fill the list until every other clip has had its turn."""
     misses = [
-        _Miss(outcome.clip, trial, met)
+        _Miss(outcome.clip, trial, met, _cues(outcome.traces[trial], met))
         for outcome in outcomes
         for trial, met in encounters(outcome.clip, outcome.traces).items()
         if not met.drawn.warned
@@ -35,6 +38,10 @@ def drawn_miss_cards(outcomes: Sequence[ClipOutcome], plan: RunPlan) -> list[Eve
     return in_parallel("Pictures", _card, misses[:_MOST_SHOWN], plan)
 
 
+def _cues(trace: Trace, met: Encounter) -> list[str]:
+    return cue_lines(trace.spells(trace.t_s <= met.reach_s))
+
+
 def _card(miss: _Miss, plan: RunPlan) -> EventCard:
     """The core is deterministic, so running the trial again gives the very frame that was scored."""
     t_s = float(times_in_view_s(miss.trial.site)[-1])
@@ -42,4 +49,6 @@ def _card(miss: _Miss, plan: RunPlan) -> EventCard:
     _, view, camera, result = next(frame for frame in frames if frame[-1].t_s >= t_s)
     jpeg = plan.review.finished(view, result, camera) if plan.review else None
     words = f"It is {miss.met.reach_s - t_s:.1f} s ahead, and the aid did not warn of it in time."
-    return EventCard(t_s, MISSED, f"A drawn {miss.met.kind} in {miss.clip.label}", [words], jpeg)
+    return EventCard(
+        t_s, MISSED, f"A drawn {miss.met.kind} in {miss.clip.file_name}", [words], miss.cues, jpeg
+    )

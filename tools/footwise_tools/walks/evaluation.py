@@ -49,9 +49,12 @@ class WalkFindings:
     gimbal: dict[str, GimbalScores]
     drawn: DrawnScores | None
     near: NearScores | None
+    left_out: Sequence[str] = ()  # the clips that could not be read
 
 
-def gather(outcomes: Sequence[ClipOutcome], tests: Collection[str]) -> WalkFindings:
+def gather(
+    outcomes: Sequence[ClipOutcome], tests: Collection[str], left_out: Sequence[str] = ()
+) -> WalkFindings:
     runs = [(outcome.clip, outcome.trace()) for outcome in outcomes]
     hindsight = _hindsight(outcomes) if choices.HINDSIGHT in tests else None
     drawn = _drawn(outcomes, kinds) if (kinds := [kind for kind in choices.DRAWN if kind in tests]) else None
@@ -69,6 +72,7 @@ def gather(outcomes: Sequence[ClipOutcome], tests: Collection[str]) -> WalkFindi
         {name: _gimbal(outcomes, name) for name in (STILL, *choices.GIMBAL) if name in tried},
         drawn,
         _near(outcomes, runs) if choices.NEAR in tests else None,
+        left_out,
     )
 
 

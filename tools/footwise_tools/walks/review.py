@@ -17,6 +17,7 @@ from footwise_tools.walks.quick_survey import QuickSurvey
 from footwise_tools.walks.spans import HAZARD_LABELS, Span
 
 _RECENT_EVERY_S, _RECENT_COUNT = 0.5, 9  # reaches back to the cause of a halt
+_COVER_S = 2.0  # by then the aid has found the path
 _HAZARD_SEEN_S = 2.0  # before it is reached; later it is often under the view
 
 
@@ -38,6 +39,7 @@ class Review:
     tracks: list[Track]
     jpegs: dict[float, bytes]  # by the time that was asked for
     lacks_pictures: bool
+    cover: bytes | None  # for a page with no event to show
 
 
 def hazard_picture_s(span: Span) -> float:
@@ -53,6 +55,7 @@ class Reviewer:
         self._due_s = deque(sorted(map(hazard_picture_s, hazards)))
         self._recent: deque[tuple[Picture, Result]] = deque(maxlen=_RECENT_COUNT)
         self._kept: list[tuple[int, float, float, bytes]] = []  # a heap, with the first to drop on top
+        self._cover: tuple[Picture, Result, Camera] | None = None
         self._lacks_pictures = self._steers_roadward = False
 
     def add(self, picture: Picture, result: Result, camera: Camera) -> None:
@@ -70,6 +73,8 @@ class Reviewer:
             return
         if not self._recent or t_s - self._recent[-1][1].t_s >= _RECENT_EVERY_S:
             self._recent.append((page_sized(picture), result))
+            if t_s <= _COVER_S:
+                self._cover = *self._recent[-1], camera
         for event in found:
             view = min([(picture, result), *self._recent], key=lambda one: abs(one[1].t_s - event.picture_s))
             self._keep(event.picture_s, PICTURE_ORDER.index(event.kind), *view, camera)
@@ -89,7 +94,14 @@ class Reviewer:
             (event, Sequel(own, True) if move is NextMove.UNKNOWN else Sequel(move, False))
             for event, move, own in zip(events, surveyed, reckoned, strict=True)
         ]
-        return Review(followed, tracks, {t_s: jpeg for *_, t_s, jpeg in self._kept}, self._lacks_pictures)
+        jpegs = {t_s: jpeg for *_, t_s, jpeg in self._kept}
+        return Review(
+            followed,
+            tracks,
+            jpegs,
+            self._lacks_pictures,
+            self._cover and self._pictures.finished(*self._cover),
+        )
 
     def _keep(self, t_s: float, rank: int, picture: Picture, result: Result, camera: Camera) -> None:
         """With no room left, the latest picture of the least grave kind goes."""

@@ -11,7 +11,7 @@ import joblib
 
 from footwise.camera import Camera
 from footwise.capture.sources import open_source
-from footwise.errors import DataError
+from footwise.errors import DataError, SourceError
 from footwise.settings import Settings, with_hfov
 from footwise.vision.model import load_model
 from footwise_tools.gaze.task_cache import default_cache, stamp_of
@@ -63,11 +63,29 @@ def in_parallel(
     return list(progress(parallel(joblib.delayed(work)(task, plan) for task in tasks), title, len(tasks)))
 
 
-def run_clips(clips: Sequence[Clip], plan: RunPlan) -> list[ClipOutcome]:
+def run_clips(
+    clips: Sequence[Clip], plan: RunPlan, leave_out: Callable[[Clip, SourceError], None] | None = None
+) -> list[ClipOutcome]:
+    """With `leave_out`, a video that cannot be read costs only itself, unless none can."""
     load_model(plan.model)  # a bad model is refused before any worker starts
     if len(clips) == 1:
         return [_run_clip(clips[0], plan, is_alone=True)]
-    return in_parallel("Clips", _run_clip, clips, plan)
+    if leave_out is None:
+        return in_parallel("Clips", _run_clip, clips, plan)
+    tried = in_parallel("Clips", _try_clip, clips, plan)
+    if not (outcomes := [one for one in tried if isinstance(one, ClipOutcome)]):
+        raise SourceError(f"{tried[0]} No other video can be read either.")
+    for clip, one in zip(clips, tried, strict=True):
+        if isinstance(one, SourceError):
+            leave_out(clip, one)
+    return outcomes
+
+
+def _try_clip(clip: Clip, plan: RunPlan) -> ClipOutcome | SourceError:
+    try:
+        return _run_clip(clip, plan)
+    except SourceError as error:
+        return error
 
 
 def _run_clip(clip: Clip, plan: RunPlan, is_alone: bool = False) -> ClipOutcome:

@@ -12,6 +12,16 @@ from footwise_tools.walks.trace import ON_COURSE, STEER, STOP, Flags, Floats, Tr
 
 SETTLING_S = 1.5  # the start of a clip, which shares of time leave out
 
+_IN_THE_WAY = ("obstacle", "head_height", "passing", "path_ends")
+FITTING_REASONS = {
+    "obstacle": _IN_THE_WAY,
+    "near": _IN_THE_WAY,
+    "rise": ("rise", "stairs", "path_ends"),
+    "drop": ("drop", "stairs", "path_ends"),
+    "road": ("road", "drop", "path_ends", "path_edge"),
+}
+"""By label, what a warning must be for. A stop for a pole is no warning of a drop."""
+
 Run = tuple[Clip, Trace]
 
 
@@ -104,7 +114,7 @@ def hazards_of(runs: Sequence[Run], labels: Sequence[str]) -> Hazards:
         Verdict(
             clip.label,
             span,
-            bool(trace.is_warning[warning_window(span, trace)].any()),
+            bool((warns_of(span, trace) & warning_window(span, trace)).any()),
             ON_COURSE in trace.cue[arrival_window(span, trace)],
         )
         for clip, trace in runs
@@ -113,6 +123,13 @@ def hazards_of(runs: Sequence[Run], labels: Sequence[str]) -> Hazards:
     ]
     warned, reached = sum(one.warned for one in each), sum(one.reached_on_course for one in each)
     return Hazards(len(each), warned, reached, each)
+
+
+def warns_of(span: Span, trace: Trace) -> Flags:
+    """A constant answer gives no reason, and is taken to fit. Someone who blocks the way is an obstacle."""
+    reasons = FITTING_REASONS[span.label]
+    is_blocked = (trace.cue == STOP) & (trace.reason == "person") & ("obstacle" in reasons)
+    return np.asarray(trace.is_warning & np.isin(trace.reason, ("", *reasons)) | is_blocked)
 
 
 def warning_window(span: Span, trace: Trace) -> Flags:

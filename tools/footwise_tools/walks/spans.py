@@ -6,7 +6,7 @@ from pathlib import Path
 
 from footwise.errors import DataError
 from footwise_tools.field.times import read_times_s
-from footwise_tools.files.tables import Table, plain, read_table
+from footwise_tools.files.tables import Table, first_lines, first_rows, plain, read_table
 from footwise_tools.text.wording import printable
 
 WALKING_LABELS = ("clear", "busy")
@@ -16,7 +16,6 @@ LABELS = (*WALKING_LABELS, *HAZARD_LABELS, *_UNSCORED_LABELS)
 
 MAX_TABLE_BYTES = 10_000_000
 _FROM, _TO = ("from_s", "from"), ("to_s", "to")
-_SNIFFED_BYTES = 20_000
 _TWO_TIMES = r"\s*(?:[\d.:]+, *[\d.:]+,|[\d.,:]+[;\t|] *[\d.,:]+[;\t|]) *"
 _SPAN_ROW = re.compile(rf"{_TWO_TIMES}({'|'.join(LABELS)})\b", re.IGNORECASE)
 
@@ -31,14 +30,12 @@ class Span:
 
 def holds_spans(path: Path) -> bool:
     """Whether a table is meant as spans, and not as gaze. It may still be broken: `read_spans` says how."""
-    with path.open("rb") as file:
-        start = file.read(_SNIFFED_BYTES).replace(b"\0", b"").decode("ascii", errors="ignore")
-    for line in start.splitlines():
-        cells = {plain(cell) for cell in re.split(r"[,;\t|]", line)}
+    for row in first_rows(path):
+        cells = set(map(plain, row))
         has_times = [any(plain(name) in cells for name in names) for names in (_FROM, _TO)]
-        if ("label" in cells and any(has_times)) or {"froms", "tos"} <= cells or _SPAN_ROW.match(line):
+        if ("label" in cells and any(has_times)) or {"froms", "tos"} <= cells:
             return True
-    return False
+    return any(map(_SPAN_ROW.match, first_lines(path)))
 
 
 def read_spans(path: Path) -> tuple[Span, ...]:

@@ -4,12 +4,17 @@ import math
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from footwise.output.signals import AHEAD_DEG
 from footwise.pose import Pose
 from footwise.records import Result
+from footwise_tools.field.words import cue_words
+from footwise_tools.report.cue_list import CueSpell
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -18,7 +23,7 @@ ON_COURSE, STEER, STOP = "none", "steer", "stop"
 _WARNINGS = (STOP, "edge", "notice")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Trace:
     t_s: Floats
     cue: NDArray[np.str_]  # the values of CueKind
@@ -45,6 +50,36 @@ class Trace:
 
     def between(self, from_s: float, to_s: float) -> Flags:
         return (self.t_s >= from_s) & (self.t_s <= to_s)
+
+    def spells(self, frames: Flags) -> list[CueSpell]:
+        """What was said in these frames, which follow one another. Each cue has its whole time."""
+        if not frames.any():
+            return []
+        starts, edges_s = self._spell_starts, self._edges_s
+        first, last = np.searchsorted(starts, np.flatnonzero(frames)[[0, -1]], side="right") - 1
+        spells = []
+        for start, end in pairwise(starts[first : last + 2].tolist()):
+            direction_deg = None if math.isnan(angle := self.direction_deg[start]) else float(angle)
+            words = cue_words(str(self.cue[start]), str(self.reason[start]) or None, direction_deg)
+            spells.append(CueSpell(float(edges_s[start]), float(edges_s[end]), words))
+        return spells
+
+    def stretches(self, frames: Flags) -> Floats:
+        """N x 2 starts and ends of the runs of these frames."""
+        return self._edges_s[np.flatnonzero(np.diff(frames, prepend=False, append=False))].reshape(-1, 2)
+
+    @cached_property
+    def _edges_s(self) -> Floats:
+        return np.append(self.t_s, self.t_s[-1] + self.durations_s[-1])
+
+    @cached_property
+    def _spell_starts(self) -> NDArray[np.intp]:
+        """The frames at which the words for the cue change, and then the number of frames."""
+        side = np.nan_to_num(np.sign(self.direction_deg) * (np.abs(self.direction_deg) > AHEAD_DEG), nan=2)
+        changes = np.any(
+            [facet[1:] != facet[:-1] for facet in (self.cue, self.reason, self.serial, side)], axis=0
+        )
+        return np.flatnonzero(np.r_[True, changes, True])
 
 
 class Tracer:

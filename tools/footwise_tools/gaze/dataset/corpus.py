@@ -24,6 +24,7 @@ from footwise_tools.recordings.view import View
 from footwise_tools.text.names import Aliases, folded
 
 _STRETCH_S = 30.0
+_MARKS_A_RECORDING = 64  # so that a tenth of it, cut out, is still known 999 times in 1000
 _STILLS_A_TASK = 50
 _LOOKS_A_RECORDING = 600  # a fixation spans several frames, so a long recording is thinned
 _INTERVAL_LIMITS_S = (0.1, 1.0)
@@ -51,6 +52,26 @@ class Corpus:
     problems: list[tuple[str, str]] = field(
         default_factory=list
     )  # a recording, and words that name its files
+
+    prints: dict[str, Fingerprint] = field(default_factory=dict)  # of each recording's gaze
+
+    def marks(self, looks: Sequence[Look]) -> tuple[int, ...]:
+        """A few numbers by which this gaze is known again under any name. They give none of it away."""
+        stills = {_mark_of(look) for look in looks if look.is_still}
+        recordings = {look.labels.recording for look in looks if not look.is_still}
+        return tuple(
+            sorted(stills.union(*(sorted(self.prints[name])[:_MARKS_A_RECORDING] for name in recordings)))
+        )
+
+    def marked_by(self, marks: Sequence[int], looks: Sequence[Look]) -> list[Look]:
+        """Those of the looks whose still or whose recording gave some of these marks."""
+        known = set(marks)
+        recordings = {name for name, hashes in self.prints.items() if hashes & known}
+        return [
+            look
+            for look in looks
+            if (_mark_of(look) in known if look.is_still else look.labels.recording in recordings)
+        ]
 
     @property
     def left_out(self) -> list[str]:
@@ -102,14 +123,14 @@ def read_corpus(
 ) -> Corpus:
     corpus, aliases = Corpus(), aliases or Aliases()
     planned: dict[str, Sequence[Stretch | _Photos]] = {}
-    prints: dict[str, Fingerprint] = {}
+    prints = corpus.prints
     for source in sources:
         name = corpus.alias(aliases, "recording", source.name)
         try:
             if source.is_stills:
                 planned[name] = list(_photos(source, name, reading, corpus))
             else:
-                planned[name] = list(_stretches(source, name, reading, corpus, aliases, prints))
+                planned[name] = list(_stretches(source, name, reading, corpus, aliases))
         except (FootwiseError, OSError) as error:
             corpus.problems.append((name, str(error)))
     for copy, original in copies({name: prints[name] for name in planned if name in prints}).items():
@@ -133,6 +154,10 @@ def read_corpus(
     return corpus
 
 
+def _mark_of(still: Look) -> int:
+    return int(still.digest[:12], 16)
+
+
 def _multiple(ratio: float, full_size: bool) -> int:
     return min(max(round(ratio), 1), _FULL_SIZE) if full_size else 1
 
@@ -143,7 +168,6 @@ def _stretches(
     reading: Reading,
     corpus: Corpus,
     aliases: Aliases,
-    prints: dict[str, Fingerprint],
 ) -> Iterator[Stretch]:
     for entry in source.entries:
         recording, lens = open_recording(source.path, entry)
@@ -151,7 +175,7 @@ def _stretches(
         used = (recording.gaze.t_s >= entry.start_s) & (
             recording.gaze.t_s < min(entry.end_s, recording.videos[-1].t_s[-1])
         )
-        prints.setdefault(name, set()).update(fingerprint(recording.gaze.pixels[used]))
+        corpus.prints.setdefault(name, set()).update(fingerprint(recording.gaze.pixels[used]))
         gazes = [gaze_on_plane(recording, video, lens, entry) for video in recording.videos]
         t_s, gaze = np.concatenate([video.t_s for video in recording.videos]), np.vstack(gazes)
         chosen = (t_s >= entry.start_s) & (t_s < entry.end_s) & np.isfinite(gaze).all(axis=1)

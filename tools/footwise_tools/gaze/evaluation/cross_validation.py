@@ -28,7 +28,8 @@ FEW_FIXATIONS = 1000
 @dataclass(frozen=True)
 class Evaluation:
     findings: Findings
-    examples: list[Trial]  # those with pictures
+    tested: list[Look]
+    examples: list[Trial]  # those that keep their maps
 
 
 def cross_validate(
@@ -136,4 +137,4 @@ def _run(
         findings.notes.append(f"The test has only {count} gaze points: too few to rank methods by.")
     if any(look.marked for look in tested):
         findings.notes.append("Some frames have a painted-over gaze marker, which any predictor may notice.")
-    return Evaluation(findings, [trial for trial in trials if trial[1].pictures])
+    return Evaluation(findings, tested, [trial for trial in trials if trial[1].maps])

@@ -57,6 +57,9 @@ class Findings(msgspec.Struct, kw_only=True):
     egomotion_gains: dict[str, dict[str, float]] = {}  # by fold
     selected: dict[str, list[str]] = {}
     false_positive_rates: list[float] = msgspec.field(default_factory=lambda: FALSE_RATES.round(4).tolist())
+    learned_pictures: dict[
+        str, int | None
+    ] = {}  # by finished model, how many of those tested; null if unknown
     notes: list[str] = []
     left_out: list[str] = []
 

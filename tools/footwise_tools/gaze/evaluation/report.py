@@ -10,16 +10,17 @@ from footwise.ownership import PAGE
 from footwise_tools.field.private import owner_only
 from footwise_tools.files.figure_table import Figure
 from footwise_tools.files.saving import save_bytes
+from footwise_tools.gaze.evaluation.examples import example_uris
 from footwise_tools.gaze.evaluation.findings import Estimate, Findings, Group
 from footwise_tools.gaze.evaluation.scoring import METRICS, PRIOR, WITH_PRIOR
-from footwise_tools.report.page import figure_uri, image_uri, render
+from footwise_tools.report import plots
+from footwise_tools.report.page import render
+from footwise_tools.report.pictures import privacy_words
 
 if TYPE_CHECKING:
     from footwise_tools.gaze.evaluation.cross_validation import Evaluation
 
 _HEADLINE = ("auc_shuffled", "auc_judd", "nss")
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#946200", "#555555", "#000000", "#56b4e9")
-_DASHES = ("-", "--", "-.", ":")
 
 
 def summary_lines(findings: Findings) -> list[str]:
@@ -60,6 +61,8 @@ def figures(findings: Findings) -> Iterator[Figure]:
             yield from (
                 Figure("scores", name, predictor, metric, *astuple(scores[metric])) for metric in METRICS
             )
+    for predictor, count in findings.learned_pictures.items():
+        yield Figure("learned from", everything, predictor, "pictures", count)
     yield Figure("lead", f"over {findings.best_baseline}", tested, "auc_shuffled", *astuple(findings.lead))
     for table, parts in (("recordings", findings.recordings), ("folds", findings.folds)):
         yield from (Figure(table, name, tested, "auc_shuffled", *astuple(one)) for name, one in parts.items())
@@ -71,7 +74,7 @@ def figures(findings: Findings) -> Iterator[Figure]:
         yield from (Figure(table, everything, name, measure, *astuple(one)) for name, one in rows.items())
 
 
-def write_html(evaluation: "Evaluation", path: Path) -> None:
+def write_html(evaluation: "Evaluation", path: Path, blurs: bool = True) -> None:
     findings = evaluation.findings
     groups = {"all the data": findings.overall} | findings.terrains
     page = render(
@@ -90,9 +93,9 @@ def write_html(evaluation: "Evaluation", path: Path) -> None:
         gaze_errors=[(name, f"{error:.1f}") for name, error in findings.gaze_error_deg.items()],
         gains=[(name, *gains.values()) for name, gains in findings.egomotion_gains.items()],
         examples=[
-            (look, {name: image_uri(jpeg, "image/jpeg") for name, jpeg in row.pictures.items()}, row.metrics)
-            for look, row in evaluation.examples
+            (look, example_uris(look, row.maps, blurs), row.metrics) for look, row in evaluation.examples
         ],
+        privacy=privacy_words(blurs),
     )
     with owner_only():  # the pictures show bystanders, and where somebody walks
         save_bytes(page.encode(), path, PAGE)
@@ -136,18 +139,13 @@ def _plain(group: Group) -> list[str]:
     return [name for name in group.scores if not name.endswith(WITH_PRIOR)]
 
 
-def _roc_plot(findings: Findings, group: Group) -> str:
-    import matplotlib.figure
-
-    figure = matplotlib.figure.Figure((7.5, 4.5), layout="constrained")
-    axes = figure.add_subplot(
-        xlabel="Share of the picture above the threshold", ylabel="Share of gaze above it", aspect=1
+def _roc_plot(findings: Findings, group: Group) -> plots.Plot:
+    curves = {name: group.roc[name] for name in (findings.tested + WITH_PRIOR, *_plain(group))}
+    ticks = [(share, f"{share:g}") for share in (0, 0.25, 0.5, 0.75, 1)]
+    return plots.Plot(
+        "Share of the picture above the threshold",
+        ticks,
+        lines=plots.lines(findings.false_positive_rates, curves | {"chance": findings.false_positive_rates}),
+        y_label="Share of gaze above the threshold",
+        y_ticks=ticks,
     )
-    axes.plot((0, 1), (0, 1), color="#bbbbbb", linewidth=1, label="chance")
-    for index, name in enumerate([findings.tested + WITH_PRIOR, *_plain(group)]):
-        style = {"color": _COLOURS[index % len(_COLOURS)], "linestyle": _DASHES[index % len(_DASHES)]}
-        width = 2.4 if name.startswith(findings.tested) or name == PRIOR else 1.4
-        axes.plot(findings.false_positive_rates, group.roc[name], label=name, linewidth=width, **style)  # type: ignore[arg-type]
-    axes.set(xlim=(0, 1), ylim=(0, 1))
-    figure.legend(loc="outside right center", frameon=False)
-    return figure_uri(figure)

@@ -79,7 +79,7 @@ class LookScores:
     true_rates: dict[str, Floats] = field(default_factory=dict)  # at FALSE_RATES
     accuracy: dict[str, float] = field(default_factory=dict)
     gaze_errors_deg: dict[str, float] = field(default_factory=dict)  # in video only
-    pictures: dict[str, bytes] = field(default_factory=dict)
+    maps: dict[str, Map] = field(default_factory=dict)  # only of a look that is shown as an example
 
 
 Pooled = dict[tuple[str, str], Floats]
@@ -116,7 +116,7 @@ def score(task: Task, folder: Path) -> tuple[list[LookScores], Pooled]:
             maps = {name: truth.on_grid(values) for name, values in (maps | fixed).items()}
             prior = (panel.prior or Prior.fit(task.pool.for_look(look))).seen_by(look.camera, truth.shape)
             if look in task.illustrated and fold == folds[0]:
-                row.pictures = _illustrations(picture, look, maps)
+                row.maps = maps
             if not look.is_still:
                 for name, values in panel.egomotion.combinations(
                     look, maps["GBVS"], next(iter(maps.values()))
@@ -211,19 +211,3 @@ class _Truth:
 def pooled_auc(levels: Sequence[Floats] | Floats) -> float:
     """Yamada's AUC: one threshold swept across all the frames' maps at once."""
     return metrics.auc_shuffled(np.arange(_POOLED_LEVELS, dtype=np.float64), levels[0], levels[1])
-
-
-def _illustrations(picture: Picture, look: Look, maps: dict[str, Map]) -> dict[str, bytes]:
-    marked = picture.copy()
-    for x, y in look.camera.to_pixels(look.trail).clip(-99, 9999).round().astype(int).tolist():
-        cv2.circle(marked, (x, y), 3, (0, 0, 0), cv2.FILLED, cv2.LINE_AA)
-        cv2.circle(marked, (x, y), 2, (0, 255, 255), cv2.FILLED, cv2.LINE_AA)
-    shown = {"measured gaze": marked}
-    for name, values in maps.items():
-        levels = (255 * (values - values.min()) / (np.ptp(values) + 1e-12)).astype(np.uint8)
-        heat = cv2.applyColorMap(cv2.resize(levels, picture.shape[1::-1]), cv2.COLORMAP_INFERNO)
-        shown[name] = np.asarray(cv2.addWeighted(picture, 0.3, heat, 0.7, 0), np.uint8)
-    return {
-        name: cv2.imencode(".jpg", tile, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
-        for name, tile in shown.items()
-    }
