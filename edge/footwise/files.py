@@ -10,7 +10,7 @@ from pathlib import Path
 
 from footwise.errors import FootwiseError
 
-_FATAL_SIGNALS = [member for member in signal.Signals if member.name in ("SIGHUP", "SIGQUIT", "SIGTERM")]
+FATAL_SIGNALS = [member for member in signal.Signals if member.name in ("SIGHUP", "SIGQUIT", "SIGTERM")]
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _unfinished: set[Path] = set()
 
@@ -45,9 +45,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def _removed_afterwards(scratch: Path) -> Iterator[None]:
     """Python runs no `finally` when a signal ends it. A signal that is handled or ignored is left alone."""
     in_main_thread = threading.current_thread() is threading.main_thread()
-    taken = [
-        fatal for fatal in _FATAL_SIGNALS if in_main_thread and signal.getsignal(fatal) is signal.SIG_DFL
-    ]
+    taken = [fatal for fatal in FATAL_SIGNALS if in_main_thread and signal.getsignal(fatal) is signal.SIG_DFL]
     _unfinished.add(scratch)
     for fatal in taken:
         signal.signal(fatal, _tidy_and_die)

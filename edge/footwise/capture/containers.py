@@ -12,11 +12,14 @@ from typing import Any
 import av
 import av.logging
 from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
 
 # Left to itself, FFmpeg also follows playlists and draws text files as pictures.
 _FORMATS = (
     "asf,avi,flv,gif,h264,hevc,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mxf,ogg,yuv4mpegpipe"
 )
+_STILLS = Disposition.attached_pic | Disposition.timed_thumbnails
 _CUT_MESSAGE = re.compile("ended prematurely|partial file|invalid as first byte")
 _TS_PACKET_BYTES = (188, 192)  # plain, and a camcorder's
 # Before version 19, which a Jetson's Python 3.10 cannot have, PyAV refuses a title that is not UTF-8.
@@ -27,6 +30,11 @@ def open_container(path: Path) -> InputContainer:
     options = {"format_whitelist": _FORMATS}
     container: InputContainer = av.open(f"file:{path.absolute()}", container_options=options, **_ANY_TAGS)
     return container
+
+
+def film_in(container: InputContainer) -> VideoStream | None:
+    """The first moving picture. Cover art and thumbnails are video streams too."""
+    return next((one for one in container.streams.video if not one.disposition & _STILLS), None)
 
 
 def is_cut_short(path: Path) -> bool:
@@ -46,12 +54,12 @@ def is_cut_short(path: Path) -> bool:
 
 
 def _ends_early(container: InputContainer) -> bool:
-    if not container.streams.video:
+    if (film := film_in(container)) is None:
         return False
     if container.format.name == "mpegts":
         return all((container.size or 0) % packet_bytes for packet_bytes in _TS_PACKET_BYTES)
-    declared = container.streams.video[0].frames
-    for last in deque((packet for packet in container.demux(video=0) if packet.size), maxlen=1):
+    declared = film.frames
+    for last in deque((packet for packet in container.demux(film) if packet.size), maxlen=1):
         # An AVI's stamps count frames. A writer that cannot seek declares 2**30 of them, or none.
         lacks_frames = container.format.name == "avi" and (last.dts or 0) + 2 < declared < 2**30
         return last.is_corrupt or lacks_frames

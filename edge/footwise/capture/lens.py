@@ -1,8 +1,10 @@
 """Which camera model a source's pictures get."""
 
 import math
+from dataclasses import replace
 
 from footwise.camera import Camera
+from footwise.capture.bars import Bars
 from footwise.errors import SettingsError
 from footwise.settings.camera import CameraSettings
 
@@ -34,6 +36,19 @@ def camera_for(
         return known.resized(width_px, height_px)
     half_width = math.tan(math.radians(DEFAULT_LONG_SIDE_FOV_DEG) / 2) * width_px / max(width_px, height_px)
     return Camera.from_hfov(width_px, height_px, math.degrees(2 * math.atan(half_width)))
+
+
+def camera_inside(
+    bars: Bars, width_px: int, height_px: int, settings: CameraSettings, known: Camera | None = None
+) -> Camera:
+    """For what lies inside the bars of a frame of this size. A lens may have been measured with them."""
+    left_px, top_px = bars.margins_px(width_px, height_px)
+    inner_px, lens = (width_px - 2 * left_px, height_px - 2 * top_px), settings.lens
+    if settings.hfov_deg or not (lens and same_shape((lens.width_px, lens.height_px), (width_px, height_px))):
+        return camera_for(*inner_px, settings, known)
+    whole = camera_for(width_px, height_px, settings)
+    cx_px, cy_px = whole.cx_px - left_px, whole.cy_px - top_px
+    return replace(whole, width_px=inner_px[0], height_px=inner_px[1], cx_px=cx_px, cy_px=cy_px)
 
 
 def same_shape(size_px: tuple[int, int], other_px: tuple[int, int]) -> bool:

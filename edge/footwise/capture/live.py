@@ -12,9 +12,11 @@ from queue import Empty, SimpleQueue
 from typing import Protocol, cast
 
 import cv2
+import numpy as np
 
 from footwise.camera import Camera
-from footwise.capture.lens import camera_for
+from footwise.capture.bars import Bars, find_bars
+from footwise.capture.lens import camera_inside
 from footwise.capture.source import FrameSource
 from footwise.errors import FootwiseError, SourceError
 from footwise.records import Frame, Picture
@@ -26,6 +28,7 @@ OPEN_TIMEOUT_S = 15.0  # importing picamera2 alone takes seconds on a Pi Zero
 FIRST_FRAME_TIMEOUT_S = 5.0
 CAPTURE_TIMEOUT_S = 1.0  # when to give the camera up; the wearer's alarm goes by frame age, and is sooner
 CLOSE_TIMEOUT_S = 1.0
+_EXPOSES_S = 1.5  # a webcam's first frames may be black, and then its bars do not show
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
@@ -59,17 +62,23 @@ class LiveSource(FrameSource):
     ) -> None:
         self.name, self.fps = "camera", fps or settings.fps
         self._turn = _TURNS.get(settings.rotation_deg)
+        self._is_sideways = settings.rotation_deg in (90, 270)
         self._newest: SimpleQueue[tuple[float, Picture] | None] = SimpleQueue()  # None announces a failure
         self._failure: Exception | None = None
         self._lens: Camera | None = None
         self._scaled_px: tuple[int, int] | None = None
+        self._bars: Bars | None = None
+        self._whole_px = 0, 0
         self._closing = False
         self._thread = threading.Thread(target=self._run, args=(open_driver,), name="camera", daemon=True)
         self._thread.start()
         try:
-            height_px, width_px = self._upright(self._take(OPEN_TIMEOUT_S)[1]).shape[:2]
+            self._take(OPEN_TIMEOUT_S)
             known = self._lens and _turned(self._lens, settings.rotation_deg)
-            self.camera = camera_for(width_px, height_px, settings, known).at_working_size()
+            bars, size_px = self._bars or Bars(), self._whole_px
+            if self._is_sideways:
+                bars, size_px = Bars(bars.beside, bars.above), size_px[::-1]
+            self.camera = camera_inside(bars, *size_px, settings, known).at_working_size()
         except BaseException:
             self.close()
             raise
@@ -77,8 +86,7 @@ class LiveSource(FrameSource):
     def __iter__(self) -> Iterator[Frame]:
         """No whole picture is wanted now, so each is scaled straight out of the camera's buffer."""
         width_px, height_px = self.camera.width_px, self.camera.height_px
-        is_sideways = self._turn not in (None, cv2.ROTATE_180)
-        self._scaled_px = (height_px, width_px) if is_sideways else (width_px, height_px)
+        self._scaled_px = (height_px, width_px) if self._is_sideways else (width_px, height_px)
         return super().__iter__()
 
     def pictures(self) -> Iterator[tuple[float, Picture]]:
@@ -121,6 +129,7 @@ class LiveSource(FrameSource):
         try:
             t_s = driver.grab(FIRST_FRAME_TIMEOUT_S)
             self.name, self._lens = driver.name, driver.lens()
+            t_s = self._look_for_bars(driver, t_s)
             while not self._closing:
                 # A quarter of a frame of slack keeps jitter from dropping a frame that is on time.
                 if t_s > last_s and t_s >= due_s - 0.25 / max(self.fps, SENSOR_FPS):
@@ -130,9 +139,28 @@ class LiveSource(FrameSource):
         except Exception as error:  # reported before closing, which may hang
             self._fail(error)
 
+    def _look_for_bars(self, driver: Driver, t_s: float) -> float:
+        """Returns the time of the frame last grabbed. A driver that knows its lens fills the frame."""
+        self._bars = Bars() if self._lens else None
+        for _ in range(round(_EXPOSES_S * SENSOR_FPS)):
+            if self._bars is None:
+                self._bars = find_bars(driver.picture(np.copy))
+            if self._bars is not None or self._closing:
+                break
+            t_s = driver.grab(CAPTURE_TIMEOUT_S)
+        return t_s
+
     def _copy(self, lent: Picture) -> Picture:
-        picture = to_size(lent, *self._scaled_px) if self._scaled_px else lent
-        return lent.copy() if picture is lent else picture
+        self._whole_px = lent.shape[1], lent.shape[0]
+        if self._bars is None:  # it was opened in the dark, or covered
+            if bars := find_bars(lent):
+                raise SourceError(
+                    f"The {self.name}'s picture has black bars, which did not show in the dark; start again."
+                )
+            self._bars = bars
+        picture = self._bars.inside(lent) if self._bars else lent
+        picture = to_size(picture, *self._scaled_px) if self._scaled_px else picture
+        return picture.copy() if np.may_share_memory(picture, lent) else picture
 
     def _offer(self, t_s: float, picture: Picture) -> None:
         if not self._newest.empty():

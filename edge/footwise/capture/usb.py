@@ -16,6 +16,12 @@ from footwise.settings.camera import CameraSettings
 
 _SIZE_PX = 640, 480  # every webcam has it, uncompressed, at 30 frames a second
 _BY_ID = Path("/dev/v4l/by-id")
+# These systems hide a camera from a program that may not use it, so the two causes cannot be told apart.
+_PERMISSIONS = {
+    "darwin": " If one is there, macOS has not allowed its use: switch on your terminal under System "
+    "Settings, Privacy & Security, Camera, and run this again.",
+    "win32": " If one is there, let desktop apps use it under Settings, Privacy & security, Camera.",
+}
 
 
 def first_usb_camera() -> Path | int:
@@ -38,7 +44,7 @@ class UsbCamera:
         if not self._capture.isOpened():
             raise SourceError(
                 f"No camera could be opened (tried USB camera {device}); plug one in and close any program "
-                "that uses it, or name a video file."
+                f"that uses it, or name a video file.{_PERMISSIONS.get(sys.platform, '')}"
             )
         self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, _SIZE_PX[0])
         self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, _SIZE_PX[1])

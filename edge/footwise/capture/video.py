@@ -8,10 +8,11 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
 
-from footwise.capture.containers import is_cut_short, open_container
-from footwise.capture.frames import picture_of, quarter_turns
+from footwise.capture.containers import film_in, is_cut_short, open_container
+from footwise.capture.frames import Converter
+from footwise.capture.lens import same_shape
 from footwise.capture.limits import MAX_FPS, MAX_VIDEO_AREA_PX, MIN_FPS, check_size
 from footwise.errors import SourceError
 from footwise.records import Picture
@@ -31,8 +32,8 @@ class VideoFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         with ExitStack() as on_failure:
-            self._container = container = on_failure.enter_context(_open(path))
-            stream = container.streams.video[0]
+            container, stream = _open(path)
+            self._container, self._stream = on_failure.enter_context(container), stream
             decoder = stream.codec_context
             check_size(path, decoder.width, decoder.height, MAX_VIDEO_AREA_PX)
             threaded = decoder.width * decoder.height > _THREADED_AREA_PX
@@ -42,19 +43,16 @@ class VideoFile:
             if (first := next(filter(None, frames), None)) is None:
                 raise _unreadable(path)
             on_failure.pop_all()
-        self._frames = chain([first], frames)
-        self.width_px, self.height_px = first.width, first.height
-        self.pixel_aspect = float(stream.sample_aspect_ratio or 1)  # width over height
-        if quarter_turns(first) % 2:
-            self.width_px, self.height_px, self.pixel_aspect = (
-                first.height,
-                first.width,
-                1 / self.pixel_aspect,
-            )
+        self._first, self._frames, self._converter = first, chain([first], frames), Converter(path)
+        self.width_px, self.height_px = self._size_px(first)
+        stored_aspect = float(stream.sample_aspect_ratio or 1)  # a pixel's width over its height
+        self.pixel_aspect = 1 / stored_aspect if self._converter.is_sideways(first) else stored_aspect
         # A raw stream has no stamps, and FFmpeg calls it 25 frames a second whatever its header says.
         rate = decoder.framerate if first.pts is None else stream.average_rate or stream.guessed_rate
         self.is_timed = bool(rate or first.pts is not None)
         self.fps = float(rate) if rate and MIN_FPS <= rate <= MAX_FPS else _FALLBACK_FPS  # an average
+        self.nominal_fps = float(stream.guessed_rate or self.fps)  # whatever frames were dropped
+        self.filmed_fps = _filmed_fps(container)
         # An estimate, good for a progress bar.
         self.frame_count = stream.frames or round((container.duration or 0) / av.time_base * self.fps) or None
 
@@ -71,12 +69,19 @@ class VideoFile:
     def __iter__(self) -> Iterator[tuple[float, Picture]]:
         return ((t_s, picture) for _, t_s, picture in self.select(lambda index, t_s: True))
 
+    def first_picture(self) -> Picture:
+        return self._converter.picture_of(self._first)
+
     def select(self, wanted: Callable[[int, float], bool]) -> Iterator[tuple[int, float, Picture]]:
         """(index, seconds, picture) for the frames that `wanted(index, seconds)` picks. Others cost less."""
-        reformatter = VideoReformatter()
         for index, (t_s, frame) in enumerate(self._timed_frames()):
             if wanted(index, t_s):
-                yield index, t_s, picture_of(frame, reformatter)
+                yield index, t_s, self._converter.picture_of(frame)
+
+    def _size_px(self, frame: av.VideoFrame) -> tuple[int, int]:
+        return (
+            (frame.height, frame.width) if self._converter.is_sideways(frame) else (frame.width, frame.height)
+        )
 
     def _timed_frames(self) -> Iterator[tuple[float, av.VideoFrame]]:
         t_s, origin_s, damaged_at_s = 0.0, None, None
@@ -94,6 +99,11 @@ class VideoFile:
                 t_s += 1 / self.fps
                 if stamp_s - origin_s < t_s - 1:
                     origin_s = stamp_s - t_s
+            if not same_shape(size_px := self._size_px(frame), (self.width_px, self.height_px)):
+                raise SourceError(
+                    f"{self.path} changes shape at {t_s:.1f} s, from {self.width_px}x{self.height_px} to "
+                    f"{size_px[0]}x{size_px[1]}, as when a phone is turned; cut it in two there."
+                )
             yield t_s, frame
         if damaged_at_s is not None or is_cut_short(self.path):
             after_s = t_s if damaged_at_s is None else damaged_at_s
@@ -104,7 +114,7 @@ class VideoFile:
     def _decode(self) -> Iterator[av.VideoFrame | None]:
         """None stands for a piece that cannot be read. The frames after it often can."""
         try:
-            for packet in self._container.demux(self._container.streams.video[0]):
+            for packet in self._container.demux(self._stream):
                 try:
                     if packet.size or packet.dts is None:  # any other empty packet would end the decoding
                         yield from packet.decode()
@@ -114,7 +124,16 @@ class VideoFile:
             yield None
 
 
-def _open(path: Path) -> InputContainer:
+def _filmed_fps(container: InputContainer) -> float | None:
+    """Android states it, for slow motion and time-lapses. Matroska spells tags in capitals."""
+    tags = {name.lower(): value for name, value in container.metadata.items()}
+    with suppress(KeyError, ValueError):
+        if MIN_FPS <= (fps := float(tags["com.android.capture.fps"])) <= MAX_FPS:
+            return fps
+    return None
+
+
+def _open(path: Path) -> tuple[InputContainer, VideoStream]:
     if not path.exists():
         raise SourceError(f"{path} does not exist; check the name.")
     if not path.is_file():
@@ -127,9 +146,9 @@ def _open(path: Path) -> InputContainer:
         container = on_failure.enter_context(open_container(path))
         if container.metadata.get("major_brand") in _PHOTO_BRANDS:
             raise SourceError(f"{path} is a photo and not a video; end its name in .heic or .avif.")
-        if any(stream.codec_context and stream.codec_context.width for stream in container.streams.video[:1]):
+        if (film := film_in(container)) and film.codec_context and film.codec_context.width:
             on_failure.pop_all()
-            return container
+            return container, film
     raise _unreadable(path)
 
 

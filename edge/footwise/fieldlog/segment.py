@@ -17,13 +17,15 @@ from mcap.opcode import Opcode
 from mcap.records import Chunk, Message
 from mcap.stream_reader import breakup_chunk
 from mcap.writer import MCAP0_MAGIC, Writer
-from zstandard import FRAME_HEADER, ZstdError
+from zstandard import FRAME_HEADER
 
 from footwise.errors import LogError
+from footwise.fieldlog.copies import DAMAGE, chunks_of_copy, is_laid_out_as_ours
 from footwise.fieldlog.schema import CHANNEL_IDS, FORMAT_VERSION, SCHEMA_NAMES, TOPICS, Photo
 
 LARGEST_SEGMENT_BYTES = 256_000_000
 _WRITER_NAME = re.compile(rb"footwise log format (\d+)")
+_LIBRARY_AT = 25  # the magic, the header's opcode and length, an empty profile, and the name's length
 _CHUNK_SIGNATURE = b"\x04\x00\x00\x00zstd"
 _SIGNATURE_OFFSET_BYTES = 28  # after a chunk's two times, size and checksum
 _DATA_OFFSET_BYTES = 16  # after the signature and a length
@@ -87,7 +89,19 @@ def load_segment(path: Path) -> bytes:
         raise LogError(f"{path} is in log format {int(writer[1])}; install a newer Footwise to read it.")
     if not writer and data.startswith(MCAP0_MAGIC) and data.endswith(MCAP0_MAGIC) and b"footwise" not in data:
         raise LogError(f"{path} was written by another program; name a Footwise log.")
-    return data
+    is_ours = writer is not None and writer.start() == _LIBRARY_AT and is_laid_out_as_ours(data)
+    if is_ours or (copy := chunks_of_copy(data)) is None:
+        return data
+    return _laid_out(*copy)
+
+
+def _laid_out(chunks: list[list[Message]], is_whole: bool) -> bytes:
+    writer = start_segment(file := io.BytesIO())
+    for messages in chunks:
+        write_chunk(writer, messages)
+    if is_whole:
+        writer.finish()  # type: ignore[no-untyped-call]
+    return file.getvalue()
 
 
 def is_whole(data: bytes) -> bool:
@@ -124,6 +138,6 @@ def messages_in(chunk: Chunk) -> list[Message]:
     """Empty if the chunk fails its checksum."""
     try:
         records = breakup_chunk(chunk, validate_crc=True)
-    except (McapError, ZstdError, struct.error, ValueError, OverflowError, MemoryError):
+    except DAMAGE:
         return []
     return [record for record in records if isinstance(record, Message)]

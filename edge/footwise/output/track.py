@@ -54,6 +54,11 @@ class SoundTrack:
         return samples
 
 
+def in_seconds(samples: Samples) -> Iterator[Samples]:
+    """The silence of a long gap between frames takes no memory until it is copied, so never copy it whole."""
+    return (samples[first : first + RATE_HZ] for first in range(0, len(samples), RATE_HZ))
+
+
 @contextmanager
 def writing_wav(path: Path) -> Iterator[Callable[[Samples], None]]:
     """Yield a function that appends samples to a 16-bit stereo file, which appears if the block succeeds."""
@@ -65,6 +70,7 @@ def writing_wav(path: Path) -> Iterator[Callable[[Samples], None]]:
         def write(samples: Samples) -> None:
             if wav.tell() + len(samples) > WAV_MOST_HOURS * 3600 * RATE_HZ:
                 raise FootwiseError(f"A WAV file holds {WAV_MOST_HOURS} hours at most; split the walk.")
-            wav.writeframesraw(np.rint(samples * np.iinfo(np.int16).max).astype(np.int16).tobytes())
+            for part in in_seconds(samples):
+                wav.writeframesraw(np.rint(part * np.iinfo(np.int16).max).astype(np.int16).tobytes())
 
         yield write

@@ -21,6 +21,7 @@ STILL_CHANGE = 0.08  # sensor noise changes a live picture by more than this, an
 KEY_FRAME_CHANGE = 2.0  # a codec redraws a frozen picture now and then, by less than this
 FROZEN_AFTER_S = 0.25
 FROZEN_REPEATS = 2  # one repeated frame is never a fault, however slow the source
+_UNSTAMPED = 0.85  # of the rows; a clock that is drawn on the picture runs on in the others
 _WELL_LIT_MEAN = 90.0  # a dimmer picture has less contrast, however sharp
 _NOISE_TILES = (4, 4)
 _NOISE_IN_DETAIL = 0.9  # what pure noise adds to the detail, for each level of step between rows
@@ -66,7 +67,7 @@ class PictureMonitor:
         return None
 
     def _is_frozen(self, rows: Picture, t_s: float) -> bool:
-        change = np.inf if self._last is None else cv2.norm(rows, self._last, cv2.NORM_L1) / rows.size
+        change = np.inf if self._last is None else _change(rows, self._last)
         self._last = rows.copy()
         is_repeat = change < STILL_CHANGE
         if is_repeat:
@@ -75,6 +76,13 @@ class PictureMonitor:
             self._changed_s, self._repeats = t_s, 0
         self._was_repeat = is_repeat
         return self._repeats >= FROZEN_REPEATS and t_s - self._changed_s >= FROZEN_AFTER_S
+
+
+def _change(rows: Picture, last: Picture) -> float:
+    """The mean difference, without the rows that changed most."""
+    sums = sorted(cv2.reduce(cv2.absdiff(rows, last), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel().tolist())
+    kept = sums[: max(round(_UNSTAMPED * len(sums)), 1)]
+    return float(sum(kept) / len(kept) / rows.shape[1])
 
 
 def _is_noise(grey: Picture, step: float) -> bool:

@@ -17,7 +17,15 @@ def marked_picture(index=0, size=(96, 64)):
     return picture
 
 
-def write_clip(path, times_ms=range(0, 1600, 40), codec="libx264", options=None, sound_s=0, prepare=None):
+def write_clip(
+    path,
+    times_ms=range(0, 1600, 40),
+    codec="libx264",
+    options=None,
+    sound_s=0,
+    prepare=None,
+    picture_at=marked_picture,
+):
     with av.open(f"file:{path}", "w", options=options or {}) as container:
         video = container.add_stream(
             codec, rate=25, options={"preset": "veryfast"} if codec == "libx264" else {}
@@ -30,7 +38,7 @@ def write_clip(path, times_ms=range(0, 1600, 40), codec="libx264", options=None,
             prepare(video)
         sound = container.add_stream("aac", rate=8000, layout="mono") if sound_s else None
         for index, time_ms in enumerate(times_ms):
-            frame = av.VideoFrame.from_ndarray(marked_picture(index), format="bgr24")
+            frame = av.VideoFrame.from_ndarray(picture_at(index), format="bgr24")
             frame.pts, frame.time_base = time_ms, Fraction(1, 1000)
             container.mux(video.encode(frame))
         container.mux(video.encode())
@@ -41,12 +49,14 @@ def write_clip(path, times_ms=range(0, 1600, 40), codec="libx264", options=None,
     return path
 
 
-def rotate_clip(path, clockwise_deg):
-    """Set the track's display matrix, as a phone does."""
+def rotate_clip(path, clockwise_deg, mirrors=False):
+    """Set the track's display matrix, as a phone does. It mirrors left and right after the turn."""
     data = bytearray(path.read_bytes())
     cos, sin = round(np.cos(np.radians(clockwise_deg))), round(np.sin(np.radians(clockwise_deg)))
-    start = data.index(b"tkhd") + 44
-    data[start : start + 20] = (np.array([cos, sin, 0, -sin, cos]) << 16).astype(">i4").tobytes()
+    start, across = data.index(b"tkhd") + 44, -1 if mirrors else 1
+    data[start : start + 20] = (
+        (np.array([across * cos, sin, 0, -across * sin, cos]) << 16).astype(">i4").tobytes()
+    )
     path.write_bytes(data)
     return path
 

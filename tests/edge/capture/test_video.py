@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import nullcontext
 from fractions import Fraction
 
 import av
@@ -126,6 +127,68 @@ def test_rotation_metadata_makes_the_picture_upright(clip, tmp_path, turn_deg, s
         _, picture = next(iter(video))
     assert picture.shape[:2] == shape == (video.height_px, video.width_px)
     assert picture[corner].min() > 200
+
+
+@pytest.mark.parametrize("turn_deg", [0, 90, 180, 270])
+def test_a_mirror_tag_is_obeyed_at_every_turn(clip, tmp_path, turn_deg):
+    path = rotate_clip(shutil.copy(clip, tmp_path / "a.mp4"), turn_deg, mirrors=True)
+    with VideoFile(clip) as plain, VideoFile(path) as mirrored:
+        expected = np.rot90(plain.first_picture(), -turn_deg // 90)[:, ::-1]
+        assert np.array_equal(next(iter(mirrored))[1], expected)
+        assert (mirrored.height_px, mirrored.width_px) == expected.shape[:2]
+
+
+def test_cover_art_is_not_taken_for_the_film(clip, tmp_path):
+    with av.open(clip) as film, av.open(tmp_path / "a.mp4", "w") as container:
+        cover = container.add_stream("mjpeg", width=96, height=64, pix_fmt="yuvj420p")
+        cover.disposition = av.stream.Disposition.attached_pic
+        stream = container.add_stream_from_template(film.streams.video[0])
+        container.mux(cover.encode(av.VideoFrame(96, 64, "yuvj420p")) + cover.encode())
+        for packet in film.demux(video=0):
+            packet.stream = stream
+            container.mux([packet] * bool(packet.size))
+    data = (tmp_path / "a.mp4").read_bytes()
+    track, tags = data.rindex(b"trak") - 4, data.rindex(b"udta") - 4
+    (tmp_path / "a.mp4").write_bytes(data[:track] + data[tags:] + data[track:tags])
+    with av.open(tmp_path / "a.mp4") as container:
+        assert container.streams.video[0].codec_context.name == "mjpeg"
+    assert times(tmp_path / "a.mp4") == times(clip)
+
+
+@pytest.mark.parametrize("transfer", [9, 10])
+def test_a_log_transfer_tag_changes_nothing(clip, tmp_path, transfer):
+    path = write_clip(
+        tmp_path / "a.mp4", prepare=lambda video: setattr(video.codec_context, "color_trc", transfer)
+    )
+    with VideoFile(clip) as plain, VideoFile(path) as tagged:
+        assert np.array_equal(tagged.first_picture(), plain.first_picture())
+
+
+@pytest.mark.parametrize(
+    ("filmed_fps", "named"), [("100.0", "slow motion"), ("2", "time-lapse"), ("30", None), ("x", None)]
+)
+def test_slow_motion_is_named_until_its_rate_is_given(tmp_path, filmed_fps, named):
+    def tag(video):
+        video.container.metadata["com.android.capture.fps"] = filmed_fps
+
+    path = write_clip(tmp_path / "a.mp4", options={"movflags": "use_metadata_tags"}, prepare=tag)
+    with (
+        pytest.raises(SourceError, match=f"{named}.*--fps {float(filmed_fps):g}") if named else nullcontext()
+    ):
+        assert len(times(path)) == 40
+    assert times(path, fps=100)[1] == 0.01
+
+
+def test_a_change_of_shape_is_named_and_a_change_of_size_is_none(tmp_path):
+    def part(width_px, height_px):
+        def resize(video):
+            video.codec_context.width, video.codec_context.height = width_px, height_px
+
+        return write_clip(tmp_path / "part.ts", prepare=resize).read_bytes()
+
+    (tmp_path / "a.ts").write_bytes(part(96, 64) + part(192, 128) + part(64, 96))
+    with pytest.raises(SourceError, match=r"changes shape at 3\.2 s, from 96x64 to 64x96"):
+        times(tmp_path / "a.ts")
 
 
 def test_the_default_view_is_65_degrees_across_the_long_side(clip, tmp_path):

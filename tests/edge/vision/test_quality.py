@@ -56,6 +56,14 @@ def test_a_frozen_picture_is_caught_within_a_third_of_a_second_and_released_at_o
     assert set(found[9:20]) == {Reason.FROZEN} and found[20] is None
 
 
+def test_a_running_timer_does_not_hide_a_frozen_picture():
+    stamped = [
+        cv2.putText(noisy(VIEW, 0), f"00:00:{frame * 1.111:06.3f}", (8, 22), 0, 0.7, 255, 2)
+        for frame in range(20)
+    ]
+    assert set(problems(stamped)[9:]) == {Reason.FROZEN}
+
+
 def test_a_key_frame_does_not_hide_a_frozen_picture():
     assert set(problems([noisy(VIEW, 0.5)] * 12 + [noisy(VIEW, 0.5)] * 12)[9:]) == {Reason.FROZEN}
 

@@ -112,3 +112,14 @@ def test_a_missing_extra_is_named_in_one_line(clip, tmp_path):
     done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
     assert done.returncode == 1
     assert ["workstation" in line for line in done.stderr.splitlines()] == [True]
+
+
+def test_a_long_gap_between_frames_costs_the_sound_track_no_memory(tmp_path):
+    def peak_mb(gap_ms):
+        video = write_clip(tmp_path / "a.mkv", [0, 40, gap_ms, gap_ms + 40])
+        code = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read()))\n"
+        code += "from footwise_tools.cli import main; main()"
+        command = [sys.executable, "-c", code, "run", video, "--wav", tmp_path / "a.wav"]
+        return int(subprocess.check_output(command, text=True).split("VmHWM:")[1].split()[0]) / 1000
+
+    assert peak_mb(300_000) < peak_mb(80) + 50  # five minutes of samples take 115 MB

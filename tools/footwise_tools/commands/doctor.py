@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from footwise.errors import DeviceError
+from footwise.files import FATAL_SIGNALS
 from footwise.ownership import PICTURE
 from footwise_tools.files.outputs import check_output
 from footwise_tools.options import PATH, device_config_option
@@ -63,7 +64,7 @@ def _tried(parts: tuple[str, ...], settings: "Settings") -> Iterator[tuple[str, 
 
     if not TRIALS.keys() & parts:
         raise click.UsageError(f"--try is for {', '.join(TRIALS)}.")
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # a dropped SSH connection must not leave a motor on
+    for ending in FATAL_SIGNALS:  # a dropped SSH connection must not leave a motor on
         signal.signal(ending, signal.default_int_handler)
     for part in filter(TRIALS.__contains__, parts):
         try:

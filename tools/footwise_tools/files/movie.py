@@ -12,6 +12,7 @@ from av.audio.stream import AudioStream
 
 from footwise.errors import FootwiseError
 from footwise.output.tones import RATE_HZ, Samples
+from footwise.output.track import in_seconds
 from footwise.ownership import VIDEO, writing
 from footwise.records import Picture
 
@@ -56,12 +57,11 @@ class MovieWriter:
             self.add_sound(sound)
 
     def add_sound(self, sound: Samples) -> None:
-        if not len(sound):
-            return
-        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(sound.T), "fltp", "stereo")
-        frame.sample_rate, frame.pts, frame.time_base = RATE_HZ, self._sample_count, Fraction(1, RATE_HZ)
-        self._sample_count += len(sound)
-        self._container.mux(self._audio.encode(frame))
+        for part in in_seconds(sound):
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(part.T), "fltp", "stereo")
+            frame.sample_rate, frame.pts, frame.time_base = RATE_HZ, self._sample_count, Fraction(1, RATE_HZ)
+            self._sample_count += len(part)
+            self._container.mux(self._audio.encode(frame))
 
     def __enter__(self) -> "MovieWriter":
         return self

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from footwise.capture.containers import is_cut_short, open_container
-from footwise.capture.frames import picture_of
+from footwise.capture.containers import film_in, is_cut_short, open_container
+from footwise.capture.frames import Converter
 from footwise.capture.video import VideoFile
 from footwise.errors import DataError
 from footwise.records import Picture
@@ -69,7 +68,8 @@ class Video:
             size_px = (checked.width_px, checked.height_px)
         try:
             with open_container(path) as container:
-                stream = container.streams.video[0]
+                stream = film_in(container)
+                assert stream  # VideoFile has found it
                 packets = (
                     p for p in container.demux(stream) if p.size and not (p.is_discard or p.is_corrupt)
                 )
@@ -97,10 +97,11 @@ class Video:
 
     def pictures(self) -> Iterator[tuple[int, Picture]]:
         """Each frame that decodes, upright and in BGR, with its index in `t_s`."""
-        index, reformatter = 0, VideoReformatter()
+        index, converter = 0, Converter(self.path)
         try:
             with open_container(self.path) as container:
-                stream = container.streams.video[0]
+                stream = film_in(container)
+                assert stream  # VideoFile has found it
                 stream.codec_context.thread_count = 1
                 container.seek(int(self.stamps[0]), stream=stream)
                 for frame in container.decode(stream):
@@ -110,7 +111,7 @@ class Video:
                         return
                     index = int(np.searchsorted(self.stamps, frame.pts))
                     if self.stamps[index] == frame.pts:  # a frame may have been left out
-                        yield index, picture_of(frame, reformatter)
+                        yield index, converter.picture_of(frame)
         except av.FFmpegError as error:
             if not self.cut_short:
                 place = f"near {self.t_s[index]:.0f} s"

@@ -5,10 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from footwise.device.aid import stop_signal
 from footwise.device.controls.tutorial import PAUSE_S, Tutorial, lessons
-from footwise.device.processes.messages import Orders
-from footwise.device.processes.outputs import Outputs
 from footwise.errors import DeviceError
 from footwise.output.mixer import Mixer
 from footwise.output.signals import Pulse
@@ -20,6 +17,11 @@ from footwise.settings import Settings
 
 
 def play_tutorial(settings: Settings, show: Callable[[str], None]) -> None:
+    # Not at the top, since Windows can write the file but cannot load these.
+    from footwise.device.aid import stop_signal
+    from footwise.device.processes.messages import Orders
+    from footwise.device.processes.outputs import Outputs
+
     volume = settings.sound.volume
     orders = Orders(volume=volume, teaching=True)
     with stop_signal() as stop, closing(Outputs(settings, lambda event: None)) as outputs:

@@ -1,11 +1,14 @@
 """The tutorial: each signal is explained, then played, by sound and by touch."""
 
 from collections import deque
+from typing import TYPE_CHECKING
 
 from footwise.device.controls.practice import FacingPractice, Prompt
-from footwise.device.processes.outputs import Outputs
 from footwise.output.signals import Signal
 from footwise.settings import Settings
+
+if TYPE_CHECKING:  # the lessons can be written to a file where the live aid cannot run
+    from footwise.device.processes.outputs import Outputs
 
 PAUSE_S = 0.6
 READING_S = 3.0
@@ -63,7 +66,7 @@ def lessons(settings: Settings, with_practice: bool = False) -> list[Prompt]:
 
 
 class Tutorial:
-    def __init__(self, settings: Settings, outputs: Outputs) -> None:
+    def __init__(self, settings: Settings, outputs: "Outputs") -> None:
         self._steps, self._outputs = deque(lessons(settings, with_practice=True)), outputs
         self.practice, self._is_practising = FacingPractice(), False
         self._quiet_since_s, self._pause_s = 0.0, 0.0
