@@ -1,6 +1,7 @@
 """A command replaces its own unedited output, and nothing else."""
 
 import resource
+import shutil
 import subprocess
 import sys
 import wave
@@ -80,6 +81,17 @@ def test_an_exported_table_that_was_edited_is_replaced_only_by_force(footwise, t
     assert footwise(*arguments, "--force").exit_code == 0 and table.read_bytes() == written
     table.write_bytes(edited)
     assert footwise(*arguments).exit_code == 1  # the force has not outlived its command
+
+
+def test_a_collected_log_that_was_edited_is_kept_too(footwise, tmp_path):
+    walk, arguments = (
+        write_walk(tmp_path / "log", 2),
+        ("logs", "collect", tmp_path / "log", "--out", tmp_path / "kept"),
+    )
+    footwise(*arguments)
+    shutil.copy(write_walk(tmp_path / "other", 1) / "00000.mcap", tmp_path / "kept" / walk.name)
+    assert "add --force" in footwise(*arguments).output
+    assert footwise(*arguments, "--force").exit_code == 0
 
 
 def test_force_never_replaces_an_input(footwise, tmp_path):

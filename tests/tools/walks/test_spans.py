@@ -95,6 +95,18 @@ def test_a_broken_clips_csv_is_refused(tmp_path, rows, said):
         find_clips([clip_with(tmp_path, HEADINGS)])
 
 
+def test_a_clip_whose_name_a_spreadsheet_has_made_a_number_keeps_its_facts(tmp_path):
+    (tmp_path / "clips.csv").write_text("clip,road_side\n7,left\n")
+    assert find_clips([clip_with(tmp_path, HEADINGS, "007")])[0].road_sign == -1
+
+
+def test_wide_digits_and_unbreakable_spaces_are_read_as_plain_ones(tmp_path):
+    (tmp_path / "walk.csv").write_text(
+        "from,to,label,note\n0,\uff12\uff0e\uff15,drop,stairs\xa0down\n", "utf-8"
+    )
+    assert read_spans(tmp_path / "walk.csv") == (Span(0, 2.5, "drop", "stairs down"),)
+
+
 def test_times_may_be_written_as_a_video_player_shows_them(tmp_path):
     (tmp_path / "walk.csv").write_text("from,to,label\n0,0:42,clear\n0:42,1:05.5,drop\n")
     assert read_spans(tmp_path / "walk.csv") == (Span(0, 42, "clear"), Span(42, 65.5, "drop"))

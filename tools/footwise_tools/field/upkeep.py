@@ -17,6 +17,7 @@ from footwise.fieldlog.segment import (
     write_chunk,
 )
 from footwise.files import replacing
+from footwise.ownership import writing
 from footwise_tools.text.wording import counted, length
 
 _PICTURES = {"marks": "pictures around marks", "walk": "pictures of the whole walk"}
@@ -118,5 +119,5 @@ def _is_copied(path: Path, copy: Path) -> bool:
 
 
 def _copy(path: Path, copy: Path) -> None:
-    with replacing(copy) as scratch:
+    with writing(copy, "log") as scratch:  # someone may have cut the pictures out of an earlier copy
         shutil.copyfile(path, scratch)

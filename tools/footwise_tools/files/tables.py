@@ -93,7 +93,7 @@ class Table:
         """A column's cells without outer spaces. An optional column that is absent is all blank."""
         if column not in self or not len(self):
             return [""] * len(self)
-        return self._cells[column].split(_JOINER)
+        return self._cells[column].replace("\N{NO-BREAK SPACE}", " ").split(_JOINER)
 
     def numbers(self, column: str) -> NDArray[np.float64]:
         """A column's numbers, with NaN for a blank cell."""
@@ -124,7 +124,7 @@ class Table:
         return "," if self._separator == ";" and any("," in sample for sample in samples) else None
 
     def _number(self, row: int, column: str, cell: str) -> float:
-        digits = cell.casefold().translate(_SPACING)
+        digits = unicodedata.normalize("NFKC", cell).casefold().translate(_SPACING)
         if digits in _BLANKS:
             return np.nan
         found = f"'{cell[:40]}' under '{self.headings[column]}'"

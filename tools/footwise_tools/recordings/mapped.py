@@ -44,17 +44,16 @@ def tables_in(folder: Path) -> list[Path]:
     return sorted(path for path in found if not path.name.lower().startswith((".", "manifest.", "readme")))
 
 
-def is_named_after(table: Path, video: Path) -> bool:
-    """Such as walk.csv, or walk.mp4.csv and walk.csv.csv from a system that hides the ends of names."""
-    stem = folded(video.stem)
-    return folded(table.stem) in (stem, folded(video.name), f"{stem}.csv")
+def table_stems(video: Path) -> tuple[str, ...]:
+    """Its table is walk.csv, or walk.mp4.csv or walk.csv.csv from a system that hides the ends of names."""
+    return folded(video.stem), folded(video.name), f"{folded(video.stem)}.csv"
 
 
 def table_for(video: Path) -> Path | None:
     """The table with the video's name, or the only table beside the only video."""
     tables = tables_in(video.parent)
     alone = len(tables) == len(videos_in(video.parent)) == 1
-    return next((table for table in tables if alone or is_named_after(table, video)), None)
+    return next((table for table in tables if alone or folded(table.stem) in table_stems(video)), None)
 
 
 def holds_gaze(table: Path) -> bool:

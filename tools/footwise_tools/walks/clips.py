@@ -11,7 +11,7 @@ from natsort import natsorted
 
 from footwise.errors import DataError
 from footwise_tools.files.tables import plain, read_table
-from footwise_tools.recordings.mapped import is_named_after, tables_in
+from footwise_tools.recordings.mapped import table_stems, tables_in
 from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
 from footwise_tools.text.names import folded
 from footwise_tools.text.wording import printable
@@ -61,26 +61,34 @@ def videos_at(paths: Sequence[Path]) -> list[Path]:
 
 def holds_walks(path: Path) -> bool:
     """Whether some video here has labels."""
-    return any(map(_labels_of, videos_at([path])))
+    return any(_with_labels(videos_at([path])).values())
 
 
 def unused_tables(clips: Sequence[Clip]) -> Iterator[tuple[Path, str]]:
     """The files that someone may have meant as these videos' labels, each with why it was not read."""
-    for folder in dict.fromkeys(clip.path.parent for clip in clips):
-        bare = [clip.path for clip in clips if clip.path.parent == folder and not clip.has_table]
-        videos, tables = videos_in(folder), tables_in(folder)
-        taken = {_labels_of(video) for video in (*videos, *(clip.path for clip in clips))}
+    bare_by_folder: dict[Path, list[Path]] = {clip.path.parent: [] for clip in clips}
+    for clip in clips:
+        bare_by_folder[clip.path.parent] += [clip.path] * (not clip.has_table)
+    for folder, bare in bare_by_folder.items():
+        videos, tables, taken = videos_in(folder), tables_in(folder), set(_labels_in(folder).values())
         books = [path for path in folder.iterdir() if path.suffix.lower() in _WORKBOOKS]
         for table in sorted({*tables, *books} - taken):
             if table.name.startswith((".", "~$")):
                 continue
-            owner = next((video for video in bare if is_named_after(table, video) or len(videos) == 1), None)
+            owner = next(
+                (video for video in bare if folded(table.stem) in table_stems(video) or len(videos) == 1),
+                None,
+            )
             if table in books:
                 if owner:
                     yield table, f"a workbook is not read; if it holds labels, save it as {owner.stem}.csv"
             elif holds_spans(table):
                 yield table, "it holds labels, but is not the one table with a video's name"
-            elif owner and (is_named_after(table, owner) or len(tables) == 1) and not table.match(_FACTS):
+            elif (
+                owner
+                and (folded(table.stem) in table_stems(owner) or len(tables) == 1)
+                and not table.match(_FACTS)
+            ):
                 yield table, "it has no labels (from_s,to_s,label); if it is gaze, give --job gaze"
 
 
@@ -89,26 +97,37 @@ def find_clips(paths: Sequence[Path], keep_names: bool = False) -> list[Clip]:
     for path in paths:
         if not path.exists():
             raise DataError(f"{path} does not exist; check the name.")
-    videos = {video: _labels_of(video) for video in videos_at(paths)}
+    videos = _with_labels(videos_at(paths))
     for path in paths:  # a shell's * brings the tables along
         if not videos or (path.is_dir() and not any(_videos_under(path))):
             raise DataError(f"{path} holds no video of a walk; score one kind of data at a time.")
     facts = cache(_facts_for)
     clips = []
     for number, (video, table) in enumerate(videos.items(), 1):
-        road_sign, hfov_deg = facts(video.parent).get(folded(video.stem), (0, None))
+        known, stem = facts(video.parent), folded(video.stem)
+        # A spreadsheet turns the name 007 into the number 7.
+        road_sign, hfov_deg = known.get(stem) or known.get(
+            str(int(stem)) if stem.isdecimal() else stem, (0, None)
+        )
         spans = read_spans(table) if table else ()
         clips.append(Clip(video, spans, bool(table), road_sign, hfov_deg, None if keep_names else number))
     return clips
 
 
-def _labels_of(video: Path) -> Path | None:
-    """The spans with its name, or the only spans beside the only video."""
-    tables = tables_in(video.parent)
-    if named := [table for table in tables if is_named_after(table, video) and holds_spans(table)]:
-        return named[0]
-    spans = list(filter(holds_spans, tables)) if len(videos_in(video.parent)) == 1 else []
-    return spans[0] if len(spans) == 1 else None
+def _with_labels(videos: Sequence[Path]) -> dict[Path, Path | None]:
+    labels_in = cache(_labels_in)
+    return {video: labels_in(video.parent).get(video) for video in videos}
+
+
+def _labels_in(folder: Path) -> dict[Path, Path]:
+    """By video, the spans with its name, or the only spans beside the only video."""
+    videos, tables = videos_in(folder), list(filter(holds_spans, tables_in(folder)))
+    if len(videos) == len(tables) == 1:
+        return {videos[0]: tables[0]}
+    by_stem = {folded(table.stem): table for table in reversed(tables)}
+    return {
+        video: by_stem[stem] for video in videos for stem in reversed(table_stems(video)) if stem in by_stem
+    }
 
 
 def _videos_under(path: Path, depth: int = _MAX_DEPTH) -> Iterator[Path]:
