@@ -10,6 +10,8 @@ MAX_VIDEO_AREA_PX = 8192 * 4320  # 8K
 MIN_SIDE_PX = 16
 MAX_ASPECT = 8
 MIN_FPS, MAX_FPS = 0.1, 1000.0
+LONGEST_FRAME_S = 1 / MIN_FPS
+"""A longer wait for the next frame is a gap in the recording, in which the aid said nothing."""
 
 
 def check_size(path: Path, width_px: int, height_px: int, max_area_px: int) -> None:

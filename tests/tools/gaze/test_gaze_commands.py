@@ -287,6 +287,7 @@ def test_a_recipes_gaze_teaches_the_heads_and_the_gain_without_its_fifth_stills(
     assert [look.t_s for look in gaze.looks if look.is_still] == [1, 2, 3, 4, 6, 7, 8, 9]
     model = model_with_gaze(network_of(load_model()), gaze, "eyes", {}, 0, cache)
     assert model.info.gaze["yaw_deg"] == pytest.approx(40, abs=1)
+    assert model.info.gaze_marks == gaze.marks and len(gaze.marks) > 8  # the stills' and the recording's
     assert "| turns.csv | the yaw gain | Turns | CC0 |" in model.card
     assert is_reddest_at_the_peak(model, stills / "images" / "05.png")
 

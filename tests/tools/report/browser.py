@@ -90,6 +90,10 @@ def check_for_low_vision(html_path):
         assert page.evaluate(_OVERLAPPING_TICKS) == 0
         page.locator("summary").first.tap()
         assert page.locator("details[open] table").is_visible()
+        page.keyboard.press("Enter")
+        assert page.locator("details[open]").count() == 0
+        tree = page.locator("main").aria_snapshot()
+        assert tree.count('img "Plot') + tree.count('img "ROC') == page.locator(".plot").count() > 0
         for scheme in "dark", "light":
             page.emulate_media(color_scheme=scheme)
             assert is_dark(page) == (scheme == "dark") and audit(page) == []

@@ -111,6 +111,14 @@ def test_a_halt_is_shown_from_when_its_cause_was_in_view():
     assert cv2.imdecode(np.frombuffer(jpeg, np.uint8), 0).mean() / 8 == pytest.approx(18, abs=0.3)
 
 
+def test_a_frozen_picture_is_a_fault_and_no_halt():
+    def cue_at(t_s):
+        return Cue(CueKind.NONE if t_s < 20.3 else CueKind.FAULT, t_s)
+
+    review = reviewed(cue_at, 9, speed_at=lambda t_s: 1.2 * (t_s < 20))
+    assert [event.kind for event, _ in review.followed] == ["fault"]
+
+
 def test_only_what_lies_near_a_person_is_blurred_unless_asked_otherwise(monkeypatch):
     classes = np.zeros((len(SceneClass), 40, 56), np.float32)
     classes[SceneClass.PERSON, 12:30, 10:14] = 0.3

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from footwise import Core, open_source
+from tests.edge.capture.clips import write_clip
 from tests.tools.report.browser import audit, opened
 from tests.tools.walks import street
 
@@ -132,6 +133,14 @@ def test_one_broken_video_costs_only_itself(footwise, walks, tmp_path):
     assert json.loads((tmp_path / "a.json").read_text())["left_out"] == ["clip 1"]
     (tmp_path / "whole.mp4").write_bytes(b"")
     assert "No other video can be read" in footwise("evaluate", tmp_path, "--jobs", 1).stderr
+
+
+def test_a_gap_in_a_video_is_never_counted_as_time_under_one_cue(footwise, tmp_path):
+    video = write_clip(tmp_path / "walk.mkv", [0, 40, 80, 1_800_080, 1_800_120])
+    assert "has a gap of 30 min 0 s after 0:00.1" in footwise("evaluate", video).stderr
+    footwise("run", video, "--log", tmp_path / "log")
+    footwise("report", tmp_path / "log", "--out", tmp_path / "a.html")
+    assert "For over 99% of the time the log has no frames" in (tmp_path / "a.html").read_text()
 
 
 LABELS, NOTES = "from_s,to_s,label\n0,1,drop\n", "time,note\n0.5,Post box\n"

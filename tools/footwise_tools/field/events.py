@@ -115,6 +115,8 @@ class EventFinder:
             self._on_course_s = t_s
         elif frame.cue in ("stop", "edge", "notice", "steer"):
             self._warned_s = t_s
+        elif frame.cue == "fault":  # a frozen picture looks just like a halt
+            self._warned_s, self._halted = t_s, None
         if frame.speed_mps is None:
             return None
         if frame.speed_mps >= WALKING_MPS:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
+from footwise.capture.limits import LONGEST_FRAME_S
 from footwise.fieldlog.reader import WalkReader
 from footwise.fieldlog.schema import (
     Bookmark,
@@ -179,5 +180,5 @@ def _facets(step: Step) -> tuple[object, ...]:
 
 
 def _follows(step: Step, last: Step) -> bool:
-    stalled = step.latency_ms is not None and step.t_s - last.t_s > _LONGEST_LIVE_FRAME_S
+    stalled = step.t_s - last.t_s > (LONGEST_FRAME_S if step.latency_ms is None else _LONGEST_LIVE_FRAME_S)
     return (step.core, step.index) == (last.core, last.index + 1) and not stalled

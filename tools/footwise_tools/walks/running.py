@@ -10,12 +10,14 @@ import cv2
 import joblib
 
 from footwise.camera import Camera
+from footwise.capture.limits import LONGEST_FRAME_S
 from footwise.capture.sources import open_source
 from footwise.errors import DataError, SourceError
 from footwise.settings import Settings, with_hfov
 from footwise.vision.model import load_model
 from footwise_tools.gaze.task_cache import default_cache, stamp_of
 from footwise_tools.text.progress import progress
+from footwise_tools.text.wording import clock, length
 from footwise_tools.walks import choices, survey
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.drawn import drawn_trials
@@ -117,8 +119,17 @@ def _run_clip(clip: Clip, plan: RunPlan, is_alone: bool = False) -> ClipOutcome:
         if reviewer and trial.name == AS_FILMED:
             reviewer.add(picture, result, camera)
     traces = {trial: tracer.trace() for trial, tracer in tracers.items()}
+    _refuse_gaps(clip, traces[trials[0]])
     _refuse_late_spans(clip, float(traces[trials[0]].t_s[-1]))
     return ClipOutcome(clip, trails, traces, reviewer.finish() if reviewer else None)
+
+
+def _refuse_gaps(clip: Clip, trace: Trace) -> None:
+    """The cue before a gap would be scored as if it had lasted all through it."""
+    frame = trace.durations_s.argmax()
+    if (gap_s := float(trace.durations_s[frame])) > LONGEST_FRAME_S:
+        at = clock(float(trace.t_s[frame]), tenths=True)
+        raise SourceError(f"{clip.path} has a gap of {length(gap_s)} after {at}; cut it in two there.")
 
 
 def _refuse_late_spans(clip: Clip, end_s: float, slack: float = 1.0) -> None:

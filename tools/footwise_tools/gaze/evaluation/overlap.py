@@ -13,16 +13,18 @@ def note_learned_gaze(evaluation: Evaluation, corpus: Corpus, tested_model: Mode
     for row, model in models.items():
         if model.info.gaze_marks is None:
             findings.learned_pictures[row] = None
-            findings.notes.append(
+            findings.notes.insert(
+                0,
                 f"The {row} does not record which gaze it learned from, so check its card: "
-                "its row is too high on any such data."
+                "its row is too high on any such data.",
             )
             continue
         learned = corpus.marked_by(model.info.gaze_marks, tested)
         findings.learned_pictures[row] = len(learned)
         if learned:
             names = ", ".join(dict.fromkeys(look.labels.recording for look in learned))
-            findings.notes.append(
+            findings.notes.insert(
+                0,
                 f"The {row} learned from {len(learned)} of the {len(tested)} pictures tested ({names}), "
-                "so its row is too high, and is no fair comparison."
+                "so its row is too high, and is no fair comparison.",
             )
