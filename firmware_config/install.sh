@@ -90,7 +90,7 @@ is_offered() {
 }
 
 install_debian_packages() {
-    local name packages=(alsa-utils dbus espeak-ng libportaudio2 python3-numpy python3-venv systemd) from_vendor=()
+    local name packages=(alsa-utils dbus espeak-ng libportaudio2 python3-evdev python3-numpy python3-venv systemd) from_vendor=()
     case $board in
     pi*) from_vendor=(python3-picamera2 python3-lgpio) ;;
     jetson*)
@@ -113,7 +113,7 @@ add_user() {
     local group
     getent passwd footwise >/dev/null ||
         run useradd --system --user-group --home-dir $STATE --shell /usr/sbin/nologin footwise
-    for group in audio video render gpio i2c; do
+    for group in audio video render gpio i2c input; do
         if getent group $group >/dev/null; then run usermod --append --groups $group footwise; fi
     done
     run install -d -o footwise -g footwise -m 0700 $STATE

@@ -46,8 +46,9 @@ MAY_IMPORT = {
     "output": set(),
     "fieldlog": set(),
     "settings": set(),
-    "core": {"vision", "motion", "mapping", "guidance", "attention"},
-    "device": {"capture", "core", "vision", "output", "fieldlog"},
+    "routes": {"vision"},
+    "core": {"vision", "motion", "mapping", "guidance", "attention", "routes"},
+    "device": {"capture", "core", "vision", "routes", "output", "fieldlog"},
 }
 
 
@@ -87,7 +88,9 @@ def test_each_part_imports_only_what_lies_upstream(part):
     assert parts & MAY_IMPORT.keys() <= MAY_IMPORT[part] | {part, "settings"}
 
 
-@pytest.mark.parametrize("part", ["core", "schedule", "vision", "motion", "mapping", "guidance", "attention"])
+@pytest.mark.parametrize(
+    "part", ["core", "schedule", "vision", "motion", "mapping", "guidance", "attention", "routes"]
+)
 def test_the_core_has_no_clock_thread_or_device(part):
     assert not {name.split(".")[0] for name in imports_of(part)} & CLOCKS_AND_DEVICES
 

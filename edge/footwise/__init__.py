@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from footwise.cues import Cue, CueKind, Mode, Reason, State, Talk
     from footwise.errors import FootwiseError
     from footwise.records import Frame, Result
+    from footwise.routes.loading import load_route
     from footwise.settings import Settings, load_settings
     from footwise.vision.model import load_model
 
@@ -31,6 +32,7 @@ __all__ = [
     "State",
     "Talk",
     "load_model",
+    "load_route",
     "load_settings",
     "open_source",
 ]
@@ -44,6 +46,7 @@ _MODULES_LIGHTEST_FIRST = (
     "capture.sources",
     "vision.model",
     "core",
+    "routes.loading",
 )
 
 

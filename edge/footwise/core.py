@@ -1,7 +1,7 @@
 """The core: a frame in, a result out. It has no clock, thread or device of its own."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import cv2
 import numpy as np
@@ -26,6 +26,8 @@ from footwise.motion.walk import Walk
 from footwise.pose import Pose, wrap_deg
 from footwise.projection import bearing_of_deg, position_of
 from footwise.records import Frame, Hazard, Motion, Picture, Result, Scene
+from footwise.routes.navigator import Navigator
+from footwise.routes.panorama import PosedScene
 from footwise.schedule import Job, Schedule
 from footwise.settings import Settings
 from footwise.vision.blur import BlurGate
@@ -43,6 +45,7 @@ class Ablation:
     gaze: bool = False
     parallax: bool = False
     difficulty: bool = False
+    rotation: bool = False  # in following a line or a route
 
 
 class Core:
@@ -64,6 +67,7 @@ class Core:
         self._schedule, self._mapper = Schedule(), Mapper()
         self._guide, self._attention = Guide(settings), Attention(settings.wearer.width_m / 2)
         self._quieting, self._half_width_m = Quieting(), settings.wearer.width_m / 2
+        self._navigator = Navigator(not self._without.priority, not self._without.rotation)
         self._t_s = -math.inf
         self._epoch = 0
         self._walk: Walk | None = None
@@ -73,6 +77,8 @@ class Core:
         self._unmapped: tuple[Glimpse, bool] | None = None  # and whether its pitch had been measured
         self._surveyed: tuple[Stereo, Pose] | None = None
         self._hazards: tuple[Hazard, ...] = ()
+        self.sighting: PosedScene | None = None
+        """The latest scene with its picture, which is what teaching a route needs."""
 
     @property
     def camera(self) -> Camera:
@@ -85,6 +91,8 @@ class Core:
 
     def step(self, frame: Frame) -> Result:
         self._check(frame)
+        if (mode := self._navigator.mode(frame)) is not frame.mode:
+            frame = replace(frame, mode=mode)
         grey = np.asarray(cv2.cvtColor(frame.picture, cv2.COLOR_BGR2GRAY), np.uint8)
         quality = self._monitor.check(grey, frame.t_s)
         motion = self._tracker.track(grey, frame.t_s, frame.gyro_dps, self._schedule.begin(frame))
@@ -93,12 +101,14 @@ class Core:
         mention = self._run_jobs(frame, quality, motion, walk)
         problem = self._sight.problem(motion, walk, self._scene, self.camera)
         problem = quality.problem or problem
-        guidance = self._guide.cue(walk, frame.mode, problem, quality.is_dim, mention)
+        self._navigator.step(frame, motion, self.sighting)
+        guidance = self._guide.cue(walk, frame.mode, problem, quality.is_dim, mention, self._navigator.goal)
+        cue = self._quieting.apply(guidance.cue, frame.acknowledges, walk, self._guide.corridor.hit)
         aim = guidance.aim_m and position_of(*guidance.aim_m, self.camera, motion.pose)
         return Result(
             frame.t_s,
             guidance.state,
-            self._quieting.apply(guidance.cue, frame.acknowledges, walk, self._guide.corridor.hit),
+            cue,
             guidance.steer_deg,
             aim,
             gaze,
@@ -107,6 +117,7 @@ class Core:
             self._scene_pose,
             self._hazards,
             self._answer(frame, walk, problem) if frame.asks else None,
+            self._navigator.progress(cue, motion),
         )
 
     def _run_jobs(self, frame: Frame, quality: PictureQuality, motion: Motion, walk: Walk) -> Call | None:
@@ -148,6 +159,7 @@ class Core:
         if scene.problem is Reason.BAD_FEATURES:
             return
         pose = self._scene_pose = self._tracker.see(scene, motion.pose)
+        self.sighting = PosedScene(picture, scene, self.camera, pose)
         if scene.horizon is not None:
             self._lean.add(picture, scene.horizon)
         self._sight.note_scene(scene, pose, self.camera, self._lean.is_askew)
@@ -176,7 +188,8 @@ class Core:
         if self._surveyed is not None:
             self._mapper.survey(*self._surveyed, self.camera, walk)
         self._mapper.map.follow(walk.t_s, walk.pose, walk.bearing_deg)
-        self._guide.plan(self._mapper, walk, frame.mode, self._attention.terrain.foothold_worth_m)
+        worth_m = self._attention.terrain.foothold_worth_m
+        self._guide.plan(self._mapper, walk, frame.mode, worth_m, self._navigator.goal)
         self._hazards = self._mapper.map.hazards(walk.t_s, walk.pose)
         return self._attention.mention(walk, frame.mode, self._guide, self._mapper, self._hazards, frame.talk)
 

@@ -10,7 +10,7 @@ CUE_LIFETIME_S = 0.3
 class Mode(str, Enum):
     WALK = "walk"
     LOOK = "look"  # for tunnel vision: also points at what the gaze has missed
-    CROSSING = "crossing"  # no steering; obstacles are still announced
+    CROSSING = "crossing"  # holds a line; obstacles are still announced, and kerbs are not
     HAZARDS = "hazards"  # indoors, or with a guide or a dog: warnings alone, and never "on course"
 
 

@@ -31,3 +31,7 @@ class DeviceError(FootwiseError):
 
 class LogError(FootwiseError):
     """A field log cannot be read or written."""
+
+
+class RouteError(FootwiseError):
+    """A route cannot be taught, read or followed."""

@@ -20,6 +20,8 @@ class ResultLine(msgspec.Struct, frozen=True):
     gaze: tuple[float, float] | None
     aim: tuple[float, float] | None
     hazard_deg: float | None
+    goal_deg: float | None
+    route_s: float | None
 
 
 def result_line(result: Result) -> ResultLine:
@@ -38,6 +40,8 @@ def result_line(result: Result) -> ResultLine:
         gaze=_rounded_position(result.gaze),
         aim=_rounded_position(result.aim),
         hazard_deg=_rounded(cue.hazard_deg),
+        goal_deg=_rounded(result.progress.goal_deg),
+        route_s=_rounded(result.progress.route_s),
     )
 
 

@@ -5,6 +5,7 @@ Angles are right and up positive. Unknown is None, never 0. `footwise.pose` defi
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,9 @@ from numpy.typing import NDArray
 from footwise.cues import Cue, Mode, Reason, State, Talk
 from footwise.pose import Pose
 from footwise.settings.device import SCENE_RATE_HZ
+
+if TYPE_CHECKING:
+    from footwise.routes.landmarks import Landmarks
 
 Picture = NDArray[np.uint8]
 Map = NDArray[np.float32]
@@ -74,6 +78,7 @@ class Frame:
     talk: Talk = Talk.NORMAL
     acknowledges: bool = False  # the wearer has just pressed to quiet a stop
     asks: bool = False  # the wearer has just asked what is ahead
+    route: "Landmarks | None" = None  # the one to follow; a pass lasts while it is the same object
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +123,37 @@ class Hazard:
 
 
 @dataclass(frozen=True, slots=True)
+class Goal:
+    """Where a held line or a taught route leads."""
+
+    bearing_deg: float | None  # in the world; None while it is lost
+    is_turning: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Announcement:
+    """Words about a line or a route, to be spoken once."""
+
+    words: str
+    number: int | None = None  # of a route's note or turn, which one pass must never repeat
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How the wearer is getting on along a line or a route."""
+
+    goal_deg: float | None = None  # the way to the line or along the route, from the camera's axis
+    route_s: float | None = None  # the time in the taught film that matches this place
+    announcements: tuple[Announcement, ...] = ()
+    line_is_over: bool = False  # crossing mode has ended by itself
+    has_arrived: bool = False
+
+    @property
+    def words(self) -> list[str]:
+        return [announcement.words for announcement in self.announcements]
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     t_s: float
     state: State
@@ -130,3 +166,4 @@ class Result:
     scene_pose: Pose | None  # where the camera was for that pass
     hazards: tuple[Hazard, ...]
     answer: str | None = None  # what is ahead, in words, on a frame that asks
+    progress: Progress = Progress()

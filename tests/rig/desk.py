@@ -49,6 +49,7 @@ class Desk:
     def __init__(self, folder, monkeypatch, source="usb", watch=None):
         self.now_s, self.cue, self.speed_mps, self.has_sound = 0.0, Cue(CueKind.NONE, 0), 0.0, True
         self.answer, self.synthesis_s = "Path, clear for 6 metres.", 0.05
+        self.reported = {}  # more fields for the next report
         self.blocks, self.sounded, self.felt, self.spoken = [], [], [], []
         for module in outputs, sight:
             monkeypatch.setattr(module, "Child", _Child)
@@ -106,8 +107,19 @@ class Desk:
         asks, self._questions = self._orders.questions > self._questions, self._orders.questions
         answer = self.answer if asks else None
         report = Report(
-            cue, State.GUIDING, cue.t_s, self.speed_mps, None, 41.0, False, False, b"", answer=answer
+            cue,
+            State.GUIDING,
+            cue.t_s,
+            self.speed_mps,
+            None,
+            41.0,
+            False,
+            False,
+            b"",
+            answer=answer,
+            **self.reported,
         )
+        self.reported = {}
         self.aid.sight.child.outbox.append(report)
 
     def _play(self, cue):

@@ -20,7 +20,16 @@ _EXTRA_OF = {
 _PIP_OPTIONS = {"training": " --extra-index-url https://download.pytorch.org/whl/cpu"}
 
 
-_WRITE_NO_OUTPUT = {"bench", "calibrate", "check", "list", "model", "repair"}
+_WRITE_NO_OUTPUT = {
+    "bench",
+    "calibrate",
+    "check",
+    "install",
+    "list",
+    "remove",
+    "model",
+    "repair",
+}
 
 
 def _force(context: click.Context, _: click.Parameter, forces: bool) -> None:

@@ -23,6 +23,7 @@ from footwise.device.processes.watcher import WatchEnds
 from footwise.errors import DeviceError, FootwiseError
 from footwise.fieldlog.recorder import Recorder
 from footwise.ownership import CUE_LINES, writing
+from footwise.routes.file import read_route
 from footwise.settings import Settings
 
 UNNOTICED_S = 20.0
@@ -69,9 +70,12 @@ def run_aid(
     log: Path | None = None,
     jsonl: Path | None = None,
     watch: WatchEnds | None = None,
+    route: Path | None = None,
 ) -> None:
     """Until a signal or the end of a file. What is wrong at the start is an error; later, it is announced."""
     is_file = not is_camera(source, settings.camera)
+    if route:
+        read_route(route)  # a bad one is an error now, and not words later
     with ExitStack() as opened:
         stop = opened.enter_context(stop_signal())
         lines = opened.enter_context(writing(jsonl, CUE_LINES)) if jsonl else None
@@ -80,7 +84,11 @@ def run_aid(
         if log:
             log.mkdir(0o700, parents=True, exist_ok=True)
         assignment = Assignment(
-            settings=settings, source=source, fps=fps, jsonl=str(lines) if lines else None
+            settings=settings,
+            source=source,
+            fps=fps,
+            jsonl=str(lines) if lines else None,
+            follows=str(route.absolute()) if route else None,
         )
         supervisor = opened.enter_context(_supervising(assignment, ModelChoice(model), log, watch))
         sight = supervisor.sight

@@ -32,6 +32,9 @@ class Entry(Struct, array_like=True, gc=False):
     maps: LoggedMaps | None = None
     jpeg: bytes | None = None
     core_start: CoreStart | None = None
+    route: str | None = None
+    goal_deg: float | None = None
+    route_s: float | None = None
 
     def step(self) -> Step:
         """Outputs are rounded, for size. Inputs are left exact, for replay."""
@@ -48,6 +51,7 @@ class Entry(Struct, array_like=True, gc=False):
             talk=talk,
             acknowledges=acknowledges,
             asks=asks,
+            route=self.route,
             state=self.state,
             cue=kind,
             cue_serial=serial,
@@ -57,6 +61,8 @@ class Entry(Struct, array_like=True, gc=False):
             urgency=_rounded(urgency, 100) if urgency else None,
             reason=reason,
             steer_deg=self.steer_deg and _rounded(self.steer_deg),
+            goal_deg=self.goal_deg and _rounded(self.goal_deg),
+            route_s=self.route_s and _rounded(self.route_s),
             heading_deg=heading_deg and _rounded(heading_deg),
             yaw_dps=yaw_dps and _rounded(yaw_dps),
             pitch_dps=pitch_dps and _rounded(pitch_dps),

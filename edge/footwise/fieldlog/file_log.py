@@ -10,7 +10,7 @@ from footwise.cues import Cue
 from footwise.errors import LogError
 from footwise.fieldlog.journal import Item
 from footwise.fieldlog.packer import Packer
-from footwise.fieldlog.schema import TrialStart
+from footwise.fieldlog.schema import Said, TrialStart
 from footwise.fieldlog.trial import given_cue, start_trial
 from footwise.fieldlog.writer import FLUSH_INTERVAL_S, WalkWriter
 from footwise.records import Result
@@ -72,6 +72,7 @@ class FileLog:
                 self._items.append(self._trial)
                 logger.warning("This run is a silent trial: steering is withheld in half of its blocks.")
         self._items.append(self._packer.pack(result))
+        self._items += [Said(result.t_s, words) for words in result.progress.words]
         sync = time.monotonic() - self._synced_s >= FLUSH_INTERVAL_S
         if sync or result.t_s - self._written_s >= FLUSH_INTERVAL_S:
             self._written_s = result.t_s

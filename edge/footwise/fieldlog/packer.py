@@ -47,6 +47,9 @@ def entry_of(frame: Frame, result: Result, core: int, index: int) -> Entry:
         result.gaze,
         result.aim,
         hazard_m,
+        route=frame.route.digest if frame.route else None,
+        goal_deg=result.progress.goal_deg,
+        route_s=result.progress.route_s,
     )
 
 

@@ -57,6 +57,7 @@ class Step(Struct, kw_only=True, omit_defaults=True, gc=False):
     talk: str = "normal"
     acknowledges: bool = False
     asks: bool = False
+    route: str | None = None  # the digest of the one being followed
     state: str
     cue: str  # as computed, even when a trial withheld it
     cue_serial: int
@@ -66,6 +67,8 @@ class Step(Struct, kw_only=True, omit_defaults=True, gc=False):
     urgency: float | None = None
     reason: str | None = None
     steer_deg: float | None = None
+    goal_deg: float | None = None
+    route_s: float | None = None
     heading_deg: float | None = None
     yaw_dps: float | None = None
     pitch_dps: float | None = None

@@ -13,6 +13,7 @@ class Event(Enum):
     BLIND = auto()  # a witness cannot see
     DETOUR = auto()  # something lies ahead, and a proven way leads past it
     OBSTRUCTED = auto()  # something lies just ahead, with no way past
+    ASTRAY = auto()  # a line or a route leads another way, and nothing is marked on that way
     UNSEEN = auto()  # the next two seconds of ground are unknown
     UNPROVEN = auto()  # a gap that is brief or behind people, something further ahead, or a crossing
     FREE_AT_REST = auto()
@@ -46,6 +47,7 @@ TRANSITIONS = {
     Event.BLIND: (Phase.UNSURE, Phase.UNSURE),
     Event.DETOUR: (Phase.STEERING, Phase.STEERING),
     Event.OBSTRUCTED: (Phase.WAITING, Phase.STOPPED),
+    Event.ASTRAY: (Phase.STEERING, Phase.STEERING),
     Event.UNSEEN: (Phase.UNSURE, Phase.UNSURE),
     Event.UNPROVEN: (Phase.WAITING, Phase.WAITING),
     Event.FREE_AT_REST: (Phase.WAITING, Phase.CLEARED),

@@ -9,9 +9,11 @@ from footwise.cues import CUE_RULES, Cue, CueKind, Mode, Reason, State
 from footwise.guidance.arbiter import Arbiter, Call
 from footwise.guidance.corridor import PROOF_S, SOLIDS, Corridor, CorridorSearch, Hit, WayWorth
 from footwise.guidance.decision import CUES, Event, Phase, next_phase
+from footwise.guidance.leading import Leading
 from footwise.mapping.mapper import Mapper
 from footwise.motion.walk import Walk
 from footwise.pose import wrap_deg
+from footwise.records import Goal
 from footwise.settings import Settings
 
 FAULTS = (Reason.FROZEN, Reason.BAD_FEATURES)
@@ -47,7 +49,7 @@ class Guide:
         self._half_width_m = settings.wearer.width_m / 2
         self._view_withholds_go = False
         self._search = CorridorSearch(self._half_width_m)
-        self._arbiter = Arbiter()
+        self._arbiter, self._leading = Arbiter(), Leading(self._search, self._least_steer_deg)
         self.phase = Phase.UNSURE
         self._corridor = Corridor(0.0, 0.0, None, None, np.empty(0))
         self._planned_m = 0.0
@@ -56,8 +58,29 @@ class Guide:
         self._stop: Hit | None = None
         self._stopped_s = self._proven_s = self._crowded_s = self._told_until_m = -math.inf
 
-    def plan(self, mapper: Mapper, walk: Walk, mode: Mode, worth_m: WayWorth | None = None) -> None:
+    def plan(
+        self,
+        mapper: Mapper,
+        walk: Walk,
+        mode: Mode,
+        worth_m: WayWorth | None = None,
+        goal: Goal | None = None,
+    ) -> None:
         within_m = (self._warning_s + _HEADS_UP_S) * walk.pace_mps
+        self._plan_ahead(mapper, walk, mode, worth_m, within_m)
+        way = self._leading.plan(mapper, walk, mode, goal, within_m)
+        if way is None or (hit := self._corridor.hit) is None:
+            return
+        # Of the ways past what lies ahead, the goal's is taken. Only a proven one can stand in for a stop.
+        turn_deg = abs(wrap_deg(way.bearing_deg - walk.bearing_deg))
+        avoids = way.is_proven and walk.is_walking and turn_deg <= _sharpest_deg(hit, walk)
+        is_pressing = self._can_steer and hit.ahead_m < self._warning_s * walk.pace_mps
+        if turn_deg >= _LEAST_STEER_DEG and (avoids or not is_pressing):
+            self._way_deg, self._can_steer = way.bearing_deg, self._can_steer or avoids
+
+    def _plan_ahead(
+        self, mapper: Mapper, walk: Walk, mode: Mode, worth_m: WayWorth | None, within_m: float
+    ) -> None:
         corridor = self._corridor = self._search.search(
             mapper.map, walk, within_m, self._way_deg, mode, worth_m, self.phase is Phase.STEERING
         )
@@ -76,9 +99,8 @@ class Guide:
         turns_deg = corridor.turns_deg[corridor.turns_deg != 0]
         if corridor.hit is None or not len(turns_deg):
             return
-        sharpest_deg = _SHARPEST_STEER_DEG[0] + _SHARPEST_STEER_DEG[1] * corridor.hit.ahead_m / walk.pace_mps
         is_gentle, is_plain = (
-            np.abs(turns_deg) <= sharpest_deg,
+            np.abs(turns_deg) <= _sharpest_deg(corridor.hit, walk),
             np.abs(turns_deg) >= self._least_steer_deg - 1,
         )
         turn_deg = float(turns_deg[(2 * is_gentle + is_plain).argmax()])
@@ -126,10 +148,17 @@ class Guide:
         )
 
     def cue(
-        self, walk: Walk, mode: Mode, problem: Reason | None, is_dim: bool, mention: Call | None
+        self,
+        walk: Walk,
+        mode: Mode,
+        problem: Reason | None,
+        is_dim: bool,
+        mention: Call | None,
+        goal: Goal | None = None,
     ) -> Guidance:
         """`problem` is why a witness cannot see. If it `is_dim`, appearance would miss a drop."""
         event, reason = self._event(walk, mode, problem, is_dim)
+        event = self._leading.event(event, walk, mode, goal)
         # A stop is heard out, so that the cue which follows it is not lost beneath it.
         is_held = (
             self.phase is Phase.STOPPED and walk.t_s - self._stopped_s <= CUE_RULES[CueKind.STOP].minimum_s
@@ -142,9 +171,9 @@ class Guide:
         elif event is Event.OBSTRUCTED:  # what holds a stop may no longer be what began it
             self._stop = self._corridor.hit
         self.phase = phase
-        cue = self._arbiter.choose(
-            filter(None, (self._call(walk, reason), mention)), walk.t_s, walk.pose.yaw_deg
-        )
+        is_led = event is Event.ASTRAY and phase is Phase.STEERING
+        call = self._leading.call(walk) if is_led else self._call(walk, reason)
+        cue = self._arbiter.choose(filter(None, (call, mention)), walk.t_s, walk.pose.yaw_deg)
 
         state = State.GUIDING
         if cue.kind is CueKind.FAULT:
@@ -153,6 +182,8 @@ class Guide:
             cause = cue.reason if cue.kind is CueKind.UNSURE else problem
             state = State.STARTING if cause is Reason.STARTING else State.UNSURE
         way_deg = self._way_deg if phase in (Phase.STEERING, Phase.STOPPED) else None
+        if is_led:
+            way_deg = call.bearing_deg
         if event in (Event.FREE, Event.FREE_AT_REST) and phase is not Phase.STOPPED:
             way_deg = walk.bearing_deg
         if way_deg is None or state is not State.GUIDING:
@@ -226,3 +257,7 @@ class Guide:
         hazard_deg = walk.pose.bearing_to_deg(hit.x_m, hit.z_m)
         way_deg = None if reason in (Reason.COVERED, Reason.TILTED) else self._way_deg
         return Call(kind, way_deg, urgency * walk.is_walking, hit.reason, hazard_deg)
+
+
+def _sharpest_deg(hit: Hit, walk: Walk) -> float:
+    return _SHARPEST_STEER_DEG[0] + _SHARPEST_STEER_DEG[1] * hit.ahead_m / walk.pace_mps

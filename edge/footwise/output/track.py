@@ -1,15 +1,17 @@
 """A walk's cues as a stereo sound track, for a WAV file or a video."""
 
+import logging
 import wave
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from footwise.cues import Cue
-from footwise.errors import FootwiseError
+from footwise.errors import DeviceError, FootwiseError
 from footwise.output.mixer import Mixer
+from footwise.output.speech import speak
 from footwise.output.tones import RATE_HZ, Samples, samples_in
 from footwise.ownership import SOUND, writing
 from footwise.settings.sound import SoundSettings
@@ -21,26 +23,37 @@ TAIL_S = 1.0
 WAV_MOST_HOURS = 6
 """A WAV file counts its bytes in 32 bits."""
 
+logger = logging.getLogger(__name__)
+
 
 class SoundTrack:
     """Sample 0 is at the first cue's time."""
 
     def __init__(self, settings: SoundSettings | None = None) -> None:
-        self._mixer = Mixer(settings or SoundSettings())
+        self._settings = settings or SoundSettings()
+        self._mixer, self._can_speak = Mixer(self._settings), True
         self._start_s: float | None = None
         self._count = 0
 
-    def add(self, cue: Cue) -> Samples:
-        """The N x 2 samples between the cue before and this one."""
+    def add(self, cue: Cue, words: Sequence[str] = ()) -> Samples:
+        """The N x 2 samples between the cue before and this one. The words are spoken from here on."""
         if self._start_s is None:
             self._start_s = cue.t_s
         samples = self._render(samples_in(cue.t_s - self._start_s) - self._count)
         self._mixer.pulser.offer(cue)
+        try:
+            for phrase in words if self._can_speak else ():
+                self._mixer.say(speak(phrase, self._settings))
+        except DeviceError as error:
+            self._can_speak = False
+            logger.warning("The sound has no words. %s", error)
         return samples
 
     def finish(self) -> Samples:
         """What is still to be heard after the last cue."""
         tail = self._render(samples_in(TAIL_S))
+        while self._mixer.announcing:
+            tail = np.concatenate([tail, self._render(samples_in(TAIL_S))])
         return tail[: np.nonzero(tail)[0].max(initial=-1) + 1]
 
     def _render(self, count: int) -> Samples:

@@ -9,13 +9,38 @@ from footwise.settings.sensors import GyroSettings, PowerSettings
 
 SCENE_RATE_HZ = 5.0  # a look for every 0.3 m of a walk; on real streets, 6 finds no more hazards
 Pin = Annotated[int, Meta(ge=0, le=40)]
+BUTTONS = ("crossing", "louder", "quieter", "mark", "status")
+
+
+class KeySettings(Section, frozen=True):
+    """The keys of a USB keypad or a headset's remote that work each button, as evtest names them."""
+
+    crossing: tuple[str, ...] = ("KEY_1", "KEY_KP1", "KEY_PREVIOUSSONG")
+    """For the crossing button."""
+    louder: tuple[str, ...] = ("KEY_2", "KEY_KP2", "KEY_VOLUMEUP")
+    """For the louder button."""
+    quieter: tuple[str, ...] = ("KEY_3", "KEY_KP3", "KEY_VOLUMEDOWN")
+    """For the quieter button."""
+    mark: tuple[str, ...] = ("KEY_4", "KEY_KP4", "KEY_NEXTSONG")
+    """For the mark button."""
+    status: tuple[str, ...] = ("KEY_5", "KEY_KP5", "KEY_PLAYPAUSE", "KEY_PLAYCD", "KEY_PAUSECD")
+    """For the status button."""
+
+    @property
+    def buttons(self) -> dict[str, str]:
+        """By key."""
+        return {key: button for button in BUTTONS for key in getattr(self, button)}
+
+    def __post_init__(self) -> None:
+        if len(self.buttons) < sum(len(set(getattr(self, button))) for button in BUTTONS):
+            raise ValueError("a key can work only one button, so take it out of the other's list")
 
 
 class ButtonSettings(Section, frozen=True):
     """Each button joins its pin to ground. One that is not fitted is left out."""
 
-    driver: Literal["none", "gpio", "jetson"] = "none"
-    """With "gpio", pins are GPIO numbers. With "jetson", header pins, each with a 1 kΩ pull-up."""
+    driver: Literal["none", "gpio", "jetson", "keys"] = "none"
+    """Pins are GPIO numbers, or a Jetson's header pins with 1 kΩ pull-ups. "keys" is a keypad."""
     crossing: Pin | None = None
     """Press for crossing mode, or twice for hazards only; hold for look mode."""
     louder: Pin | None = None
@@ -23,14 +48,21 @@ class ButtonSettings(Section, frozen=True):
     quieter: Pin | None = None
     """Press for quieter; hold to mute."""
     mark: Pin | None = None
-    """Press to mark this moment in the log, or twice for fewer or more notices; hold for the tutorial."""
+    """Press to mark the log, twice for notices, or three times for routes; hold for the tutorial."""
     status: Pin | None = None
     """Press for the status and to quiet a stop, or twice for what is ahead; hold 3 s to shut down."""
+    keys: KeySettings = field(default_factory=KeySettings)
+    """The [device.buttons.keys] table."""
+
+    @property
+    def fitted(self) -> tuple[str, ...]:
+        keyed = self.keys.buttons.values() if self.driver == "keys" else ()
+        return tuple(name for name in BUTTONS if name in self.pins or name in keyed)
 
     @property
     def pins(self) -> dict[str, int]:
-        fitted = {name: getattr(self, name) for name in self.__struct_fields__ if name != "driver"}
-        return {name: pin for name, pin in fitted.items() if pin is not None and self.driver != "none"}
+        fitted = {name: getattr(self, name) for name in BUTTONS if self.driver in ("gpio", "jetson")}
+        return {name: pin for name, pin in fitted.items() if pin is not None}
 
     def __post_init__(self) -> None:
         if len(set(self.pins.values())) < len(self.pins):

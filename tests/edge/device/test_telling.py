@@ -134,7 +134,7 @@ def test_walking_at_any_pace_ends_the_tutorial_and_shifting_ones_weight_does_not
 
 @pytest.mark.parametrize("late", ["nothing", "camera", "sound", "a press cuts in"])
 def test_a_saved_mode_is_heard_whole_whichever_part_comes_up_late(switch_on, late):
-    desk = switch_on({"crossing": True})
+    desk = switch_on({"hazards": True})
     if late == "camera":
         desk.run(0.1).cue = None
         desk.run(3).cue = Cue(CueKind.NEUTRAL, 0)
@@ -144,7 +144,7 @@ def test_a_saved_mode_is_heard_whole_whichever_part_comes_up_late(switch_on, lat
     elif late == "a press cuts in":
         desk.run(1.5).press(Action.LOUDER)
     desk.cue = Cue(CueKind.NEUTRAL, 0)
-    assert 0.95 < desk.run(15).heard_share(MODE_WORDS[Mode.CROSSING]) < 1.9
+    assert 0.95 < desk.run(15).heard_share(MODE_WORDS[Mode.HAZARDS]) < 1.9
 
 
 def test_by_touch_each_mode_has_its_own_count_at_the_start_and_after_the_status(switch_on):
@@ -153,12 +153,14 @@ def test_by_touch_each_mode_has_its_own_count_at_the_start_and_after_the_status(
         desk = switch_on(saved).run(9)
         felt = [signal for _, signal in desk.felt if signal is not Signal.ON_COURSE]
         assert felt[0] is Signal.READY
-        desk.felt.clear()
+        if "crossing" in saved:  # which no start is ever in
+            desk.press(Action.CROSSING)
+        desk.run(5).felt.clear()
         desk.press(Action.STATUS)
         counts.append(
             (felt.count(Signal.ON), [signal for _, signal in desk.run(5).felt].count(Signal.ON) - 1)
         )
-    assert counts == [(0, 0), (1, 1), (2, 2), (3, 3)]
+    assert counts == [(0, 0), (0, 1), (2, 2), (3, 3)]
 
 
 def test_a_muted_aid_goes_on_saying_that_it_is_covered(switch_on):
@@ -173,11 +175,11 @@ def test_playing_a_recording_neither_takes_nor_changes_the_wearers_choices(switc
     saved = {"look": True, "volume": 0.25, "mounting": {"pitch_deg": -9, "instead_of_deg": -15}}
     controls = switch_on(saved, source="walk.mp4").aid.controls
     assert (controls.mode, controls.volume, controls.pitch_deg) == (Mode.WALK, 0.25, -15)
-    for action in Action.CROSSING, Action.LOUDER, Action.MOUNTING:
+    for action in Action.HAZARDS, Action.LOUDER, Action.MOUNTING:
         controls.act(action, 0)
     for frame in range(300):
         controls.watch_mounting(-12.0, 41.0, frame / 30)
-    assert (controls.mode, controls.pitch_deg) == (Mode.CROSSING, -12)
+    assert (controls.mode, controls.pitch_deg) == (Mode.HAZARDS, -12)
     controls = switch_on().aid.controls
     assert (controls.mode, controls.volume, controls.pitch_deg) == (Mode.LOOK, 0.25, -9)
 

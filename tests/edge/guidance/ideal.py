@@ -78,6 +78,7 @@ class Stroll:
         self.pitch_deg, self.roll_deg = pitch_deg, roll_deg
         self.x_m = self.z_m = self.t_s = self.bearing_deg = self.head_deg = 0.0
         self.problem, self.is_dim, self.spoil = None, False, lambda classes: classes
+        self.goal = None
         self.mapper, self.guide, self.attention = Mapper(), Guide(Settings()), Attention(0.3)
         self._rng = np.random.default_rng(seed)
         self.walk = Walk(0.0, Pose(0, 0, 1.6, 0, pitch_deg), 0.0)
@@ -113,9 +114,9 @@ class Stroll:
             scene = Scene(t_s, blank, blank, blank, blank, None, classes=classes, horizon=None)
             mapper.see(scene, pose, CAMERA, walk, 0.12)
         self.attention.interest.note_gaze(t_s, pose.yaw_deg)
-        guide.plan(mapper, walk, self.mode)
+        guide.plan(mapper, walk, self.mode, goal=self.goal)
         mention = self.attention.mention(walk, self.mode, guide, mapper, mapper.map.hazards(t_s, pose))
-        return guide.cue(walk, self.mode, self.problem, self.is_dim, mention)
+        return guide.cue(walk, self.mode, self.problem, self.is_dim, mention, self.goal)
 
 
 def kinds(given):

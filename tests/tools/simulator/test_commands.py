@@ -96,7 +96,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(footwise, tmp_path, options,
 
 
 def test_the_demo_says_where_its_video_is_and_the_video_has_stereo_sound(footwise, tmp_path, monkeypatch):
-    monkeypatch.setattr(demo, "LENGTH_M", 2.0)
+    monkeypatch.setattr(demo, "LENGTH_M", 9.0)
     monkeypatch.chdir(tmp_path)
     result = footwise("demo")
     video = (tmp_path / "footwise-demo" / "demo.mp4").resolve()

@@ -124,7 +124,7 @@ def test_by_keyboard_every_button_gets_an_answer_that_is_announced_and_kept(watc
     page.keyboard.press("5")
     page.keyboard.press("5")
     desk.shows("#reply", MARKUP)
-    for key in (*["Tab"] * 3, "Space"):
+    for key in (*["Tab"] * 4, "Space"):
         page.keyboard.press(key)
     desk.shows("#reply", "Crossing mode.")
     desk.cue = Cue(CueKind.UNSURE, 0, 1, reason=Reason.DARK)
@@ -132,7 +132,7 @@ def test_by_keyboard_every_button_gets_an_answer_that_is_announced_and_kept(watc
     assert "Crossing mode." in page.inner_text("#reply")
     assert announced(page, "log")[-4:] == ["Volume 8 of 9.", MARKUP, page.inner_text("#reply"), "Too dark."]
     assert announced(page, "status") == ["Unsure (too dark)"]
-    assert page.get_by_role("list", name="Key to the picture").get_by_role("listitem").count() == 6
+    assert page.get_by_role("list", name="Key to the picture").get_by_role("listitem").count() == 7
     assert page.evaluate("[document.cookie, localStorage.length, sessionStorage.length]") == ["", 0, 0]
     for scheme in "light", "dark":
         page.emulate_media(color_scheme=scheme)

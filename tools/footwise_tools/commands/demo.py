@@ -15,20 +15,19 @@ from footwise_tools.options import FOLDER
     help="Where to write the video.",
 )
 def command(out: Path) -> None:
-    """Make a video of a simulated walk, unaided beside aided.
+    """Make a video of a simulated route, taught and then followed.
 
     It needs no camera, sound card or data. The aid sees only the rendered pictures.
     """
     from footwise_tools.simulator.demo import make_demo
 
     video = out / "demo.mp4"
-    unaided, aided = make_demo(video)
-    for record in (unaided, aided):
-        click.echo(
-            f"{record.guide.value.capitalize()}: {record.outcome.value.replace('_', ' ')} after "
-            f"{record.duration_s:.0f} seconds. Times off the path: {record.scores['departures'][0]:.0f}."
-        )
-    unsure_s, walking_s = aided.scores["unsure"]
-    click.echo(f"The aid was guiding for {1 - unsure_s / walking_s:.0%} of the walk.")
+    outcome = make_demo(video)
+    click.echo(f"The aid said: {' '.join(outcome.said)}")
+    click.echo(
+        f"The walker {'arrived' if outcome.has_arrived else 'did not arrive'}, and was at most "
+        f"{outcome.furthest_m:.1f} m from the taught line. "
+        f"Unaided, they went astray after {outcome.unaided_m:.0f} m."
+    )
     click.echo(f"The video is {video.resolve()}")
     click.echo("Play it with headphones: the sound is what the aided walker heard. Walk towards the pulses.")

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _JOBS = {"walks": "videos of walks", "outlines": "outlined photos", "gaze": "gaze"}
 _FOR_EVERY_JOB = {"job", "model", "json_path", "csv_path", "keep_names", "jobs", "cache", "force"}
 _JOBS_OF_OPTION = {
-    **dict.fromkeys(("tests", "config"), ("walks",)),
+    **dict.fromkeys(("tests", "config", "route"), ("walks",)),
     **dict.fromkeys(("sheet", "path_value", "ignore_value"), ("outlines",)),
     **dict.fromkeys(("html", "no_blur", "hfov"), ("walks", "gaze")),
     "seed": ("outlines", "gaze"),
@@ -69,6 +69,7 @@ _JOBS_OF_OPTION = {
     help=f"Walks: an extra test, as often as wanted. One of {', '.join(CHOICES)}.",
 )
 @click.option("--config", type=PATH, metavar="FILE", help="Walks: the aid's settings, in TOML.")
+@click.option("--route", type=PATH, metavar="NAME.route", help="Walks: follow this route in the review.")
 @blur_option
 @recording_options
 @learning_options
@@ -85,6 +86,7 @@ def command(
     compare_features: bool,
     tests: tuple[str, ...],
     config: Path | None,
+    route: Path | None,
     no_blur: bool,
     **shared: Any,
 ) -> None:
@@ -105,7 +107,9 @@ def command(
         raise DataError(f"{absent[0]} does not exist; check the name.")
     job = _checked_job(job, data)
     if job == "walks":
-        _on_walks(data, model, config, expanded(tests), json_path, csv_path, html, not no_blur, options)
+        _on_walks(
+            data, model, config, expanded(tests), json_path, csv_path, html, not no_blur, options, route
+        )
         return
     if job == "outlines":
         outlines, gaze = split_data(data)
@@ -176,6 +180,7 @@ def _on_walks(
     html: Path | None,
     blurs: bool,
     options: LearningOptions,
+    route: Path | None,
 ) -> None:
     from footwise.settings import load_settings, with_hfov
     from footwise_tools.files.figure_table import save_figures
@@ -203,7 +208,7 @@ def _on_walks(
     for table, why in unused_tables(clips):
         remark("Not used", table, f"{table}, since {why}.")
     labelled = [clip for clip in clips if clip.has_table]
-    reviews = bool(html) or not (labelled or tests)
+    reviews = bool(html or route) or not (labelled or tests)
     if not (reviews or tests & {HINDSIGHT, *DRAWN}):  # only these need no spans
         if not labelled:
             raise DataError(
@@ -215,13 +220,15 @@ def _on_walks(
                 click.echo(f"Left out: {clip.full_name} has no table of spans.", err=True)
         clips = labelled
     pictures = Pictures(max(MOST_PICTURES // len(clips), 1) if html else 0, blurs)
-    plan = RunPlan(settings, model, tests, options.jobs, options.cache, pictures if reviews else None)
+    plan = RunPlan(settings, model, tests, options.jobs, options.cache, pictures if reviews else None, route)
     outcomes = run_clips(clips, plan, leave_out)
     findings = gather(outcomes, tests, broken)
     if reviews:
         from footwise_tools.walks.review_words import review_sentences
 
         click.echo("\n".join(review_sentences(reviews_of(outcomes))))
+        for clip, _, review in reviews_of(outcomes) if route else ():
+            click.echo(printable(f"{clip.file_name}: {review.route.sentence}"))
     if labelled or tests:
         click.echo("\n".join(lines(findings)))
     if json_path:

@@ -10,6 +10,7 @@ from footwise_tools.options import PATH, jsonl_option, log_argument, model_optio
 @log_argument
 @model_option
 @click.option("--config", type=PATH, metavar="FILE", help="Settings to change. The rest stay as logged.")
+@click.option("--route", type=PATH, multiple=True, metavar="FILE", help="A route that the walk followed.")
 @jsonl_option
 @wav_option
 @click.option("--video", type=PATH, metavar="FILE", help="Write a video, with the logged cue below.")
@@ -20,6 +21,7 @@ def command(
     log: Path,
     model: Path | None,
     config: Path | None,
+    route: tuple[Path, ...],
     jsonl: Path | None,
     wav: Path | None,
     video: Path | None,
@@ -30,8 +32,11 @@ def command(
 
     LOG is a log folder or one walk in it. Without pictures, the logged cues are played back.
     """
+    from footwise.device.folders import route_store
     from footwise.errors import LogError
     from footwise.fieldlog.reader import find_walks
+    from footwise.routes.file import read_route
+    from footwise.settings.device import DeviceSettings
     from footwise.vision.model import load_model
     from footwise_tools.field.differences import CueComparison
     from footwise_tools.field.playback import playing_back
@@ -42,16 +47,18 @@ def command(
     from footwise_tools.text.wording import printable
 
     walks, outputs = find_walks(log), OutputFiles(jsonl, wav, video)
-    outputs.refuse_to_overwrite(config, model)
+    outputs.refuse_to_overwrite(config, model, *route)
     refuse_segment_names(*outputs.paths())
     if len(walks) > 1 and outputs.paths():
         raise LogError(
             f"{log} holds {len(walks)} walks; to write a file, name one, such as {walks[-1].path}."
         )
     loaded, changes = load_model(model), read_changes(config)
-    all_same = True
+    for path in route:
+        read_route(path)  # so that a damaged one is named as such
+    routes, all_same = [*route, *route_store(DeviceSettings()).paths()], True
     for walk in walks:
-        replay, comparison = Replay(walk, loaded, changes), CueComparison()
+        replay, comparison = Replay(walk, loaded, changes, routes), CueComparison()
         sound = restore_settings(replay.header.settings if replay.header else {}, changes).sound
         with playing_back(outputs, play, sound) as play_frame:
             for frame in replay:

@@ -34,6 +34,7 @@ WATCH_PORT = 8642
 @click.option("--video", type=PATH, metavar="FILE", help="Write a video of what the aid saw and said.")
 @click.option("--log", type=PATH, metavar="DIR", help="Write a field log.")
 @click.option("--mode", type=click.Choice([mode.value for mode in Mode]), help="For a file. Default: walk.")
+@click.option("--route", metavar="NAME.route", help="Follow a route: a file, or an installed one's name.")
 @click.option("--realtime", is_flag=True, help="Pace a file, and play its cues.")
 @click.option(
     "--watch", is_flag=True, help="Show the live aid and its buttons on a local page. Paces a file."
@@ -52,6 +53,7 @@ def command(
     video: Path | None,
     log: Path | None,
     mode: str | None,
+    route: str | None,
     realtime: bool,
     watch: bool,
     port: int | None,
@@ -62,12 +64,15 @@ def command(
     settings is used.
     """
     from footwise.capture.names import is_camera
+    from footwise.device.folders import route_store
     from footwise.settings import load_settings, with_hfov
     from footwise_tools.files.outputs import OutputFiles
 
     settings = with_hfov(load_settings(config), hfov)
     outputs = OutputFiles(jsonl, wav, video, log)
-    outputs.refuse_to_overwrite(Path(source) if source else None, config, model)
+    store = route_store(settings.device)
+    route_path = None if route is None else store.path_of(route)
+    outputs.refuse_to_overwrite(Path(source) if source else None, config, model, route_path)
 
     if port is not None and not watch:
         raise click.UsageError("--port needs --watch.")
@@ -81,15 +86,20 @@ def command(
 
         watching = _watching(source, settings, fps, WATCH_PORT if port is None else port)
         with watching if watch else nullcontext() as ends:
-            run_aid(settings, source, fps=fps, model=model, log=log, jsonl=jsonl, watch=ends)
+            run_aid(
+                settings, source, fps=fps, model=model, log=log, jsonl=jsonl, watch=ends, route=route_path
+            )
         return
 
     from footwise.capture.sources import open_source
+    from footwise.routes.loading import load_route
     from footwise.vision.model import load_model
     from footwise_tools.showing.file_run import run_file
 
     with open_source(source, settings.camera, fps) as frames:
-        tally = run_file(frames, settings, load_model(model), Mode(mode or "walk"), outputs)
+        loaded = load_model(model)
+        landmarks = load_route(route_path, frames.camera, loaded, store) if route_path else None
+        tally = run_file(frames, settings, loaded, Mode(mode or "walk"), outputs, landmarks)
     click.echo(tally, err=True)
     for path in outputs.paths():
         click.echo(f"Wrote {path}", err=True)

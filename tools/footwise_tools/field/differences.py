@@ -9,7 +9,9 @@ from footwise_tools.field.replay import Replayed
 from footwise_tools.field.words import cue_words, given_words
 from footwise_tools.text.wording import clock, counted
 
-_given = attrgetter("state", "cue", "reason", "cue_deg", "hazard_deg", "quiet", "urgency", "steer_deg")
+_given = attrgetter(
+    "state", "cue", "reason", "cue_deg", "hazard_deg", "quiet", "urgency", "steer_deg", "goal_deg", "route_s"
+)
 
 
 @dataclass(slots=True)

@@ -31,6 +31,7 @@ _NUMBER_FIELDS = (
     "latency_ms",
 )
 _PARTS = ("gaze_x", "gaze_y", "aim_x", "aim_y", "gyro_yaw_dps", "gyro_pitch_dps", "gyro_roll_dps")
+_GOAL_FIELDS = ("goal_deg", "route_s")  # last, so that the columns of an earlier export keep their places
 _HEALTH_FIELDS = ("battery_percent", "temperature_c", "undervoltage", "throttled")
 
 as_text = lru_cache(maxsize=256)(saving.as_text)  # a log repeats a few words at every frame
@@ -46,7 +47,7 @@ def export_tables(
     texts_of, numbers_of = attrgetter(*_TEXT_FIELDS), attrgetter(*_NUMBER_FIELDS)
     with (
         saving.writing_table(
-            paths[0], ("walk", "t_s", *_TEXT_FIELDS, *_NUMBER_FIELDS, *_PARTS, "talk", "quiet")
+            paths[0], ("walk", "t_s", *_TEXT_FIELDS, *_NUMBER_FIELDS, *_PARTS, "talk", "quiet", *_GOAL_FIELDS)
         ) as write_frame,
         saving.writing_table(paths[1], ("walk", "t_s", "event", "name", "value", "detail")) as write_event,
         saving.writing_table(paths[2], ("walk", "t_s", *_HEALTH_FIELDS)) as write_health,
@@ -59,7 +60,7 @@ def export_tables(
                 if isinstance(record, schema.Step):
                     gaze, aim = record.gaze or (None, None), record.aim or (None, None)
                     parts = (*gaze, *aim, *(record.gyro_dps or (None, None, None)))
-                    chosen = as_text(record.talk), record.quiet
+                    chosen = as_text(record.talk), record.quiet, *attrgetter(*_GOAL_FIELDS)(record)
                     write_frame(
                         (name, t_s, *map(as_text, texts_of(record)), *numbers_of(record), *parts, *chosen)
                     )

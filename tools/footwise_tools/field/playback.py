@@ -73,7 +73,8 @@ def playing_back(
                 movie.add(screen.draw(frame), frame.logged.t_s)
             if listeners:
                 cue = frame.rerun.result.cue if frame.rerun else logged_cue(frame.logged)
-                hear(track.add(cue_in_arm(cue, frame.logged.arm)))
+                words = frame.rerun.result.progress.words if frame.rerun else []
+                hear(track.add(cue_in_arm(cue, frame.logged.arm), words))
 
         yield play
         hear(track.finish())

@@ -1,10 +1,12 @@
 """Runs a log's pictures through the core again."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import Enum
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,12 +15,14 @@ from footwise.camera import Camera
 from footwise.capture.lens import camera_for
 from footwise.core import Core
 from footwise.cues import Mode, Talk
-from footwise.errors import LogError
+from footwise.errors import LogError, RouteError
 from footwise.fieldlog.entry import decode_entry, encode_entry
 from footwise.fieldlog.packer import decode_jpeg, entry_of
 from footwise.fieldlog.reader import WalkReader
 from footwise.fieldlog.schema import CoreStart, Lens, LoggedMaps, Photo, Step
 from footwise.records import Frame, Picture, Result
+from footwise.routes.file import TaughtRoute, read_route
+from footwise.routes.landmarks import Landmarks, prepare_route
 from footwise.vision.model import Model
 from footwise_tools.field.stored import restore_settings
 
@@ -46,7 +50,12 @@ class Replayed:
 
 
 class Replay:
-    def __init__(self, walk: WalkReader, model: Model, changes: dict[str, Any]) -> None:
+    def __init__(
+        self, walk: WalkReader, model: Model, changes: dict[str, Any], routes: Sequence[Path] = ()
+    ) -> None:
+        """`routes` are the files among which to look for those that the walk followed."""
+        self._route_paths = routes
+        self._route: Landmarks | None = None
         self.walk, self._model, self._changes = walk, model, changes
         self.header = walk.find_header()
         self.cores: dict[int, CoreStart | None] = {}
@@ -99,12 +108,29 @@ class Replay:
             if step.t_s - last.t_s > _NEW_CORE_AFTER_S:
                 self._core = self._new_core(start)
         core, camera = self._core
-        frame = _frame_of(step, photo)
+        frame = replace(_frame_of(step, photo), route=self._followed(step.route, camera))
         result = core.step(frame)
         as_logged = decode_entry(encode_entry(entry_of(frame, result, step.core, step.index))).step()
         return Rerun(frame.picture, camera, result, as_logged, self._exact)
 
+    def _followed(self, digest: str | None, camera: Camera) -> Landmarks | None:
+        if digest is None:
+            return None
+        if self._route is None or self._route.digest != digest:
+            self._route = prepare_route(self._find_route(digest), self._model, camera)
+        return self._route
+
+    def _find_route(self, digest: str) -> TaughtRoute:
+        for path in self._route_paths:
+            with suppress(RouteError):
+                if (route := read_route(path)).digest() == digest:
+                    return route
+        raise LogError(
+            f"{self.walk.name} followed a route that is not installed here; give its file with --route."
+        )
+
     def _new_core(self, start: CoreStart) -> tuple[Core, Camera]:
+        self._route = None
         settings = restore_settings(start.settings, self._changes)
         logged = Camera(**msgspec.structs.asdict(start.camera))
         camera = logged

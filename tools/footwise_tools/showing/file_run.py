@@ -13,9 +13,11 @@ from footwise.errors import SourceError
 from footwise.lines import encode_line
 from footwise.ownership import CUE_LINES, writing
 from footwise.records import Picture, Result
+from footwise.routes.landmarks import Landmarks
 from footwise.settings import Settings
 from footwise.vision.model import Model
 from footwise_tools.files.outputs import OutputFiles
+from footwise_tools.text.wording import printable
 
 Writer = Callable[[Picture, Result], object]
 
@@ -26,23 +28,31 @@ class Tally:
     def __init__(self) -> None:
         self.states: Counter[State] = Counter()
         self.stop_count = 0
+        self._said: list[str] = []
         self._last: Result | None = None
 
     def add(self, result: Result) -> None:
         self.states[result.state] += 1
         is_new_cue = self._last is None or self._last.cue.serial != result.cue.serial
         self.stop_count += is_new_cue and result.cue.kind is CueKind.STOP
+        self._said += [f"{result.t_s:.1f} s: {printable(words)}" for words in result.progress.words]
         self._last = result
 
     def __str__(self) -> str:
         count = self.states.total()
         shares = ", ".join(f"{state.value} {self.states[state] / count:.0%}" for state in self.states)
         length_s = self._last.t_s if self._last else 0.0
-        return f"Frames: {count}, over {length_s:.1f} s; {shares}; stops: {self.stop_count}."
+        totals = f"Frames: {count}, over {length_s:.1f} s; {shares}; stops: {self.stop_count}."
+        return "\n".join([*self._said, totals])
 
 
 def run_file(
-    source: FrameSource, settings: Settings, model: Model, mode: Mode, outputs: OutputFiles
+    source: FrameSource,
+    settings: Settings,
+    model: Model,
+    mode: Mode,
+    outputs: OutputFiles,
+    route: Landmarks | None = None,
 ) -> Tally:
     """If the file breaks off, what it yielded is written before the error is raised."""
     core, tally = Core(source.camera, settings, model), Tally()
@@ -58,7 +68,7 @@ def run_file(
         writers = [stack.enter_context(writer) for writer in _writings(source, settings, outputs)]
         try:
             for t_s, picture in source.pictures():
-                frame = replace(source.frame(t_s, picture), mode=mode)
+                frame = replace(source.frame(t_s, picture), mode=mode, route=route)
                 result = core.step(log.prepare(frame) if log else frame)
                 if log:
                     result = replace(result, cue=log.add(result))
@@ -102,7 +112,7 @@ def _writing_sound(path: Path, settings: Settings) -> Iterator[Writer]:
 
     track = SoundTrack(settings.sound)
     with writing_wav(path) as write:
-        yield lambda _, result: write(track.add(result.cue))
+        yield lambda _, result: write(track.add(result.cue, result.progress.words))
         write(track.finish())
 
 
@@ -110,11 +120,13 @@ def _writing_sound(path: Path, settings: Settings) -> Iterator[Writer]:
 def _writing_video(path: Path, source: FrameSource, settings: Settings) -> Iterator[Writer]:
     from footwise.output.track import SoundTrack
     from footwise_tools.files.movie import MovieWriter
-    from footwise_tools.showing.overlay import draw_result
+    from footwise_tools.showing.overlay import Subtitles, draw_result
 
-    track = SoundTrack(settings.sound)
+    track, subtitles = SoundTrack(settings.sound), Subtitles()
     with MovieWriter(path, source.fps) as movie:
         yield lambda picture, result: movie.add(
-            draw_result(picture, result, source.camera), result.t_s, track.add(result.cue)
+            subtitles.drawn(draw_result(picture, result, source.camera), result),
+            result.t_s,
+            track.add(result.cue, result.progress.words),
         )
         movie.add_sound(track.finish())

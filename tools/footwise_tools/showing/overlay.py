@@ -13,7 +13,8 @@ from footwise.records import Map, Picture, Result
 LONG_SIDE_PX = 736
 _BANNER_PX = 34
 _FARTHEST_AIM_M = 12.0
-_WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
+_SUBTITLE_S = 3.0
+_WHITE, _BLACK, _YELLOW = (255, 255, 255), (0, 0, 0), (0, 255, 255)
 _GREEN, _AMBER, _RED, _CYAN, _GREY = (
     (90, 220, 60),
     (0, 190, 255),
@@ -46,14 +47,33 @@ def draw_result(picture: Picture, result: Result, camera: Camera, with_cue: bool
         return canvas
     canvas[:_BANNER_PX] //= 4
     colour = _CUE_COLOURS.get(result.cue.kind, _GREY)
-    cv2.putText(
-        canvas, cue_words(result.cue), (10, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.7, colour, 2, cv2.LINE_AA
-    )
+    _write(canvas, cue_words(result.cue), 10, 24, colour)
+    if (route_s := result.progress.route_s) is not None:
+        _write(canvas, f"route {route_s:.0f} s", canvas.shape[1] - 140, 24, _YELLOW)
     return canvas
 
 
+class Subtitles:
+    """Keeps a line's or a route's latest words on the picture for a while."""
+
+    def __init__(self) -> None:
+        self._words, self._until_s = "", -math.inf
+
+    def drawn(self, canvas: Picture, result: Result) -> Picture:
+        if result.progress.words:
+            self._words, self._until_s = " ".join(result.progress.words), result.t_s + _SUBTITLE_S
+        if result.t_s < self._until_s:
+            canvas[-_BANNER_PX:] //= 4
+            _write(canvas, self._words, 10, canvas.shape[0] - 10, _WHITE)
+        return canvas
+
+
+def _write(canvas: Picture, words: str, left_px: int, bottom_px: int, colour: tuple[int, int, int]) -> None:
+    cv2.putText(canvas, words, (left_px, bottom_px), cv2.FONT_HERSHEY_SIMPLEX, 0.7, colour, 2, cv2.LINE_AA)
+
+
 def draw_guidance(picture: Picture, result: Result, camera: Camera, with_priority: bool = False) -> Picture:
-    """A copy of the frame with the path, the hazards and the aim."""
+    """A copy of the frame with the path, the hazards, the goal and the aim."""
     pose, canvas = result.motion.pose, picture.copy()
     if result.scene is not None and result.scene_pose is not None:
         layers = (result.scene.priority * with_priority, result.scene.path)
@@ -65,6 +85,12 @@ def draw_guidance(picture: Picture, result: Result, camera: Camera, with_priorit
             colour = _AMBER if hazard.kind in (Reason.DROP, Reason.RISE) else _RED
             cv2.line(canvas, foot, top, colour, 2, cv2.LINE_AA)
             cv2.circle(canvas, foot, 5, colour, cv2.FILLED, cv2.LINE_AA)
+    if (goal_deg := result.progress.goal_deg) is not None:  # a flag, held at the edge when it is out of view
+        across = position_of(*pose.place_m(pose.yaw_deg + goal_deg, 0.0, _FARTHEST_AIM_M), camera, pose)[0]
+        x, y = _pixel((min(max(across, 0.02), 0.95), 0.3), canvas)
+        flag = np.array([(x, y + 26), (x, y - 14), (x + 24, y - 5), (x, y + 4)], np.int32)
+        for colour, width_px in ((_BLACK, 6), (_YELLOW, 3)):
+            cv2.polylines(canvas, [flag], False, colour, width_px, cv2.LINE_AA)
     if result.steer_deg is not None:
         # The aim itself is often under the view, so its direction is drawn out to ground that shows.
         reach_m = min(visible_ground_m(camera, pose)[0], _FARTHEST_AIM_M) + 1

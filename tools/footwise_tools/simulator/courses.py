@@ -202,6 +202,7 @@ class Course:
         self._site = BuildingSite(self.rng("layout"), photos, length_m)
         _LAYOUTS[self.kind](self._site)
         self.plan = self._site.plan()
+        self.route, self.terrain = self.plan.route, self.plan.terrain
 
     @property
     def name(self) -> str:

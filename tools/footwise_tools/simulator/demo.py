@@ -1,63 +1,122 @@
-"""One short walk, unaided beside aided, as a video with the cues as its sound."""
+"""A simulated route with a corner and a fork, taught and then followed, as a video with what was heard."""
 
-from itertools import zip_longest
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from footwise.output.tones import RATE_HZ
 from footwise.output.track import SoundTrack
+from footwise.routes.file import RouteNote
+from footwise.routes.landmarks import picture_of, prepare_route
+from footwise.vision.model import load_model
 from footwise_tools.files.movie import MovieWriter
-from footwise_tools.showing.overlay import draw_result
-from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.kinds import CueSource, Kind, Light
-from footwise_tools.simulator.renderer import Renderer
+from footwise_tools.showing.overlay import Subtitles, draw_result
+from footwise_tools.simulator.kinds import Family, Light
+from footwise_tools.simulator.leading.town import Town, route_town
+from footwise_tools.simulator.leading.walk import FPS, GuidedWalk, LedMoment, LedWalk
 from footwise_tools.simulator.results import plots
-from footwise_tools.simulator.results.record import WalkRecord, events_of, record_of
 from footwise_tools.simulator.textures.faces import Image
-from footwise_tools.simulator.walk import SimulatedWalk
 from footwise_tools.text.progress import progress
 
-LENGTH_M = 24.0
-SEED = 1
-_FPS = 30.0
+LENGTH_M = 42.0
+SEED = 4
 _LENS_DEG = 66
-_VIEW_PX = (552, 312)
-_CAPTION_PX = 28
+_TAUGHT_SPEED_UP = 5
+_VIEW_PX, _PLAN_PX, _CAPTION_PX = (552, 312), (1104, 300), 28
+_GRASS, _PAVING = (205, 232, 215), (200, 200, 200)
+_TAUGHT, _LED, _UNAIDED = (183, 83, 21), (0, 0, 0), (0, 94, 213)
 
 
-def _captioned(picture: Image, walk: SimulatedWalk) -> Image:
-    caption = np.full((_CAPTION_PX, _VIEW_PX[0], 3), plots.WHITE, np.uint8)
-    mishaps = sum(moment.mishap is not None for moment in walk.moments)
-    words = f"{walk.guide.value.capitalize()} (simulated). Times off the path: {mishaps}"
-    plots.write_text(caption, words, 8, 20, size=0.6)
-    return np.vstack([caption, cv2.resize(picture, _VIEW_PX)])
+@dataclass(frozen=True, slots=True)
+class DemoOutcome:
+    said: list[str]
+    has_arrived: bool
+    furthest_m: float  # from the taught line
+    unaided_m: float  # along the route, before going astray
 
 
-def make_demo(path: Path) -> tuple[WalkRecord, WalkRecord]:
-    """Write the video, and return the unaided walk and the aided."""
-    course = Course(Kind.BENDS, SEED, length_m=LENGTH_M)
-    unaided, aided = walks = [
-        SimulatedWalk(course, guide, _FPS, _LENS_DEG, as_told=True, light=Light.DAY)
-        for guide in (CueSource.UNAIDED, CueSource.AIDED)
-    ]
-    bystander, sound = Renderer(course, unaided.camera), SoundTrack()
-    chart = plots.Chart(course.plan, _VIEW_PX[0])
-    maps, views = [chart.image.copy() for _ in walks], [np.empty(0) for _ in walks]
-    frames = progress(zip_longest(unaided, aided), "Frames walked")
-    with MovieWriter(path, _FPS) as movie:
-        for frame, moments in enumerate(frames):
-            t_s = frame / _FPS
-            if moments[0]:
-                views[0] = _captioned(bystander.render(unaided.pose, t_s), unaided)
-            if moments[1] and aided.result and aided.picture is not None:
-                views[1] = _captioned(draw_result(aided.picture, aided.result, aided.camera), aided)
-                movie.add_sound(sound.add(aided.result.cue))
-            for walk, moment, plan_view in zip(walks, moments, maps, strict=True):
-                if moment:
-                    latest = [(past.stance.x_m, past.stance.z_m) for past in walk.moments[-2:]]
-                    chart.draw_track(plan_view, latest, plots.BLACK)
-                    chart.draw_events(plan_view, events_of(moment))
-            movie.add(np.vstack([np.hstack(views), np.hstack(maps)]), t_s)
+class _Plan:
+    """The town from above, with the walk going from left to right."""
+
+    def __init__(self, town: Town) -> None:
+        line_m = town.layout.line_m
+        along = (line_m[-1] - line_m[0]) / np.linalg.norm(line_m[-1] - line_m[0])
+        self._axes = np.array([along, (along[1], -along[0])]).T
+        low_m, high_m = (line_m @ self._axes).min(axis=0), (line_m @ self._axes).max(axis=0)
+        self._scale, self._middle_m = (_PLAN_PX / (high_m - low_m + 9)).min(), (low_m + high_m) / 2
+        self.image = np.full((*_PLAN_PX[::-1], 3), _GRASS, np.uint8)
+        for paved in town.layout.paved:
+            cv2.fillPoly(self.image, [self._pixels(paved.corners_m)], _PAVING, cv2.LINE_AA)
+        key = ("Taught", _TAUGHT), ("Led by the aid", _LED), ("Unaided", _UNAIDED)
+        for row, (words, colour) in enumerate(key):
+            cv2.line(self.image, (12, 20 + 24 * row), (42, 20 + 24 * row), colour, 4)
+            plots.write_text(self.image, words, 50, 26 + 24 * row, size=0.6)
+
+    def add(self, moment: LedMoment, colour: tuple[int, int, int], radius_px: int) -> None:
+        centre = self._pixels(np.array([moment.pose.x_m, moment.pose.z_m])).tolist()
+        cv2.circle(self.image, centre, radius_px, colour, cv2.FILLED, cv2.LINE_AA)
+
+    def _pixels(self, spots_m: Image) -> Image:
+        spots_px = (spots_m @ self._axes - self._middle_m) * self._scale + np.divide(_PLAN_PX, 2)
+        return np.asarray(np.rint(spots_px), np.int32)
+
+
+def _captioned(picture: Image | None, words: str) -> Image:
+    panel = np.full((_CAPTION_PX + _VIEW_PX[1], _VIEW_PX[0], 3), plots.WHITE, np.uint8)
+    plots.write_text(panel, words, 8, 20, size=0.6)
+    if picture is not None:
+        panel[_CAPTION_PX:] = cv2.resize(picture, _VIEW_PX)
+    return panel
+
+
+def make_demo(path: Path) -> DemoOutcome:
+    town, model = route_town(SEED, Family.DEVELOPMENT, LENGTH_M, ("corner", "fork")), load_model()
+    plan, guided, shown = _Plan(town), GuidedWalk(town, _LENS_DEG, model), 0
+    with MovieWriter(path, FPS) as movie:
+
+        def show(left: Image, right: Image) -> None:
+            nonlocal shown
+            movie.add(np.vstack([np.hstack([left, right]), plan.image]), shown / FPS)
+            shown += 1
+
+        for frame, moment in enumerate(progress(guided, "Frames taught")):
+            plan.add(moment, _TAUGHT, 5)
+            if frame % _TAUGHT_SPEED_UP == 0:
+                show(
+                    _captioned(moment.picture, "Taught once, with a guide (simulated, sped up)"),
+                    _captioned(None, ""),
+                )
+                movie.add_sound(np.zeros((round(RATE_HZ / FPS), 2), np.float32))
+        route = replace(
+            guided.route, notes=(RouteNote(guided.route.views[-1].t_s, "The shop is just ahead."),)
+        )
+
+        led, unaided = (
+            LedWalk(town, _LENS_DEG, Light.DAY, model),
+            iter(LedWalk(town, _LENS_DEG, Light.DAY, None)),
+        )
+        led.route = prepare_route(route, model, led.camera)
+        sound, subtitles, said, furthest_m, unaided_m = SoundTrack(), Subtitles(), list[str](), 0.0, 0.0
+        for moment in progress(led, "Frames followed"):
+            result = moment.result
+            assert result is not None
+            if astray := next(unaided, None):
+                plan.add(astray, _UNAIDED, 2)
+                unaided_m = astray.along_m
+            plan.add(moment, _LED, 2)
+            recalled = None
+            if (route_s := result.progress.route_s) is not None:
+                recalled = picture_of(
+                    route.views[np.abs(led.route.shape.views_s - route_s).argmin()], route.name
+                )
+            now = subtitles.drawn(draw_result(moment.picture, result, led.camera), result)
+            show(
+                _captioned(recalled, "The taught view that it recognises"),
+                _captioned(now, "Followed on another day (simulated)"),
+            )
+            movie.add_sound(sound.add(result.cue, result.progress.words))
+            said, furthest_m = said + result.progress.words, max(furthest_m, abs(moment.right_m))
         movie.add_sound(sound.finish())
-    return record_of(unaided), record_of(aided)
+    return DemoOutcome(said, led.has_arrived, furthest_m, unaided_m)

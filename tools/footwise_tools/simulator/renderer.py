@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -10,7 +11,6 @@ from numpy.typing import NDArray
 from footwise.camera import Camera, working_size_px
 from footwise.pose import Pose
 from footwise.records import Picture
-from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import Light
 from footwise_tools.simulator.textures.faces import (
     CLEAR,
@@ -23,8 +23,9 @@ from footwise_tools.simulator.textures.faces import (
     project,
 )
 from footwise_tools.simulator.wearer.sensor import Sensor
-from footwise_tools.simulator.world.plan import Ground
-from footwise_tools.simulator.world.route import Floats
+from footwise_tools.simulator.world.plan import Ground, Scenery
+from footwise_tools.simulator.world.route import Floats, Route
+from footwise_tools.simulator.world.terrain import Terrain
 
 _FAR_GROUND = (96, 104, 100, 0)
 _STRIDE_M = 1.4
@@ -52,17 +53,29 @@ def _geometry(faces: Sequence[Face]) -> Floats:
     )
 
 
+class Place(Protocol):
+    """A course, or a town on one day. People move in the coordinates of its `route`."""
+
+    @property
+    def route(self) -> Route: ...
+    @property
+    def terrain(self) -> Terrain: ...
+    @property
+    def scenery(self) -> Scenery: ...
+    def rng(self, purpose: str) -> np.random.Generator: ...
+
+
 class Renderer:
     def __init__(
-        self, course: Course, camera: Camera, readout_s: float = 0.0, light: Light = Light.DAY
+        self, course: Place, camera: Camera, readout_s: float = 0.0, light: Light = Light.DAY
     ) -> None:
-        self._route, self._scenery, self._camera = course.plan.route, course.scenery, camera
+        self._route, self._scenery, self._camera = course.route, course.scenery, camera
         self._sensor = Sensor(course.rng("sensor"), camera, readout_s, light)
-        self._terrain = course.plan.terrain
+        self._terrain = course.terrain
         self._slopes: dict[Ground, list[Ground]] = {}
         self._matrix = camera.matrix()
         self._static = _geometry(self._scenery.faces)
-        faces = [*self._scenery.faces, *self._people(0.0)]
+        faces = [*self._scenery.faces, *self._moving(0.0)]
         self._turns = np.flatnonzero([face.turns for face in faces])
         self._two_sided = np.array([not face.one_sided for face in faces])
         self._layers = np.array([face.layer for face in faces])
@@ -103,8 +116,8 @@ class Renderer:
                 composite(target, patch)
         return canvas[..., 0] > 127
 
-    def _people(self, t_s: float) -> list[Face]:
-        faces = []
+    def _moving(self, t_s: float) -> list[Face]:
+        faces = [vehicle.face(t_s) for vehicle in self._scenery.vehicles]
         (reach_x, reach_z), width_m = self._scenery.shadow_m, _PERSON_PICTURE_WIDTH_M
         side_x, side_z = (width_m * part / math.hypot(reach_x, reach_z) for part in (reach_z, -reach_x))
         for person in self._scenery.people:
@@ -125,9 +138,9 @@ class Renderer:
         self, canvas: Image, pose: Pose, t_s: float, projection: Floats
     ) -> Iterator[tuple[Layer, Image, Image]]:
         """Back to front: each face's layer, the part of the canvas that it covers, and its picture there."""
-        people = self._people(t_s)
-        faces = [*self._scenery.faces, *people]
-        sides = np.concatenate([self._static, _geometry(people)])
+        moving = self._moving(t_s)
+        faces = [*self._scenery.faces, *moving]
+        sides = np.concatenate([self._static, _geometry(moving)])
         sides[:, 2] -= pose.position_m()
         centres = sides[:, 2] + (sides[:, 0] + sides[:, 1]) / 2
         ranges_m = np.hypot(centres[:, 0], centres[:, 2]) + 1e-9

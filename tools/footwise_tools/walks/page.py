@@ -11,6 +11,7 @@ from footwise_tools.report.opening import opening
 from footwise_tools.report.page import stream
 from footwise_tools.report.pictures import privacy_words
 from footwise_tools.report.timeline import MOST_WALKS_DRAWN, TimeChart
+from footwise_tools.route.diary import RouteDiary
 from footwise_tools.text.wording import counted
 from footwise_tools.walks import review_words
 from footwise_tools.walks.clips import Clip
@@ -28,6 +29,7 @@ class _ClipView:
     name: str
     timeline: TimeChart
     cards: list[EventCard]
+    route: RouteDiary
 
 
 def write_page(
@@ -37,7 +39,12 @@ def write_page(
     reviewed = reviews_of(outcomes)
     longest = sorted(range(len(reviewed)), key=lambda place: -reviewed[place][1].t_s[-1])[:MOST_WALKS_DRAWN]
     clips = [
-        _ClipView(_name(one[0], len(reviewed)), review_words.timeline(*one, place in longest), cards(*one))
+        _ClipView(
+            _name(one[0], len(reviewed)),
+            review_words.timeline(*one, place in longest),
+            cards(*one),
+            one[2].route,
+        )
         for place, one in enumerate(reviewed)
     ]
     shares, names = review_words.judged_shares(reviewed), [clip.file_name for clip, *_ in reviewed]
@@ -56,6 +63,7 @@ def write_page(
         privacy=privacy_words(bool(plan.review and plan.review.blurs)),
         lacks_pictures=any(review.lacks_pictures for *_, review in reviewed),
         clips=clips,
+        route=plan.route and plan.route.stem,
         drawn_misses=drawn_miss_cards(outcomes, plan),
         tables=tables(findings),
     )

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from footwise.camera import Camera
 from footwise.cues import CueKind
@@ -11,6 +11,7 @@ from footwise_tools.field.events import CueFrame, EventFinder, WalkEvent
 from footwise_tools.field.moves import DeadReckoning, NextMove, Track, sequels
 from footwise_tools.report.events import PICTURE_ORDER, Sequel
 from footwise_tools.report.pictures import as_jpeg, page_sized, with_people_blurred
+from footwise_tools.route.diary import RouteDiary
 from footwise_tools.showing.overlay import draw_guidance
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.quick_survey import QuickSurvey
@@ -40,6 +41,7 @@ class Review:
     jpegs: dict[float, bytes]  # by the time that was asked for
     lacks_pictures: bool
     cover: bytes | None  # for a page with no event to show
+    route: RouteDiary = field(default_factory=RouteDiary)
 
 
 def hazard_picture_s(span: Span) -> float:
@@ -50,6 +52,7 @@ class Reviewer:
     def __init__(self, clip: Clip, true_camera: Camera, height_m: float, pictures: Pictures) -> None:
         self._pictures, self._road_sign = pictures, clip.road_sign
         self._finder, self._reckoning = EventFinder(), DeadReckoning()
+        self._route = RouteDiary()
         self._survey = QuickSurvey(true_camera, height_m)
         hazards = (span for span in clip.spans if span.label in HAZARD_LABELS)
         self._due_s = deque(sorted(map(hazard_picture_s, hazards)))
@@ -62,6 +65,7 @@ class Reviewer:
         """`camera` is what the aid was told."""
         t_s, cue, motion = result.t_s, result.cue, result.motion
         self._survey.add(t_s, picture)
+        self._route.add(result)
         self._reckoning.add(t_s, motion.yaw_dps, motion.heading_deg, motion.speed_mps)
         reason = cue.reason.value if cue.reason else None
         found = self._finder.add(
@@ -101,6 +105,7 @@ class Reviewer:
             jpegs,
             self._lacks_pictures,
             self._cover and self._pictures.finished(*self._cover),
+            self._route,
         )
 
     def _keep(self, t_s: float, rank: int, picture: Picture, result: Result, camera: Camera) -> None:

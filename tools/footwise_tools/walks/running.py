@@ -40,6 +40,7 @@ class RunPlan:
     jobs: int | None = None
     cache: Path | None = None
     review: Pictures | None = None  # None makes no review
+    route: Path | None = None  # to follow
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +112,7 @@ def _run_clip(clip: Clip, plan: RunPlan, is_alone: bool = False) -> ClipOutcome:
     reviewer = None
     if plan.review:
         reviewer = Reviewer(clip, true_camera, plan.settings.wearer.camera_height_m, plan.review)
-    frames = run_trials(clip.path, trials, plan.settings, load_model(plan.model), reads_ahead=is_alone)
+    frames = run_trials(clip.path, trials, plan.settings, load_model(plan.model), is_alone, plan.route)
     if is_alone:
         frames = iter(progress(frames, "Frames", None if plan.tests else frame_count))
     for trial, picture, camera, result in frames:

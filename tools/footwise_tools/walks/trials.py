@@ -15,6 +15,8 @@ from footwise.capture.sources import open_source
 from footwise.core import Core
 from footwise.records import Frame, Picture, Result
 from footwise.resize import to_size
+from footwise.routes.landmarks import Landmarks
+from footwise.routes.loading import load_route
 from footwise.settings import Settings
 from footwise.vision.model import Model
 
@@ -50,10 +52,15 @@ class WideWearer(Trial):
 
 
 def run_trials(
-    path: Path, trials: Sequence[Trial], settings: Settings, model: Model, reads_ahead: bool = False
+    path: Path,
+    trials: Sequence[Trial],
+    settings: Settings,
+    model: Model,
+    reads_ahead: bool = False,
+    route: Path | None = None,
 ) -> Iterator[tuple[Trial, Picture, Camera, Result]]:
     """Each frame of each trial, in time order. Every trial has a core of its own."""
-    cores: dict[Trial, tuple[Core, Camera]] = {}
+    cores: dict[Trial, tuple[Core, Camera, Landmarks | None]] = {}
     with open_source(path, settings.camera) as source, closing(_read_ahead(source)) as ahead:
         for t_s, picture in ahead if reads_ahead else source.pictures():
             for trial in trials:
@@ -62,9 +69,10 @@ def run_trials(
                 elif t_s >= trial.from_s and (view := trial.view(t_s, picture, source.camera)) is not None:
                     if trial not in cores:
                         camera = trial.camera(source.camera)
-                        cores[trial] = Core(camera, trial.settings(settings), model), camera
-                    core, camera = cores[trial]
-                    frame = Frame(to_size(view, camera.width_px, camera.height_px), t_s)
+                        landmarks = load_route(route, camera, model) if route else None
+                        cores[trial] = Core(camera, trial.settings(settings), model), camera, landmarks
+                    core, camera, landmarks = cores[trial]
+                    frame = Frame(to_size(view, camera.width_px, camera.height_px), t_s, route=landmarks)
                     yield trial, view, camera, core.step(frame)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from footwise.device.controls.buttons import DOUBLE_PRESS, PRESS_AND_HOLD, Action, hold_s
+from footwise.device.controls.buttons import DOUBLE_PRESS, PRESS_AND_HOLD, TRIPLE_PRESS, Action, hold_s
 
 ACTION_WORDS = {
     Action.CROSSING: "crossing mode",
@@ -18,6 +18,7 @@ ACTION_WORDS = {
     Action.STATUS: "say the status, and quiet a stop",
     Action.SHUTDOWN: "end the aid",
     Action.ASK: "what is ahead?",
+    Action.ROUTES: "routes",
 }
 _SPARE_S = 0.3  # so that a hold still counts if its first message was late
 
@@ -27,6 +28,7 @@ class ButtonLegend:
     name: str
     press: str
     twice: str | None
+    thrice: str | None
     hold: str
     hold_s: float
     hold_ends_the_aid: bool
@@ -38,6 +40,7 @@ def legend() -> list[ButtonLegend]:
             name,
             ACTION_WORDS[press],
             ACTION_WORDS[DOUBLE_PRESS[name]] if name in DOUBLE_PRESS else None,
+            ACTION_WORDS[TRIPLE_PRESS[name]] if name in TRIPLE_PRESS else None,
             ACTION_WORDS[hold],
             hold_s(hold) + _SPARE_S,
             hold is Action.SHUTDOWN,

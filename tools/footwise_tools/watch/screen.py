@@ -12,10 +12,11 @@ from footwise.cues import CueKind
 from footwise.device.processes.messages import Link
 from footwise.device.processes.watcher import Bulletin, Pressing, WatchEnds
 from footwise.fieldlog.packer import decode_jpeg
-from footwise.records import Result
+from footwise.records import Progress, Result
 from footwise_tools.field.words import cue_words
 from footwise_tools.report.page import image_uri
 from footwise_tools.showing.overlay import draw_result
+from footwise_tools.text.wording import clock
 
 FRESH_S = 1.0
 _JPEG_QUALITY = 70
@@ -31,6 +32,7 @@ class Update(msgspec.Struct, omit_defaults=True):
     camera: str = ""
     picture: str | None = None  # None keeps the last one, and an empty one blanks it
     is_last: bool = False
+    goal: str = ""
 
 
 class Screen:
@@ -67,7 +69,9 @@ class Screen:
         picture = None if self._view is self._drawn else _overlay_uri(jpeg, result, camera)
         self._drawn = self._view
         kind, cue = _kind_and_words(bulletin) if is_heard else ("fault", "No guidance")
-        return Update(kind, cue, *words, _camera_words(result, camera), picture)
+        return Update(
+            kind, cue, *words, _camera_words(result, camera), picture, goal=_goal_words(result.progress)
+        )
 
     def last_update(self) -> Update:
         bulletin = self._bulletin
@@ -98,6 +102,15 @@ def _camera_words(result: Result, camera: Camera) -> str:
     basis = "Measured while walking." if result.motion.ground_measured else "A guess, until you walk."
     leans = f"leans {lean}" if lean else "does not lean"
     return f"Points {pitch or 'level'}, {leans}, and sees {camera.hfov_deg:.0f}° across. {basis}"
+
+
+def _goal_words(progress: Progress) -> str:
+    words = []
+    if progress.goal_deg is not None:
+        words.append(f"The way leads {_angle_words(progress.goal_deg, 'right', 'left') or 'straight on'}.")
+    if progress.route_s is not None:
+        words.append(f"This place is at {clock(progress.route_s)} in the taught walk.")
+    return " ".join(words) or "None in sight."
 
 
 def _angle_words(angle_deg: float, positive: str, negative: str) -> str:

@@ -7,7 +7,9 @@ from footwise.cues import CUE_LIFETIME_S, Cue, CueKind, Mode, Talk
 from footwise.device.controls.buttons import Action
 from footwise.device.controls.choices import ChoiceStore, Mounting
 from footwise.device.controls.modes import MODE_BUZZES, MODE_WORDS, ModeAnnouncer, buzz
+from footwise.device.controls.route_menu import RouteMenu
 from footwise.device.controls.tutorial import Tutorial
+from footwise.device.processes.messages import RouteReport
 from footwise.device.processes.outputs import Outputs
 from footwise.device.sensors import mounting
 from footwise.device.sensors.learned_lens import LearnedLens
@@ -34,10 +36,13 @@ class Controls:
         outputs: Outputs,
         log: Callable[[Event], None] | None,
         status: Callable[[], tuple[str, Signal]],
+        route: str | None = None,
     ) -> None:
         self._settings, self._store, self._outputs, self._status = settings, store, outputs, status
         self._can_mark, self._log = log is not None, log or (lambda event: None)
         self.muted = self.shuts_down = False
+        self.routes = RouteMenu(outputs, self._reply, route)
+        self._is_crossing = False  # never saved: a line means nothing after a restart
         self.tutorial: Tutorial | None = None
         self.acknowledgements = self.questions = 0
         self.reply = ""
@@ -58,7 +63,7 @@ class Controls:
     @property
     def mode(self) -> Mode:
         choices = self._store.choices
-        if choices.crossing:
+        if self._is_crossing:
             return Mode.CROSSING
         return Mode.HAZARDS if choices.hazards else Mode.LOOK if choices.look else Mode.WALK
 
@@ -79,16 +84,21 @@ class Controls:
         if self.tutorial and action not in (Action.SHUTDOWN, Action.LOUDER, Action.QUIETER):
             self._end_tutorial(now_s)
             return
+        if self.routes.takes(action, now_s):
+            self.log_choices(now_s)
+            return
         match action:
             case Action.CROSSING:
-                self._store.change(crossing=not self._store.choices.crossing)
-                self._answer_with_mode(Mode.CROSSING)
+                self._toggle_crossing(now_s)
+            case Action.ROUTES:
+                self.routes.open(now_s)
             case Action.LOOK:
-                choices = self._store.choices
-                self._store.change(look=choices.hazards or not choices.look, crossing=False, hazards=False)
+                choices, self._is_crossing = self._store.choices, False
+                self._store.change(look=choices.hazards or not choices.look, hazards=False)
                 self._answer_with_mode(Mode.LOOK)
             case Action.HAZARDS:
-                self._store.change(hazards=self.mode is not Mode.HAZARDS, crossing=False)
+                self._store.change(hazards=self.mode is not Mode.HAZARDS)
+                self._is_crossing = False
                 self._answer_with_mode(Mode.HAZARDS)
             case Action.TALK:
                 self._step_talk()
@@ -117,6 +127,7 @@ class Controls:
 
     def step(self, now_s: float) -> None:
         self._mode_announcer.step(self.mode, now_s)
+        self.routes.step(now_s)
         if self.tutorial and self._is_warning():
             self._end_tutorial(now_s, "That warning is real. The tutorial has stopped.")
         if self.tutorial:
@@ -137,6 +148,20 @@ class Controls:
         if answer and not self.tutorial:
             self.reply = answer
             self._outputs.tell(answer, seen_s=cue.t_s)
+
+    def watch_goal(self, report: RouteReport, line_is_over: bool, now_s: float) -> None:
+        before = self.routes.orders
+        self.routes.watch(report, is_heard=self.tutorial is None or line_is_over)
+        if line_is_over and self._is_crossing:  # vision's own words have said why
+            self._end_crossing("", now_s)
+        elif self.routes.orders is not before:
+            self.log_choices(now_s)
+
+    def vision_has_ended(self, now_s: float) -> None:
+        """The next vision process would take a new line, from wherever the nose then pointed."""
+        self.routes.vision_has_ended()
+        if self._is_crossing:
+            self._end_crossing("Line lost. Crossing mode is off.", now_s)
 
     def watch_walking(self, speed_mps: float | None, now_s: float) -> None:
         """Someone who walks on would take the tutorial's examples for real cues."""
@@ -172,6 +197,9 @@ class Controls:
             "volume": f"{self.volume:g}",
             "mode": self.mode.value,
             "talk": self.talk.value,
+            "route": "recording"
+            if self.routes.orders.records
+            else on_or_off[bool(self.routes.orders.follows)],
         }
         for name, value in now.items():
             if self._logged.get(name) != value:
@@ -191,6 +219,19 @@ class Controls:
         self._answer(MODE_WORDS[self.mode], is_on)
         buzz(self._outputs, MODE_BUZZES[self.mode] - is_on)
         self._mode_announcer.settle()
+
+    def _toggle_crossing(self, now_s: float) -> None:
+        if not self._is_crossing and self._live_cue(now_s) is None:
+            self._answer("Cannot see, so there is no line to hold.", on=False)
+            return
+        self._is_crossing = not self._is_crossing
+        self._answer_with_mode(Mode.CROSSING)
+
+    def _end_crossing(self, words: str, now_s: float) -> None:
+        self._is_crossing = False
+        self._outputs.tell(words, Signal.OFF)
+        buzz(self._outputs, MODE_BUZZES[self.mode])
+        self.log_choices(now_s)
 
     def _is_warning(self) -> bool:
         given = self._outputs.gate.given

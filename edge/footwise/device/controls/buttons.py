@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum
 
+from footwise.device.controls.keypad import Keypad
 from footwise.output.pins import jetson_gpio, open_pi_header, pin_errors
 from footwise.settings.device import ButtonSettings
 
@@ -32,6 +33,7 @@ class Action(str, Enum):
     HAZARDS = "hazards"
     TALK = "talk"
     ASK = "ask"
+    ROUTES = "routes"
 
 
 PRESS_AND_HOLD = {
@@ -43,6 +45,15 @@ PRESS_AND_HOLD = {
 }
 DOUBLE_PRESS = {"crossing": Action.HAZARDS, "mark": Action.TALK, "status": Action.ASK}
 """The volume buttons have none, since they are often pressed several times running."""
+TRIPLE_PRESS = {"mark": Action.ROUTES}
+
+
+def _by_count(name: str) -> list[Action]:
+    """What one press does, what two do, and so on."""
+    return [
+        PRESS_AND_HOLD[name][0],
+        *(table[name] for table in (DOUBLE_PRESS, TRIPLE_PRESS) if name in table),
+    ]
 
 
 def hold_s(action: Action) -> float:
@@ -64,6 +75,10 @@ class Buttons:
     def close(self) -> None:
         with pin_errors("The buttons"):
             self._opened.close()
+
+
+def open_buttons(settings: ButtonSettings) -> Buttons | Keypad:
+    return Keypad(settings.keys.buttons) if settings.driver == "keys" else Buttons(settings)
 
 
 def _pi(pin: int, opened: ExitStack) -> Callable[[], bool]:
@@ -93,7 +108,8 @@ class Gestures:
         self.stuck: set[str] = set()
         self._down_since_s: dict[str, float] = {}
         self._held: set[str] = set()
-        self._pressed_s: dict[str, float] = {}  # presses that a second one may yet follow
+        self._pressed_s: dict[str, float] = {}  # presses that another may yet follow
+        self._counts: dict[str, int] = {}
         self._is_first_look = True
 
     def actions(self, down: set[str], now_s: float) -> list[Action | Held]:
@@ -112,17 +128,18 @@ class Gestures:
             elif over_s >= 0 and name not in self._held:
                 self._held.add(name)
                 actions.append(Held(action))
-        return self._single_presses(down, now_s) + actions
+        return self._finished_presses(down, now_s) + actions
 
     def _release(self, name: str, now_s: float) -> Action | None:
         if name in self._held or name not in DOUBLE_PRESS:
             return PRESS_AND_HOLD[name][name in self._held]
-        if self._pressed_s.pop(name, None) is not None:
-            return DOUBLE_PRESS[name]
+        self._counts[name] = self._counts[name] + 1 if self._pressed_s.pop(name, None) is not None else 1
+        if self._counts[name] == len(_by_count(name)):
+            return _by_count(name)[-1]
         self._pressed_s[name] = now_s
         return None
 
-    def _single_presses(self, down: set[str], now_s: float) -> list[Action | Held]:
+    def _finished_presses(self, down: set[str], now_s: float) -> list[Action | Held]:
         """Those that nothing followed in time, or that a hold followed."""
         names = [
             name
@@ -131,4 +148,4 @@ class Gestures:
         ]
         for name in names:
             del self._pressed_s[name]
-        return [PRESS_AND_HOLD[name][0] for name in names]
+        return [_by_count(name)[self._counts[name] - 1] for name in names]

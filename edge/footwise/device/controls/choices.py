@@ -30,7 +30,6 @@ class Choices(msgspec.Struct, frozen=True):
     format: int = 1
     volume: Annotated[float, Meta(ge=0.05, le=1)] | None = None
     look: bool = False
-    crossing: bool = False
     mounting: Mounting | None = None
     lens: LearnedLens | None = None
     hazards: bool = False

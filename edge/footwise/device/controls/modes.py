@@ -8,7 +8,7 @@ from footwise.output.signals import Pulse, Signal
 MODE_WORDS = {
     Mode.WALK: "Walk mode.",
     Mode.LOOK: "Look mode.",
-    Mode.CROSSING: "Crossing mode. No steering, and no kerb warnings.",
+    Mode.CROSSING: "Crossing mode. Holding this line. No kerb warnings.",
     Mode.HAZARDS: "Hazards only. No steering.",
 }
 MODE_BUZZES = {Mode.WALK: 0, Mode.CROSSING: 1, Mode.HAZARDS: 2, Mode.LOOK: 3}

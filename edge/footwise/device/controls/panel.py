@@ -3,7 +3,8 @@
 import math
 from contextlib import suppress
 
-from footwise.device.controls.buttons import SAMPLE_S, Action, Buttons, Gestures, Held
+from footwise.device.controls.buttons import SAMPLE_S, Action, Buttons, Gestures, Held, open_buttons
+from footwise.device.controls.keypad import Keypad
 from footwise.errors import DeviceError
 from footwise.settings.device import ButtonSettings
 
@@ -14,9 +15,9 @@ class ButtonPanel:
     def __init__(self, settings: ButtonSettings) -> None:
         self.problem = ""
         self._settings = settings
-        self._buttons: Buttons | None = None
+        self._buttons: Buttons | Keypad | None = None
         self._gestures = Gestures()
-        self._due_s = -math.inf if settings.pins else math.inf
+        self._due_s = -math.inf if settings.fitted else math.inf
         self.actions(0.0)  # does the slow import before any loop
 
     @property
@@ -27,7 +28,7 @@ class ButtonPanel:
         if now_s < self._due_s:
             return []
         try:
-            self._buttons = self._buttons or Buttons(self._settings)
+            self._buttons = self._buttons or open_buttons(self._settings)
             down = self._buttons.down()
         except DeviceError as error:
             self.close()

@@ -61,6 +61,7 @@ def lessons(settings: Settings, with_practice: bool = False) -> list[Prompt]:
         *steps,
         Prompt("Press status twice to hear what is ahead, and mark twice for fewer or more notices."),
         Prompt("Press crossing twice for hazards only: indoors, or with a guide or a dog."),
+        Prompt("Press crossing once to hold the line that you face, and mark three times for routes."),
         Prompt("That is the end. Remember: no tick, no aid."),
     ]
 

@@ -120,15 +120,15 @@ def motors(request: Request) -> Finding:
 
 
 def buttons(request: Request) -> Finding:
-    from footwise.device.controls.buttons import Buttons
+    from footwise.device.controls.buttons import open_buttons
 
     settings = request.settings.device.buttons
-    if not settings.pins:
-        return Finding("Note", "None are set, so there is no crossing mode and no safe shutdown.")
-    with closing(Buttons(settings)) as opened:
+    if not settings.fitted:
+        return Finding("Note", "None are set, so there is no crossing mode, no routes and no safe shutdown.")
+    with closing(open_buttons(settings)) as opened:
         if held := opened.down():
             return Finding("Problem", f"Held down: {', '.join(sorted(held))}; check for a short to ground.")
-    return Finding("OK", f"{len(settings.pins)} inputs are open. To press them, use --try.")
+    return Finding("OK", f"{len(settings.fitted)} inputs are open. To press them, use --try.")
 
 
 def gyro(request: Request) -> Finding:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.device.controls.buttons import Buttons
+from footwise.device.controls.buttons import open_buttons
 from footwise.device.doctor.runner import Finding
 from footwise.device.sensors.gyro import IioGyro
 from footwise.errors import DeviceError
@@ -84,10 +84,10 @@ def motors(settings: Settings, say: Say) -> Finding | None:
 
 
 def buttons(settings: Settings, say: Say) -> Finding | None:
-    names = settings.device.buttons.pins
+    names = settings.device.buttons.fitted
     if not names:
         return None
-    with closing(Buttons(settings.device.buttons)) as opened:
+    with closing(open_buttons(settings.device.buttons)) as opened:
         _wait_for(lambda: not opened.down(), "A button stays down; check for a short to ground.")
         for name in names:
             say(f"Press the {name} button.")

@@ -27,11 +27,28 @@ class Assignment(Struct, frozen=True, kw_only=True, tag=True):
     fps: float | None = None
     model: str | None = None
     jsonl: str | None = None
+    follows: str | None = None  # the whole path of a route to start with
     lens: LearnedLens | None = None  # from earlier walks
     logs: bool = False
     began_s: float = 0.0  # from which a camera's own time counts
     resume_s: float | None = None  # after a restart: the source's own time at the last frame
     route: str | None = None  # after a restart: where the wearer listens
+
+
+class RouteOrders(Struct, frozen=True, array_like=True):
+    follows: str | None = None  # an installed route's name, or a file's whole path
+    records: bool = False
+    serial: int = 0  # changes when a pass or a recording begins or ends
+    waypoints: int = 0
+    discards: bool = False  # the recording that has just ended
+
+
+class RouteReport(Struct, frozen=True, array_like=True):
+    installed: tuple[str, ...] = ()
+    in_sight: str | None = None  # the route whose start was last recognised
+    following: str | None = None  # once it has loaded
+    ended_serial: int | None = None  # of the orders for a pass or a recording that has ended by itself
+    announcements: tuple[tuple[str, int | None], ...] = ()  # words, and the number of a note or a turn
 
 
 class Orders(Struct, frozen=True, kw_only=True, tag=True):
@@ -49,6 +66,7 @@ class Orders(Struct, frozen=True, kw_only=True, tag=True):
     watched: bool = False  # a page is open, and wants views
     expects_cues: bool = False  # false until the first frame, which can take many seconds
     trial: TrialStart | None = None
+    routes: RouteOrders = RouteOrders()
 
 
 class Say(Struct, frozen=True, tag=True):
@@ -76,6 +94,8 @@ class Report(Struct, frozen=True, array_like=True, tag=True):
     lens: LearnedLens | None = None  # once head turns have shown a live camera's focal length
     yaw_deg: float | None = None  # the head's bearing, while its turns can be followed
     answer: str | None = None
+    routes: RouteReport = RouteReport()
+    line_is_over: bool = False
 
 
 class Ended(Struct, frozen=True, array_like=True, tag=True):

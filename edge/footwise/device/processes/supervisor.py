@@ -14,6 +14,7 @@ from footwise.device.controls.buttons import Action, Held
 from footwise.device.controls.choices import ChoiceStore
 from footwise.device.controls.modes import MODE_WORDS
 from footwise.device.controls.panel import ButtonPanel
+from footwise.device.controls.route_menu import KEEPING_PICTURES
 from footwise.device.faults import ALERTS, Fault, Part
 from footwise.device.folders import state_folder
 from footwise.device.model_choice import FALLBACK, ModelChoice
@@ -64,8 +65,10 @@ class Supervisor:
         )
         opened.callback(self.sight.close)
         opened.callback(self.outputs.close)
-        self.controls = Controls(settings, store, self.outputs, self._log if recorder else None, self._status)
-        self._orders = Orders(volume=self.controls.volume)
+        self.controls = Controls(
+            settings, store, self.outputs, self._log if recorder else None, self._status, assignment.follows
+        )
+        self._orders = Orders(volume=self.controls.volume, routes=self.controls.routes.orders)
         self._model = model
         self.is_ready = self._was_up = self._could_be_heard = False
         self.powers_off = False
@@ -103,6 +106,8 @@ class Supervisor:
         orders = self._current_orders(now_s)
         for report in self.sight.step(orders, now_s):
             self._take(report, orders, now_s)
+        if self.sight.ended and not self.sight.is_over:
+            self.controls.vision_has_ended(now_s)
         fault, detail = self.sight.fault(self.outputs.gate.is_late(orders, now_s), now_s)
         if self.outputs.is_up:
             self._announce_readiness(now_s)
@@ -158,6 +163,7 @@ class Supervisor:
             watched=self.is_ready and self._watcher is not None and self._watcher.wants_views(now_s),
             expects_cues=self.sight.has_started,
             trial=self._recorder.trial if self._recorder else None,
+            routes=controls.routes.orders,
         )
         if orders != self._orders:
             self._orders = orders
@@ -183,6 +189,7 @@ class Supervisor:
         if self._recorder and report.entry:
             self._recorder.add_entry(report.entry)
         self.controls.watch_guidance(report.cue, report.answer, report.yaw_deg, now_s)
+        self.controls.watch_goal(report.routes, report.line_is_over, now_s)
         self.controls.watch_walking(report.speed_mps, now_s)
         walking_pitch_deg = report.pitch_deg if (report.speed_mps or 0) > WALKING_MPS else None
         self.controls.watch_mounting(walking_pitch_deg, report.vfov_deg, now_s)
@@ -237,7 +244,10 @@ class Supervisor:
         notices = (
             recorder.status() + [Notice.TRIAL_STARTED] * (recorder.trial is not None) if recorder else []
         )
-        return [notice.value for notice in notices] + [WATCHED_WORDS] * (self._watcher is not None)
+        recording = [KEEPING_PICTURES] * self.controls.routes.orders.records
+        return (
+            [notice.value for notice in notices] + recording + [WATCHED_WORDS] * (self._watcher is not None)
+        )
 
     def _status(self) -> tuple[str, Signal]:
         report, faults = self.sight.report, self.outputs.alerts.active()
@@ -247,7 +257,12 @@ class Supervisor:
         if self._doubt.words and not any(ALERTS[fault].part is Part.GUIDANCE for fault in faults):
             problems.insert(0, f"Unsure. {self._doubt.words}")
         talk_words = [TALK_WORDS[self.controls.talk]] * (self.controls.talk is not Talk.NORMAL)
-        facts = [MODE_WORDS[self.controls.mode], *talk_words, *self._health.battery_words()]
+        facts = [
+            MODE_WORDS[self.controls.mode],
+            *self.controls.routes.status_words(),
+            *talk_words,
+            *self._health.battery_words(),
+        ]
         facts += self._standing_notices()
         words = " ".join([*(problems or ["All is working."]), *facts, self._model.words]).strip()
         return words, Signal.ATTENTION if problems else Signal.ON

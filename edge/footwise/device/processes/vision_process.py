@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,10 +17,12 @@ from footwise.capture.sources import FrameSource, open_source
 from footwise.core import Core
 from footwise.cues import CUE_LIFETIME_S, CueKind, Reason
 from footwise.device.faults import Fault
+from footwise.device.folders import route_store
 from footwise.device.processes.child import KILL_AFTER_S, Joined, join_supervisor, supervisor_has_gone
 from footwise.device.processes.messages import Ended, Link, Orders, Report
 from footwise.device.processes.motor_watchdog import MotorWatchdog
 from footwise.device.processes.pace import Pace
+from footwise.device.processes.route_keeper import RouteKeeper
 from footwise.device.processes.watcher import ViewSender
 from footwise.device.sensors.gyro import Gyro
 from footwise.device.sensors.learned_lens import LearnedLens
@@ -66,10 +68,13 @@ class Vision:
         lines = opened.enter_context(Path(jsonl).open("ab", buffering=0)) if jsonl else None  # noqa: SIM115
         camera = lens.applied_to(source.camera) if lens and source.live else source.camera
         core = Core(camera, settings, model)
+        routes = opened.enter_context(closing(RouteKeeper(route_store(settings.device), model, camera)))
         packer = Packer(camera, settings, model.name, model.sha256) if assignment.logs else None
         pace = Pace(settings.device.scene_rate_hz, source.fps)
         uses_gyro = source.live and settings.device.gyro.enabled
 
+        if not source.live:  # a file can wait for its route
+            routes.route(self._orders.routes, time.monotonic(), waits=True)
         for seen, source_s, captured_s in self._live(source) if source.live else self._paced(source):
             began_s = time.monotonic()
             before = self._orders
@@ -87,6 +92,7 @@ class Vision:
                 orders.talk,
                 acknowledges=orders.acknowledgements > before.acknowledgements,
                 asks=orders.questions > before.questions,
+                route=routes.route(orders.routes, seen.t_s),
             )
             result = core.step(packer.prepare(frame) if packer else frame)
             cue = result.cue if captured_s == seen.t_s else replace(result.cue, t_s=captured_s)
@@ -107,6 +113,8 @@ class Vision:
                 lens=LearnedLens.between(source.camera, core.camera) if knows_lens else None,
                 yaw_deg=motion.pose.yaw_deg if motion.yaw_dps is not None else None,
                 answer=result.answer,
+                routes=routes.report(orders.routes, result, core.sighting),
+                line_is_over=result.progress.line_is_over,
             )
             self._supervisor.send(self._report)
             if (news := (cue.serial, cue.kind, cue.reason)) != self._rung_for:
@@ -147,7 +155,10 @@ class Vision:
             time.sleep(_RENEW_S)
             cue = replace(self._report.cue, t_s=time.monotonic())
             self._audio.send(cue)
-            self._supervisor.send(msgspec.structs.replace(self._report, cue=cue, entry=b"", answer=None))
+            routes = msgspec.structs.replace(self._report.routes, announcements=())
+            self._supervisor.send(
+                msgspec.structs.replace(self._report, cue=cue, entry=b"", answer=None, routes=routes)
+            )
         time.sleep(max(wait_s, 0))
 
 

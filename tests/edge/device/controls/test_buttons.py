@@ -1,6 +1,14 @@
 import pytest
 
-from footwise.device.controls.buttons import DOUBLE_PRESS, PRESS_AND_HOLD, Action, Buttons, Gestures, Held
+from footwise.device.controls.buttons import (
+    DOUBLE_PRESS,
+    PRESS_AND_HOLD,
+    TRIPLE_PRESS,
+    Action,
+    Buttons,
+    Gestures,
+    Held,
+)
 from footwise.device.controls.panel import ButtonPanel
 from footwise.settings.device import ButtonSettings
 
@@ -20,9 +28,10 @@ def actions_of(button, down_s, from_s=0.1, again=(0, 0)):
 
 def test_every_action_has_a_button():
     assert {action for pair in PRESS_AND_HOLD.values() for action in pair} == set(Action) - {
-        *DOUBLE_PRESS.values()
+        *DOUBLE_PRESS.values(),
+        *TRIPLE_PRESS.values(),
     }
-    assert set(PRESS_AND_HOLD) == set(ButtonSettings.__struct_fields__) - {"driver"}
+    assert set(PRESS_AND_HOLD) == set(ButtonSettings.__struct_fields__) - {"driver", "keys"}
 
 
 @pytest.mark.parametrize(

@@ -62,15 +62,14 @@ def test_a_long_hold_of_the_status_button_only_asks_to_let_go(switch_on):
     assert (controls.told, controls.shuts_down) == ([("Let go to shut down.", Signal.ON)], False)
 
 
-def test_choices_survive_a_restart_but_mute_does_not(switch_on):
+def test_choices_survive_a_restart_but_mute_and_a_line_do_not(switch_on):
     controls = switch_on()
+    controls.watch_guidance(Cue(CueKind.NONE, 0), None, None, 0)
     for action in Action.LOUDER, Action.LOOK, Action.CROSSING, Action.MUTE:
         controls.act(action, 0)
-    assert controls.muted
+    assert controls.muted and controls.mode is Mode.CROSSING
     controls = switch_on()
-    assert (controls.volume, controls.mode, controls.muted) == (0.7, Mode.CROSSING, False)
-    controls.act(Action.CROSSING, 0)
-    assert controls.mode is Mode.LOOK
+    assert (controls.volume, controls.mode, controls.muted) == (0.7, Mode.LOOK, False)
 
 
 @pytest.mark.parametrize("content", [b"", b'{"volume": 0', b'{"volume": 0}', b"\xff\x00"])
@@ -153,9 +152,11 @@ def test_the_practice_needs_a_camera_that_follows_the_head(switch_on, sees_until
 
 def test_hazards_only_and_talkativeness_are_kept_and_crossing_goes_back_to_them(switch_on):
     controls = switch_on()
-    for action in Action.HAZARDS, Action.TALK, Action.TALK, Action.CROSSING:
+    for action in Action.HAZARDS, Action.TALK, Action.TALK:
         controls.act(action, 0)
     controls = switch_on()
+    controls.watch_guidance(Cue(CueKind.NONE, 0), None, None, 0)
+    controls.act(Action.CROSSING, 0)
     assert (controls.mode, controls.talk) == (Mode.CROSSING, Talk.QUIET)
     modes = []
     for action in Action.CROSSING, Action.HAZARDS, Action.HAZARDS, Action.LOOK:

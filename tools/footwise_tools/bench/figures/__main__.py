@@ -24,10 +24,12 @@ from footwise_tools.bench.figures.tables import FigureTable
 
 TIMED = ("speed",)  # these run first, and alone
 SIDE_BY_SIDE = (  # the longest first, so that the cores finish together
+    "simulated-routes",
     "simulated",
     "drawn",
     "head-movement",
     "streets",
+    "real-routes",
     "gaze",
     "look-mode",
     "attention",
@@ -36,6 +38,7 @@ SIDE_BY_SIDE = (  # the longest first, so that the cores finish together
     "path",
     "damage",
     "sounds",
+    "route-cost",
     "walls",
     "rotation",
 )

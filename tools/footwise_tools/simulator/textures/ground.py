@@ -117,6 +117,21 @@ def _light(rng: Generator, shade: Image, sunny: bool) -> Image:
     return cv2.merge(channels)
 
 
+def light_ground(
+    rng: Generator,
+    image: Image,
+    texels_per_m: int,
+    faces: Sequence[Face],
+    left_m: float,
+    shadow_m: tuple[float, float],
+    sunny: bool,
+) -> None:
+    """Adds stains and the faces' shadows, in place."""
+    rows, columns = (side * CELLS_PER_M // texels_per_m for side in image.shape[:2])
+    light = _light(rng, _shade(faces, (rows, columns), left_m, shadow_m), sunny)
+    cv2.multiply(image, cv2.resize(light, image.shape[1::-1]), image, 1 / _FULL_LIGHT)
+
+
 def paint_ground(
     rng: Generator,
     plan: Plan,
@@ -143,8 +158,7 @@ def paint_ground(
         image, flat, walkable = _lay(base, (), size), walkable, np.zeros(cells, np.uint8)
         _bend(ribbon, image, plan, left_m, TEXELS_PER_M)
         _bend(flat, walkable, plan, left_m, CELLS_PER_M)
-    light = _light(rng, _shade(faces, cells, left_m, shadow_m), sunny)
-    cv2.multiply(image, cv2.resize(light, size[::-1]), image, 1 / _FULL_LIGHT)
+    light_ground(rng, image, TEXELS_PER_M, faces, left_m, shadow_m, sunny)
 
     lower = None
     holes = [patch.region(TEXELS_PER_M, size)[0] for patch in patches if patch.sunk]

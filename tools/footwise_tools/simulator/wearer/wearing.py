@@ -29,10 +29,17 @@ class Wearing:
 
 
 def draw_wearing(
-    rng: Generator, told: WearerSettings, as_told: bool = False, light: Light | None = None
+    rng: Generator,
+    told: WearerSettings,
+    as_told: bool = False,
+    light: Light | None = None,
+    misfit: float = 1.0,
 ) -> Wearing:
-    """The draws do not depend on the options, so changing one leaves the rest of a walk as it was."""
-    height_error, pitch_error, focal_error = rng.uniform(-1, 1, 3).tolist()
+    """The draws do not depend on the options, so changing one leaves the rest of a walk as it was.
+
+    `misfit` scales the errors in height, pitch and focal length.
+    """
+    height_error, pitch_error, focal_error = (misfit * rng.uniform(-1, 1, 3)).tolist()
     readout_s = rng.uniform(0, LONGEST_READOUT_S)
     light = light or (Light.DUSK if rng.random() < DUSK_SHARE else Light.DAY)
     if as_told:

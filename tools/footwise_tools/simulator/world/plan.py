@@ -118,6 +118,22 @@ class Person:
     shadows: tuple[Texture, ...]
 
 
+@dataclass(slots=True)
+class Vehicle:
+    """The near side of one that drives along the world's x, and whose middle passes x = 0 at `passes_s`."""
+
+    side: Texture
+    z_m: float
+    length_m: float
+    height_m: float
+    speed_mps: float
+    passes_s: float = math.inf
+
+    def face(self, t_s: float) -> Face:
+        x_m = min(max((t_s - self.passes_s) * self.speed_mps, -300.0), 300.0) - self.length_m / 2
+        return Face(self.side, (x_m, -self.height_m, self.z_m), (self.length_m, 0, 0), (0, self.height_m, 0))
+
+
 @dataclass(frozen=True, slots=True)
 class Scenery:
     ground: Ground
@@ -126,6 +142,7 @@ class Scenery:
     faces: tuple[Face, ...]
     people: tuple[Person, ...]
     shadow_m: tuple[float, float]  # where the shadow of a point 1 m up falls, in x and z
+    vehicles: tuple[Vehicle, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -110,11 +111,7 @@ class BuildingSite:
         self._obstacles.append(obstacle)
 
     def add_person(self, obstacle: Obstacle) -> None:
-        strides = props.person(self.rng, STRIDE_PHASES)
-        shadows = [np.zeros_like(stride) for stride in strides]
-        for shadow, stride in zip(shadows, strides, strict=True):
-            shadow[..., 3] = 255 - cv2.blur(255 - stride[..., 3], (5, 5)) * (0.45 if self.sunny else 0.08)
-        self._people.append(Person(obstacle, tuple(map(Texture, strides)), tuple(map(Texture, shadows))))
+        self._people.append(person_of(self.rng, obstacle, self.sunny))
         self.add_obstacle(obstacle)
 
     def plan(self) -> Plan:
@@ -168,9 +165,8 @@ class BuildingSite:
         return Scenery(*grounds, tuple(faces), tuple(self._people), shadow_m)
 
     def _surroundings(self, rng: Generator, left_m: float, right_m: float, far_m: float) -> list[Face]:
-        faces, sky = [], Texture(props.skyline(rng, self.sunny))
+        faces, sky = [], sky_faces(rng, self.sunny)
         corners_m = [(left_m, FIRST_M), (left_m, far_m), (right_m, far_m), (right_m, FIRST_M)]
-        compass = [(-1, -1), (-1, 1), (1, 1), (1, -1)]
         for index in range(4):
             (x_m, z_m), (end_x_m, end_z_m) = corners_m[index], corners_m[(index + 1) % 4]
             length_m, height_m = math.hypot(end_x_m - x_m, end_z_m - z_m), rng.uniform(6, 9)
@@ -183,9 +179,22 @@ class BuildingSite:
             across, down = (end_x_m - x_m, 0, end_z_m - z_m), (0, height_m, 0)
             sink_m = self.lower_depth_m if index == 1 else 0.0
             faces.append(Face(Texture(image), (x_m, sink_m - height_m, z_m), across, down, Layer.FAR_SCENERY))
-            (east, north), (end_east, end_north) = compass[index], compass[(index + 1) % 4]
-            across = ((end_east - east) * _SKY_M, 0, (end_north - north) * _SKY_M)
-            faces.append(
-                Face(sky, (east * _SKY_M, -_SKY_M, north * _SKY_M), across, (0, _SKY_M, 0), Layer.SKY)
-            )
+            faces.append(sky[index])
         return faces
+
+
+def sky_faces(rng: Generator, sunny: bool) -> list[Face]:
+    sky, compass = Texture(props.skyline(rng, sunny)), [(-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)]
+    faces = []
+    for (east, north), (end_east, end_north) in pairwise(compass):
+        across = ((end_east - east) * _SKY_M, 0, (end_north - north) * _SKY_M)
+        faces.append(Face(sky, (east * _SKY_M, -_SKY_M, north * _SKY_M), across, (0, _SKY_M, 0), Layer.SKY))
+    return faces
+
+
+def person_of(rng: Generator, obstacle: Obstacle, sunny: bool) -> Person:
+    strides = props.person(rng, STRIDE_PHASES)
+    shadows = [np.zeros_like(stride) for stride in strides]
+    for shadow, stride in zip(shadows, strides, strict=True):
+        shadow[..., 3] = 255 - cv2.blur(255 - stride[..., 3], (5, 5)) * (0.45 if sunny else 0.08)
+    return Person(obstacle, tuple(map(Texture, strides)), tuple(map(Texture, shadows)))

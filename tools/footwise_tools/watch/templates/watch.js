@@ -14,7 +14,7 @@ function show(update) {
   if (hasEnded) return;
   hasEnded = update.is_last;
   part("cue").className = update.kind;
-  for (const id of ["cue", "status", "reply", "camera"]) {
+  for (const id of ["cue", "status", "reply", "camera", "goal"]) {
     // A screen reader would say the cue again at every write.
     const words = update[id] ?? "";
     if (part(id).textContent !== words) part(id).textContent = words;
@@ -86,7 +86,7 @@ function on(target, types, listener) {
 }
 
 for (const group of groups) {
-  const [own, hold, twice] = group.children;
+  const [own, hold, twice, thrice] = group.children;
   on(own, "pointerdown pointerup", event => event.button === 0 && setDown(group, event.type === "pointerdown"));
   on(own, "pointerleave", event => event.buttons && takeBack());
   on(own, "pointercancel", takeBack); // the browser has begun to scroll
@@ -105,6 +105,7 @@ for (const group of groups) {
     setTimeout(setDown, group.dataset.holdS * 1000, group, false);
   });
   if (twice) on(twice, "click", () => [group, group].forEach(tap));
+  if (thrice) on(thrice, "click", () => [group, group, group].forEach(tap));
 }
 
 // By place and not by letter, since some keyboards need Shift for a digit.

@@ -1,0 +1,1 @@
+"""Teaching a route from film, and showing what a route holds."""

@@ -1,0 +1,1 @@
+"""Simulated walks along a taught route or a held line."""
