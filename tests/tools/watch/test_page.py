@@ -84,6 +84,7 @@ class Watched(Desk):
         super().__init__(folder, monkeypatch, watch=served.ends)
         self.page, self.sends_views, self.answer = page, True, MARKUP
         self.controls, self._views = self.aid.controls, ViewSender(served.ends.views)
+        self.run(0.2)  # until it is ready, so that no press can come before that
         page.goto(served.url)
         self.run_until(page.locator("#view img").is_visible)
 
