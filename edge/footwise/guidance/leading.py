@@ -22,7 +22,7 @@ _YIELDING = (Event.UNSEEN, Event.UNPROVEN, Event.FREE_AT_REST, Event.FREE)
 
 @dataclass(frozen=True, slots=True)
 class OpenWay:
-    """One on which nothing is marked. Round a corner it has not been seen, so it may not be proven."""
+    """One with no known hazard. Round a corner it has not been seen, so it may not be proven."""
 
     bearing_deg: float
     is_proven: bool
@@ -47,6 +47,8 @@ class Leading:
             return None
         corridor = self._search.search(mapper.map, towards, within_m, walk.bearing_deg, mode)
         hit = corridor.hit
+        if hit is not None and hit.reason is Reason.OBSTACLE and not corridor.may_drop:
+            hit = corridor.sure_hit  # a shadow would otherwise cost the turn, and facing it will tell
         if hit is None or hit.ahead_m >= (_EDGE_WITHIN_M if hit.reason in _EDGES else within_m):
             self._way = OpenWay(goal.bearing_deg, corridor.proven_m >= PROOF_S * walk.pace_mps)
         elif len(corridor.turns_deg):

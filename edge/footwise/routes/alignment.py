@@ -1,6 +1,5 @@
 """How the wearer stands to the taught line, kept from one scene to the next."""
 
-import math
 
 import numpy as np
 
@@ -44,8 +43,9 @@ class Alignment:
     def forget_side(self) -> None:
         self._state[1], self._covariance = 0.0, np.diag([self.north_variance + _LOST_DEG2, _UNKNOWN[1, 1]])
 
-    def move(self, interval_s: float, walked_m: float, off_course_deg: float) -> None:
-        self._state[1] += walked_m * math.sin(math.radians(off_course_deg))
+    def move(self, interval_s: float, walked_m: float, right_m: float) -> None:
+        """`right_m` is the side that the steps have led to."""
+        self._state[1] = right_m
         self._covariance += np.diag(
             [_DRIFT_DEG2_PER_S * interval_s, _DRIFT_M2_PER_M * (walked_m + interval_s)]
         )

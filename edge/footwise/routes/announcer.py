@@ -12,6 +12,7 @@ _STALE_M = 1.5  # past a note, it would mislead
 _ARRIVES_M = 0.75  # from the end, which leaves time to halt
 _LOST_AFTER_S = 1.0
 _LOOKING_S = 5.0  # at the start, before saying that the route is not in sight
+_ASTRAY_DEG, _ASTRAY_S, _POINTS_AGAIN_S = 40.0, 1.5, 8.0
 _REMINDER_S = 30.0
 LOST, FOUND, BEGUN, ARRIVED = "Route lost.", "Back on the route.", "On the route.", "You have arrived."
 NOT_IN_SIGHT = "The route is not in sight."
@@ -36,7 +37,16 @@ class Announcer:
         ]
         self._end_m, self._last_words = shape.length_m, ARRIVED if landmarks.is_whole else CUT_SHORT
         self._was_placed = self._is_known_placed = self.has_arrived = False
-        self._complains_s = math.nan
+        self._complains_s, self._points_s = math.nan, -math.inf
+
+    def point_back(self, t_s: float, off_deg: float | None) -> list[Announcement]:
+        """For a walker who is `off_deg` from the way and gets no steer, as when something stands on it."""
+        if off_deg is None or abs(off_deg) < _ASTRAY_DEG:
+            self._points_s = max(self._points_s, t_s + _ASTRAY_S)
+        if off_deg is None or t_s < self._points_s:
+            return []
+        self._points_s = t_s + _POINTS_AGAIN_S
+        return [Announcement(f"The route is to your {'right' if off_deg > 0 else 'left'}.")]
 
     def say(self, t_s: float, along_m: float | None, pace_mps: float) -> list[Announcement]:
         """`along_m` is None while the route is lost."""

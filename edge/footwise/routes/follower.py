@@ -16,16 +16,18 @@ from footwise.routes.place import FINDS_MATCH, KEEPS_MATCH, PlaceBelief
 from footwise.routes.shape import Floats
 from footwise.routes.stride import USUAL_PACE_MPS, Stride
 
-_AIM_S, _AIM_M = 2.5, (1.0, 3.0)  # further ahead cuts corners, and nearer makes the walker weave
+_AIM_S, _AIM_M = 2.5, (1.0, 3.0)  # further ahead cuts corners, and nearer takes them late
+_REJOINS_M = 3.0  # from beside the line; less keeps closer to it, and steers for more of the time
 _VIEWS_WHEN_PLACED = 9
 _VIEWS_PER_S_WHEN_LOST = 200
 _DECOYS_PER_SCENE = 2
 _CHANCE_GAIN = 0.1
 _TILT_GAIN = 0.3
 _TURN_SD_DEG = 8.0  # between the tracker's turn and a match's
-_MOST_EXCUSED = 0.9
+_MOST_EXCUSED, _EXCUSED_WITHIN_M = 0.9, 2.0
 _PLACE_SD_M = 1.0
 _MOST_TURN_COST = 2.0
+_SKIPS_WITHIN_S = 0.33
 _BEARING_HOLDS_S = 4.0  # on rotation alone
 
 
@@ -40,12 +42,16 @@ class Follower:
         self._next_decoy = 0
         self._tilt_deg = 0.0  # neither walk knew its pitch exactly
         self._aligned_s = -np.inf
-        self._goal_deg, self.is_turning = 0.0, False
+        self._goal_deg, self.is_turning, self._nears_a_turn = 0.0, False, False
 
     def goal_deg(self, t_s: float) -> float | None:
         """The bearing to walk on, in the tracker's world."""
         is_fresh = t_s - self._aligned_s < _BEARING_HOLDS_S and self._alignment.is_known
         return self._goal_deg if self.place.is_placed and is_fresh else None
+
+    def can_skip(self, t_s: float) -> bool:
+        """Whether a scene may go unread. On a well-known straight, every other one is enough."""
+        return self.place.is_sure and not self._nears_a_turn and t_s - self._aligned_s < _SKIPS_WITHIN_S
 
     def see(self, seen: PosedScene, stride: Stride) -> None:
         self._move(stride)
@@ -64,26 +70,25 @@ class Follower:
         ahead_m = min(max(shape.place_m(shape.time_s(along_m) + _AIM_S) - along_m, _AIM_M[0]), _AIM_M[1])
         if along_m + _AIM_M[1] > shape.length_m:
             ahead_m = _AIM_M[1]
-        aim_deg = shape.bearing_deg(along_m, self._alignment.right_m, ahead_m)
+        aim_deg = shape.bearing_deg(along_m, self._alignment.right_m * ahead_m / _REJOINS_M, ahead_m)
         self._goal_deg = aim_deg - self._alignment.north_deg
         self.is_turning = any(turn.start_m <= along_m <= turn.end_m for turn in shape.turns)
+        self._nears_a_turn = any(turn.start_m - _AIM_M[1] <= along_m <= turn.end_m for turn in shape.turns)
 
     def _move(self, stride: Stride) -> None:
         alignment, walked_m = self._alignment, stride.walked_m or 0.0
-        off_course_deg = 0.0
-        if stride.heading_deg is not None and alignment.is_known:
+        advance_m, right_m = walked_m, alignment.right_m
+        if stride.heading_deg is not None and alignment.is_known and self.place.is_placed:
             walked_deg = stride.pose.yaw_deg + stride.heading_deg + alignment.north_deg
-            off_course_deg = walked_deg - self._shape.course_at_deg(self.place.along_m)
-        alignment.move(stride.interval_s, walked_m, off_course_deg)
+            advance_m, right_m = self._shape.after_walking(self.place.along_m, right_m, walked_m, walked_deg)
+        alignment.move(stride.interval_s, walked_m, right_m)
         if not stride.is_tracked:
             alignment.forget_north()
         if not self.place.is_placed:
             alignment.forget_side()
         if walked_m:
             self.pace_mps += (walked_m / stride.interval_s - self.pace_mps) * min(stride.interval_s / 2, 1)
-        if walked_m and self.place.is_placed:
-            stride = replace(stride, walked_m=walked_m * max(math.cos(math.radians(off_course_deg)), 0.0))
-        self.place.move(stride)
+        self.place.move(replace(stride, walked_m=max(advance_m, 0.0)) if walked_m else stride)
 
     def _as_taught(self, seen: PosedScene, turn_deg: float) -> PosedScene:
         """A much wider camera is cut down to the route's lens, and pointed the way that the teacher faced."""
@@ -98,7 +103,7 @@ class Follower:
         self, features: SceneFeatures, seen: PosedScene, stride: Stride
     ) -> tuple[NDArray[np.intp], Floats]:
         """The likeliest views, and their matches by shift in rows and in columns."""
-        landmarks, is_placed = self.landmarks, self.place.is_placed
+        landmarks, is_placed = self.landmarks, self.place.is_convinced
         count = _VIEWS_WHEN_PLACED * (1 if stride.is_tracked else 2)
         if not is_placed:
             count = round(_VIEWS_PER_S_WHEN_LOST * min(max(stride.interval_s, 0.2), 1))
@@ -121,16 +126,17 @@ class Follower:
         return views, matches
 
     def _evidence(self, views: NDArray[np.intp], matches: Floats, seen: PosedScene) -> Floats:
-        """A view that faces another way cannot match, which says nothing against standing there.
+        """A view further on that faces another way cannot match, which says nothing against being there.
 
         Otherwise someone who walks straight on at a corner would seem never to reach it.
         """
         best: Floats = matches.max(axis=(1, 2))
         if not (self.place.is_placed and self._alignment.is_known):
             return best
-        turns_deg = np.abs(self._turns_deg(seen.pose.yaw_deg, views))
-        excused = ((turns_deg - turns_deg[best.argmax()]) / self._shifts_deg[-1]).clip(0, _MOST_EXCUSED)
-        return np.asarray(best + excused * (best.max() - best))
+        is_near = np.abs(self._shape.views_m[views] - self.place.along_m) < _EXCUSED_WITHIN_M
+        turns_deg, witness = np.abs(self._turns_deg(seen.pose.yaw_deg, views)), (best * is_near).argmax()
+        excused = ((turns_deg - turns_deg[witness]) / self._shifts_deg[-1]).clip(0, _MOST_EXCUSED)
+        return np.asarray(best + is_near * (views > views[witness]) * excused * (best[witness] - best))
 
     def _turns_deg(self, yaw_deg: float, views: NDArray[np.intp]) -> Floats:
         """How far the head should be turned from each view's, by the tracker."""

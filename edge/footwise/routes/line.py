@@ -13,7 +13,7 @@ from footwise.pose import Pose, wrap_deg
 from footwise.routes.panorama import Cells32, Panorama, SceneFeatures, best_shift
 from footwise.routes.stride import Stride
 
-_AIM_M = 3.5
+_AIM_M = 4.0  # further than on a route, since the side is only dead-reckoned
 _ROWS, _COLUMNS = 5, 32
 _LOWEST_DEG = -12.0  # lower ground is so near that a step changes it
 _ZOOM_STEP = 1.06

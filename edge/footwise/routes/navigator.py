@@ -16,6 +16,7 @@ from footwise.routes.stride import StrideMeter
 
 _POINTING_S = 0.5  # the line is where the nose pointed for this long; a press acts about so late
 _BLIND_AFTER_S = 0.8  # with no scene; longer than the gap between scenes at rest
+_STOP_HEARD_S = 1.0
 _NO_PROGRESS = Progress()
 
 
@@ -25,7 +26,7 @@ class Navigator:
         self._meter = StrideMeter()
         self._yaws_deg: deque[tuple[float, float]] = deque()
         self._first_s = self._t_s = self._scene_s = math.nan
-        self._scene_yaw_deg = 0.0
+        self._scene_yaw_deg = self._unstopped_s = 0.0
         self._seen: PosedScene | None = None
         self._crossing: Crossing | None = None
         self._route: tuple[Follower, Announcer] | None = None
@@ -50,10 +51,13 @@ class Navigator:
         self.goal = self._goal(frame, motion)
 
     def progress(self, cue: Cue, motion: Motion) -> Progress:
-        """Call last. Words that fall due under a stop or a fault wait for it to end, or to be quieted."""
+        """Call last. Words wait until a stop has been heard, but not for its end: routes end at doors."""
         if self._crossing is None and self._route is None and not self._line_is_over:
             return _NO_PROGRESS
-        can_speak = cue.quiet or cue.kind not in (CueKind.STOP, CueKind.FAULT)
+        if cue.kind is not CueKind.STOP:
+            self._unstopped_s = self._t_s
+        is_new_stop = cue.kind is CueKind.STOP and self._t_s - self._unstopped_s < _STOP_HEARD_S
+        can_speak = not is_new_stop and cue.kind is not CueKind.FAULT
         said, goal_deg, route_s, has_arrived = [], None, None, False
         if self._crossing and (can_speak or self._crossing.is_overdue(self._t_s)):
             said += self._crossing.say(self._t_s)
@@ -66,6 +70,11 @@ class Navigator:
             has_arrived = announcer.has_arrived
         if self.goal and self.goal.bearing_deg is not None:
             goal_deg = wrap_deg(self.goal.bearing_deg - motion.pose.yaw_deg)
+        if self._route and can_speak:
+            off_deg = None
+            if goal_deg is not None and motion.heading_deg is not None and cue.kind is not CueKind.STEER:
+                off_deg = None if self._crossing else wrap_deg(goal_deg - motion.heading_deg)
+            said += self._route[1].point_back(self._t_s, off_deg)
         return Progress(goal_deg, route_s, tuple(said), self._line_is_over, has_arrived)
 
     def _choose(self, frame: Frame, motion: Motion) -> None:
@@ -85,8 +94,15 @@ class Navigator:
             self._route = Follower(frame.route, self._with_priority), Announcer(frame.route)
 
     def _see(self, seen: PosedScene) -> None:
-        self._seen, stride = seen, self._meter.take(seen.scene.t_s, seen.pose)
-        self._scene_s, self._scene_yaw_deg = stride.t_s, seen.pose.yaw_deg
+        self._seen, self._scene_s = seen, seen.scene.t_s
+        if (
+            self._route
+            and not self._crossing
+            and self._meter.is_tracked
+            and self._route[0].can_skip(self._scene_s)
+        ):
+            return
+        stride, self._scene_yaw_deg = self._meter.take(self._scene_s, seen.pose), seen.pose.yaw_deg
         if self._crossing and (features := SceneFeatures.of(seen.scene, self._with_priority)):
             self._crossing.see(seen.scene, features, seen.camera, stride)
         if self._route:

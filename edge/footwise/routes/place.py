@@ -13,6 +13,8 @@ from footwise.routes.stride import USUAL_PACE_MPS, Stride
 FINDS_MATCH = 4.5  # the best of many views
 KEEPS_MATCH = 3.0  # the one view that was expected
 _CONVINCING, _WEAK_FOR_S = 0.5, 12.0  # a look-alike street gives weak matches for ever, and never a good one
+_EXPECTED_TRUST = 0.6  # while lost, in the place that the steps lead to from the last one, or from the start
+_CONVINCED_FOR_S = 1.2
 _SHARPNESS = 0.6  # more trusts the pictures over the steps, and a plain straight then loses the place
 _WORST_LOG_ODDS = -2.0  # someone may be standing in the way
 _FRESH_S = 0.6  # scenes closer together than this share their errors
@@ -44,9 +46,18 @@ class PlaceBelief:
         self._belief[0] += _AT_THE_START * at_start / at_start.sum()
         self._view_points = np.rint(shape.views_m / STEP_M).astype(np.intp)
         self._confidence = self._weak_s = self._advanced_m = self._walked_m = 0.0
-        self._last_m, self._reach_m = 0.0, math.inf
+        self._last_m, self._expected_m, self._reach_m = 0.0, 0.0, math.inf
         self.along_m = 0.0  # the best guess, even when not placed
         self.is_placed = False
+
+    @property
+    def is_convinced(self) -> bool:
+        """Otherwise the search widens, even while weak matches still hold the place."""
+        return self.is_placed and self._weak_s < _CONVINCED_FOR_S
+
+    @property
+    def is_sure(self) -> bool:
+        return self.is_convinced and self._confidence >= _SUREST
 
     def move(self, stride: Stride) -> None:
         belief, interval_s = self._belief, min(stride.interval_s, 5.0)
@@ -59,12 +70,12 @@ class PlaceBelief:
             moved = np.convolve(row, kernel)  # its first point is one step back
             row[:] = moved[1 : len(row) + 1]
             row[-1] += moved[len(row) + 1 :].sum() * self.is_placed  # or every guess would pile up at the end
-        if self.is_placed:
-            self._last_m, self._reach_m = self.along_m, 2 * _NEAR_M
+        if self.is_convinced:
+            self._last_m = self._expected_m = self.along_m
+            self._reach_m = 2 * _NEAR_M
             return
-        self._reach_m += 1.5 * max(
-            USUAL_PACE_MPS * interval_s * (stride.walked_m is None), stride.walked_m or 0
-        )
+        walked_m = USUAL_PACE_MPS * interval_s if stride.walked_m is None else stride.walked_m
+        self._expected_m, self._reach_m = self._expected_m + walked_m, self._reach_m + 1.5 * walked_m
         is_near = np.abs(self._shape.along_m - self._last_m) < self._reach_m
         belief += _ELSEWHERE_PER_S * interval_s * (is_near + _OUT_OF_REACH) / is_near.sum() / 2
 
@@ -82,8 +93,14 @@ class PlaceBelief:
     def weigh(self, views: NDArray[np.intp], matches: Floats, stride: Stride, is_in_view: bool) -> None:
         """Unless the route `is_in_view`, the head has turned from it, and a poor match says less."""
         shape, interval_s = self._shape, stride.interval_s
-        self._weak_s = 0.0 if matches.max() > FINDS_MATCH + _CONVINCING else self._weak_s + interval_s
-        trust = max(1 - self._weak_s / _WEAK_FOR_S, 0.0) * self.is_placed
+        is_here = np.abs(shape.views_m[views] - self.along_m) < _NEAR_M / 2 + _FASTEST_MPS * interval_s
+        self._weak_s = (
+            0.0 if (matches * is_here).max() > FINDS_MATCH + _CONVINCING else self._weak_s + interval_s
+        )
+        is_expected = np.abs(shape.views_m[views] - self._expected_m) < _NEAR_M
+        trust = max(1 - self._weak_s / _WEAK_FOR_S, 0.0) * (
+            1.0 if self.is_placed else _EXPECTED_TRUST * is_expected
+        )
         even = FINDS_MATCH + trust * (KEEPS_MATCH - FINDS_MATCH)
         log_odds = np.zeros(len(shape.views_m))
         log_odds[views] = (matches - even).clip(_WORST_LOG_ODDS, 50)

@@ -1,5 +1,6 @@
 """A route as a line on the ground: where each view stands on it, which way it leads, and its turns."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ Floats = NDArray[np.float64]
 
 STEP_M = 0.25  # between the points of the line
 _COURSE_OVER_M = 0.6  # a sigma: more would round off corners, and less would copy the teacher's sway
+_CUTS_M = 4.0  # of the line, at most, by one step across a corner
 _TURN_OVER_M = 4.0
 _LEAST_TURN_DEG = 25.0  # within that distance; a gentler bend is steered through with no words
 
@@ -46,8 +48,10 @@ class RouteShape:
         measured_m = self.views_m - is_measured * np.append(0, gaps_m) / 2
         walked_deg = np.interp(self.along_m, measured_m, self.views_yaw_deg + headings_deg)
         self.course_deg = _smoothed(walked_deg, _COURSE_OVER_M)
-        self.x_m = np.cumsum(np.sin(np.radians(self.course_deg))) * STEP_M
-        self.z_m = np.cumsum(np.cos(np.radians(self.course_deg))) * STEP_M
+        between_rad = np.radians(self.course_deg[1:] + self.course_deg[:-1]) / 2
+        self.x_m, self.z_m = (
+            np.append(0, np.cumsum(part(between_rad))) * STEP_M for part in (np.sin, np.cos)
+        )
         self.turns = self._turns()
 
     def time_s(self, along_m: float) -> float:
@@ -67,6 +71,21 @@ class RouteShape:
         x_m = self.x_m[there] - self.x_m[here] + beyond_m * math.sin(last) - right_m * math.cos(course)
         z_m = self.z_m[there] - self.z_m[here] + beyond_m * math.cos(last) + right_m * math.sin(course)
         return math.degrees(math.atan2(x_m, z_m))
+
+    def after_walking(
+        self, along_m: float, right_m: float, walked_m: float, bearing_deg: float
+    ) -> tuple[float, float]:
+        """The advance along the line, and the new side. Cutting a corner advances further than was walked."""
+        here, reach = self._point(along_m), round(_CUTS_M / STEP_M)
+        near = np.s_[max(here - 1, 0) : here + reach]
+        places = self.z_m[near] - self.z_m[here] + 1j * (self.x_m[near] - self.x_m[here])  # ahead, and right
+        courses = np.exp(1j * np.radians(self.course_deg[near]))
+        start = 1j * right_m * courses[here - near.start]
+        offsets = (start + cmath.rect(walked_m, math.radians(bearing_deg)) - places) / courses
+        nearest = int(np.abs(offsets).argmin())
+        return (near.start + nearest - here) * STEP_M + float(offsets[nearest].real), float(
+            offsets[nearest].imag
+        )
 
     def from_view(self, view: int, along_m: float) -> tuple[float, float]:
         """How far right of a view's axis the line lies at this place, and how far it is turned from it."""

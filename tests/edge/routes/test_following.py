@@ -120,15 +120,18 @@ def test_the_end_of_a_cut_recording_is_not_called_arriving():
     assert Announcer(landmarks).say(0, landmarks.shape.length_m, 1.0)[-1].words == announcer.CUT_SHORT
 
 
-def test_no_words_begin_under_a_stop_and_they_follow_it():
-    core, navigator, landmarks, heard = Core(town.CAMERA), Navigator(), with_notes((3.0, "Gate")), {}
-    for index, picture in enumerate(taught_pictures()[:60]):
+def test_words_wait_until_a_stop_has_been_heard():
+    landmarks, heard = with_notes((6.0, "Gate")), {}
+    core, navigators = Core(town.CAMERA, model=town.model()), {False: Navigator(), True: Navigator()}
+    for index, picture in enumerate(taught_pictures()[:90]):
         frame = Frame(picture, index / FPS)
         motion = core.step(frame).motion
-        navigator.step(replace(frame, route=landmarks), motion, core.sighting)
-        cue = Cue(CueKind.STOP if index < 45 else CueKind.NEUTRAL, frame.t_s)
-        heard |= dict.fromkeys(navigator.progress(cue, motion).words, index)
-    assert heard == {announcer.BEGUN: 45, "Gate": 45}
+        for stops, navigator in navigators.items():  # the stop begins on the very frame that the note is due
+            navigator.step(replace(frame, route=landmarks), motion, core.sighting)
+            cue = Cue(CueKind.STOP if stops and False in heard else CueKind.NEUTRAL, frame.t_s)
+            if "Gate" in navigator.progress(cue, motion).words:
+                heard[stops] = frame.t_s
+    assert heard[True] - heard[False] == pytest.approx(1.0, abs=0.1)
 
 
 def test_whatever_the_network_takes_for_a_person_is_blurred_in_the_file():
@@ -173,3 +176,12 @@ def test_a_real_walk_by_day_is_recognised_by_night(real_data):
     )
     errors = np.array([result.progress.route_s for result in results], float) - np.arange(40)
     assert np.mean(np.abs(errors) <= 2.5) > 0.7 and not np.any(np.abs(errors) > 5)
+
+
+def test_a_walker_who_is_astray_with_no_steer_is_told_the_way_but_not_nagged():
+    voice = Announcer(town.landmarks())
+    offs_deg = [5] * 10 + [-70] * 10 + [None] + [-70] * 80
+    said = [
+        (step, one.words) for step, deg in enumerate(offs_deg) for one in voice.point_back(step / 10, deg)
+    ]
+    assert said == [(35, "The route is to your left.")]

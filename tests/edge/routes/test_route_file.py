@@ -104,3 +104,12 @@ def test_installing_never_replaces_another_route_or_leaves_the_folder(tmp_path):
     assert stat.S_IMODE(store.folder.stat().st_mode) == 0o700
     store.remove("home")
     assert not list(store.folder.iterdir())
+
+
+def test_walking_moves_the_place_by_its_projection_on_the_line():
+    shape = RouteShape([view(index, 90 * (index > 20)) for index in range(40)])
+    assert shape.after_walking(3, 0.2, 1.0, 30) == pytest.approx((0.866, 0.7), abs=0.01)
+    advance_m, right_m = shape.after_walking(9, 1.0, 1.0, 90)  # across the inside of the corner
+    assert advance_m > 2.5 and 0.8 < right_m < 1.5  # rounding the corner moves the second leg a little
+    advance_m, right_m = shape.after_walking(9, 0.0, 3.0, 0)  # straight on past it
+    assert advance_m < 2.5 and right_m < -1.5
