@@ -1,6 +1,5 @@
 """How the wearer stands to the taught line, kept from one scene to the next."""
 
-
 import numpy as np
 
 from footwise.pose import wrap_deg

@@ -27,7 +27,7 @@ _TURN_SD_DEG = 8.0  # between the tracker's turn and a match's
 _MOST_EXCUSED, _EXCUSED_WITHIN_M = 0.9, 2.0
 _PLACE_SD_M = 1.0
 _MOST_TURN_COST = 2.0
-_SKIPS_WITHIN_S = 0.33
+_SKIPS_WITHIN_S = 0.5
 _BEARING_HOLDS_S = 4.0  # on rotation alone
 
 
@@ -50,7 +50,7 @@ class Follower:
         return self._goal_deg if self.place.is_placed and is_fresh else None
 
     def can_skip(self, t_s: float) -> bool:
-        """Whether a scene may go unread. On a well-known straight, every other one is enough."""
+        """Whether a scene may go unread. On a well-known straight, one for each view is enough."""
         return self.place.is_sure and not self._nears_a_turn and t_s - self._aligned_s < _SKIPS_WITHIN_S
 
     def see(self, seen: PosedScene, stride: Stride) -> None:

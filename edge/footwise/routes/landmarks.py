@@ -76,7 +76,7 @@ class Landmarks:
     def as_query(self, view: int) -> Cells32:
         """One of the route's own views, as if it were seen now."""
         cells = self.encoded.coarse[view] * self.grid.far_weights()
-        return np.pad(cells / np.float32(_CODE_SCALE * math.sqrt(cells.shape[2])), ((1, 1), (0, 0), (0, 0)))
+        return np.pad(cells / np.float32(_CODE_SCALE * math.sqrt(cells.shape[2])), ((2, 2), (0, 0), (0, 0)))
 
     def compare(self, query: Cells32, views: NDArray[np.intp], decoys: NDArray[np.intp]) -> Comparison:
         encoded, chosen = self.encoded, np.concatenate([views, len(self.encoded.fine) + decoys])

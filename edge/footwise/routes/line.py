@@ -30,6 +30,7 @@ _MATCH_SD_DEG, _STEERS_SD_DEG, _MOST_SD_DEG = 1.0, 4.0, 12.0
 _DRIFT_SD_DPS, _UNSEEN_SD_DPS, _UNTRACKED_SD_DPS = 0.3, 2.0, 10.0
 _LOST_AFTER_S = 3.5  # without steering; a bus passes in less
 _ALONG_DEG = 25.0
+_WALKING_DOUBT = 0.3  # of the full doubt; less steers on for longer when the far side is out of sight
 _MOST_OFF_DEG = 50.0  # travel that is further off the line is traffic, misread
 _FASTEST_MPS = 2.2
 _PACE_GAIN = 0.1
@@ -84,7 +85,7 @@ class HeldLine:
         look = _Look(features, camera, stride.pose, line_deg)
         is_facing = abs(line_deg) < camera.hfov_deg / 3
         off_deg = None if stride.heading_deg is None else wrap_deg(stride.heading_deg - line_deg)
-        # A vehicle can pass for a turn or for a step aside, but not for a walk along the line.
+        # A vehicle can pass for a turn or for a step aside, but seldom for a walk along the line.
         walks_along = stride.is_tracked and off_deg is not None and abs(off_deg) < _ALONG_DEG
         match = self._find(look) if abs(line_deg) < camera.hfov_deg / 2 + self._sd_deg else None
         if match is None and self._sd_deg >= _MOST_SD_DEG and abs(line_deg) > _MOST_SD_DEG:
@@ -92,7 +93,8 @@ class HeldLine:
             ahead = self._find(replace(look, line_deg=0.0))
             match = ahead if ahead and ahead.score > _WELL_MATCHED else None
         is_seen = self._correct(match)
-        self._widen(stride, is_in_doubt=is_facing and bool(self._views) and not (is_seen or walks_along))
+        is_missed = is_facing and bool(self._views) and not is_seen
+        self._widen(stride, (_WALKING_DOUBT if walks_along else 1.0) * is_missed)
         self._walk(stride, off_deg)
         if self._sd_deg > _STEERS_SD_DEG:
             self._new_view = None
@@ -116,13 +118,13 @@ class HeldLine:
         self._sd_deg *= math.sqrt(1 - gain)
         return True
 
-    def _widen(self, stride: Stride, is_in_doubt: bool) -> None:
+    def _widen(self, stride: Stride, doubt: float) -> None:
         """While the line should be in sight and is not, any turn that the tracker measures may be false."""
         last_deg, self._yaw_deg = self._yaw_deg, stride.pose.yaw_deg
         if last_deg is None:
             return
-        rate_dps = _UNSEEN_SD_DPS if is_in_doubt else _DRIFT_SD_DPS
-        turned_deg = abs(wrap_deg(stride.pose.yaw_deg - last_deg)) * (is_in_doubt or not stride.is_tracked)
+        rate_dps = max(doubt * _UNSEEN_SD_DPS, _DRIFT_SD_DPS)
+        turned_deg = abs(wrap_deg(stride.pose.yaw_deg - last_deg)) * (doubt if stride.is_tracked else 1.0)
         growth_deg = (
             rate_dps if stride.is_tracked else _UNTRACKED_SD_DPS
         ) * stride.interval_s + turned_deg / 2

@@ -24,6 +24,7 @@ _RELATED = 0.2  # a poorer match says nothing of the turn
 _COLUMNS = 32
 _JPEG_QUALITY = 55
 _HEADING_FROM_M = 0.3
+_TICK_S = 0.001  # times must rise, though a recording's first scenes may predate it
 _LONGEST_GAP_S = 10.0
 
 
@@ -46,7 +47,7 @@ class RouteTeacher:
         self._latest: _Candidate | None = None
         self._yaw_deg = self._walked_m = self._kept_m = self._kept_deg = 0.0
         self._travel = 0j  # since the last view, as ahead + 1j * right
-        self._count = 0
+        self._count, self._kept_s = 0, -_TICK_S
 
     def add(self, motion: Motion, seen: PosedScene | None) -> RouteView | None:
         self._meter.add(motion)
@@ -95,11 +96,11 @@ class RouteTeacher:
                 math.degrees(math.atan2(self._travel.imag, self._travel.real)) - self._yaw_deg
             )
         self._kept, self._kept_m, self._kept_deg, self._travel = now, self._walked_m, self._yaw_deg, 0j
-        self._count += 1
+        self._count, self._kept_s = self._count + 1, max(now.scene.t_s - self._zero_s, self._kept_s + _TICK_S)
         picture = blur_people(now.picture, now.scene.classes[SceneClass.PERSON])
         small = network_input(_centred(undistorted(picture, now.camera), now.camera))
         return RouteView(
-            t_s=max(now.scene.t_s - self._zero_s, 0.0),
+            t_s=self._kept_s,
             walked_m=self._walked_m,
             yaw_deg=self._yaw_deg,
             pitch_deg=now.pose.pitch_deg,

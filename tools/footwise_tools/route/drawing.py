@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -30,8 +31,8 @@ def draw_route(route: TaughtRoute, stretches: Sequence[WeakStretch]) -> Image.Im
     height_px = _TITLE_PX + max(math.ceil(len(stops) / _COLUMNS) * row_px, _PLAN_PX)
     image = Image.new("RGB", (_PLAN_PX + _COLUMNS * (_VIEW_PX + _GAP_PX), height_px), "white")
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(16)
-    pen.text((12, 8), headline(route), "black", ImageFont.load_default(22))
-    key = " Dotted stretches may not be recognised." * bool(stretches)
+    pen.text((12, 8), _unaccented(headline(route)), "black", ImageFont.load_default(22))
+    key = " Orange dots mark where it may be lost." * bool(stretches)
     pen.text(
         (12, 38),
         f"The plan is worked out from the walk alone, so it bends over distance.{key}",
@@ -54,7 +55,9 @@ def draw_route(route: TaughtRoute, stretches: Sequence[WeakStretch]) -> Image.Im
         left, top = _PLAN_PX + column * (_VIEW_PX + _GAP_PX), _TITLE_PX + row * row_px
         view = route.views[int(np.abs(shape.views_s - t_s).argmin())]
         image.paste(Image.fromarray(picture_of(view, route.name)[..., ::-1]).resize(view_px), (left, top))
-        caption = textwrap.fill(f"{index + 1}. {clock(t_s)} {words}", 30, max_lines=2, placeholder="...")
+        caption = textwrap.fill(
+            f"{index + 1}. {clock(t_s)} {_unaccented(words)}", 30, max_lines=2, placeholder="..."
+        )
         pen.text((left, top + view_px[1] + 2), caption, "black", font)
     return image
 
@@ -67,6 +70,11 @@ def _plan_px(shape: RouteShape) -> list[tuple[float, float]]:
     return [
         (x + _PLAN_PX / 2, y + _PLAN_PX / 2 + _TITLE_PX) for x, y in (points_m - (low_m + high_m) / 2) * scale
     ]
+
+
+def _unaccented(words: str) -> str:
+    """Pillow's own font has no accents."""
+    return "".join(part for part in unicodedata.normalize("NFKD", words) if not unicodedata.combining(part))
 
 
 def _disc(pen: ImageDraw.ImageDraw, centre_px: tuple[float, float], radius_px: int, colour: str) -> None:

@@ -23,6 +23,7 @@ from footwise.device.processes.sight import Sight
 from footwise.fieldlog import schema
 from footwise.output.signals import Signal
 from footwise.output.tones import tone
+from footwise.routes.file import read_route
 from footwise.settings import load_settings
 from footwise_tools.files.movie import MovieWriter
 from tests.rig.fault_table import PAIRS, RATES, RIGHT_MOTOR, ROWS, inject, wait_until_only_steering
@@ -283,3 +284,23 @@ def test_the_supervisor_and_audio_never_load_vision_libraries():
     subprocess.run(
         [sys.executable, "-c", code.format("processes.audio_process", {"cv2", "onnxruntime"})], check=True
     )
+
+
+def test_a_route_recorded_with_the_buttons_outlives_a_pulled_battery_and_is_then_followed(tmp_path):
+    def confirm_the_first_in_the_routes_menu(words):
+        for _ in range(3):
+            aid.press("mark", 0.12)
+        aid.wait_to_hear(f"Routes. {words}")
+        aid.press("mark")
+
+    with Wearable(tmp_path, cue=None, pictures=rendered_walk(240)) as aid:
+        aid.start()
+        confirm_the_first_in_the_routes_menu("Record a new route")
+        aid.wait_to_hear("Pictures are being kept")
+        path = tmp_path / "state" / "routes" / "Route 1.route"
+        wait_for(lambda: path.exists() and path.stat().st_size > 50_000, 30)
+        aid.kill_all()
+        assert not read_route(path).is_whole
+        aid.start().wait_to_hear("Route 1 starts here")
+        confirm_the_first_in_the_routes_menu("Follow Route 1")
+        aid.wait_to_hear("The recording was cut off here")

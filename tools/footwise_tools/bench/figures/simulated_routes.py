@@ -38,14 +38,7 @@ def _light(seed: int) -> Light:
 
 
 def routes_table(seeds: range, family: Family, model: Model) -> FigureTable:
-    outcomes: dict[str, list[RouteOutcome]] = {"Led": [], "Unaided": []}
-    for seed in seeds:
-        town = route_town(seed, family, LENGTH_M)
-        guided = GuidedWalk(town, _LENSES_DEG[seed % 2], model)
-        for _ in guided:
-            pass
-        outcomes["Led"].append(_repeat(town, seed, guided.route, model))
-        outcomes["Unaided"].append(_repeat(town, seed, guided.route, None))
+    led, unaided = zip(*(_taught_and_repeated(seed, family, model) for seed in seeds), strict=True)
     rows = [
         (
             name,
@@ -54,10 +47,18 @@ def routes_table(seeds: range, family: Family, model: Model) -> FigureTable:
             f"{np.mean([len(one.asides_m) / 2 for one in some]):.0f}",
             sum(one.stops_stood_out for one in some),
         )
-        for name, some in outcomes.items()
+        for name, some in (("Led", led), ("Unaided", unaided))
     ]
     headings = "Routes of 200 m", "Finished", "Way within 0.5 m", "Mean metres covered", "Stops stood out"
     return FigureTable("simulated-routes", headings, rows)
+
+
+def _taught_and_repeated(seed: int, family: Family, model: Model) -> tuple[RouteOutcome, RouteOutcome]:
+    town = route_town(seed, family, LENGTH_M)
+    guided = GuidedWalk(town, _LENSES_DEG[seed % 2], model)
+    for _ in guided:
+        pass
+    return _repeat(town, seed, guided.route, model), _repeat(town, seed, guided.route, None)
 
 
 def _repeat(town: Town, seed: int, route: TaughtRoute, model: Model | None) -> RouteOutcome:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footwise.core import Ablation, Core
+from footwise.core import Core
 from footwise.cues import Mode
 from footwise.output.pulses import Pulser
 from footwise.output.signals import STOPS, Pulse
@@ -90,12 +90,10 @@ class LedWalk(_Outing):
     unaided. Someone who has stood out a stop tries the way with their cane, which finds it free.
     """
 
-    def __init__(
-        self, town: Town, lens_deg: int, light: Light, model: Model | None, ablation: Ablation | None = None
-    ) -> None:
+    def __init__(self, town: Town, lens_deg: int, light: Light, model: Model | None) -> None:
         self._vehicles = _traffic(town) if town.name.startswith("crossing") else ()
         super().__init__(town, "repeated", lens_deg, light, self._vehicles)
-        self._core = Core(self.camera, model=model, ablation=ablation) if model else None
+        self._core = Core(self.camera, model=model) if model else None
         self._walker = Walker(self._habits, self._day.rng("veer"), self._day.rng("ears"), self.pace_mps)
         self._pulser, self._heeds_stops_s = Pulser(sounding_s), 0.0
         self.route: Landmarks | None = None
