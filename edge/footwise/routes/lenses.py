@@ -18,6 +18,7 @@ from footwise.vision.network import INPUT_PX
 from footwise.vision.scene import read_still
 
 _ZOOM_STEP = 2**0.25  # lenses closer than this share their features, so a relearned lens needs no new ones
+_ROUNDS_UP = 0.2  # of a step; a view that is cut too narrow loses more than one that is left too wide
 _MUCH_WIDER = 1.3  # short of this, a second pass of the network gains too little
 
 
@@ -29,7 +30,7 @@ def taught_lens(route: TaughtRoute) -> Camera:
 def common_lens(route: TaughtRoute, camera: Camera) -> Camera:
     """The part of the route's pictures that this camera could see too."""
     taught = _half_spans(taught_lens(route))
-    steps = np.maximum(np.rint(np.log(taught / _half_spans(camera)) / math.log(_ZOOM_STEP)), 0)
+    steps = np.maximum(np.floor(np.log(taught / _half_spans(camera)) / math.log(_ZOOM_STEP) + _ROUNDS_UP), 0)
     return _lens(*(taught / _ZOOM_STEP**steps).tolist()) if steps.any() else taught_lens(route)
 
 

@@ -102,13 +102,13 @@ class Navigator:
             and self._route[0].can_skip(self._scene_s)
         ):
             return
-        stride, self._scene_yaw_deg = self._meter.take(self._scene_s, seen.pose), seen.pose.yaw_deg
+        (seen, stride), self._scene_yaw_deg = self._meter.take(seen), seen.pose.yaw_deg
         if self._crossing and (features := SceneFeatures.of(seen.scene, self._with_priority)):
             self._crossing.see(seen.scene, features, seen.camera, stride)
         if self._route:
             if not self._with_rotation:
                 stride = replace(stride, is_tracked=False, heading_deg=None)
-            self._route[0].see(replace(seen, pose=stride.pose), stride)
+            self._route[0].see(seen, stride)
 
     def _goal(self, frame: Frame, motion: Motion) -> Goal | None:
         if frame.mode is Mode.CROSSING:

@@ -16,6 +16,7 @@ _CONVINCING, _WEAK_FOR_S = 0.5, 12.0  # a look-alike street gives weak matches f
 _EXPECTED_TRUST = 0.6  # while lost, in the place that the steps lead to from the last one, or from the start
 _CONVINCED_FOR_S = 1.2
 _SHARPNESS = 0.6  # more trusts the pictures over the steps, and a plain straight then loses the place
+_SPARSE_SHARPNESS = 0.9  # with no steps to go by
 _WORST_LOG_ODDS = -2.0  # someone may be standing in the way
 _FRESH_S = 0.6  # scenes closer together than this share their errors
 _BEST_GAIN = 2.5  # so that no one picture finds the route
@@ -23,6 +24,7 @@ _FOUND, _SUREST, _LOST = 4.0, 9.0, 0.0
 _AT_THE_START = 0.5  # the chance that a walk begins within a few metres of it
 _START_M = 3.0
 _ELSEWHERE_PER_S = 0.01  # while lost, the chance of being anywhere that could have been reached
+_REACH = 2.0  # times the distance that seems to have been walked
 _OUT_OF_REACH = 1e-6  # times that, in case the last place was itself wrong
 _FRESH_M, _FRESH_AT_REST_S = 0.7, 3.0  # the same picture again is no new evidence of the place
 _TURNS_BACK_PER_S = 0.005
@@ -75,7 +77,7 @@ class PlaceBelief:
             self._reach_m = 2 * _NEAR_M
             return
         walked_m = USUAL_PACE_MPS * interval_s if stride.walked_m is None else stride.walked_m
-        self._expected_m, self._reach_m = self._expected_m + walked_m, self._reach_m + 1.5 * walked_m
+        self._expected_m, self._reach_m = self._expected_m + walked_m, self._reach_m + _REACH * walked_m
         is_near = np.abs(self._shape.along_m - self._last_m) < self._reach_m
         belief += _ELSEWHERE_PER_S * interval_s * (is_near + _OUT_OF_REACH) / is_near.sum() / 2
 
@@ -110,7 +112,7 @@ class PlaceBelief:
             novelty = min(max(stride.walked_m / _FRESH_M, interval_s / _FRESH_AT_REST_S), freshness)
         chance = self._belief.sum(axis=0) @ np.exp(log_odds * freshness) / self._belief.sum()
         gain = min(math.log(chance), _BEST_GAIN * freshness)
-        self._belief *= np.exp(_SHARPNESS * novelty * log_odds)
+        self._belief *= np.exp((_SPARSE_SHARPNESS if stride.is_sparse else _SHARPNESS) * novelty * log_odds)
         self._belief /= self._belief.sum()
         before_m, was_placed = self.along_m, self.is_placed
         self._settle(gain if is_in_view or gain > 0 else gain / 2, interval_s)

@@ -56,7 +56,7 @@ class RouteTeacher:
             return None
         if (features := SceneFeatures.of(seen.scene, with_priority=False)) is None:
             raise RouteError("This model is too old to recognise places; use the shipped one.")
-        stride = self._meter.take(seen.scene.t_s, seen.pose)
+        seen, stride = self._meter.take(seen)
         now = self._latest = _Candidate(seen.picture, seen.scene, features, stride.pose, seen.camera)
         if last is None or self._kept is None:
             return self._keep(now)
