@@ -10,13 +10,14 @@ from footwise.routes.file import TaughtRoute
 from footwise.routes.landmarks import prepare_route
 from footwise.vision.model import Model, load_model
 from footwise_tools.bench.figures.data import RealData
-from footwise_tools.bench.figures.tables import FigureTable
+from footwise_tools.bench.figures.tables import FigureTable, marked
 from footwise_tools.simulator.kinds import Family, Light
 from footwise_tools.simulator.leading.town import ROAD_M, Town, crossing_town, route_town
 from footwise_tools.simulator.leading.walk import GuidedWalk, LedWalk
 
 ROUTES, CROSSINGS, LENGTH_M = 16, 24, 200.0
 _LENSES_DEG = (66, 102)
+_TARGET = 0.95
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,16 +40,19 @@ def _light(seed: int) -> Light:
 
 def routes_table(seeds: range, family: Family, model: Model) -> FigureTable:
     led, unaided = zip(*(_taught_and_repeated(seed, family, model) for seed in seeds), strict=True)
-    rows = [
-        (
-            name,
-            f"{sum(one.has_arrived for one in some)} of {len(some)}",
-            f"{np.mean([aside_m <= 0.5 for one in some for aside_m in one.asides_m]):.0%}",
-            f"{np.mean([len(one.asides_m) / 2 for one in some]):.0f}",
-            sum(one.stops_stood_out for one in some),
+    rows = []
+    for name, some in (("Led", led), ("Unaided", unaided)):
+        finished = sum(one.has_arrived for one in some)
+        near = np.mean([aside_m <= 0.5 for one in some for aside_m in one.asides_m])
+        rows.append(
+            (
+                name,
+                marked(f"{finished} of {len(some)}", some is unaided or finished >= _TARGET * len(some)),
+                marked(f"{near:.0%}", some is unaided or bool(near >= _TARGET)),
+                f"{np.mean([len(one.asides_m) / 2 for one in some]):.0f}",
+                sum(one.stops_stood_out for one in some),
+            )
         )
-        for name, some in (("Led", led), ("Unaided", unaided))
-    ]
     headings = "Routes of 200 m", "Finished", "Way within 0.5 m", "Mean metres covered", "Stops stood out"
     return FigureTable("simulated-routes", headings, rows)
 
@@ -84,6 +88,7 @@ def crossings_table(seeds: range, family: Family, model: Model) -> FigureTable:
             misses_m.append(miss_m)
             losses += is_lost and miss_m > 1
         within = sum(miss_m <= 1 for miss_m in misses_m)
-        rows.append((name, f"{within} of {len(seeds)}", f"{np.median(misses_m):.1f}", losses if aid else ""))
+        ended = marked(f"{within} of {len(seeds)}", aid is None or within >= _TARGET * len(seeds))
+        rows.append((name, ended, f"{np.median(misses_m):.1f}", losses if aid else ""))
     headings = "Crossings of 20 m", "Ended within 1 m", "Median miss, m", 'Misses that were told "Line lost"'
     return FigureTable("simulated-crossings", headings, rows)
