@@ -60,9 +60,6 @@ class RouteShape:
     def place_m(self, t_s: float) -> float:
         return float(np.interp(t_s, self.views_s, self.views_m))
 
-    def course_at_deg(self, along_m: float) -> float:
-        return float(self.course_deg[self._point(along_m)])
-
     def bearing_deg(self, along_m: float, right_m: float, ahead_m: float) -> float:
         """From a place beside the line to a point further on it. Past its end, the line runs straight on."""
         here, there = self._point(along_m), self._point(along_m + ahead_m)
