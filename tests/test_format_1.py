@@ -58,7 +58,7 @@ def test_the_model_keeps_its_own_path_whether_a_network_or_the_ground_head_gives
         )
     assert np.abs(scene.classes[SceneClass.FOOTWAY] - then).mean() < 0.005 < then.std()
     assert np.allclose(scene.classes[SceneClass.OTHER], 1 - scene.classes[SceneClass.FOOTWAY])
-    assert (scene.path >= 0.5).any() and scene.horizon is None
+    assert (scene.path >= 0.5).any() and scene.up is None
 
 
 def test_the_model_keeps_its_gains():

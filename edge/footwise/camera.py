@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 WORKING_AREA_PX = 320 * 240
+DEFAULT_LONG_SIDE_FOV_DEG = 65.0
 _WORKING_STEP_PX = 16  # four wavelet levels halve a side evenly
 
 
@@ -36,6 +37,14 @@ class Camera:
     def from_hfov(cls, width_px: int, height_px: int, hfov_deg: float) -> "Camera":
         focal_px = width_px / 2 / math.tan(math.radians(hfov_deg) / 2)
         return cls(width_px, height_px, focal_px, focal_px, (width_px - 1) / 2, (height_px - 1) / 2)
+
+    @classmethod
+    def guessed(cls, width_px: int, height_px: int) -> "Camera":
+        """For pictures whose lens is not known."""
+        half_width = (
+            math.tan(math.radians(DEFAULT_LONG_SIDE_FOV_DEG) / 2) * width_px / max(width_px, height_px)
+        )
+        return cls.from_hfov(width_px, height_px, math.degrees(2 * math.atan(half_width)))
 
     @property
     def hfov_deg(self) -> float:

@@ -31,7 +31,6 @@ from footwise.routes.panorama import PosedScene
 from footwise.schedule import Job, Schedule
 from footwise.settings import Settings
 from footwise.vision.blur import BlurGate
-from footwise.vision.lean import LeanMonitor
 from footwise.vision.model import Model, load_model
 from footwise.vision.quality import PictureMonitor, PictureQuality
 from footwise.vision.scene import read_still
@@ -60,8 +59,7 @@ class Core:
         settings, self._model = settings or Settings(), model or load_model()
         self._without = ablation or Ablation()
         self._monitor, self._blur_gate = PictureMonitor(camera), BlurGate()
-        self._lean = LeanMonitor(camera)
-        self._sight = SightCheck(finds_horizons=self._model.info.format > 1)
+        self._sight = SightCheck()
         self._tracker = MotionTracker(camera, settings.wearer)
         self._gaze_gains, self._priority_refresh = _gaze_gains_of(self._model), PriorityRefresh()
         self._schedule, self._mapper = Schedule(), Mapper()
@@ -154,15 +152,12 @@ class Core:
 
     def _read_scene(self, picture: Picture, motion: Motion) -> None:
         kept = self._priority_refresh.reusable(self._scene, motion)
-        scene = self._scene = read_still(self._model, picture, motion.t_s, kept)
+        scene = self._scene = read_still(self._model, picture, motion.t_s, kept, self.camera)
         self._sharp, self._scene_pose = None, motion.pose
         if scene.problem is Reason.BAD_FEATURES:
             return
         pose = self._scene_pose = self._tracker.see(scene, motion.pose)
         self.sighting = PosedScene(picture, scene, self.camera, pose)
-        if scene.horizon is not None:
-            self._lean.add(picture, scene.horizon)
-        self._sight.note_scene(scene, pose, self.camera, self._lean.is_askew)
         self._unmapped = Glimpse(picture, scene, pose, self.camera), self._tracker.knows_pitch
 
     def _map_scene(self, walk: Walk, interval_s: float) -> None:

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 Picture = NDArray[np.uint8]
 Map = NDArray[np.float32]
 """Values from 0 to 1 on a grid that spans the whole picture."""
-Horizon = tuple[float, float]
-"""Its heights at the picture's left and right edges, 0 to 1 from the top."""
 
 SCENE_INTERVAL_S = 1 / SCENE_RATE_HZ
 
@@ -96,6 +94,15 @@ class Motion:
 
 
 @dataclass(frozen=True, slots=True)
+class Up:
+    """Which way is up in one picture, as the pitch and roll of the camera that took it."""
+
+    pitch_deg: float
+    roll_deg: float
+    sd_deg: float  # how far out that usually is, in pictures like this one
+
+
+@dataclass(frozen=True, slots=True)
 class Scene:
     t_s: float
     priority: Map
@@ -104,8 +111,8 @@ class Scene:
     path: Map  # 0.5 and over is ground that can be reached from the feet
     problem: Reason | None  # why these maps must not be steered by
     classes: Map  # a map for each SceneClass; in every cell they sum to 1
-    horizon: Horizon | None = None  # None when it is not plainly in view
-    kinds: Map | None = None  # the same for each SceneKind
+    kinds: Map  # the same for each SceneKind
+    up: Up | None = None  # an older model may give none
     encoded: tuple[NDArray[np.float32], NDArray[np.float32]] | None = None
     """The encoder's maps at 1/8 and 1/16 of the network's input. A format 1 model has none."""
 

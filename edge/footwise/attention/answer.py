@@ -1,7 +1,7 @@
 """The answer to "What is ahead?", for a wearer and for a photo."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,10 +11,9 @@ from footwise.attention.sentence import Ahead, NearGround, sentence
 from footwise.camera import Camera
 from footwise.cues import Mode, Reason
 from footwise.guidance.corridor import Corridor
-from footwise.motion.ground import down_from_horizon
 from footwise.motion.walk import Walk
 from footwise.pose import Pose
-from footwise.records import Hazard, Picture, Scene
+from footwise.records import Hazard, Picture, Scene, Up
 from footwise.settings.walking import WearerSettings
 from footwise.vision.quality import PictureMonitor
 
@@ -23,6 +22,7 @@ _MOTION_PROBLEMS = (Reason.STARTING, Reason.NO_MOTION, Reason.LOOKING_AWAY)
 _VIEW_PROBLEMS = (Reason.TILTED, Reason.COVERED)
 """Stairs, or someone just ahead, can cause these. A fresh scene then still shows what stands there."""
 _FRESH_S = 0.75
+_GUESSED_SD_DEG, _TURNED_OVER_DEG = 15.0, 60.0
 
 
 def answer(
@@ -44,13 +44,11 @@ def answer(
 
 
 def answer_for_photo(picture: Picture, scene: Scene, camera: Camera, wearer: WearerSettings) -> str:
-    """The horizon gives the camera's pitch and roll. Without one, it is taken to point as on the wearable."""
+    """If the model cannot say which way is up, the camera may point as on the wearable, or may not."""
     grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8)
     if PictureMonitor(camera).check(grey, scene.t_s).problem is not None:
         return sentence(Ahead(NearGround.UNSEEN))
-    pitch_deg, roll_deg = wearer.camera_pitch_deg, 0.0
-    if scene.horizon is not None:
-        right, down, ahead = down_from_horizon(scene.horizon, camera).tolist()
-        pitch_deg, roll_deg = -math.degrees(math.asin(ahead)), math.degrees(math.atan2(right, down))
-    pose = Pose(0.0, 0.0, wearer.camera_height_m, 0.0, pitch_deg, roll_deg)
-    return sentence(look_ahead(Glimpse(picture, scene, pose, camera), pose, wearer.width_m / 2))
+    up = scene.up or Up(wearer.camera_pitch_deg, 0.0, _GUESSED_SD_DEG)
+    pose = Pose(0.0, 0.0, wearer.camera_height_m, 0.0, up.pitch_deg, up.roll_deg)
+    ahead = look_ahead(Glimpse(picture, replace(scene, up=up), pose, camera), pose, wearer.width_m / 2)
+    return sentence(Ahead(NearGround.UNSURE) if abs(up.roll_deg) > _TURNED_OVER_DEG else ahead)

@@ -8,7 +8,6 @@ from footwise.capture.bars import Bars
 from footwise.errors import SettingsError
 from footwise.settings.camera import CameraSettings
 
-DEFAULT_LONG_SIDE_FOV_DEG = 65.0
 _SHAPE_TOLERANCE = 0.02  # of the aspect ratio: sizes are rounded to suit codecs and sensors
 
 
@@ -34,8 +33,7 @@ def camera_for(
         return measured.resized(width_px, height_px)
     if known is not None:
         return known.resized(width_px, height_px)
-    half_width = math.tan(math.radians(DEFAULT_LONG_SIDE_FOV_DEG) / 2) * width_px / max(width_px, height_px)
-    return Camera.from_hfov(width_px, height_px, math.degrees(2 * math.atan(half_width)))
+    return Camera.guessed(width_px, height_px)
 
 
 def camera_inside(

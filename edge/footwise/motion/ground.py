@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 
-from footwise.camera import Camera
 from footwise.motion.geometry import Floats, cross, is_onward, length, solve
 from footwise.motion.keyframes import Stereo
 
@@ -18,8 +17,8 @@ _LEAST_DIP = 0.08  # sine; a corner nearer the horizon is too far off to tell
 _TILT_SD_RAD = math.radians(0.4)  # how far the tilt and the scale may have drifted since the last survey
 _SCALE_SD = 0.05
 _COURSE_WIDTH = 0.7  # of the height; further to the side may be a road or a verge at another level
-_ROLL_SD_RAD = math.radians(3.0)  # heads stay upright, which decides when the corners do not
-_RICH_CORNERS = 80  # with fewer, a roll and a sideways drift look alike, so uprightness counts for more
+_ROLL_SD_RAD = math.radians(3.0)  # about the scene's own reading, which decides when the corners do not
+_RICH_CORNERS = 80  # with fewer, a roll and a sideways drift look alike, so that reading counts for more
 _BOB_M = 0.03
 _TRUSTED_TRAVEL_M = 0.45  # over less, the bob of the head tips the direction of travel too far
 _MIN_DEPTH_SPREAD = 1.15  # nearest over farthest; a row of corners along a wall fits any tilt
@@ -34,14 +33,6 @@ _USUAL_PACE_MPS = (0.9, 1.8)
 _IDENTITY = np.eye(3)
 
 
-def down_from_horizon(horizon: tuple[float, float], camera: Camera) -> Floats:
-    """The down direction, from the horizon's heights at the picture's left and right edges."""
-    ends_px = [(0, horizon[0] * camera.height_px), (camera.width_px, horizon[1] * camera.height_px)]
-    left, right = np.column_stack([camera.to_plane(ends_px), np.ones(2)])
-    down = cross(left, right)
-    return down / length(down)
-
-
 def _on_course(stereo: Stereo, down: Floats, travel_m: Floats) -> Floats:
     """1 for a ray that meets the ground on the line of travel, falling towards 0 on either side."""
     sideways = cross(down, travel_m)
@@ -54,7 +45,7 @@ def _tolerance(stereo: Stereo) -> Floats:
     return np.hypot(stereo.sd, _ROUGHNESS * stereo.inverse_depth)
 
 
-def _refine(stereo: Stereo, ground: Floats, travel_m: Floats, slack: float) -> Floats | None:
+def _refine(stereo: Stereo, ground: Floats, travel_m: Floats, lean: float, slack: float) -> Floats | None:
     """The plane near `ground` that the corners on the ground lie on, or None. People travel along it."""
     size = length(ground)
     down, tolerance = ground / size, _tolerance(stereo)
@@ -63,7 +54,9 @@ def _refine(stereo: Stereo, ground: Floats, travel_m: Floats, slack: float) -> F
     stiffness = ((_IDENTITY - vertical) / _TILT_SD_RAD**2 + vertical / _SCALE_SD**2) / (size * slack) ** 2
     target = stiffness @ ground
     stiffness += travel_m[:, None] * travel_m / (_BOB_M * size) ** 2
-    stiffness[0, 0] += (_RICH_CORNERS / min(len(usable), _RICH_CORNERS)) ** 4 / (_ROLL_SD_RAD * size) ** 2
+    roll_stiffness = (_RICH_CORNERS / min(len(usable), _RICH_CORNERS)) ** 4 / (_ROLL_SD_RAD * size) ** 2
+    stiffness[0, 0] += roll_stiffness
+    target[0] += roll_stiffness * lean * size
     # The ground near the feet matters most, and is the likeliest to be one plane.
     on_course = _on_course(stereo, down, travel_m)
     weights = usable * on_course * np.minimum(2.5 * (down @ stereo.rays), 1) / (2 * tolerance) ** 2
@@ -81,7 +74,7 @@ def _refine(stereo: Stereo, ground: Floats, travel_m: Floats, slack: float) -> F
     return ground
 
 
-def _search(stereo: Stereo, down: Floats, travel_m: Floats) -> Floats | None:
+def _search(stereo: Stereo, down: Floats, travel_m: Floats, lean: float) -> Floats | None:
     """The plane with this tilt that most of the corners on the ground vote for, nearer ones the louder."""
     dips = down @ stereo.rays
     voters = stereo.static & stereo.on_ground & (dips > _LEAST_DIP) & (stereo.inverse_depth > 3 * stereo.sd)
@@ -93,7 +86,7 @@ def _search(stereo: Stereo, down: Floats, travel_m: Floats) -> Floats | None:
     votes = (np.abs(sizes[:, None] - sizes) < 2.5 * tolerances) @ (dips * _on_course(stereo, down, travel_m))[
         voters
     ]
-    return _refine(stereo, down * sizes[votes.argmax()], travel_m, _FIRST_SLACK)
+    return _refine(stereo, down * sizes[votes.argmax()], travel_m, lean, _FIRST_SLACK)
 
 
 def _level_with(ground: Floats, travel_m: Floats, share: float) -> Floats:
@@ -126,15 +119,16 @@ class GroundFinder:
     def is_following(self) -> bool:
         return self._slack < _SETTLED_SLACK
 
-    def find(self, stereo: Stereo, believed: Floats, travel_m: Floats) -> Floats | None:
+    def find(self, stereo: Stereo, believed: Floats, travel_m: Floats, lean: float) -> Floats | None:
+        """`lean` is the sine of the roll that the scenes show."""
         has_travelled = is_onward(travel_m) and length(travel_m) > _TRUSTED_TRAVEL_M
         self._levellings += has_travelled
         self._slack = slack = min(
             self._slack + _SLACK_PER_SURVEY, _HELD_SLACK if self._trust else _FIRST_SLACK
         )
-        ground = _refine(stereo, believed, travel_m, slack) if self._has_settled else None
+        ground = _refine(stereo, believed, travel_m, lean, slack) if self._has_settled else None
         if ground is None and is_onward(travel_m):
-            ground = _search(stereo, _level_with(believed, travel_m, 1.0) / length(believed), travel_m)
+            ground = _search(stereo, _level_with(believed, travel_m, 1.0) / length(believed), travel_m, lean)
         if ground is None or (self._trust and length(ground - believed) > _JUMP * length(believed)):
             # A lower plane may lie at the foot of a drop. A higher one hides no fall, and soon wins.
             is_higher = ground is not None and length(ground) > (1 + _JUMP / 2) * length(believed)

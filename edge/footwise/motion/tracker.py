@@ -8,7 +8,7 @@ import numpy as np
 
 from footwise.camera import Camera
 from footwise.motion.geometry import Floats, length
-from footwise.motion.ground import GroundFinder, down_from_horizon
+from footwise.motion.ground import GroundFinder
 from footwise.motion.keyframes import Keyframe, Keyframes, Labels, Pairing, Stereo, triangulate
 from footwise.motion.odometry import Odometry
 from footwise.motion.reckoning import Rates, Reckoning
@@ -18,7 +18,7 @@ from footwise.motion.trail import STRIDE_S, RecentPlaces
 from footwise.motion.twoview import Fit
 from footwise.pose import Pose, wrap_deg
 from footwise.projection import undistorted
-from footwise.records import Motion, Picture, Scene
+from footwise.records import Motion, Picture, Scene, Up
 from footwise.settings.walking import WearerSettings
 
 GROUND_HOLDS_M = 8.0  # walked without measuring the ground, after which its tilt and scale are unknown
@@ -30,8 +30,12 @@ _PLANT_EVERY_S = 0.4
 _PLANT_AT_REST_S = 0.75
 _FOCUS_DEG = 13.0  # corners are dense this far either side of the way ahead
 _GROUND_FAVOUR = np.array([2.5, 2.5, 1, 2.5, 1, 1], np.float32)  # the ground's share is split three ways
-_HORIZON_GAIN = 0.35  # for each scene; the network's horizon is a few degrees out, but never drifts
-_HORIZON_AFTER_S = 1.5  # without a measured plane
+_UP_GAIN = 0.35  # for each scene; the network's up is a few degrees out, but never drifts
+_GOOD_UP_DEG, _USELESS_UP_DEG = 4.0, 8.0  # its stated error, for the full gain and for none
+_UP_AFTER_S = 1.5  # without a measured plane
+_STEEPEST_PATH_DEG = 10.0
+_OVERRULING_SCENES = 3  # in a row; fewer would let one odd picture tip the world over
+_LEAN_GAIN = 0.15
 
 
 class MotionTracker:
@@ -51,7 +55,8 @@ class MotionTracker:
         start = Pose(x_m, z_m, self._wearer.camera_height_m, yaw_deg, self._wearer.camera_pitch_deg)
         self._reckoning, self._trail = Reckoning(start), RecentPlaces()
         self._keyframes, self._finder = Keyframes(), GroundFinder()
-        self._ground_s, self._has_horizon = -math.inf, False
+        self._ground_s, self._lean, self._objections = -math.inf, 0.0, 0
+        self._has_up = self._sees_up = False  # in any scene so far, and in the last
 
     @property
     def camera(self) -> Camera:
@@ -64,8 +69,8 @@ class MotionTracker:
 
     @property
     def knows_pitch(self) -> bool:
-        """Whether the horizon or the ground has been measured, so that the mounting angle is not trusted."""
-        return self._has_horizon or self._ground_s > -math.inf
+        """Whether up or the ground has been measured, so that the mounting angle is not trusted."""
+        return self._has_up or self._ground_s > -math.inf
 
     @property
     def had_to_search(self) -> bool:
@@ -120,22 +125,35 @@ class MotionTracker:
         return self._motion
 
     def see(self, scene: Scene, pose: Pose) -> Pose:
-        """Takes a scene read at `pose`, and returns that pose as the scene's horizon corrects it."""
-        if scene.horizon is not None and scene.t_s - self._ground_s > _HORIZON_AFTER_S:
-            then, before = pose.camera_to_world(), self._reckoning.to_world()
-            gain = _HORIZON_GAIN if self.knows_pitch else 1.0
-            down = then @ down_from_horizon(scene.horizon, self.camera) * gain + (0, 1 - gain, 0)
-            self._reckoning.level_by(before.T @ down)
-            pose = Pose.of(pose.x_m, pose.z_m, pose.height_m, self._reckoning.to_world() @ before.T @ then)
-            if not self.knows_pitch:
-                self._odometry.forget_depths(self._reckoning.ground())
-            self._has_horizon = True
+        """Takes a scene read at `pose`, and returns that pose as the scene's up corrects it."""
+        self._sees_up = scene.up is not None and scene.up.sd_deg < _USELESS_UP_DEG
+        if scene.up is not None:
+            pose = self._level(scene.up, pose, scene.t_s)
         self._scene = scene, pose
-        if self._has_horizon and not self._finder.has_plane:
+        if self._has_up and not self._finder.has_plane:
             # Travel to one side looks like travel to the other with near and far swapped, but for this.
             corners = self._odometry.corners
             corners.labels = self._labels().at(corners.pixels.T)
             self._odometry.lean_on(self._reckoning.ground())
+        return pose
+
+    def _level(self, up: Up, pose: Pose, t_s: float) -> Pose:
+        """A measured plane is finer, and follows hills, so it stands unless no path could be so steep."""
+        seen = Pose(0, 0, 0, 0, up.pitch_deg, up.roll_deg).camera_to_world()[1]
+        then, before = pose.camera_to_world(), self._reckoning.to_world()
+        trust = min(_GOOD_UP_DEG / up.sd_deg, 1) ** 2
+        # Even a vague answer can rule out what is believed, as when the camera is upside down.
+        agrees = seen @ then[1] > math.cos(math.radians(_STEEPEST_PATH_DEG + 2 * up.sd_deg))
+        self._objections = 0 if agrees else self._objections + 1
+        if not agrees or (self._sees_up and t_s - self._ground_s > _UP_AFTER_S):
+            gain = _UP_GAIN * trust if self.knows_pitch and self._objections < _OVERRULING_SCENES else 1.0
+            self._reckoning.level_by(before.T @ (then @ seen * gain + (0, 1 - gain, 0)))
+            pose = Pose.of(pose.x_m, pose.z_m, pose.height_m, self._reckoning.to_world() @ before.T @ then)
+            if not self.knows_pitch:
+                self._odometry.forget_depths(self._reckoning.ground())
+        if self._sees_up:
+            self._lean += (_LEAN_GAIN * trust if self._has_up else 1) * (float(seen[0]) - self._lean)
+            self._has_up = True
         return pose
 
     def survey(self) -> Stereo | None:
@@ -193,7 +211,7 @@ class MotionTracker:
 
     def _is_ground_measured(self) -> bool:
         """A camera that points at the feet can pass for a level one, by its travel and a passing plane."""
-        is_confirmed = self._has_horizon or self._finder.has_plane
+        is_confirmed = self._has_up or self._finder.has_plane
         return is_confirmed and self._finder.is_level and self._reckoning.since_ground_m < GROUND_HOLDS_M
 
     def _is_survey_due(self, t_s: float) -> bool:
@@ -201,10 +219,10 @@ class MotionTracker:
 
     def _measure_ground(self, stereo: Stereo, travel_m: Floats, t_s: float) -> None:
         reckoning, believed = self._reckoning, self._reckoning.ground()
-        ground = self._finder.find(stereo, believed, travel_m)
+        ground = self._finder.find(stereo, believed, travel_m, self._lean)
         if ground is None:
             ground = self._finder.guess(believed, travel_m, length(reckoning.velocity_mps))
-            if self._finder.is_level and self._scene and self._scene[0].horizon:
+            if self._finder.is_level and self._sees_up:
                 reckoning.since_ground_m = 0.0
         else:
             reckoning.since_ground_m, self._ground_s = 0.0, t_s

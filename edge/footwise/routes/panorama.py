@@ -78,7 +78,7 @@ class SceneFeatures:
 
     @classmethod
     def of(cls, scene: Scene, with_priority: bool) -> "SceneFeatures | None":
-        if scene.encoded is None or scene.kinds is None:
+        if scene.encoded is None:
             return None
         fine, coarse = scene.encoded
         size = coarse.shape[:0:-1]

@@ -7,26 +7,25 @@ from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any
 
-import cv2
 import msgspec
 import numpy as np
 
+from footwise.camera import Camera
 from footwise.errors import ModelError
-from footwise.records import Horizon, Map, Picture, Scene, SceneClass
-from footwise.vision import network, priority
+from footwise.records import Map, Picture, Scene, SceneClass, SceneKind
+from footwise.vision import network, older, priority
 from footwise.vision.features.cells import Cells, PictureFeatures
 from footwise.vision.features.channels import Grid
 from footwise.vision.features.recipe import Recipe
-from footwise.vision.format1 import Format1Path
-from footwise.vision.format2 import ENCODED, with_encoder_outputs
 from footwise.vision.priority import CentrePrior, Difficulty
 
-FORMAT = 2
+FORMAT = 3
 METADATA_KEY = "footwise"
 HEADS = ("foothold", "boundary")
 _LEAST_SCORE = 1e-9
 MAX_MODEL_BYTES = 64 * 2**20
 _HEAD_OUTPUTS = [f"{head}/probabilities" for head in HEADS]
+_SHAPES = tuple((len(names), *network.OUTPUT_CELLS[::-1]) for names in (SceneClass, SceneKind))
 _REMEDY = "give a file written by 'footwise train'."
 
 
@@ -52,8 +51,6 @@ class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
     """Hashes of the gaze that the priority heads learned from, so that a test on it can be told of."""
     pixels_per_degree: float | None = None
     """Of the working-size pictures that the priority heads learned from, where that is known."""
-    drift: dict[str, float] = {}
-    """How far teaching routes has raised each mistake of the safety check, so that rises cannot add up."""
 
     def __post_init__(self) -> None:
         grids = {(one.width_px, one.cell_px, one.on_network_grid) for one in (self.foothold, self.boundary)}
@@ -64,58 +61,61 @@ class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True, slots=True)
-class Maps:
+class Maps(network.NetworkMaps):
     priority: Map
     foothold: Map
     boundary: Map
-    classes: Map
-    horizon: Horizon | None
-    encoded: tuple[Grid, Grid] | None = None
 
 
 class Model:
     def __init__(self, content: bytes, origin: str = "The model") -> None:
         self.content = content
         self.sha256 = hashlib.sha256(content).hexdigest()
-        self._session = open_session(with_encoder_outputs(content), origin)
+        self._session = open_session(older.with_encoder_outputs(content), origin)
         self.info = _read_info(self._session.get_modelmeta().custom_metadata_map, origin)
         self.name, self.card = self.info.name, self.info.card
         names = [output.name for output in self._session.get_outputs()]
-        self._format1 = Format1Path(self.info.ground, names) if self.info.ground else None
-        self._outputs = self._format1.outputs if self._format1 else [network.CLASSES, network.ABOVE_HORIZON]
-        self._encoded = [name for name in ENCODED if name in names]
+        self._network = network.Network()
+        if self.info.format < FORMAT:
+            self._network = (
+                older.Format1(self.info.ground, names) if self.info.ground else older.Format2(names)
+            )
         try:
             trial = self.maps(np.random.default_rng(0).integers(0, 256, (240, 320, 3), np.uint8))
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelError(f"{origin} does not match its own feature recipes; {_REMEDY}") from error
-        if trial is None or trial.classes.shape != (len(SceneClass), *network.OUTPUT_CELLS[::-1]):
+        if trial is None or (trial.classes.shape, trial.kinds.shape) != _SHAPES:
             raise ModelError(f"{origin} is damaged: its answers are not probabilities; {_REMEDY}")
 
-    def maps(self, picture: Picture, kept: Scene | None = None) -> Maps | None:
+    def maps(self, picture: Picture, kept: Scene | None = None, camera: Camera | None = None) -> Maps | None:
         """The maps of a working-size picture, or None if a feature or an answer is not a proper number.
 
         With `kept`, the priority maps are that earlier scene's, and no features are measured for them.
         """
-        features, old = PictureFeatures(picture), self._format1
+        features, camera = PictureFeatures(picture), camera or Camera.guessed(*picture.shape[1::-1])
         feeds: dict[str, Any] = self._blank_tables if kept else self._tables(features)
         # The heads clip their input, which would turn infinity into an ordinary answer.
         if kept is None and not all(np.isfinite(table).all() for table in feeds.values()):
             return None
-        feeds = feeds | (old.feeds(picture, features) if old else {network.INPUT: features.stretched})
-        names = self._encoded + self._outputs + ([] if kept else _HEAD_OUTPUTS)
-        answers: list[Grid] = self._session.run(names, feeds)
-        encoded = (answers.pop(0)[0], answers.pop(0)[0]) if self._encoded else None
-        if not all(cv2.checkRange(answer.ravel(), minVal=-1e-3, maxVal=1 + 1e-3)[0] for answer in answers):
+        names = [*self._network.outputs, *([] if kept else _HEAD_OUTPUTS)]
+        answers: list[Grid] = self._session.run(names, feeds | self._network.feeds(picture, features, camera))
+        read, scores = answers[: len(self._network.outputs)], answers[len(self._network.outputs) :]
+        if not (all(np.isfinite(answer.sum()) for answer in read) and all(map(_are_shares, scores))):
+            return None
+        seen = self._network.read(read, features, camera)
+        if (
+            not _are_shares(seen.kinds)
+            or not _are_shares(seen.classes)
+            or (seen.up and not seen.up.sd_deg > 0)
+        ):
             return None
         if kept:
             merged, foothold, boundary = kept.priority, kept.foothold, kept.boundary
         else:
             cells = features.cells(self.info.boundary)
-            foothold, boundary = (answer[:, 1].reshape(cells.shape).copy() for answer in answers[-2:])
+            foothold, boundary = (answer[:, 1].reshape(cells.shape).copy() for answer in scores)
             merged, boundary = priority_map(foothold, boundary, cells, self.info)
-        if old:
-            return Maps(merged, foothold, boundary, old.classes(answers[0], features), None)
-        return Maps(merged, foothold, boundary, answers[0], network.horizon_of(answers[1]), encoded)
+        return Maps(seen.classes, seen.kinds, seen.up, seen.encoded, merged, foothold, boundary)
 
     def _tables(self, features: PictureFeatures) -> dict[str, Grid]:
         return {f"{head}/features": features.table(getattr(self.info, head)) for head in HEADS}
@@ -124,6 +124,10 @@ class Model:
     def _blank_tables(self) -> dict[str, Grid]:
         """A graph runs whole, so its heads need an input even when their answer is not wanted."""
         return self._tables(PictureFeatures(np.zeros((240, 320, 3), np.uint8)))
+
+
+def _are_shares(values: Grid) -> bool:
+    return bool(values.min() >= -1e-3 and values.max() <= 1 + 1e-3)
 
 
 def priority_map(foothold: Map, boundary: Map, cells: Cells, info: ModelInfo) -> tuple[Map, Map]:

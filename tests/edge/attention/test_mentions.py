@@ -40,7 +40,7 @@ def test_only_the_chattiest_level_reaches_a_post_well_to_the_side(talk, count):
 def test_of_two_like_things_the_one_of_higher_priority_is_mentioned(is_right):
     stroll, given = Stroll(things=[Thing(-0.6, 7), Thing(0.6, 7)]), []
     priority = np.tile(np.linspace(0, 1, 16, dtype=np.float32) ** 8, (10, 1))[:, :: 1 if is_right else -1]
-    scene = Scene(0.0, priority, priority, priority, priority, None, priority)
+    scene = Scene(0.0, priority, priority, priority, priority, None, priority, priority)
     for _ in range(45):
         stroll.attention.interest.note_scene(scene, stroll.walk.pose, CAMERA)
         given += stroll.go(0.1)

@@ -22,7 +22,14 @@ def scene_of(kind=SceneClass.FOOTWAY, foothold=None):
     classes = np.zeros((len(SceneClass), 40, 64), np.float32)
     classes[kind] = 1
     return Scene(
-        0.0, classes[0], classes[0] if foothold is None else foothold, classes[0], classes[0], None, classes
+        0.0,
+        classes[0],
+        classes[0] if foothold is None else foothold,
+        classes[0],
+        classes[0],
+        None,
+        classes,
+        classes,
     )
 
 

@@ -44,7 +44,7 @@ def result_at(t_s):
     state = State.UNSURE if kind is CueKind.UNSURE else State.GUIDING
     sway = np.float32(math.sin(7 * t_s))
     motion = Motion(t_s, _POSE, 0, 20 * sway, 9 * sway, 0.0, 3 * sway, 1.2, True)
-    scene = Scene(t_s, _MAP, _MAP, _MAP, _MAP, None, np.stack([_MAP] * 6))
+    scene = Scene(t_s, _MAP, _MAP, _MAP, _MAP, None, np.stack([_MAP] * 6), np.stack([_MAP] * 14))
     return Result(t_s, state, cue, 4 * sway, (0.5, 0.6), (0.5 + sway / 9, 0.5), motion, scene, _POSE, ())
 
 

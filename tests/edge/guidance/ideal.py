@@ -17,6 +17,7 @@ from footwise.motion.walk import Walk
 from footwise.pose import Pose
 from footwise.records import Motion, Scene, SceneClass
 from footwise.settings import Settings
+from footwise.vision.older import kinds_of
 
 CAMERA = Camera.from_hfov(368, 208, 66)
 SPEED_MPS = 1.2
@@ -111,7 +112,7 @@ class Stroll:
         if self.problem is None:
             classes = self.spoil(classes_seen(self.ground, self.things, pose, t_s, self._rng))
             blank = np.zeros(_SHAPE, np.float32)
-            scene = Scene(t_s, blank, blank, blank, blank, None, classes=classes, horizon=None)
+            scene = Scene(t_s, blank, blank, blank, blank, None, classes, kinds_of(classes))
             mapper.see(scene, pose, CAMERA, walk, 0.12)
         self.attention.interest.note_gaze(t_s, pose.yaw_deg)
         guide.plan(mapper, walk, self.mode, goal=self.goal)

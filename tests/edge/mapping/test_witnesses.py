@@ -173,12 +173,12 @@ def test_it_never_guides_by_a_picture_that_is_upside_down_or_on_its_side(kind, r
 
 
 @pytest.mark.parametrize("roll_deg", [15, -15])
-def test_a_camera_that_leans_among_upright_things_says_so(roll_deg):
+def test_a_camera_that_leans_a_little_is_levelled(roll_deg):
     course = Course("corridor", 0)
     renderer, poses = Renderer(course, CAMERA), list(open_loop(course, 15))[:45]
     results = guided([(t_s, renderer.render(replace(pose, roll_deg=roll_deg), t_s)) for t_s, pose in poses])
-    assert not kinds(results) & {*GO, CueKind.STEER}
-    assert results[-1].state is State.UNSURE
+    assert [r.motion.pose.roll_deg for r in results[15:]] == pytest.approx([roll_deg] * 30, abs=4)
+    assert not kinds(results) & {CueKind.STOP, CueKind.STEER}
 
 
 def test_it_does_not_guide_before_steps_can_be_found():

@@ -24,8 +24,8 @@ def corners_on(ground):
 def test_a_higher_plane_soon_replaces_a_trusted_one_but_the_foot_of_a_drop_does_not(height_m, surveys):
     finder = GroundFinder()
     for _ in range(30):
-        assert finder.find(corners_on(plane(1.6)), plane(1.6), TRAVEL_M) is not None
-    found = [finder.find(corners_on(plane(height_m)), plane(1.6), TRAVEL_M) for _ in range(60)]
+        assert finder.find(corners_on(plane(1.6)), plane(1.6), TRAVEL_M, 0.0) is not None
+    found = [finder.find(corners_on(plane(height_m)), plane(1.6), TRAVEL_M, 0.0) for _ in range(60)]
     first = next(index for index, ground in enumerate(found) if ground is not None)
     assert first in surveys
     assert found[first] == pytest.approx(plane(height_m), abs=0.02)

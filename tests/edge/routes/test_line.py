@@ -10,6 +10,7 @@ from footwise.records import Frame, Scene, SceneClass
 from footwise.routes import crossing
 from footwise.routes.crossing import Crossing
 from footwise.routes.far_kerb import FarKerb
+from footwise.vision.older import kinds_of
 from footwise_tools.simulator.kinds import Family, Light
 from footwise_tools.simulator.leading.town import ROAD_M, TownDay, crossing_town
 from footwise_tools.simulator.leading.walk import FPS, LedWalk
@@ -92,7 +93,7 @@ def kerbs_found_m(ground):
     for along_m in np.arange(0, 16, 0.25):
         pose = Pose(0, along_m, 1.6, 0, -15)
         classes = ideal.classes_seen(ground, (), pose, 0, rng)
-        kerb.see(Scene(0, *classes[:4], None, classes), ideal.CAMERA, pose, 0.0, along_m)
+        kerb.see(Scene(0, *classes[:4], None, classes, kinds_of(classes)), ideal.CAMERA, pose, 0.0, along_m)
         found_m.append(kerb.at_m)
     return found_m
 

@@ -27,9 +27,9 @@ def foreign():
     return model.SerializeToString()
 
 
-def with_nan_weights():
+def with_nan_weights(layer="logits"):
     model = onnx.load_from_string(SHIPPED)
-    tensor = next(tensor for tensor in model.graph.initializer if tensor.name.endswith("logits.bias"))
+    tensor = next(tensor for tensor in model.graph.initializer if tensor.name.endswith(f"{layer}.bias"))
     tensor.raw_data = np.full(tensor.dims, np.nan, np.float32).tobytes()
     return model.SerializeToString()
 
@@ -42,7 +42,8 @@ def with_nan_weights():
         (lambda: SHIPPED[: len(SHIPPED) // 2], "damaged"),
         (foreign, "not a Footwise one"),
         (with_nan_weights, "not probabilities"),
-        (lambda: with_info(lambda info: info.update(format=3, foothold="new")), "newer"),
+        (lambda: with_nan_weights("up.summary"), "not probabilities"),
+        (lambda: with_info(lambda info: info.update(format=4, foothold="new")), "newer"),
         (lambda: with_info(lambda info: info["foothold"]["features"].append("glitter")), "glitter"),
         (lambda: with_info(lambda info: info["foothold"]["features"].pop(0)), "does not match"),
         (lambda: with_info(lambda info: info["foothold"].update(on_network_grid=False)), "network0"),

@@ -6,7 +6,6 @@ from footwise.cues import Reason
 from footwise.records import SceneClass
 from footwise.vision.features import channels
 from footwise.vision.model import load_model
-from footwise.vision.network import horizon_of
 from footwise.vision.path import path_map, reachable_stretch, walkable_map
 from footwise.vision.scene import read_still
 from footwise_tools.simulator import gait
@@ -42,18 +41,6 @@ def test_a_square_that_looks_half_like_road_is_walkable_but_a_plain_road_beyond_
 @pytest.mark.parametrize("name", ["stairs", "soft_ground", "person"])
 def test_no_other_class_is_ever_walkable(name):
     assert not walkable_map(classes_of(**{name: 1})).any()
-
-
-@pytest.mark.parametrize("ends", [(0.5, 0.5), (0.2, 0.4), (0.9, 0.1)])
-def test_the_horizon_is_the_line_under_what_lies_above_it(ends):
-    heights = np.interp(np.arange(64) + 0.5, (0, 64), ends) * 40
-    above = (heights - np.arange(40)[:, None]).clip(0, 1).astype(np.float32)
-    assert horizon_of(above) == pytest.approx(ends, abs=1e-3)
-
-
-@pytest.mark.parametrize("level", [0, 0.5, 1])
-def test_a_horizon_that_is_out_of_view_or_a_guess_is_unknown(level):
-    assert horizon_of(np.full((40, 64), level, np.float32)) is None
 
 
 def test_only_the_stretch_at_the_feet_is_path():

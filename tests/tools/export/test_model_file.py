@@ -52,7 +52,7 @@ def test_new_priority_heads_leave_the_path_exactly_as_it_was(head, path):
     base = load_model(path)
     changed = replace_priority_heads(base, head, head, msgspec.structs.replace(INFO, gaze={"yaw_deg": 9.0}))
     before, after = base.maps(PICTURE), changed.maps(PICTURE)
-    assert np.array_equal(before.classes, after.classes) and before.horizon == after.horizon
+    assert np.array_equal(before.classes, after.classes) and before.up == after.up
     assert after.foothold[10, 10] > 0.5 > after.foothold[0, 0] and changed.info.gaze == {"yaw_deg": 9.0}
 
 

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 from footwise.errors import DataError
 from footwise.pose import Pose
 from footwise.projection import positions_of
-from footwise.records import SceneClass
+from footwise.records import KINDS_OF, SceneClass
 from footwise_tools.network.labels import ANY_CLASS, class_set, narrowed, read_cluster_classes, read_regions
-from footwise_tools.network.samples import horizon_in
 from footwise_tools.simulator.classes import ClassRenderer
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.renderer import CAMERAS
@@ -22,12 +21,13 @@ b.jpg,,,not road,
 @given(st.sets(st.sampled_from(SceneClass), min_size=1, max_size=5), st.sampled_from([str.lower, str.title]))
 def test_a_label_allows_just_the_classes_that_it_names(members, case):
     words = case(" or ".join(member.name.replace("_", " ") for member in members))
-    assert class_set(words) == sum(1 << member for member in members) == ANY_CLASS - class_set(f"Not {words}")
+    kinds = [kind for member in members for kind in KINDS_OF[member]]
+    assert class_set(words) == sum(1 << kind for kind in kinds) == ANY_CLASS - class_set(f"Not {words}")
 
 
 @given(st.integers(1, ANY_CLASS), st.integers(1, ANY_CLASS))
 def test_narrowing_never_empties_or_widens_a_trusted_label(trusted, other):
-    result = int(narrowed(np.uint8(trusted), np.uint8(other)))
+    result = int(narrowed(np.uint16(trusted), np.uint16(other)))
     assert result and result | trusted == trusted and (result | other == other or not trusted & other)
 
 
@@ -42,7 +42,7 @@ def test_regions_are_painted_where_their_outlines_say(tmp_path, resave):
     (tmp_path / "regions.csv").write_text(resave(REGIONS))
     regions = read_regions(tmp_path / "regions.csv")
     (corner,), (whole,) = regions["a.mp4"], regions["b.jpg"]
-    allowed = np.zeros((20, 20), np.uint8)
+    allowed = np.zeros((20, 20), np.uint16)
     whole.paint(allowed)
     corner.paint(allowed)
     assert (corner.from_s, corner.to_s, whole.from_s, whole.to_s) == (1.5, 2, 0, np.inf)
@@ -75,22 +75,20 @@ def test_a_cluster_that_is_repeated_or_does_not_exist_is_refused(tmp_path, clust
         read_cluster_classes(tmp_path / "clusters.csv", 3)
 
 
-@given(st.floats(-30, 15), st.floats(-15, 15), st.floats(-25, 25))
-def test_far_ground_lies_on_the_horizon(pitch_deg, roll_deg, yaw_deg):
-    pose = Pose(0, 0, 1.6, yaw_deg, pitch_deg, roll_deg)
-    left, right = horizon_in(CAMERAS[66], pose.camera_to_world())
-    x, y = positions_of((0, 0, 1e6), CAMERAS[66], pose)[0]
-    assert y == pytest.approx(left + (right - left) * x, abs=1e-4)
+def test_a_kind_lies_within_its_broad_class():
+    assert class_set("stairs up or Stairs_Down") == class_set("stairs")
+    assert class_set("carriageway or crossing or kerb") == class_set("road")
+    assert class_set("vehicle or door or wall or water or sky or thing") == class_set("other")
 
 
 @pytest.mark.parametrize(
     ("kind", "beyond_m", "up_m", "truth"),
     [
         ("kerb_down", -1, 0, "footway"),
-        ("kerb_down", 2, -0.12, "road"),
-        ("stairs_up", 0.45, 0.32, "stairs"),
-        ("dead_end", 0, 1, "other"),
-        ("platform_edge", 5, -0.9, "other"),
+        ("kerb_down", 2, -0.12, "carriageway or crossing"),
+        ("stairs_up", 0.45, 0.32, "stairs_up"),
+        ("dead_end", 0, 1, "wall or door or vehicle or sky or thing"),
+        ("platform_edge", 5, -0.9, "wall or door or vehicle or sky or thing"),
     ],
 )
 def test_a_simulated_course_shows_its_true_classes(kind, beyond_m, up_m, truth):

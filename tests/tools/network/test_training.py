@@ -14,15 +14,18 @@ import huggingface_hub
 import transformers
 from safetensors.torch import save_file
 
-from footwise.records import SceneClass
+from footwise.errors import DataError
+from footwise.records import SceneKind
 from footwise.vision.model import load_model
+from footwise.vision.network import cell_plane, network_input
 from footwise_tools.network import distillation, teacher, teacher_training
 from footwise_tools.network.augment import Augmenter
 from footwise_tools.network.checkpoint import Checkpoint, weights_digest
 from footwise_tools.network.labels import class_set
 from footwise_tools.network.lessons import make_lessons
-from footwise_tools.network.recipe import read_recipe, read_sources, shipped_recipe_folder
+from footwise_tools.network.recipe import read_recipe, shipped_recipe_folder
 from footwise_tools.network.samples import Sample
+from footwise_tools.network.sources import read_sources
 from footwise_tools.network.student import Student
 
 torch.set_num_threads(1)  # the tests run side by side
@@ -71,39 +74,46 @@ def recipe(tmp_path, monkeypatch):
     return folder
 
 
-def halves():
-    """Sky over footway, with the horizon between them."""
-    picture, allowed = np.full((120, 160, 3), 220, np.uint8), np.full((2, 1), class_set("other"), np.uint8)
-    picture[60:], allowed[1] = 40, class_set("footway")
-    return make_lessons([Sample.of(picture, allowed, (0.5, 0.5))], 1.0, None)
+def lesson_of(sample, odds, tmp_path, **more):
+    """With a labeller that gives these odds everywhere."""
+    answer = torch.tensor([odds.get(kind, 0.0) for kind in SceneKind])[None, :, None, None]
+    return make_lessons([sample], [(answer, None)], Checkpoint(tmp_path), **more)[0]
 
 
-def test_a_view_moves_the_picture_its_classes_and_its_horizon_together():
-    batch = Augmenter(halves(), 64)._view(torch.zeros(64, dtype=torch.long))
-    is_sky = torch.nn.functional.avg_pool2d(batch.pictures[:, :1], 4) > 0.5
-    assert 0.2 < is_sky.float().mean() < 0.8
-    for truth in (batch.classes[:, SceneClass.OTHER, None], batch.above_horizon):
-        assert ((truth > 0.5) == is_sky).float().mean((1, 2, 3)).min() > 0.96
+def halves(tmp_path, lower="footway", upper="sky"):
+    """A level camera's view of sky over footway."""
+    picture, allowed = np.full((120, 160, 3), 220, np.uint8), np.full((2, 1), class_set(upper), np.uint16)
+    picture[60:], allowed[1] = 40, class_set(lower)
+    return lesson_of(Sample.of(picture, allowed, down=np.array([0.0, 1, 0])), {}, tmp_path)
 
 
-def test_a_label_overrules_a_labeller_that_is_unsure():
-    sample = Sample.of(np.zeros((8, 8, 3), np.uint8), np.full((1, 1), class_set("not footway"), np.uint8))
-    answer = torch.tensor([0.8, 0.19, 0, 0, 0, 0.01])[None, :, None, None].expand(1, 6, 4, 4)
-    classes = make_lessons([sample], 1.0, lambda picture: (answer, None)).classes[0, :, 0, 0] / 255
-    assert classes[SceneClass.FOOTWAY] < 0.02 and classes[SceneClass.ROAD] > 0.7
+@pytest.mark.parametrize(("is_exact", "sureness", "wins"), [(False, 0.8, 0), (False, 1, 1), (True, 1, 0)])
+def test_a_label_overrules_a_labeller_unless_it_may_be_wrong_and_that_is_sure(
+    tmp_path, is_exact, sureness, wins
+):
+    sample = Sample.of(np.zeros((8, 8, 3), np.uint8), np.full((1, 1), class_set("not footway"), np.uint16))
+    odds = {SceneKind.FOOTWAY: sureness, SceneKind.ROAD: 1 - sureness}
+    footway = lesson_of(sample, odds, tmp_path, is_exact=is_exact).kinds[0, 0, SceneKind.FOOTWAY] / 255
+    assert (footway > 0.2) if wins else (footway < 0.02)
+
+
+def test_the_road_is_kerb_only_where_it_meets_a_footway(tmp_path):
+    likeliest = halves(tmp_path, "footway", "carriageway").kinds[:, 0].argmax(axis=1).tolist()
+    assert likeliest == [SceneKind.ROAD] * 13 + [SceneKind.KERB] * 2 + [SceneKind.FOOTWAY] * 15
+    assert not halves(tmp_path, "carriageway", "wall").kinds[..., SceneKind.KERB].any()
 
 
 def test_a_new_student_learns(tmp_path):
     torch.manual_seed(0)
-    student, lessons = Student(), halves()
-    distillation.distil(
-        student, lessons, distillation.Regimen(25, 2, 0, decoder_rate=0.02), Checkpoint(tmp_path)
-    )
-    found = student.train()(torch.nn.functional.interpolate(lessons.pictures.float(), (160, 256)))[0]
-    assert (
-        found[0, :6, 5, 30].argmax() == SceneClass.OTHER
-        and found[0, :6, 35, 30].argmax() == SceneClass.FOOTWAY
-    )
+    student, lesson = Student(), halves(tmp_path)
+    for layer in student.modules():  # the frozen layers have no statistics of their own yet
+        if isinstance(layer, torch.nn.Conv2d):
+            torch.nn.init.kaiming_normal_(layer.weight)
+    regimen = distillation.Regimen(30, 3, 0, decoder_rate=0.02)
+    distillation.distil(student, [([lesson], 1.0)], regimen, Checkpoint(tmp_path))
+    picture = torch.from_numpy(network_input(lesson.picture)).permute(2, 0, 1)[None].float()
+    found = student.train()(picture, torch.from_numpy(cell_plane(lesson.camera))).logits[0].argmax(0)
+    assert found[5, 30] == SceneKind.SKY and found[35, 30] == SceneKind.FOOTWAY
 
 
 def test_an_interrupted_training_resumes_and_ends_as_an_unbroken_one_does(tmp_path, monkeypatch):
@@ -121,14 +131,17 @@ def test_an_interrupted_training_resumes_and_ends_as_an_unbroken_one_does(tmp_pa
         torch.manual_seed(0)
         student = Student()
         distillation.distil(
-            student, halves(), distillation.Regimen(3, 2, seed), Checkpoint(tmp_path / folder)
+            student,
+            [([halves(tmp_path)], 1.0)],
+            distillation.Regimen(3, 2, seed),
+            Checkpoint(tmp_path / folder),
         )
         return weights_digest(student)
 
     with pytest.raises(KeyboardInterrupt):
         train("broken", stop_at=2)
     assert train("broken") == train("whole") and steps == [0, 1, 2, 0, 1, 2]
-    assert train("whole", seed=1) != train("whole") and len(steps) == 9
+    assert train("whole", seed=1) != train("whole") and steps[6:9] == [3, 4, 5]
 
 
 def test_discarding_a_checkpoint_spares_other_files(tmp_path):
@@ -140,7 +153,7 @@ def test_discarding_a_checkpoint_spares_other_files(tmp_path):
 
 
 def test_a_recipe_leaves_out_what_it_says_and_paints_its_regions(park, recipe):
-    (samples,) = read_sources(read_recipe(recipe), recipe, park.parent)
+    (samples,) = read_sources(read_recipe(recipe), recipe, park.parent, Checkpoint(recipe))
     assert len(samples) == 3 and all(sample.has_footway for sample in samples)
     assert [int(sample.allowed[5, 5]) for sample in samples[:2]] == [
         class_set("stairs"),
@@ -148,17 +161,68 @@ def test_a_recipe_leaves_out_what_it_says_and_paints_its_regions(park, recipe):
     ]
 
 
+CLONE = """
+[[sources]]
+folder = "clone/photos"
+files = ["*/*.jpg"]
+repository = "example.org/clone"
+commit = "abc123"
+share = 0.1
+holds = { "rooms/* halls/*" = "not road" }
+credit = "C"
+terms = "MIT"
+annotations = { folder = "../marks", MARKS }
+"""
+CORNERS = "".join(f"<pt><x>{x}</x><y>{y}</y></pt>" for x, y in ((40, 40), (90, 40), (90, 90), (40, 90)))
+
+
+@pytest.mark.parametrize(
+    ("marks", "file", "text"),
+    [
+        ('boxes = { 0 = "door" }', "a.txt", "0 0.5 0.5 0.6 0.6\r\n7 0.1 0.1 0.2 0.2\r\n"),
+        (
+            "polygons = { door = [52] }",
+            "a.xml",
+            f"<objects><class>52</class><polygon>{CORNERS}</polygon></objects>",
+        ),
+    ],
+)
+def test_a_repository_gives_its_annotated_photos_but_none_that_is_used_for_measuring(
+    park, recipe, marks, file, text
+):
+    data, toml = park.parent, 'keep_apart = ["park/images"]' + RECIPE + CLONE.replace("MARKS", marks)
+    (recipe / "recipe.toml").write_text(toml)
+
+    def read():
+        return read_sources(read_recipe(recipe), recipe, data, Checkpoint(recipe))[1]
+
+    with pytest.raises(DataError, match=r"clone example\.org/clone .* check out abc123"):
+        read()
+    for folder in "photos", "marks":
+        (data / "clone" / folder / "rooms").mkdir(parents=True)
+    Image.effect_noise((64, 64), 60).convert("RGB").save(data / "clone/photos/rooms/a.jpg")
+    Image.open(park / "images/3.jpg").resize((128, 128)).save(data / "clone/photos/rooms/copy.jpg")
+    (data / "clone/marks/rooms" / file).write_text(text)
+    (sample,) = read()
+    assert (sample.allowed[8, 8], sample.allowed[1, 1]) == (class_set("door"), class_set("not road"))
+    (data / "clone/marks/rooms" / file).write_text(text[:-11] + "?")
+    with pytest.raises(DataError, match=f"{file} cannot be read"):
+        read()
+
+
 def test_one_seed_rebuilds_one_model_with_a_new_teacher_or_from_its_file(
     footwise, park, recipe, backbones, tmp_path
 ):
     command = ["rebuild", park.parent, "--recipe", recipe, *backbones, "--out"]
     assert (
-        footwise(*command, tmp_path / "a.onnx", "--new-teacher", recipe / "teacher.safetensors").exit_code
+        footwise(
+            *command, tmp_path / "a.onnx", "--new-teacher", recipe / "teacher.safetensors", "--force"
+        ).exit_code
         == 0
     )
     assert footwise(*command, tmp_path / "b.onnx").exit_code == 0
     first, again = load_model(tmp_path / "a.onnx"), load_model(tmp_path / "b.onnx")
-    assert first.sha256 == again.sha256 and first.info.format == 2
+    assert first.sha256 == again.sha256 and first.info.format == 3
     assert "| park | 3 pictures | A \\| B | CC0 |" in first.card and "Rebuilding" not in first.card
     assert str(tmp_path).encode() not in first.content and b"student.py" not in first.content
     assert not list(tmp_path.glob("*.checkpoint"))
@@ -188,7 +252,10 @@ def test_a_broken_recipe_gets_one_line(footwise, park, recipe, backbones, tmp_pa
 def test_a_mask_means_the_same_with_soft_edges(park, recipe):
     def labels():
         return np.array(
-            [sample.allowed for sample in read_sources(read_recipe(recipe), recipe, park.parent)[0]]
+            [
+                sample.allowed
+                for sample in read_sources(read_recipe(recipe), recipe, park.parent, Checkpoint(recipe))[0]
+            ]
         )
 
     sharp = labels()
@@ -225,7 +292,8 @@ def test_from_scratch_credits_the_backbones_and_what_taught_the_teacher(
     footwise, park, recipe, backbones, tmp_path
 ):
     options = ["--from-scratch", "--steps", 1, *backbones]
-    assert footwise("train", park, *options, "--out", tmp_path / "new.onnx").exit_code == 0
+    result = footwise("train", park, *options, "--out", tmp_path / "new.onnx")
+    assert result.exit_code == 0, result.output
     card = load_model(tmp_path / "new.onnx").card
     assert all(
         words in card for words in ("dinov2-small", "| streets/learn | the teacher's head", "| set 1 | 4 ")

@@ -15,6 +15,10 @@ from footwise_tools.network.student import Student
 
 TEACHER_BACKBONE = "facebook/dinov2-small"
 STUDENT_BACKBONE = "timm/mobilenetv3_small_100.lamb_in1k"
+REVISIONS = {
+    TEACHER_BACKBONE: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    STUDENT_BACKBONE: "76b303ec28c466e9df37f4745dfb7aef20ab87ae",
+}
 TOKEN_CHANNELS = 384
 
 
@@ -39,8 +43,8 @@ def pretrained_student(folder: Path | None) -> Student:
 
 def _fetched(name: str, folder: Path | None, *files: str) -> Path:
     if folder is None:
-        fetched = [Path(huggingface_hub.hf_hub_download(name, file)) for file in files]
-        return fetched[0].parent
+        fetched = [huggingface_hub.hf_hub_download(name, file, revision=REVISIONS[name]) for file in files]
+        return Path(fetched[0]).parent
     if missing := [file for file in files if not (folder / file).is_file()]:
         raise FileNotFoundError(f"it has no {missing[0]}")
     return folder

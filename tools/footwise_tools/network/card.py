@@ -4,17 +4,19 @@ from collections.abc import Mapping, Sequence
 
 from footwise.vision.model import Model, load_model
 from footwise_tools.export import cards
-from footwise_tools.network.backbones import STUDENT_BACKBONE, TEACHER_BACKBONE
+from footwise_tools.network.backbones import REVISIONS, STUDENT_BACKBONE, TEACHER_BACKBONE
 from footwise_tools.network.distillation import Regimen
 from footwise_tools.network.recipe import TrainingRecipe, read_recipe, shipped_recipe_folder
 from footwise_tools.network.samples import Sample
 
 _NETWORK = """\
-It sorts each cell of the picture into footway or floor, road, stairs, soft ground, person and other,
-and finds the horizon. It is MobileNetV3-Small under a light decoder. It learned the classes and features
-that a teacher, DINOv2 under a small head, gives on real pictures, and the true classes of the simulator's
-development courses.
-It took {regimen.steps:,} steps of {regimen.batch} pictures, with seed {regimen.seed}."""
+It sorts each cell of the picture into footway or floor, road, crossing, kerb, stairs up, stairs down, soft
+ground, person, vehicle, door, wall, water, sky and other. It also says which way is up, and how surely.
+It is MobileNetV3-Small under a light decoder. It learned the classes and features that a teacher, DINOv2
+under a small head, gives on real pictures, and the true classes of the simulator's development courses.
+It learned which way is up from a virtual camera, turned inside pictures whose tilt was measured from their
+upright edges or from the filmer's trail.
+It took one run of {regimen.steps:,} steps of {regimen.batch} pictures, with seed {regimen.seed}."""
 _TUNED = "\n\nIt was then tuned on the outlines below"
 _IMITATED = """\
 Two linear SVMs, on wavelet features and the scene network's inner maps, learned on this model's pictures
@@ -29,8 +31,11 @@ footwise rebuild DATA --seed {regimen.seed} --out footwise.onnx
 
 Another processor or library version rounds differently, and gives a like model with other bytes."""
 _BACKBONES = [
-    (TEACHER_BACKBONE, "the teacher's features", "DINOv2: Oquab and others, Meta AI, 2023", "Apache-2.0"),
-    (STUDENT_BACKBONE, "the network's first weights", "Ross Wightman's timm, from ImageNet-1k", "Apache-2.0"),
+    (f"{name} at {REVISIONS[name][:12]}", use, credit, "Apache-2.0")
+    for name, use, credit in (
+        (TEACHER_BACKBONE, "the teacher's features", "DINOv2: Oquab and others, Meta AI, 2023"),
+        (STUDENT_BACKBONE, "the network's first weights", "Ross Wightman's timm, from ImageNet-1k"),
+    )
 ]
 
 
@@ -39,7 +44,7 @@ def of_recipe(recipe: TrainingRecipe, sets: Sequence[Sequence[Sample]], regimen:
         (
             source.folder,
             f"{len(samples):,} pictures",
-            source.credit,
+            source.full_credit,
             source.terms,
         )
         for source, samples in zip(recipe.sources, sets, strict=True)
@@ -65,7 +70,8 @@ def of_outlines(
     else:
         recipe = read_recipe(shipped_recipe_folder())
         taught = [
-            (source.folder, "the teacher's head", source.credit, source.terms) for source in recipe.sources
+            (source.folder, "the teacher's head", source.full_credit, source.terms)
+            for source in recipe.sources
         ]
         sections = {
             cards.NETWORK: _NETWORK.format(regimen=regimen),

@@ -5,17 +5,17 @@ import warnings
 from collections.abc import Sequence
 
 import msgspec
-import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
 
+from footwise.capture.lens import camera_for
 from footwise.errors import ModelError
 from footwise.records import Picture
 from footwise.vision.model import METADATA_KEY, Model, ModelInfo, open_session
-from footwise.vision.network import ABOVE_HORIZON, CLASSES, INPUT, network_input
+from footwise.vision.network import INPUT, KINDS, PLANE, UP, Network, cell_plane, network_input
 from footwise_tools.export.model_file import OPSETS, refuse_mismatch
-from footwise_tools.network.student import Student
+from footwise_tools.network.student import BROAD_CLASSES, Student
 
 _PREFIX = "scene/"
 _TRAINING_ONLY = "features."
@@ -28,25 +28,28 @@ class _OnDevice(nn.Module):
         super().__init__()
         self.student = student
 
-    def forward(self, picture: Tensor) -> tuple[Tensor, Tensor]:
-        logits = self.student(picture.permute(2, 0, 1)[None].float())[0][0]
+    def forward(self, picture: Tensor, plane: Tensor) -> tuple[Tensor, ...]:
+        logits, _, up, encoded = self.student(picture.permute(2, 0, 1)[None].float(), plane)
         # Written out, since onnxruntime's own softmax takes four times as long across so few classes.
-        odds = (logits[:-1] - logits[:-1].amax(0)).exp()
-        return odds / odds.sum(0), logits[-1].sigmoid()
+        odds = (logits[0] - logits[0].amax(0)).exp()
+        kinds = odds * odds.sum(0).reciprocal()
+        classes = (BROAD_CLASSES @ kinds.flatten(1)).unflatten(1, kinds.shape[1:])
+        return classes, kinds, torch.cat([up.down[0], up.sd_rad]), *encoded
 
 
 def export_student(student: Student, probes: Sequence[Picture]) -> onnx.ModelProto:
     """The graph, which must agree with PyTorch on the `probes`. The student is left folded."""
     network = _OnDevice(student.fold()).to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
-    pictures = [network_input(probe) for probe in probes]
+    feeds = [{INPUT: network_input(one), PLANE: cell_plane(camera_for(*one.shape[1::-1]))} for one in probes]
+    inputs = [tuple(map(torch.from_numpy, feed.values())) for feed in feeds]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it warns that torchvision is absent
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)
         program = torch.onnx.export(
             network,
-            (torch.from_numpy(pictures[0]),),
-            input_names=[INPUT.removeprefix(_PREFIX)],
-            output_names=[name.removeprefix(_PREFIX) for name in (CLASSES, ABOVE_HORIZON)],
+            inputs[0],
+            input_names=[name.removeprefix(_PREFIX) for name in feeds[0]],
+            output_names=[name.removeprefix(_PREFIX) for name in Network.outputs],
             opset_version=OPSETS[""],
             verbose=False,
         )
@@ -56,10 +59,11 @@ def export_student(student: Student, probes: Sequence[Picture]) -> onnx.ModelPro
         del part.metadata_props[:]  # the exporter notes the paths of the source files
     del graph.graph.value_info[:]
     session = open_session(graph.SerializeToString(), "The scene network")
-    exported = np.array([session.run([CLASSES], {INPUT: picture})[0] for picture in pictures])
-    with torch.no_grad():
-        trained = np.array([network(torch.from_numpy(picture))[0].numpy() for picture in pictures])
-    refuse_mismatch("scene network", exported, trained)
+    for feed, tensors in zip(feeds, inputs, strict=True):
+        with torch.no_grad():
+            trained = network(*tensors)[1:3]
+        for exported, values in zip(session.run([KINDS, UP], feed), trained, strict=True):
+            refuse_mismatch("scene network", exported, values.numpy())
     return graph
 
 

@@ -10,16 +10,20 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.records import SceneClass
+from footwise.records import KINDS_OF, SceneKind
 from footwise_tools.files.tables import Table, plain, read_table
 
-ClassSets = NDArray[np.uint8]
-"""Each value is a set of classes, with one bit for each SceneClass."""
+ClassSets = NDArray[np.uint16]
+"""Each value is a set of classes, with one bit for each SceneKind."""
 
-ANY_CLASS = 2 ** len(SceneClass) - 1
-STANDING = 1 << SceneClass.PERSON | 1 << SceneClass.OTHER
-LEVEL = 1 << SceneClass.FOOTWAY | 1 << SceneClass.ROAD
-_BITS = {plain(member.name): 1 << member for member in SceneClass} | {"any": ANY_CLASS}
+ANY_CLASS = 2 ** len(SceneKind) - 1
+_WORDS = {kind.name.lower(): 1 << kind for kind in SceneKind}
+# "road" and "other" mean the broad classes, so the kinds of those names need words of their own.
+_WORDS |= {"carriageway": _WORDS["road"], "thing": _WORDS["other"]}
+_WORDS |= {broad.name.lower(): sum(1 << kind for kind in kinds) for broad, kinds in KINDS_OF.items()}
+_BITS = {plain(word): bits for word, bits in _WORDS.items()} | {"any": ANY_CLASS}
+STANDING = _WORDS["person"] | _WORDS["other"]
+LEVEL = _WORDS["footway"] | _WORDS["road"]
 _FRACTION_BITS = 4
 
 
@@ -29,8 +33,7 @@ def class_set(words: str) -> int:
     bits = 0
     for name in re.split(r"(?i)\s+or\s+", rest[0] if rest else negation):
         if plain(name) not in _BITS:
-            names = ", ".join(member.name.lower() for member in SceneClass)
-            raise ValueError(f"{name.strip()!r} is not a class; join any of {names} with 'or'")
+            raise ValueError(f"{name.strip()!r} is not a class; join any of {', '.join(_WORDS)} with 'or'")
         bits |= _BITS[plain(name)]
     if rest and bits == ANY_CLASS:
         raise ValueError(f"{words.strip()!r} leaves no class")
@@ -45,10 +48,10 @@ def narrowed(trusted: ClassSets, other: ClassSets) -> ClassSets:
 
 @dataclass(frozen=True, slots=True)
 class Region:
-    from_s: float
-    to_s: float
     classes: int
     outline: NDArray[np.float64]  # corners, 0 to 1 from the top left
+    from_s: float = 0.0
+    to_s: float = math.inf
 
     def paint(self, allowed: ClassSets) -> None:
         corners = (self.outline * allowed.shape[::-1] - 0.5) * 2**_FRACTION_BITS
@@ -73,14 +76,14 @@ def read_regions(path: Path) -> dict[str, list[Region]]:
         ):
             raise table.error(row, "give the outline as three or more pairs of whole percents, 0 to 100.")
         corners = np.array(percents, np.float64).reshape(-1, 2) / 100
-        regions[name.replace("\\", "/")].append(Region(starts_s[row], ends_s[row], classes, corners))
+        regions[name.replace("\\", "/")].append(Region(classes, corners, starts_s[row], ends_s[row]))
     return dict(regions)
 
 
 def read_cluster_classes(path: Path, count: int) -> ClassSets:
     """A cluster that has no row may be anything."""
     table = read_table(path, ["cluster", "classes"], typed=True)
-    classes, seen = np.full(count, ANY_CLASS, np.uint8), set()
+    classes, seen = np.full(count, ANY_CLASS, np.uint16), set()
     for row, (cluster, bits) in enumerate(zip(table.numbers("cluster"), _class_sets(table), strict=True)):
         if cluster not in range(count) or cluster in seen:
             raise table.error(row, f"give each cluster once, as a whole number from 0 to {count - 1}.")

@@ -1,87 +1,101 @@
-"""Pictures with the answers that the student should give, all at one size."""
+"""Pictures with the answers that the student should give."""
 
 import hashlib
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from footwise.records import Picture, SceneClass
-from footwise.resize import to_size
+from footwise.camera import Camera
+from footwise.motion.geometry import Floats
+from footwise.records import Picture, SceneKind
 from footwise_tools.network.checkpoint import Checkpoint
 from footwise_tools.network.labels import ClassSets
-from footwise_tools.network.pixels import resized, stacked
-from footwise_tools.network.samples import LABEL_CELLS, Sample
-from footwise_tools.network.student import FEATURE_CHANNELS
-from footwise_tools.text.progress import progress
+from footwise_tools.network.pixels import resized
+from footwise_tools.network.samples import Sample
+from footwise_tools.network.verticals import down_from_verticals
 
-Labeller = Callable[[Picture], tuple[Tensor, Tensor | None]]
-"""Gives a picture's class probabilities and perhaps its features, each (1, channel, row, column)."""
+Answer = tuple[Tensor, Tensor | None]
+"""A picture's class probabilities and perhaps its features, each (1, channel, row, column)."""
 
-PICTURE_PX = (384, 240)
-FEATURE_CELLS = (32, 20)
-_CHUNK = 100  # pictures that are labelled between saves
 _RULED_OUT = 0.003  # what is left of a class that a label rules out; a very sure teacher still outweighs it
 _FLOOR = 0.01
+_KERB_CELLS = 5  # the road counts as kerb within half this of sure footway
+_ABOVE_GROUND = 0.12  # of the height; the horizon is about this far above the farthest ground
 
 
 @dataclass(frozen=True, slots=True)
-class Lessons:
-    pictures: Tensor  # BGR, 0 to 255
-    classes: Tensor  # probabilities times 255
-    features: Tensor  # of unit length, or zero where there are none
-    horizons: Tensor  # at the left and right edges, or NaN
-    odds: Tensor  # of being drawn for a training step
-
-    @classmethod
-    def joined(cls, parts: Sequence["Lessons"], device: torch.device) -> "Lessons":
-        return cls(*(torch.cat([getattr(part, f.name) for part in parts]).to(device) for f in fields(cls)))
+class SceneLesson:
+    picture: Picture
+    camera: Camera
+    kinds: NDArray[np.uint8]  # rows x columns x SceneKind; probabilities times 255
+    features: NDArray[np.int8] | None  # rows x columns x channel; of length 127
+    down: Floats
+    knows_pitch: bool  # if not, `down` says only that the photo is upright
 
 
 def class_masks(allowed: ClassSets) -> Tensor:
     """A true or false map for each class."""
-    return torch.from_numpy(np.array([allowed >> member & 1 for member in SceneClass], bool))
+    return torch.from_numpy(np.array([allowed >> kind & 1 for kind in SceneKind], bool))
 
 
 def make_lessons(
-    samples: Sequence[Sample], share: float, labeller: Labeller | None, checkpoint: Checkpoint | None = None
-) -> Lessons:
-    """The labeller's answers, held to each sample's labels. With no labeller, the labels are the answers."""
-    chunks = [samples[at : at + _CHUNK] for at in range(0, len(samples), _CHUNK)]
-    answers = []
-    for chunk in progress(chunks, f"Labelling, {_CHUNK} pictures at a time", len(chunks)):
-        answer = partial(_answers, chunk, labeller)
-        answers.append(checkpoint.cached(digest(chunk), answer) if checkpoint and labeller else answer())
-    return Lessons(
-        stacked([to_size(sample.picture, *PICTURE_PX) for sample in samples]),
-        torch.cat([classes for classes, _ in answers]),
-        torch.cat([features for _, features in answers]),
-        torch.tensor([sample.horizon or (math.nan, math.nan) for sample in samples], dtype=torch.float32),
-        torch.full((len(samples),), share / len(samples)),
-    )
+    samples: Sequence[Sample], answers: Iterable[Answer], checkpoint: Checkpoint, is_exact: bool = False
+) -> list[SceneLesson]:
+    """A labeller's answers, held to each sample's labels. Those that are exact always overrule it."""
+    downs = checkpoint.cached(f"verticals {digest(samples, False)}", partial(_measured_downs, samples))
+    lessons = []
+    for sample, (found, described), down in zip(samples, answers, downs, strict=True):
+        allowed = class_masks(sample.allowed).float()
+        kinds = resized(found.cpu(), sample.allowed.shape[::-1])[0] + _FLOOR * allowed / allowed.sum(0)
+        kinds *= allowed + _RULED_OUT * (not is_exact)
+        kinds = _with_kerbs(kinds / kinds.sum(0))
+        lessons.append(
+            SceneLesson(
+                sample.picture,
+                sample.camera,
+                _as_rows(255 * kinds, torch.uint8).numpy(),
+                None if described is None else _as_rows(127 * functional.normalize(described)[0]).numpy(),
+                np.array(down) if down else _guessed_down(kinds, sample.camera),
+                down is not None,
+            )
+        )
+    return lessons
 
 
-def digest(samples: Sequence[Sample]) -> str:
+def digest(samples: Sequence[Sample], with_labels: bool = True) -> str:
     hashed = hashlib.sha256()
     for sample in samples:
-        hashed.update(sample.picture.tobytes() + sample.allowed.tobytes())
+        hashed.update(sample.picture.tobytes() + sample.allowed.tobytes() * with_labels)
     return hashed.hexdigest()
 
 
-def _answers(samples: Sequence[Sample], labeller: Labeller | None) -> tuple[Tensor, Tensor]:
-    classes = torch.stack([class_masks(sample.allowed) for sample in samples]).float()
-    features = torch.zeros(len(samples), FEATURE_CHANNELS, *FEATURE_CELLS[::-1])
-    if labeller:
-        for at, sample in enumerate(samples):
-            found, described = labeller(sample.picture)
-            classes[at] = (resized(found, LABEL_CELLS)[0].cpu() + _FLOOR * classes[at]) * (
-                classes[at] + _RULED_OUT
-            )
-            if described is not None:
-                features[at] = functional.normalize(resized(described, FEATURE_CELLS))[0].cpu()
-    return (255 * classes / classes.sum(1, keepdim=True)).round().byte(), features.half()
+def _measured_downs(samples: Sequence[Sample]) -> list[list[float] | None]:
+    downs = (down_from_verticals(s.picture, s.camera) if s.down is None else s.down for s in samples)
+    return [None if down is None else down.tolist() for down in downs]
+
+
+def _guessed_down(kinds: Tensor, camera: Camera) -> Floats:
+    rows = (kinds[: SceneKind.PERSON].sum(0) > 0.7).any(1).nonzero()
+    horizon = min(float(rows[0]) / kinds.shape[1] - _ABOVE_GROUND, 0.6) if len(rows) else 0.5
+    dip_rad = math.atan((0.5 - horizon) * camera.height_px / camera.fy_px)
+    return np.array([0, math.cos(dip_rad), math.sin(dip_rad)])
+
+
+def _with_kerbs(kinds: Tensor) -> Tensor:
+    """A kerb is the road's edge where it meets a footway, whether that is raised, dropped or flush."""
+    sure = functional.max_pool2d(kinds[[SceneKind.FOOTWAY, SceneKind.ROAD]], _KERB_CELLS, 1, _KERB_CELLS // 2)
+    kerb = kinds[SceneKind.ROAD] * ((sure.amin(0) - 0.6) / 0.25).clamp(0, 1)
+    kinds[SceneKind.KERB] += kerb
+    kinds[SceneKind.ROAD] -= kerb
+    return kinds
+
+
+def _as_rows(maps: Tensor, dtype: torch.dtype = torch.int8) -> Tensor:
+    return maps.permute(1, 2, 0).round().to("cpu", dtype).contiguous()

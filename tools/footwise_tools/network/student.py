@@ -1,17 +1,19 @@
 """The network that runs on the device: MobileNetV3-Small under a light decoder."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from footwise.records import SceneClass
+from footwise.records import KINDS_OF, SceneKind
 from footwise_tools.network.pixels import normalised
+from footwise_tools.network.up_head import UpAnswer, UpHead, edge_angles
 
 FEATURE_CHANNELS = 64  # principal components of the teacher's features
-OUTPUT_CHANNELS = len(SceneClass) + 1  # the last says whether a cell lies above the horizon
+BROAD_CLASSES = torch.tensor([[kind in kinds for kind in SceneKind] for kinds in KINDS_OF.values()]).float()
 _DECODER_CHANNELS = (64, 32, 16)  # at 1/16, 1/8 and 1/4 of the picture's size
 
 # Howard et al. 2019, Table 2, in the stages of the published weights. Each block has a kernel, expanded
@@ -75,6 +77,13 @@ class Merge(nn.Module):
         return (self.mix(x) + x).relu()  # type: ignore[no-any-return]
 
 
+class StudentMaps(NamedTuple):
+    logits: Tensor  # of each SceneKind, at 1/4 of the picture's size
+    features: Tensor  # the teacher's, at 1/16
+    up: UpAnswer
+    encoded: tuple[Tensor, Tensor]  # the encoder's own maps, at 1/8 and 1/16
+
+
 class Student(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -83,18 +92,19 @@ class Student(nn.Module):
         for number, shapes in enumerate(_STAGES):
             stage = nn.Sequential()
             for shape in shapes:
-                activation = nn.ReLU() if number < _RELU_STAGES else nn.Hardswish()
+                activation = nn.ReLU(inplace=True) if number < _RELU_STAGES else nn.Hardswish()
                 stage.append(InvertedResidual(channels, shape, activation))
                 channels = shape[2]
             self.stages.append(stage)
         wide, middle, narrow = _DECODER_CHANNELS
         self.to_16th, self.to_8th = Merge(96, 48, wide), Merge(wide, 24, middle)
         self.to_4th = Merge(middle, 16, narrow)
-        self.logits = nn.Conv2d(narrow, OUTPUT_CHANNELS, 1)
+        self.logits = nn.Conv2d(narrow, len(SceneKind), 1)
         self.features = nn.Conv2d(wide + 48, FEATURE_CHANNELS, 1)  # for training only
+        self.up = UpHead(wide + 48)
 
-    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        """From BGR levels of 0 to 255: logits at 1/4 of the size, and the teacher's features at 1/16."""
+    def forward(self, pictures: Tensor, planes: Tensor) -> StudentMaps:
+        """From BGR levels of 0 to 255, and each camera's `cell_plane`."""
         x, maps = functional.hardswish(self.stem(normalised(pictures))), []
         for stage in self.stages:
             x = stage(x)
@@ -102,21 +112,22 @@ class Student(nn.Module):
         at_4th, at_8th, _, at_16th, at_32nd = maps
         coarse = self.to_16th(at_32nd, at_16th)
         logits = self.logits(self.to_4th(self.to_8th(coarse, at_8th), at_4th))
-        return logits, self.features(torch.cat([coarse, at_16th], 1))
+        both = torch.cat([coarse, at_16th], 1)
+        return StudentMaps(
+            logits, self.features(both), self.up(both, edge_angles(pictures), planes), (at_8th, at_16th)
+        )
 
     def freeze_early_layers(self) -> None:
         """ImageNet's edges and textures serve as they are, and they take a third of a training step."""
         for layers in (self.stem, *self.stages[:_RELU_STAGES]):
-            layers.requires_grad_(False).eval()
+            _folded(layers).requires_grad_(False).eval()
 
     def encoder_and_decoder(self) -> tuple[list[nn.Parameter], list[nn.Parameter]]:
         encoder = dict.fromkeys([*self.stem.parameters(), *self.stages.parameters()])
         return list(encoder), [weights for weights in self.parameters() if weights not in encoder]
 
     def fold(self) -> "Student":
-        for module in list(self.modules()):
-            if isinstance(module, Convolution):
-                module.fold()
+        _folded(self)
         return self
 
     def load_pretrained(self, weights: Mapping[str, Tensor]) -> None:
@@ -137,3 +148,10 @@ class Student(nn.Module):
                 if block.squeeze and block.excite:
                     parts |= {f"{name}.se.conv_reduce": block.squeeze, f"{name}.se.conv_expand": block.excite}
         return parts
+
+
+def _folded(layers: nn.Module) -> nn.Module:
+    for module in list(layers.modules()):
+        if isinstance(module, Convolution):
+            module.fold()
+    return layers

@@ -12,15 +12,15 @@ from torch.nn import functional
 
 from footwise.errors import DataError
 from footwise_tools.network.backbones import TOKEN_CHANNELS
-from footwise_tools.network.labels import STANDING, ClassSets, narrowed, read_cluster_classes
+from footwise_tools.network.labels import ANY_CLASS, STANDING, ClassSets, narrowed, read_cluster_classes
 from footwise_tools.network.lessons import class_masks
+from footwise_tools.network.recipe import Source
 from footwise_tools.network.samples import Sample
 from footwise_tools.network.student import FEATURE_CHANNELS
 from footwise_tools.network.teacher import Teacher, TeacherHead
 from footwise_tools.text.progress import progress
 
-STEPS = 2500
-PICTURES = 2000  # their features are held in memory, 0.6 MB each
+STEPS = 6000
 _BATCH = 4
 _RATE, _WEIGHT_DECAY = 2e-3, 0.05
 _TIE = 0.02  # of cosine; a patch this close to a second cluster may be of that one's classes too
@@ -57,7 +57,7 @@ class Clusters:
             functional.normalize(tokens.float(), dim=0).permute(1, 2, 0) @ self.centres.to(tokens.device).T
         )
         is_near = cosines >= cosines.amax(2, keepdim=True) - _TIE
-        return np.asarray(np.bitwise_or.reduce(is_near.cpu().numpy() * self.classes, axis=2), np.uint8)
+        return np.asarray(np.bitwise_or.reduce(is_near.cpu().numpy() * self.classes, axis=2), np.uint16)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +67,11 @@ class Example:
     weights: Tensor
 
     @classmethod
-    def of(cls, tokens: Tensor, given: ClassSets, clusters: Clusters) -> "Example":
+    def of(cls, tokens: Tensor, given: ClassSets, clusters: Clusters | None) -> "Example":
         size = (2 * tokens.shape[2], 2 * tokens.shape[1])
         given, clustered = (
-            np.asarray(cv2.resize(sets, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
-            for sets in (given, clusters.allowed(tokens))
+            np.asarray(cv2.resize(sets, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint16)
+            for sets in (given, clusters.allowed(tokens) if clusters else given)
         )
         allowed = narrowed(given, clustered)
         weights = torch.from_numpy(np.where((allowed == given) | (allowed != clustered), 1, _CLUSTER_WEIGHT))
@@ -79,14 +79,27 @@ class Example:
 
 
 def train_teacher(
-    teacher: Teacher, sets: Sequence[Sequence[Sample]], shares: Sequence[float], clusters: Clusters, seed: int
+    teacher: Teacher,
+    sources: Sequence[Source],
+    sets: Sequence[Sequence[Sample]],
+    clusters: Clusters,
+    seed: int,
 ) -> None:
-    """Each set gives its share of the pictures, evenly spaced, and its share of the steps."""
-    examples = []
-    for samples, share in zip(sets, shares, strict=True):
-        chosen = samples[:: int(len(samples) * sum(shares) / max(share * PICTURES, 1)) + 1]
-        shown = progress(chosen, "Describing pictures", len(chosen))
-        examples.append([Example.of(teacher.tokens(s.picture)[0], s.allowed, clusters) for s in shown])
+    """The clusters were found in walkers' views, and are not trusted on web photos or close-ups of stairs."""
+    examples, shares = [], []
+    for source, samples in zip(sources, sets, strict=True):
+        if share := source.share if source.teacher_share is None else source.teacher_share:
+            described = teacher.describe([sample.picture for sample in samples], source.patches)
+            examples.append(
+                [
+                    Example.of(
+                        tokens, sample.allowed, None if source.commit or source.annotations else clusters
+                    )
+                    for sample, tokens in zip(samples, described, strict=True)
+                    if not source.commit or (sample.allowed != ANY_CLASS).any()
+                ]
+            )
+            shares.append(share * bool(examples[-1]))
     teacher.head = fit_head(examples, shares, seed)
 
 
@@ -98,12 +111,12 @@ def fit_head(sets: Sequence[Sequence[Example]], shares: Sequence[float], seed: i
     ]
     head = TeacherHead().to(drawn[0].tokens.device)
     _fit_components(head, torch.cat([example.tokens.flatten(1).T[::7].float() for example in drawn[:500]]))
-    optimiser = torch.optim.AdamW(head.classes.parameters(), _RATE, weight_decay=_WEIGHT_DECAY)
+    optimiser = torch.optim.AdamW(head.parameters(), _RATE, weight_decay=_WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, STEPS, pct_start=0.1)
     for step in progress(range(STEPS), "Fitting the teacher", STEPS):
         optimiser.zero_grad()
         for example in drawn[step * _BATCH : (step + 1) * _BATCH]:  # pictures differ in shape
-            log_odds = head.classes(example.tokens[None].float())[0].log_softmax(0)
+            log_odds = head(example.tokens[None].float())[0].log_softmax(0)
             # The loss is on the summed probability of the classes that the label allows.
             losses = -log_odds.masked_fill(~example.allowed, -1e4).logsumexp(0)
             (losses * example.weights).mean().backward()

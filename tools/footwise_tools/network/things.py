@@ -6,22 +6,26 @@ few, since a mark that looks just like a crate would teach it to doubt crates.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from footwise.records import SceneClass
+from footwise.camera import Camera
+from footwise.pose import Pose
+from footwise.projection import positions_of
+from footwise.records import SceneKind
 
 Image = NDArray[np.float32]
 Points = NDArray[np.float64]
 """Rows of metres right of the camera, above the ground, and ahead."""
 
 _FRACTION_BITS = 4
-_RANGE_M = (2.0, 14.0)
-_TRIES = 10  # to find ground to stand on
+_RANGE_M = (1.5, 14.0)
+_NEAR_SPOT_M = np.array([0.0, 0.0, 3.0])
+_TRIES = 6  # to find ground to stand on
 
 
 @dataclass(slots=True)
@@ -30,16 +34,13 @@ class Canvas:
 
     picture: Image  # rows x columns x BGR, 0 to 1
     level: Image  # how surely each pixel is footway or road
-    covers: dict[SceneClass, Image]  # the share of each pixel that has been drawn over
-    horizon_px: float
-    focal_px: tuple[float, float]
-    height_m: float
+    camera: Camera
+    pose: Pose
+    covers: dict[SceneKind, Image] = field(default_factory=dict)  # the share of each pixel that is drawn over
 
     def pixels(self, points: Points) -> Points:
-        right_m, up_m, ahead_m = points.T
-        ahead_m = np.maximum(ahead_m, 0.3)
-        x = self.picture.shape[1] / 2 + self.focal_px[0] * right_m / ahead_m
-        return np.column_stack([x, self.horizon_px + self.focal_px[1] * (self.height_m - up_m) / ahead_m])
+        in_front_m = np.maximum(points, (-np.inf, -np.inf, 0.3)) * (1, -1, 1)
+        return positions_of(in_front_m, self.camera, self.pose) * self.level.shape[::-1]
 
     def mask(self, points: Points) -> Image:
         """The share of each pixel that a flat face covers."""
@@ -48,15 +49,18 @@ class Canvas:
         cv2.fillPoly(doubled, [corners], (255,), shift=_FRACTION_BITS)
         return cv2.resize(doubled, self.level.shape[::-1], interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
 
-    def paint(self, mask: Image, look: Image, kind: SceneClass | None) -> None:
+    def paint(self, mask: Image, look: Image, kind: SceneKind | None, light: float = 1.0) -> None:
         """With no `kind`, the labels stay as they are."""
         left, top, width, height = cv2.boundingRect((mask > 0).view(np.uint8))
+        if not width:
+            return
         box = np.s_[top : top + height, left : left + width]
-        self.picture[box] += mask[box][..., None] * (look[box] - self.picture[box])
+        lit = look[box] * np.float32(light)
+        self.picture[box] = cv2.blendLinear(lit, self.picture[box], mask[box], 1 - mask[box])
         if kind is not None:
             for cover in self.covers.values():
                 cover[box] *= 1 - mask[box]
-            self.covers[kind][box] += mask[box]
+            self.covers.setdefault(kind, np.zeros_like(mask))[box] += mask[box]
 
 
 class Painter:
@@ -83,7 +87,22 @@ class Painter:
     def wall(self) -> None:
         """It may be so near that its foot is under the view."""
         spot_m = np.array([self._rng.normal(0, 0.7), 0, self._between(1.2, 7)])
-        self._prism(self._footprint(spot_m, self._between(2, 10), 0.2, 4), self._rng.uniform(2.5, 6), 1.0)
+        footprint = self._footprint(spot_m, self._between(2, 10), 0.2, 4)
+        self._prism(footprint, self._rng.uniform(2.5, 6), 1.0, SceneKind.WALL)
+
+    def facing_wall(self) -> None:
+        """One that fills the view: plain, stained or tiled. With no perspective, it cannot be the ground."""
+        look, rng = self.material(), self._rng
+        if rng.random() < 0.5:
+            rows, columns = np.indices(look.shape[:2])
+            course_px, length = self._between(8, 50), rng.choice([1, 2, 3])
+            courses = rows / course_px + rng.random()
+            units = columns / (course_px * length) + courses.astype(int) * (length > 1) / 2
+            look *= rng.normal(1, rng.uniform(0, 0.15), (24, 48, 1))[courses.astype(int), units.astype(int)]
+            look[(courses % 1 < 1.5 / course_px) | (units % 1 < 1.5 / course_px / length)] *= self._between(
+                0.4, 1.6
+            )
+        self._canvas.paint(np.ones_like(self._canvas.level), look, SceneKind.WALL)
 
     def hole(self) -> None:
         """A pit, or steps that lead down and away. From afar, only the walls below the rim show."""
@@ -92,23 +111,24 @@ class Painter:
         canvas, rng = self._canvas, self._rng
         rim = self._footprint(spot_m, self._between(0.7, 3.5), self._between(0.9, 6), 4)
         opening, has_steps = canvas.mask(rim) * canvas.level, rng.random() < 0.5
-        kind, depth_m = SceneClass.STAIRS if has_steps else SceneClass.OTHER, rng.uniform(0.8, 3)
-        material = self._material(spot_m) * np.float32(rng.uniform(0.45, 1))
+        kind, depth_m = SceneKind.STAIRS_DOWN if has_steps else SceneKind.OTHER, rng.uniform(0.8, 3)
+        material = self.material(spot_m) * np.float32(rng.uniform(0.45, 1))
         top_px, foot_px = canvas.pixels(np.array([rim[2], rim[2] - (0, depth_m, 0)]))[:, 1]
-        deep = ((np.arange(len(material)) - top_px) / (foot_px - top_px)).clip(0, 1).astype(np.float32)
+        deep = ((np.arange(len(material)) - top_px) / max(foot_px - top_px, 1)).clip(0, 1).astype(np.float32)
         dusk = 1 - np.float32(rng.uniform(0.2, 0.9)) * deep[:, None, None]
-        canvas.paint(opening, material * np.float32(rng.uniform(0.1, 0.5)), kind)
+        canvas.paint(opening, material, kind, rng.uniform(0.1, 0.5))
+        walls = material * dusk
         for start, end in ((2, 3), (1, 2), (3, 0)):
             face = _between_edges(rim[[start, end]], rim[[start, end]] - (0, depth_m, 0))
-            canvas.paint(canvas.mask(face) * opening, material * dusk * np.float32(rng.uniform(0.4, 1)), kind)
+            canvas.paint(canvas.mask(face) * opening, walls, kind, rng.uniform(0.4, 1))
         if has_steps:
             onward = (rim[3] - rim[0]) / np.linalg.norm(rim[3] - rim[0]) * rng.uniform(0.27, 0.5)
-            riser_m, nosing = rng.uniform(0.11, 0.18), np.float32(rng.uniform(0.5, 1.6))
+            riser_m, nosing = rng.uniform(0.11, 0.18), rng.uniform(0.5, 1.6)
             for step in range(7, 0, -1):
                 edge = rim[:2] + step * (onward - (0, riser_m, 0))
-                for share, look in ((1.0, material), (0.2, material * nosing)):
+                for share, light in ((1.0, 1.0), (0.2, nosing)):
                     tread = canvas.mask(_between_edges(edge, edge - share * onward))
-                    canvas.paint(tread * opening, look * np.float32(1 - 0.05 * step), kind)
+                    canvas.paint(tread * opening, material, kind, light * (1 - 0.05 * step))
 
     def flat_mark(self) -> None:
         """A shadow, a stain, a patch of other paving, a joint or a painted line."""
@@ -122,7 +142,9 @@ class Painter:
         gains = (self._between(0.3, 1.8) * np.exp(rng.normal(0, rng.choice([0.03, 0.2]), 3))).astype(
             np.float32
         )
-        canvas.paint(shape * canvas.level, canvas.picture * gains, None)
+        canvas.paint(
+            shape * canvas.level, np.asarray(cv2.transform(canvas.picture, np.diag(gains)), np.float32), None
+        )
 
     def _between(self, low: float, high: float) -> float:
         return math.exp(self._rng.uniform(math.log(low), math.log(high)))
@@ -147,24 +169,26 @@ class Painter:
         )
         return np.asarray(spot_m + np.column_stack([turned.real, np.zeros(sides), turned.imag]))
 
-    def _prism(self, footprint: Points, height_m: float, taper: float) -> None:
+    def _prism(
+        self, footprint: Points, height_m: float, taper: float, kind: SceneKind = SceneKind.OTHER
+    ) -> None:
         canvas, rng, middle = self._canvas, self._rng, footprint.mean(axis=0)
         top = middle + (footprint - middle) * taper + (rng.normal(0, 0.015) * height_m, height_m, 0)
         if rng.random() < 0.5:
             cast = np.array([rng.normal(), 0, rng.normal()]) * rng.choice([0.05, 0.4]) * min(height_m, 2)
             shadow = cv2.GaussianBlur(canvas.mask(middle + (footprint - middle) * 1.3 + cast), (0, 0), 1.2)
-            canvas.paint(shadow * canvas.level, canvas.picture * np.float32(rng.uniform(0.4, 0.9)), None)
-        material, sun_rad, contrast = self._material(middle), rng.uniform(0, 2 * math.pi), rng.uniform(0, 0.4)
-        canvas.paint(canvas.mask(top), material * np.float32(rng.uniform(0.9, 1.4)), SceneClass.OTHER)
+            canvas.paint(shadow * canvas.level, canvas.picture, None, rng.uniform(0.4, 0.9))
+        material, sun_rad, contrast = self.material(middle), rng.uniform(0, 2 * math.pi), rng.uniform(0, 0.4)
+        canvas.paint(canvas.mask(top), material, kind, rng.uniform(0.9, 1.4))
         for start in range(len(footprint)):
             ends = [start, (start + 1) % len(footprint)]
             (x_m, _, z_m), (right_m, _, ahead_m) = footprint[start], np.diff(footprint[ends], axis=0)[0]
             if right_m * z_m > ahead_m * x_m:  # it faces the camera
-                light = np.float32(0.85 + contrast * math.cos(math.atan2(ahead_m, right_m) - sun_rad))
+                light = 0.85 + contrast * math.cos(math.atan2(ahead_m, right_m) - sun_rad)
                 face = canvas.mask(_between_edges(footprint[ends], top[ends]))
-                canvas.paint(face, material * light, SceneClass.OTHER)
+                canvas.paint(face, material, kind, light)
 
-    def _material(self, spot_m: Points) -> Image:
+    def material(self, spot_m: Points = _NEAR_SPOT_M) -> Image:
         """Paint, which may be the ground's own colour, with stains and the grain of a real picture."""
         rng, (rows, columns) = self._rng, self._canvas.level.shape
         x, y = self._canvas.pixels(spot_m[None])[0].astype(int).clip(4, (columns - 4, rows - 4))
@@ -176,10 +200,12 @@ class Painter:
         scale = rng.uniform(0.08, 0.35)  # much more would be a picture of ground, labelled as a wall
         top, left = (int(rng.uniform(0, 1 - scale) * side) for side in (rows, columns))
         part = self._pattern[top : top + int(scale * rows), left : left + int(scale * columns)]
-        grain = cv2.resize(part, (columns, rows)) / np.float32(part.mean() + 0.02) - 1
-        knots = rng.normal(1, rng.uniform(0.01, 0.12), (*rng.integers(2, 30, 2), 1)).astype(np.float32)
-        stains = cv2.resize(knots, (columns, rows), interpolation=cv2.INTER_CUBIC)[..., None]
-        return np.asarray((stains + grain * np.float32(rng.random() ** 2)) * colour.astype(np.float32))
+        grain = (part / np.float32(part.mean() + 0.02) - 1) * np.float32(rng.random() ** 2)
+        knots = rng.normal(1, rng.uniform(0.01, 0.12), rng.integers(2, 30, 2)).astype(np.float32)
+        stains = cv2.resize(knots, part.shape[1::-1], interpolation=cv2.INTER_CUBIC)[..., None]
+        return np.asarray(
+            cv2.resize((stains + grain) * colour.astype(np.float32), (columns, rows)), np.float32
+        )
 
 
 def _between_edges(first: Points, second: Points) -> Points:

@@ -1,18 +1,17 @@
 """Whole models: rebuilt from the public backbones by a recipe, or made from a user's outlines."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 from msgspec.structs import replace
-from torch import Tensor
 
 from footwise.errors import DataError
 from footwise.records import Picture
 from footwise.resize import to_working_size
-from footwise.vision.model import Model, load_model
+from footwise.vision.model import FORMAT, Model, load_model
 from footwise_tools.export import cards
 from footwise_tools.gaze.learning.imitation import model_imitating
 from footwise_tools.gaze.recipe import model_with_gaze, read_gaze
@@ -22,11 +21,11 @@ from footwise_tools.network.backbones import pretrained_student, teacher_backbon
 from footwise_tools.network.checkpoint import Checkpoint, weights_digest
 from footwise_tools.network.distillation import Regimen, distil
 from footwise_tools.network.graph import export_student, import_student, with_student
-from footwise_tools.network.lessons import Labeller, Lessons, digest, make_lessons
-from footwise_tools.network.pixels import best_device
-from footwise_tools.network.recipe import TrainingRecipe, read_recipe, read_sources, shipped_recipe_folder
+from footwise_tools.network.lessons import Answer, digest, make_lessons
+from footwise_tools.network.recipe import TrainingRecipe, read_recipe, shipped_recipe_folder
 from footwise_tools.network.samples import Sample
 from footwise_tools.network.simulated import simulated_samples
+from footwise_tools.network.sources import read_sources
 from footwise_tools.network.student import Student
 from footwise_tools.network.teacher import Teacher, TeacherHead
 from footwise_tools.network.teacher_training import Clusters, train_teacher
@@ -40,6 +39,12 @@ MAX_PHOTOS = 6000  # held in memory; larger sets are thinned evenly
 _OUTLINES_BATCH = 16
 _TUNING_RATES = (2e-5, 2e-4)  # low, so that the network keeps what the user's photos do not show
 _SIMULATED_SHARE, _VIEWS_OF_A_SIMULATED_PICTURE = 0.15, 8
+_SIMULATED_PATCHES = 256  # their labels are exact, so the teacher need not find edges
+
+Labeller = Callable[[Sequence[Picture], int | None], Iterable[Answer]]
+"""Answers for pictures, each cut into about so many patches."""
+Taught = tuple[Sequence[Sample], float, int | None]
+"""Samples, their share of the training steps, and those patches."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,16 +65,16 @@ def rebuild(data: Path, recipe_folder: Path, run: Run, new_teacher: Path | None 
     if recipe.gaze:
         read_gaze(recipe.gaze, data, TaskCache.open())  # now, so that a fault in it costs no training
     head = TeacherHead() if new_teacher else TeacherHead.load(recipe_folder / TEACHER_FILE)
-    teacher, student = Teacher(teacher_backbone(run.teacher_backbone), head), _new_student(run)
-    sets, shares = read_sources(recipe, recipe_folder, data), [source.share for source in recipe.sources]
+    teacher = Teacher(teacher_backbone(run.teacher_backbone), head, run.checkpoint)
+    student, sets = _new_student(run), read_sources(recipe, recipe_folder, data, run.checkpoint)
     if new_teacher and clusters:
-        train_teacher(teacher, sets, shares, clusters, run.seed)
+        train_teacher(teacher, recipe.sources, sets, clusters, run.seed)
         teacher.head.save(new_teacher)
 
     regimen = Regimen(run.steps or recipe.steps, recipe.batch, run.seed)
+    real = [(samples, one.share, one.patches) for samples, one in zip(sets, recipe.sources, strict=True)]
     simulated = simulated_samples(recipe.simulated_pictures, run.seed), recipe.simulated_share
-    checkpoint = run.checkpoint.given(weights_digest(teacher.head))
-    _teach(student, teacher.label, list(zip(sets, shares, strict=True)), simulated, regimen, checkpoint)
+    _teach(student, teacher.label, weights_digest(teacher.head), real, simulated, regimen, run.checkpoint)
     return finished_model(data, recipe, student, sets, regimen)
 
 
@@ -100,28 +105,30 @@ def train_outlines(
     torch.manual_seed(run.seed)
     labeller: Labeller
     if base:
-        base = load_model() if base.info.format == 1 else base  # a format 1 network has no classes to keep
+        base = load_model() if base.info.format < FORMAT else base  # an older network has fewer classes
         student, labeller = import_student(base), _own_answers(base)
         regimen = Regimen(
             run.steps or TUNING_STEPS, _OUTLINES_BATCH, run.seed, *_TUNING_RATES, weight_decay=0
         )
     else:
         head = TeacherHead.load(shipped_recipe_folder() / TEACHER_FILE)
-        student, labeller = _new_student(run), Teacher(teacher_backbone(run.teacher_backbone), head).label
+        student = _new_student(run)
+        labeller = Teacher(teacher_backbone(run.teacher_backbone), head, run.checkpoint).label
         regimen = Regimen(run.steps or SCRATCH_STEPS, _OUTLINES_BATCH, run.seed)
     # Frames of one set are much alike, so it counts by the square root of its size.
     weights = np.sqrt([len(samples) for samples in sets])
     shares = ((1 - _SIMULATED_SHARE) * weights / weights.sum()).tolist()
     views = regimen.steps * regimen.batch * _SIMULATED_SHARE
     simulated = simulated_samples(min(int(views / _VIEWS_OF_A_SIMULATED_PICTURE) + 1, MAX_PHOTOS), run.seed)
-    checkpoint = run.checkpoint.given(base and base.sha256)
+    real = [(samples, share, None) for samples, share in zip(sets, shares, strict=True)]
     _teach(
         student,
         labeller,
-        list(zip(sets, shares, strict=True)),
+        base.sha256 if base else None,
+        real,
         (simulated, _SIMULATED_SHARE),
         regimen,
-        checkpoint,
+        run.checkpoint,
     )
     counts = {one.alias(aliases): len(some) for one, some in zip(outlines, pairs, strict=True)}
     sections = card.of_outlines(counts, regimen, base, notes)
@@ -140,10 +147,11 @@ def _new_student(run: Run) -> Student:
 def _own_answers(base: Model) -> Labeller:
     """Outlines tell only path from not path, so the base itself says what the rest is."""
 
-    def label(picture: Picture) -> tuple[Tensor, None]:
-        maps = base.maps(to_working_size(picture))
-        assert maps is not None
-        return torch.from_numpy(maps.classes)[None], None
+    def label(pictures: Sequence[Picture], _: int | None) -> Iterator[Answer]:
+        for picture in pictures:
+            maps = base.maps(to_working_size(picture))
+            assert maps is not None
+            yield torch.from_numpy(maps.kinds)[None], None
 
     return label
 
@@ -151,18 +159,18 @@ def _own_answers(base: Model) -> Labeller:
 def _teach(
     student: Student,
     labeller: Labeller,
-    real: Sequence[tuple[Sequence[Sample], float]],
+    labeller_digest: str | None,
+    real: Sequence[Taught],
     simulated: tuple[Sequence[Sample], float],
     regimen: Regimen,
     checkpoint: Checkpoint,
 ) -> None:
-    """Each set of samples comes with its share of the training steps."""
-    parts = [make_lessons(samples, share, labeller, checkpoint) for samples, share in real]
-    parts.append(make_lessons(*simulated, labeller=None))
-    lessons = Lessons.joined(parts, best_device())
-    del parts
-    inputs = [(digest(samples), share) for samples, share in (*real, simulated)]
-    distil(student, lessons, regimen, checkpoint.given(inputs))
+    taught, lessons = [*real, (*simulated, _SIMULATED_PATCHES)], []
+    for samples, share, patches in taught:
+        answers = labeller([sample.picture for sample in samples], patches)
+        lessons.append((make_lessons(samples, answers, checkpoint, is_exact=samples is simulated[0]), share))
+    inputs = [(digest(samples), share, patches) for samples, share, patches in taught]
+    distil(student, lessons, regimen, checkpoint.given(labeller_digest, inputs))
 
 
 def _with_imitated_heads(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import cv2
@@ -12,7 +13,7 @@ from footwise.capture.images import list_images, read_image
 from footwise.capture.lens import camera_for
 from footwise.errors import FootwiseError, SourceError
 from footwise.ownership import MAPS, PICTURE, refuse_foreign, writing
-from footwise.records import Picture, Scene, SceneClass
+from footwise.records import Picture, Scene, SceneClass, SceneKind
 from footwise.resize import to_size, to_working_size
 from footwise.settings import Settings
 from footwise.vision.model import Model
@@ -63,8 +64,8 @@ def predict_photo(model: Model, settings: Settings, photo: Path, out: Path | Non
     """Returns what the aid would say is ahead, and writes the maps and overlay if there is a folder."""
     picture = read_image(photo, _DECODE_AT_LEAST_PX)
     working = to_working_size(picture)
-    scene = read_still(model, working)
     camera = camera_for(picture.shape[1], picture.shape[0], settings.camera).resized(*working.shape[1::-1])
+    scene = read_still(model, working, camera=camera)
     if out:
         _write_maps(picture, working, scene, out, name)
     return answer_for_photo(working, scene, camera, settings.wearer)
@@ -77,12 +78,16 @@ def _write_maps(picture: Picture, working: Picture, scene: Scene, out: Path, nam
         "boundary": scene.boundary,
         "path": scene.path,
     }
+    layers |= {kind.name.lower(): scene.kinds[kind] for kind in SceneKind}
+    # "road" and "other" are the broad classes, as they have always been.
     layers |= {member.name.lower(): scene.classes[member] for member in SceneClass}
     size_px = (working.shape[1] // 2, working.shape[0] // 2)
-    maps = {key: cv2.resize(layer, size_px).clip(0, 1) for key, layer in layers.items()}
+    maps: dict[str, object] = {key: cv2.resize(layer, size_px).clip(0, 1) for key, layer in layers.items()}
+    if scene.up:
+        maps |= {name: np.float32(value) for name, value in asdict(scene.up).items()}
     scale = min(MAX_OVERLAY_SIDE_PX / max(picture.shape[:2]), 1)
     shown = to_size(picture, *(max(round(side * scale), 1) for side in picture.shape[1::-1]))
-    overlay = draw_maps(draw_classes(shown, scene.classes), scene.priority, scene.path)
+    overlay = draw_maps(draw_classes(shown, scene.kinds), scene.priority, scene.path)
     with (
         writing(out / f"{name}.png", PICTURE) as overlay_file,
         writing(out / f"{name}.npz", MAPS) as maps_file,

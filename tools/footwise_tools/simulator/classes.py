@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from footwise.camera import Camera
 from footwise.pose import Pose
-from footwise.records import SceneClass
+from footwise.records import SceneKind
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.renderer import Renderer
 from footwise_tools.simulator.textures.faces import CLEAR, Face, Image, Layer, Texture
@@ -17,17 +17,19 @@ from footwise_tools.simulator.world.plan import Ending, Ground, Plan, Scenery, S
 from footwise_tools.simulator.world.streets import STEP_GOING_M
 
 # Every channel of a colour is off or full, so a blended edge rounds to one of the colours beside it.
-_OTHER, _FOOTWAY, _ROAD, _STAIRS, _SOFT_GROUND, _FAR_SIDE, _PERSON = range(7)
+_OTHER, _FOOTWAY, _ROAD, _STAIRS_UP, _SOFT_GROUND, _FAR_SIDE, _PERSON, _STAIRS_DOWN = range(8)
 _COLOURS = np.array([[255 * (code >> bit & 1) for bit in range(4)] for code in range(8)], np.uint8)
-_CLASSES = {
-    _FOOTWAY: [SceneClass.FOOTWAY],
-    _ROAD: [SceneClass.ROAD],
-    _STAIRS: [SceneClass.STAIRS],
-    _SOFT_GROUND: [SceneClass.SOFT_GROUND],
-    _FAR_SIDE: [SceneClass.FOOTWAY, SceneClass.SOFT_GROUND],  # beyond a road, the plan does not say which
-    _PERSON: [SceneClass.PERSON],
+_KINDS = {
+    _OTHER: (SceneKind.WALL, SceneKind.DOOR, SceneKind.VEHICLE, SceneKind.SKY, SceneKind.OTHER),
+    _FOOTWAY: (SceneKind.FOOTWAY,),
+    _ROAD: (SceneKind.ROAD, SceneKind.CROSSING),
+    _STAIRS_UP: (SceneKind.STAIRS_UP,),
+    _SOFT_GROUND: (SceneKind.SOFT_GROUND,),
+    _FAR_SIDE: (SceneKind.FOOTWAY, SceneKind.SOFT_GROUND),  # beyond a road, the plan does not say which
+    _PERSON: (SceneKind.PERSON,),
+    _STAIRS_DOWN: (SceneKind.STAIRS_DOWN,),
 }
-_CLASS_SETS = np.array([sum(1 << c for c in _CLASSES.get(code, [SceneClass.OTHER])) for code in range(8)])
+_CLASS_SETS = np.array([sum(1 << kind for kind in _KINDS[code]) for code in range(8)])
 
 
 class ClassRenderer:
@@ -36,10 +38,10 @@ class ClassRenderer:
         painted.scenery = _in_flat_colours(course.scenery, course.plan)
         self._renderer = Renderer(painted, camera)
 
-    def class_sets(self, pose: Pose, t_s: float = 0.0) -> NDArray[np.uint8]:
-        """For each pixel, a bit for each SceneClass that it may be."""
+    def class_sets(self, pose: Pose, t_s: float = 0.0) -> NDArray[np.uint16]:
+        """For each pixel, a bit for each SceneKind that it may be."""
         codes = (self._renderer.ideal(pose, t_s) > 127).dot([1, 2, 4])
-        return np.asarray(_CLASS_SETS[codes], np.uint8)
+        return np.asarray(_CLASS_SETS[codes], np.uint16)
 
 
 def _in_flat_colours(scenery: Scenery, plan: Plan) -> Scenery:
@@ -82,7 +84,8 @@ def _upper_ground(scenery: Scenery, plan: Plan) -> Ground:
 def _code_of(face: Face, plan: Plan) -> int:
     spans_the_path = np.allclose(face.across_m, (plan.width_m, 0, 0))
     if plan.ending in (Ending.STAIRS_UP, Ending.STAIRS_DOWN):
-        return _STAIRS if spans_the_path and np.linalg.norm(face.down_m) <= STEP_GOING_M + 1e-6 else _OTHER
+        stairs = _STAIRS_UP if plan.ending is Ending.STAIRS_UP else _STAIRS_DOWN
+        return stairs if spans_the_path and np.linalg.norm(face.down_m) <= STEP_GOING_M + 1e-6 else _OTHER
     is_ramp = plan.ending is Ending.DROPPED_KERB and face.layer is Layer.SUNKEN and spans_the_path
     return _FOOTWAY if is_ramp else _OTHER
 

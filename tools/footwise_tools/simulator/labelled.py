@@ -30,13 +30,14 @@ _ROUND = {  # how many courses of each kind; those that the network finds hard c
 }
 # Buildings fill the view there, as in a close-up of a wall, and the network must still find the ground.
 _NEAR_THE_END, _LAST_STRETCH_M = 0.25, 15.0
+_AT_THE_FEET = 0.15  # of frames; few real photos point so far down
 _FIRST_SEED = 1000  # lower seeds stay new to the model, for trying out guidance
 
 
 @dataclass(frozen=True, slots=True)
 class LabelledFrame:
     picture: Picture
-    class_sets: np.typing.NDArray[np.uint8]  # for each pixel, a bit for each SceneClass that it may be
+    class_sets: np.typing.NDArray[np.uint16]  # for each pixel, a bit for each SceneKind that it may be
     camera: Camera
     pose: Pose
 
@@ -61,7 +62,8 @@ def _views_of(kind: Kind, seed: int) -> list[LabelledFrame]:
         if plan.surface(along_m, across_m) is Surface.PATH:
             yaw_deg = plan.route.bearing_deg(along_m) + rng.normal(0, rng.choice([10, 10, 28]))
             x_m, z_m = plan.route.point_m(along_m, across_m)
-            pose = Pose(x_m, z_m, rng.uniform(1.2, 1.9), yaw_deg, rng.normal(-13, 9), rng.normal(0, 3))
+            pitch_deg = rng.uniform(-58, -25) if rng.random() < _AT_THE_FEET else rng.normal(-12, 9)
+            pose = Pose(x_m, z_m, rng.uniform(1.2, 1.9), yaw_deg, pitch_deg, rng.normal(0, 3))
             frames.append(LabelledFrame(renderer.ideal(pose, t_s), truth.class_sets(pose, t_s), camera, pose))
     return frames
 

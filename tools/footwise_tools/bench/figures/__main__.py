@@ -35,6 +35,8 @@ SIDE_BY_SIDE = (  # the longest first, so that the cores finish together
     "attention",
     "rough-ground",
     "network",
+    "names",
+    "up",
     "path",
     "damage",
     "sounds",

@@ -1,7 +1,6 @@
-"""The scene network on real pictures new to it: what it wrongly calls path, and its horizon."""
+"""The scene network on real pictures new to it: what it wrongly calls path."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import cv2
@@ -10,21 +9,18 @@ import numpy as np
 from footwise.capture.images import read_image
 from footwise.capture.sources import open_source
 from footwise.records import Picture
-from footwise.settings import Settings, with_hfov
 from footwise.vision.model import Model, load_model
 from footwise.vision.scene import read_still
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import FigureTable, Target, percent, share_of
 from footwise_tools.network.recipe import read_recipe, shipped_recipe_folder
-from footwise_tools.network.samples import horizon_in
 from footwise_tools.outlines.dataset import Pair, find_sets
 from footwise_tools.outlines.scores import SCORED_PX, Marking, found_path, true_path
 from footwise_tools.walks.clips import Clip
-from footwise_tools.walks.running import RunPlan, trails_of
 from footwise_tools.walks.spans import WALKING_LABELS
 
 ROAD_LEVEL, STAIRS_LEVEL = 128, 64
-FRAME_GAP_S, PITCH_AT_S = 0.2, 0.5
+FRAME_GAP_S = 0.2
 LOWER_MIDDLE = np.zeros(SCORED_PX[::-1], bool)  # the trivial answer
 LOWER_MIDDLE[80:, 40:120] = True
 
@@ -56,9 +52,9 @@ def called_path(model: Model, pairs: Sequence[Pair], level: int) -> tuple[float,
     return share_of(ours, total), share_of(fixed, total)
 
 
-def walking_pictures(clips: Sequence[Clip]) -> Iterator[Picture]:
+def walking_pictures(clips: Sequence[Clip], labels: Collection[str] = WALKING_LABELS) -> Iterator[Picture]:
     for clip in clips:
-        spans, due_s = [span for span in clip.spans if span.label in WALKING_LABELS], 0.0
+        spans, due_s = [span for span in clip.spans if span.label in labels], 0.0
         with open_source(clip.path) as source:
             for frame in source:
                 if frame.t_s >= due_s and any(span.from_s <= frame.t_s < span.to_s for span in spans):
@@ -76,23 +72,6 @@ def beside_the_pole(model: Model, clip: Path) -> dict[str, float]:
     return {name: found[top:bottom, left:right].mean() for name, (left, top, right, bottom) in boxes.items()}
 
 
-def pitch_errors_deg(model: Model, clips: Sequence[Clip]) -> Iterator[tuple[float, float]]:
-    """The network's, and that of answering "level". The truth is the filmer's trail, solved over the clip."""
-    plan = RunPlan(Settings())
-    for clip in clips:
-        with open_source(clip.path, with_hfov(plan.settings, clip.hfov_deg).camera) as source:
-            camera, frame = source.camera, next(frame for frame in source if frame.t_s >= PITCH_AT_S)
-        horizon = read_still(model, frame.picture).horizon
-        for trail in trails_of(clip, camera, plan):
-            if horizon and trail.t_s[0] <= frame.t_s <= trail.t_s[-1]:
-                truth = horizon_in(trail.lens, trail.rotations[trail.frame_at(frame.t_s)])
-                true_deg, found_deg = (
-                    math.degrees(math.atan((sum(ends) / 2 - 0.5) * camera.height_px / camera.fy_px))
-                    for ends in (truth, horizon)
-                )
-                yield abs(found_deg - true_deg), abs(true_deg)
-
-
 def tables(data: RealData) -> Iterator[FigureTable]:
     model, rows = load_model(), []
     for title, pairs, level, target in (
@@ -108,7 +87,8 @@ def tables(data: RealData) -> Iterator[FigureTable]:
         rooms.add(found_path(model, photo.picture), true_path(photo.mask))
     score, fixed_iou = rooms.score(), rooms.score_of_fixed(rooms.best_fixed_mask()).iou
     measure = f"Path IoU in {score.pictures} photos of rooms"
-    rows.append([measure, "", f"{score.iou:.3f}", f"{fixed_iou:.3f} for their best fixed mask"])
+    target = Target(at_least=0.8, form="{:.3f}".format)
+    rows.append([measure, target, target.judge(score.iou), f"{fixed_iou:.3f} for their best fixed mask"])
 
     paths = (read_still(model, picture).path for picture in walking_pictures(data.check()))
     reached = [bool((path[-1] >= 0.5).any()) for path in paths]
@@ -119,9 +99,4 @@ def tables(data: RealData) -> Iterator[FigureTable]:
     measure = f"Called path in `kerb-and-pole`: {'; '.join(shares)}"
     rows.append([measure, "", "; ".join(f"{share:.0%}" for share in shares.values()), ""])
 
-    errors_deg = list(pitch_errors_deg(model, data.check()))
-    spreads_deg = np.percentile(errors_deg or [(math.nan, math.nan)], [50, 90], axis=0).T
-    network, level_words = ("{:.1f}; {:.1f}".format(*spread) for spread in spreads_deg)
-    measure = f"Degrees of pitch error on {len(errors_deg)} clips of `check`: median; 90th percentile"
-    rows.append([measure, "", network, f'{level_words} for answering "level"'])
     yield FigureTable("network", ("Measure", "Target", "Footwise", "Baseline"), rows)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from footwise.cues import CueKind, Reason
 from footwise.settings import Settings
 from footwise_tools.bench.figures.data import RealData
-from footwise_tools.bench.figures.tables import NONE, FigureTable, Target, percent
+from footwise_tools.bench.figures.tables import NONE, FigureTable, Target, percent, share_of
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.evaluation import gather
 from footwise_tools.walks.running import ClipOutcome, RunPlan, run_clips
@@ -21,8 +21,9 @@ _TIME_TARGETS = {
     "Busy time: stop": ("busy", STOP, Target(at_most=0.06)),
     "Busy time: unsure": ("busy", UNSURE, Target(at_most=0.10)),
 }
-_WARNED = Target(at_least=10, form="{:.0f} in both".format)
+_WARNED = Target(at_least=10 / 12, form="{:.0%} of both".format)
 _TOWARDS_ROAD = Target(at_most=0.01)
+_TILTED = Target(at_most=0.01)
 _OFFICE_STOP = Target(at_most=0.15)
 
 
@@ -38,8 +39,22 @@ def warned_words(scores: Scores) -> str:
     return f"{scores.hazards.warned} of {scores.hazards.count}"
 
 
+def tilted_share(scores: Scores) -> float:
+    """Of clear and busy time together."""
+    shares = scores.shares.values()
+    tilted_s = sum(one.time_s * one.reasons.get(UNSURE, {}).get(Reason.TILTED.value, 0.0) for one in shares)
+    return share_of(tilted_s, sum(one.time_s for one in shares))
+
+
 def tables(data: RealData) -> Iterator[FigureTable]:
-    check, learn = walked(data.check()), walked(data.learn())
+    yield _scores("streets", walked(data.check()), walked(data.learn()))
+    head_worn = (data.clips(f"head-worn/{part}") for part in ("learn" if data.sample else "check", "learn"))
+    yield _scores("head-worn", *map(walked, head_worn))
+    headings = ("Walk", "On course", "Stop", "Unsure", "A drop announced")
+    yield FigureTable("other-walks", headings, [_walk_row(one) for one in walked(data.clips("walks"))])
+
+
+def _scores(name: str, check: list[ClipOutcome], learn: list[ClipOutcome]) -> FigureTable:
     both = gather(check + learn, ())
     aid = [gather(check, ()).aid, gather(learn, ()).aid, both.aid]
     constant = [both.always_on_course, both.always_stop]
@@ -53,10 +68,12 @@ def tables(data: RealData) -> Iterator[FigureTable]:
         for title, (label, cue, target) in _TIME_TARGETS.items()
     ]
     warned = [warned_words(scores) for scores in aid + constant]
-    warned[2] = _WARNED.judge(both.aid.hazards.warned, warned[2])
+    warned[2] = _WARNED.judge(share_of(both.aid.hazards.warned, both.aid.hazards.count), warned[2])
     reached = [scores.hazards.reached_on_course for scores in aid + constant]
     towards = [scores.road.towards if scores.road else math.nan for scores in aid + constant]
+    tilted = [tilted_share(scores) for scores in aid + constant]
     rows += [
+        ["Clear and busy time: tilted", _TILTED, *map(_TILTED.judge, tilted[:3]), *map(percent, tilted[3:])],
         ["Hazards warned", _WARNED, *warned],
         ["Hazards reached on course", NONE, *map(NONE.judge, reached[:3]), *reached[3:]],
         [
@@ -67,11 +84,7 @@ def tables(data: RealData) -> Iterator[FigureTable]:
         ],
     ]
     headings = ("Score", "Target", "`check`", "`learn`", "Both", "Always on course", "Always stop")
-    yield FigureTable("streets", headings, rows)
-    headings_of_walks = ("Walk", "On course", "Stop", "Unsure", "A drop announced")
-    yield FigureTable(
-        "other-walks", headings_of_walks, [_walk_row(one) for one in walked(data.clips("walks"))]
-    )
+    return FigureTable(name, headings, rows)
 
 
 def _walk_row(outcome: ClipOutcome) -> list[str]:

@@ -11,7 +11,6 @@ import numpy as np
 
 from footwise.camera import WORKING_AREA_PX, Camera, working_size_px
 from footwise.capture.images import image_size_px, read_image
-from footwise.capture.lens import DEFAULT_LONG_SIDE_FOV_DEG
 from footwise.errors import DataError, FootwiseError
 from footwise.resize import to_size
 from footwise_tools.gaze.dataset.copies import Fingerprint, copies, fingerprint
@@ -30,7 +29,7 @@ _LOOKS_A_RECORDING = 600  # a fixation spans several frames, so a long recording
 _INTERVAL_LIMITS_S = (0.1, 1.0)
 _FULL_SIZE = 4  # the paper's 1280x960 over the device's 320x240
 _FULL_SIZE_INTERVAL_S = 0.5
-_NOMINAL = Camera.from_hfov(320, 240, DEFAULT_LONG_SIDE_FOV_DEG)
+_NOMINAL = Camera.guessed(320, 240)
 
 
 @dataclass(frozen=True)
