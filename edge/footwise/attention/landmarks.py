@@ -17,10 +17,8 @@ _LEAST_SHARES = {
     (SceneKind.DOOR,): 0.03,
 }
 _IS = 0.5
-_LEADS_DOWN, _LEADS_UP = (
-    0.55,
-    0.7,
-)  # of the stairs' probability; "up" said of stairs down is the worse mistake
+# Shares of the stairs' probability. "Up" said of stairs down is the worse mistake.
+_LEADS_DOWN, _LEADS_UP = 0.55, 0.85
 _LANE_M, _ASIDE_COST = 0.2, 10.0  # a metre out of the line counts as ten along it
 _FAR_M = 12.0  # what never meets the ground in view is put this far off
 

@@ -89,10 +89,19 @@ def load_segment(path: Path) -> bytes:
         raise LogError(f"{path} is in log format {int(writer[1])}; install a newer Footwise to read it.")
     if not writer and data.startswith(MCAP0_MAGIC) and data.endswith(MCAP0_MAGIC) and b"footwise" not in data:
         raise LogError(f"{path} was written by another program; name a Footwise log.")
-    is_ours = writer is not None and writer.start() == _LIBRARY_AT and is_laid_out_as_ours(data)
+    has_our_name = writer is not None and writer.start() == _LIBRARY_AT
+    is_ours = has_our_name and (_has_damaged_summary(data) or is_laid_out_as_ours(data))
     if is_ours or (copy := chunks_of_copy(data)) is None:
         return data
     return _laid_out(*copy)
+
+
+def _has_damaged_summary(data: bytes) -> bool:
+    """It can then seem to number the channels as another tool would. A checksum of 0 means none."""
+    if len(data) < _FOOTER.size or not data.endswith(MCAP0_MAGIC):
+        return False
+    _, _, summary_at, _, summary_crc, _ = _FOOTER.unpack_from(data, len(data) - _FOOTER.size)
+    return summary_crc not in (0, zlib.crc32(memoryview(data)[summary_at:-12]))
 
 
 def _laid_out(chunks: list[list[Message]], is_whole: bool) -> bytes:

@@ -189,7 +189,7 @@ def test_a_usb_camera_uses_its_own_stamps_only_if_they_are_monotonic(
             return self.left > 0
 
         def retrieve(self):
-            return True, BLACK
+            return True, BLACK + 100
 
     monkeypatch.setattr(cv2, "VideoCapture", Webcam)
     ages_s = []

@@ -9,7 +9,7 @@ from mcap.records import Message
 from footwise.errors import LogError
 from footwise.fieldlog.reader import find_walks
 from footwise.fieldlog.schema import CoreStart, Step, WalkStart
-from footwise.fieldlog.segment import find_chunks, messages_in, start_segment, write_chunk
+from footwise.fieldlog.segment import find_chunks, load_segment, messages_in, start_segment, write_chunk
 from footwise_tools.field.upkeep import repair
 from tests.edge.fieldlog.made_up import read_walk, write_walk
 
@@ -77,6 +77,14 @@ def test_damage_loses_only_the_chunks_touched_is_reported_and_is_repaired(whole,
         assert repaired.loss.gaps == walk.loss.gaps
         assert (tmp_path / "0.damaged").read_bytes() == damaged
         (tmp_path / "0.damaged").unlink()
+
+
+def test_damage_to_any_byte_of_the_summary_is_not_taken_for_a_copy(whole, tmp_path):
+    data, chunks = whole
+    for at in range(chunks[-1][0].stop, len(data)):
+        if data[at]:
+            (tmp_path / "0.mcap").write_bytes(damaged := data[:at] + b"\0" + data[at + 1 :])
+            assert load_segment(tmp_path / "0.mcap") == damaged
 
 
 def test_losing_the_head_of_a_file_keeps_the_settings_and_names_the_gap(whole, tmp_path):

@@ -75,19 +75,22 @@ def test_predict_writes_maps_that_span_the_photo(footwise, park, tmp_path):
     assert footwise("predict", park / "images", "--out", tmp_path / "out").exit_code == 0
     maps, truth = np.load(tmp_path / "out" / "1.npz"), cv2.imread(str(park / "masks" / "1.png"), 0) > 0
     classes = ["footway", "road", "stairs", "soft_ground", "person", "other"]
-    assert set(maps) == {"priority", "foothold", "boundary", "path", *classes}
+    kinds = ["crossing", "kerb", "stairs_up", "stairs_down", "vehicle", "door", "wall", "water", "sky"]
+    layers = {"priority", "foothold", "boundary", "path", *classes, *kinds}
+    assert set(maps) == {*layers, "pitch_deg", "roll_deg", "sd_deg"}
+    assert maps["pitch_deg"] == pytest.approx(-19, abs=5)
     assert np.allclose(sum(maps[name] for name in classes), 1, atol=1e-3)
     assert maps["soft_ground"].mean() > 0.1 > maps["road"].mean()
-    assert all(0 <= layer.min() <= layer.max() <= 1 for layer in maps.values())
+    assert all(0 <= maps[name].min() <= maps[name].max() <= 1 for name in layers)
     assert score(cv2.resize(maps["path"], truth.shape[::-1])[None] >= 0.5, truth[None]).iou > 0.85
     assert cv2.imread(str(tmp_path / "out" / "1.png")).shape[:2] == truth.shape
 
 
 def test_predict_prints_what_is_ahead_and_needs_no_folder(footwise, park, tmp_path):
     Image.new("L", (320, 240), 0).save(tmp_path / "black.png")
-    result = footwise("predict", park / "images" / "1.jpg", tmp_path / "black.png")
+    result = footwise("predict", park / "images" / "0.jpg", tmp_path / "black.png")
     path, black = result.output.splitlines()
-    assert path.startswith("1: ") and "seems clear for" in path
+    assert path.startswith("0: ") and "seems clear for" in path
     assert black == "black: Cannot see."
 
 

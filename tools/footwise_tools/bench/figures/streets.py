@@ -47,14 +47,16 @@ def tilted_share(scores: Scores) -> float:
 
 
 def tables(data: RealData) -> Iterator[FigureTable]:
-    yield _scores("streets", walked(data.check()), walked(data.learn()))
+    yield FigureTable("streets", *_scores(walked(data.check()), walked(data.learn())))
     head_worn = (data.clips(f"head-worn/{part}") for part in ("learn" if data.sample else "check", "learn"))
-    yield _scores("head-worn", *map(walked, head_worn))
+    yield FigureTable("head-worn", *_scores(*map(walked, head_worn)))
     headings = ("Walk", "On course", "Stop", "Unsure", "A drop announced")
     yield FigureTable("other-walks", headings, [_walk_row(one) for one in walked(data.clips("walks"))])
 
 
-def _scores(name: str, check: list[ClipOutcome], learn: list[ClipOutcome]) -> FigureTable:
+def _scores(
+    check: list[ClipOutcome], learn: list[ClipOutcome]
+) -> tuple[Sequence[str], list[Sequence[object]]]:
     both = gather(check + learn, ())
     aid = [gather(check, ()).aid, gather(learn, ()).aid, both.aid]
     constant = [both.always_on_course, both.always_stop]
@@ -84,7 +86,7 @@ def _scores(name: str, check: list[ClipOutcome], learn: list[ClipOutcome]) -> Fi
         ],
     ]
     headings = ("Score", "Target", "`check`", "`learn`", "Both", "Always on course", "Always stop")
-    return FigureTable(name, headings, rows)
+    return headings, rows
 
 
 def _walk_row(outcome: ClipOutcome) -> list[str]:
