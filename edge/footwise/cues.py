@@ -54,6 +54,7 @@ class Reason(str, Enum):
     LOOKING_AWAY = "looking_away"
     TILTED = "tilted"  # the camera points too far up or down, or lies on its side
     NO_PATH = "no_path"
+    UNSEEN = "unseen"  # the next two seconds of ground have not been in view
     NO_MOTION = "no_motion"  # the picture cannot be tracked, so obstacles would be missed
     FROZEN = "frozen"
     BAD_FEATURES = "bad_features"
@@ -107,7 +108,8 @@ class Cue:
     urgency: float = 0.0  # 0 to 1
     reason: Reason | None = None
     hazard_deg: float | None = None  # for a stop, where the thing is, measured as direction_deg is
-    quiet: bool = False  # a stop that the wearer has acknowledged, of which they are only reminded
+    quiet: bool = False  # only a soft reminder: of an acknowledged stop, or of a fall that was halted for
+    words: str | None = None  # spoken once, as a stop, an edge or a notice begins
 
     @property
     def can_be_quieted(self) -> bool:
