@@ -13,11 +13,11 @@ from footwise.capture.video import VideoFile
 from footwise.records import SceneClass
 from footwise.vision.model import load_model, shipped_model_path
 from footwise_tools.export.model_file import network_of
+from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
 from footwise_tools.gaze.evaluation.folds import make_folds
 from footwise_tools.gaze.learning.imitation import model_imitating
 from footwise_tools.gaze.recipe import GazeSource, model_with_gaze, read_gaze
-from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.recordings.discovery import find_sources
 from tests.test_format_1 import MODEL
 from tests.tools.gaze import walker

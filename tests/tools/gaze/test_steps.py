@@ -12,6 +12,7 @@ from footwise.errors import DataError
 from footwise.vision.model import load_model
 from footwise_tools.export.model_file import network_of
 from footwise_tools.files.movie import MovieWriter
+from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
 from footwise_tools.gaze.dataset.head_motion import foci_of_expansion
 from footwise_tools.gaze.dataset.looks import Look, LookLabels, angles_deg
@@ -24,7 +25,6 @@ from footwise_tools.gaze.learning.egomotion import Egomotion, translation_map
 from footwise_tools.gaze.learning.extraction import extract
 from footwise_tools.gaze.learning.method import CENTRE_RADIUS_RAD
 from footwise_tools.gaze.learning.sampling import Pool, examples_for, majority
-from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.recordings.discovery import find_sources
 from footwise_tools.recordings.manifest import ManifestEntry
 from tests.tools.gaze import walker

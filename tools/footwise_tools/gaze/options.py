@@ -11,9 +11,9 @@ from footwise_tools.options import PATH, FiniteRange, WholeRange
 from footwise_tools.text.names import Aliases
 
 if TYPE_CHECKING:
+    from footwise_tools.files.task_cache import TaskCache
     from footwise_tools.gaze.dataset.corpus import Corpus, Reading
     from footwise_tools.gaze.learning.fitting import Lesson
-    from footwise_tools.gaze.task_cache import TaskCache
     from footwise_tools.outlines.dataset import OutlineSet
     from footwise_tools.recordings.discovery import FoundRecording
 
@@ -160,8 +160,8 @@ class LearningOptions(RecordingOptions):
     def read(self, paths: Sequence[Path], **needs: bool) -> tuple["Corpus", "Reading", "TaskCache"]:
         """Read the recordings, and say what came of each."""
         from footwise.camera import Camera
+        from footwise_tools.files.task_cache import TaskCache
         from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
-        from footwise_tools.gaze.task_cache import TaskCache
 
         device = Camera.from_hfov(320, 240, self.device_hfov) if self.device_hfov else Reading().device
         reading = Reading(device, dense=self.temporal == "features", **needs)

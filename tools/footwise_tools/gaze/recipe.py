@@ -14,6 +14,7 @@ from footwise.vision.model import Model, ModelInfo
 from footwise_tools.export import cards
 from footwise_tools.export.model_file import build_model
 from footwise_tools.files.tables import read_table
+from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
 from footwise_tools.gaze.dataset.looks import Floats, Look
 from footwise_tools.gaze.evaluation.folds import make_folds
@@ -21,7 +22,6 @@ from footwise_tools.gaze.learning.device_method import DeviceMethod
 from footwise_tools.gaze.learning.egomotion import NO_TURNS, Egomotion
 from footwise_tools.gaze.learning.extraction import extract
 from footwise_tools.gaze.learning.fitting import Lesson, fit
-from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.recordings.discovery import find_sources
 
 _YAW_RATE, _GAZE_RIGHT = "wy_dps", "gaze_dx_norm"  # the second is a share of the picture's width

@@ -9,6 +9,7 @@ from footwise.camera import Camera
 from footwise.errors import DataError
 from footwise.vision.model import Model
 from footwise_tools.export.model_file import network_of, replace_priority_heads
+from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.card import write_card
 from footwise_tools.gaze.dataset.corpus import Corpus
 from footwise_tools.gaze.evaluation.cross_validation import FEW_FIXATIONS, Evaluation, cross_validate
@@ -18,7 +19,6 @@ from footwise_tools.gaze.learning.egomotion import Egomotion
 from footwise_tools.gaze.learning.extraction import extract
 from footwise_tools.gaze.learning.fitting import Lesson, fit
 from footwise_tools.gaze.learning.prior import gaussian_prior
-from footwise_tools.gaze.task_cache import TaskCache
 
 _CHECKED_LOOKS = 200  # in all the folds; `footwise evaluate` tests on every look
 

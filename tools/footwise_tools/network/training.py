@@ -13,9 +13,9 @@ from footwise.records import Picture
 from footwise.resize import to_working_size
 from footwise.vision.model import FORMAT, Model, load_model
 from footwise_tools.export import cards
+from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.learning.imitation import model_imitating
 from footwise_tools.gaze.recipe import model_with_gaze, read_gaze
-from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.network import card
 from footwise_tools.network.backbones import pretrained_student, teacher_backbone
 from footwise_tools.network.checkpoint import Checkpoint, weights_digest

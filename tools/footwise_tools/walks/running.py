@@ -15,7 +15,7 @@ from footwise.capture.sources import open_source
 from footwise.errors import DataError, SourceError
 from footwise.settings import Settings, with_hfov
 from footwise.vision.model import load_model
-from footwise_tools.gaze.task_cache import default_cache, stamp_of
+from footwise_tools.files.task_cache import default_cache, stamp_of
 from footwise_tools.text.progress import progress
 from footwise_tools.text.wording import clock, length
 from footwise_tools.walks import choices, survey

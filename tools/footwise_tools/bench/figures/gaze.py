@@ -13,6 +13,7 @@ from footwise.records import Picture
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import FigureTable, Target, marked
 from footwise_tools.export.model_file import network_of
+from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
 from footwise_tools.gaze.dataset.looks import Floats, grid_on_plane
 from footwise_tools.gaze.evaluation.cross_validation import cross_validate, score_model
@@ -22,7 +23,6 @@ from footwise_tools.gaze.learning.device_method import DeviceMethod
 from footwise_tools.gaze.learning.egomotion import ON_DEVICE, fit_axis
 from footwise_tools.gaze.learning.fitting import Lesson
 from footwise_tools.gaze.recipe import read_gaze, read_turns
-from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.network.recipe import read_recipe, shipped_recipe_folder
 from footwise_tools.recordings.discovery import find_sources
 

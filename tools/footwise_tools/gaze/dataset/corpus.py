@@ -13,10 +13,10 @@ from footwise.camera import WORKING_AREA_PX, Camera, working_size_px
 from footwise.capture.images import image_size_px, read_image
 from footwise.errors import DataError, FootwiseError
 from footwise.resize import to_size
+from footwise_tools.files.task_cache import TaskCache, stamp_of
 from footwise_tools.gaze.dataset.copies import Fingerprint, copies, fingerprint
 from footwise_tools.gaze.dataset.looks import STILLS, Look, LookLabels, in_picture, plane_of, save_picture
 from footwise_tools.gaze.dataset.scan import WINDOW_S, Scanned, Stretch, scan
-from footwise_tools.gaze.task_cache import TaskCache, stamp_of
 from footwise_tools.recordings import stills
 from footwise_tools.recordings.discovery import FoundRecording, gaze_on_plane, open_recording
 from footwise_tools.recordings.view import View

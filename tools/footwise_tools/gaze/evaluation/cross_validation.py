@@ -8,6 +8,7 @@ import numpy as np
 from footwise.attention.gaze import GazeGains
 from footwise.errors import DataError
 from footwise.vision.model import Model
+from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.dataset.looks import Floats, Look
 from footwise_tools.gaze.evaluation import scoring
 from footwise_tools.gaze.evaluation.findings import Findings, Trial, outliers, summarise, units_of
@@ -19,7 +20,6 @@ from footwise_tools.gaze.learning.fitting import FEATURE_SETS, Lesson, fit
 from footwise_tools.gaze.learning.method import KINDS, Fitted, Method
 from footwise_tools.gaze.learning.prior import Prior
 from footwise_tools.gaze.learning.sampling import Pool
-from footwise_tools.gaze.task_cache import TaskCache
 
 _ILLUSTRATED = 4
 FEW_FIXATIONS = 1000

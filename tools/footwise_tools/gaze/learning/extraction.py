@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from footwise_tools.export.heads import Table
+from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.dataset.looks import Flags, Floats, Look, in_picture, shares_of, warped
 from footwise_tools.gaze.learning.method import BOUNDARY, FOOTHOLD, Description, Method
 from footwise_tools.gaze.learning.sampling import Examples, Pool, examples_for, without_outliers
-from footwise_tools.gaze.task_cache import TaskCache
 from footwise_tools.recordings.view import painted_over
 
 _MAX_VALUES = 10_000_000  # in one head's table: a linear SVM gains nothing from more, and memory stays level
