@@ -6,6 +6,7 @@ It holds pictures and no features, so it outlives a model. A later version may a
 
 import hashlib
 import os
+import re
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
@@ -126,11 +127,10 @@ def read_route(path: Path) -> TaughtRoute:
 
 
 def _check_first_line(line: bytes, path: Path) -> None:
-    version = line.removeprefix(SIGNATURE).strip()
-    if not (line.startswith(SIGNATURE) and version.isdigit()):
+    if not (found := re.fullmatch(SIGNATURE + rb"([1-9]\d*)\n", line)):
         raise RouteError(f"{path} is not a route; give a file written by 'footwise route teach'.")
-    if int(version) > FORMAT:
-        raise RouteError(f"{path} is in route format {int(version)}, newer than {FORMAT}; update Footwise.")
+    if (version := int(found[1])) > FORMAT:
+        raise RouteError(f"{path} is in route format {version}, newer than {FORMAT}; update Footwise.")
 
 
 def _records(content: bytes, path: Path) -> Iterator[RouteRecord]:
@@ -139,7 +139,7 @@ def _records(content: bytes, path: Path) -> Iterator[RouteRecord]:
     while at + _FRAMING.size < len(content):
         length, crc = _FRAMING.unpack_from(content, at)
         packed = content[at + _FRAMING.size : at + _FRAMING.size + length]
-        if not length or zlib.crc32(packed) != crc:
+        if not 0 < length == len(packed) or zlib.crc32(packed) != crc:
             if content.endswith(encode_record(RouteEnd())):
                 raise _damaged(path, "a part of it fails its checksum")
             return

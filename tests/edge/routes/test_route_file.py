@@ -2,8 +2,6 @@ import stat
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec import structs
 
 from footwise.errors import RouteError
@@ -30,13 +28,17 @@ def test_a_saved_route_reads_back_the_same_and_is_private(tmp_path):
     assert stat.S_IMODE((tmp_path / "renamed.route").stat().st_mode) == 0o600
 
 
-@given(st.integers(0, len(ROUTE.content()) - 1), st.integers(0, 255))
-def test_any_cut_or_changed_byte_is_a_clear_error(tmp_path_factory, at, change):
-    content, path = bytearray(ROUTE.content()), tmp_path_factory.mktemp("route") / "bad.route"
-    content[at] ^= change
-    path.write_bytes(content if change else content[:at])
-    with pytest.raises(RouteError, match=r"bad\.route is (damaged|not a route|in route format)"):
-        read_route(path)
+def test_any_cut_or_changed_byte_is_a_clear_error(tmp_path):
+    """The first line has no checksum, so every value is tried there. Elsewhere, each bit is flipped."""
+    whole, path = ROUTE.content(), tmp_path / "bad.route"
+    for at, byte in enumerate(whole):
+        changes = range(1, 256) if at <= whole.index(b"\n") else [1 << bit for bit in range(8)]
+        changed = [whole[:at] + bytes([byte ^ change]) + whole[at + 1 :] for change in changes]
+        for content in (whole[:at], *changed):
+            path.unlink(missing_ok=True)  # writing over a file makes some file systems sync it
+            path.write_bytes(content)
+            with pytest.raises(RouteError, match=r"bad\.route is (damaged|not a route|in route format)"):
+                read_route(path)
 
 
 @pytest.mark.parametrize(
