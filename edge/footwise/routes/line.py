@@ -32,6 +32,7 @@ _LOST_AFTER_S = 3.5  # without steering; a bus passes in less
 _ALONG_DEG = 25.0
 _WALKING_DOUBT = 0.3  # of the full doubt; less steers on for longer when the far side is out of sight
 _MOST_OFF_DEG = 50.0  # travel that is further off the line is traffic, misread
+_TRAFFIC_LINGERS_S = 1.5  # in the measured way of travel, after it has stopped hiding the line
 _FASTEST_MPS = 2.2
 _PACE_GAIN = 0.1
 
@@ -51,10 +52,11 @@ class _Match:
     error_deg: float  # of the bearing that the tracker carried
     zoom: float
     tilt_deg: float
+    search: "_Search"
 
 
 @dataclass(frozen=True, slots=True)
-class _Look:
+class _Search:
     features: SceneFeatures
     camera: Camera
     pose: Pose
@@ -70,7 +72,9 @@ class HeldLine:
         self._new_view: _View | None = None
         self._yaw_deg: float | None = None
         self._doubted_deg: float | None = None  # the last match's error, if it was too large to take at once
+        self._last_sight: _Search | None = None
         self._known_s = t_s
+        self._hidden_s = -math.inf  # when the line last should have been in sight, and was not
 
     def goal_deg(self, t_s: float) -> float | None:
         if self._sd_deg > _STEERS_SD_DEG or self.is_lost(t_s):
@@ -82,27 +86,28 @@ class HeldLine:
 
     def see(self, features: SceneFeatures, camera: Camera, stride: Stride) -> None:
         line_deg = wrap_deg(self.bearing_deg - stride.pose.yaw_deg)
-        look = _Look(features, camera, stride.pose, line_deg)
+        search = _Search(features, camera, stride.pose, line_deg)
         is_facing = abs(line_deg) < camera.hfov_deg / 3
         off_deg = None if stride.heading_deg is None else wrap_deg(stride.heading_deg - line_deg)
         # A vehicle can pass for a turn or for a step aside, but seldom for a walk along the line.
         walks_along = stride.is_tracked and off_deg is not None and abs(off_deg) < _ALONG_DEG
-        match = self._find(look) if abs(line_deg) < camera.hfov_deg / 2 + self._sd_deg else None
-        if match is None and self._sd_deg >= _MOST_SD_DEG and abs(line_deg) > _MOST_SD_DEG:
-            # The tracker may have gone a long way with a bus, while the wearer still faces along the line.
-            ahead = self._find(replace(look, line_deg=0.0))
-            match = ahead if ahead and ahead.score > _WELL_MATCHED else None
-        is_seen = self._correct(match)
+        match = self._find(search) if abs(line_deg) < camera.hfov_deg / 2 + self._sd_deg else None
+        if match is None and self._sd_deg >= _MOST_SD_DEG:
+            match = self._find_as_last_seen(search)
+        if is_seen := self._correct(match):
+            self._last_sight = match and match.search
         is_missed = is_facing and bool(self._views) and not is_seen
         self._widen(stride, (_WALKING_DOUBT if walks_along else 1.0) * is_missed)
-        self._walk(stride, off_deg)
+        self._hidden_s = stride.t_s if is_missed else self._hidden_s
+        is_hidden = stride.t_s - self._hidden_s < _TRAFFIC_LINGERS_S
+        self._walk(stride, off_deg, _ALONG_DEG if is_hidden else _MOST_OFF_DEG)
         if self._sd_deg > _STEERS_SD_DEG:
             self._new_view = None
             return
         self._known_s = stride.t_s
         if is_facing:
-            look = replace(look, line_deg=wrap_deg(self.bearing_deg - stride.pose.yaw_deg))
-            self._renew(look, stride.t_s, match, is_sure=is_seen or walks_along or not self._views)
+            search = replace(search, line_deg=wrap_deg(self.bearing_deg - stride.pose.yaw_deg))
+            self._renew(search, stride.t_s, match, is_sure=is_seen or walks_along or not self._views)
 
     def _correct(self, match: _Match | None) -> bool:
         """A large error counts only when the next match agrees, as one with a moving thing would not."""
@@ -130,14 +135,11 @@ class HeldLine:
         ) * stride.interval_s + turned_deg / 2
         self._sd_deg = min(self._sd_deg + growth_deg, max(_MOST_SD_DEG, self._sd_deg + turned_deg / 4))
 
-    def _walk(self, stride: Stride, off_deg: float | None) -> None:
+    def _walk(self, stride: Stride, off_deg: float | None, most_off_deg: float) -> None:
         """Where the steps cannot be measured, they are taken to go on as before, at a careful pace."""
         walked_m = stride.walked_m
-        if (
-            walked_m is None
-            or abs(off_deg or 0.0) > _MOST_OFF_DEG
-            or walked_m > _FASTEST_MPS * stride.interval_s
-        ):
+        is_aside = abs(off_deg or 0.0) > most_off_deg
+        if walked_m is None or is_aside or walked_m > _FASTEST_MPS * stride.interval_s:
             walked_m = self._pace_mps * stride.interval_s / 2
         else:
             self._pace_mps += _PACE_GAIN * (walked_m / stride.interval_s - self._pace_mps)
@@ -146,47 +148,54 @@ class HeldLine:
         self.along_m += walked_m
         self.right_m += walked_m * math.sin(math.radians(self._off_deg))
 
-    def _renew(self, look: _Look, t_s: float, match: _Match | None, is_sure: bool) -> None:
+    def _renew(self, search: _Search, t_s: float, match: _Match | None, is_sure: bool) -> None:
         new = self._new_view
         if new is None:
             newest = self._views[-1] if self._views else None
             is_poor = match is None or match.score < _WELL_MATCHED or match.zoom > _RENEW_ZOOM
             is_due = newest is None or self.along_m - newest.along_m > _RENEW_M[is_poor]
             if is_sure and is_due:
-                self._new_view = _View(self._cells(look, 1.0, 0.0), t_s, self.along_m)
+                self._new_view = _View(self._cells(search, 1.0, 0.0), t_s, self.along_m)
         elif t_s - new.t_s >= _STILL_FOR_S:
-            again, self._new_view = self._best(look, new, _NEAR_TRIES), None
+            again, self._new_view = self._best(search, new, _NEAR_TRIES), None
             if again.score > _MATCHED and abs(again.error_deg) < _AGREES_DEG:
                 self._views.append(new)
             elif not self._views:  # traffic hides the far side, so only the tracker holds the line
                 self._sd_deg += _UNSEEN_SD_DPS * _STILL_FOR_S / 2
 
-    def _find(self, look: _Look) -> _Match | None:
+    def _find(self, search: _Search) -> _Match | None:
         """The newest view that matches, sought first at about the size and tilt at which it last did."""
         for view in reversed(self._views):
             for tries in (_NEAR_TRIES, _FAR_TRIES)[: 1 + (view is self._views[-1])]:
-                if (best := self._best(look, view, tries)).score > _MATCHED:
+                if (best := self._best(search, view, tries)).score > _MATCHED:
                     view.zoom, view.tilt_deg = best.zoom, best.tilt_deg
                     return best
         return None
 
-    def _best(self, look: _Look, view: _View, tries: tuple[tuple[int, int], ...]) -> _Match:
-        matches, column_deg = [], look.camera.hfov_deg / _COLUMNS
-        moved_deg = wrap_deg(look.pose.yaw_deg + look.line_deg - self.bearing_deg)
+    def _find_as_last_seen(self, search: _Search) -> _Match | None:
+        """A bus drags the tracker's yaw, tilt and lens a long way, while the wearer's head stays put."""
+        last = self._last_sight or search
+        pose = replace(last.pose, yaw_deg=search.pose.yaw_deg)
+        ahead = self._find(_Search(search.features, last.camera, pose, line_deg=0.0))
+        return ahead if ahead and ahead.score > _WELL_MATCHED else None
+
+    def _best(self, search: _Search, view: _View, tries: tuple[tuple[int, int], ...]) -> _Match:
+        matches, column_deg = [], search.camera.hfov_deg / _COLUMNS
+        moved_deg = wrap_deg(search.pose.yaw_deg + search.line_deg - self.bearing_deg)
         reach = math.ceil(2 * self._sd_deg / column_deg) + 1
         for zooms, tilts in tries:
-            zoom, tilt_deg = view.zoom * _ZOOM_STEP**zooms, view.tilt_deg + tilts * look.camera.vfov_deg / 20
-            shift, score = best_shift(self._cells(look, zoom, tilt_deg), view.cells, reach)
-            matches.append(
-                _Match(score * (abs(shift) < reach), moved_deg - shift * zoom * column_deg, zoom, tilt_deg)
-            )
+            zoom = view.zoom * _ZOOM_STEP**zooms
+            tilt_deg = view.tilt_deg + tilts * search.camera.vfov_deg / 20
+            shift, score = best_shift(self._cells(search, zoom, tilt_deg), view.cells, reach)
+            error_deg = moved_deg - shift * zoom * column_deg
+            matches.append(_Match(score * (abs(shift) < reach), error_deg, zoom, tilt_deg, search))
         return max(matches, key=lambda match: match.score)
 
-    def _cells(self, look: _Look, zoom: float, tilt_deg: float) -> Cells32:
+    def _cells(self, search: _Search, zoom: float, tilt_deg: float) -> Cells32:
         """What lies about the line's far end, which grows about that point as it is approached."""
-        camera, line_deg = look.camera, look.line_deg
+        camera, line_deg = search.camera, search.line_deg
         row_deg, column_deg = camera.vfov_deg / 10 * zoom, camera.hfov_deg / _COLUMNS * zoom
         middle_deg = _LOWEST_DEG * zoom + row_deg * (_ROWS - 1) / 2
         grid = Panorama(_ROWS, _COLUMNS, row_deg, column_deg, middle_deg, line_deg)
-        pose = replace(look.pose, pitch_deg=look.pose.pitch_deg + tilt_deg)
-        return look.features.upright_detail(grid.positions(camera, pose)) * grid.far_weights()
+        pose = replace(search.pose, pitch_deg=search.pose.pitch_deg + tilt_deg)
+        return search.features.upright_detail(grid.positions(camera, pose)) * grid.far_weights()

@@ -77,6 +77,7 @@ def test_a_lost_line_says_so_and_never_steers_until_it_is_found(day):
         "Line lost.",
         "Line found.",
     ]
+    assert next(result.t_s for result in results if "Line found." in result.progress.words) < 10
     for result in (result for result in results if 3.5 < result.t_s < 9):
         assert result.progress.goal_deg is None and result.cue.kind is not CueKind.STEER
 
