@@ -22,6 +22,7 @@ class ResultLine(msgspec.Struct, frozen=True):
     hazard_deg: float | None
     goal_deg: float | None
     route_s: float | None
+    words: str | None
 
 
 def result_line(result: Result) -> ResultLine:
@@ -42,6 +43,7 @@ def result_line(result: Result) -> ResultLine:
         hazard_deg=_rounded(cue.hazard_deg),
         goal_deg=_rounded(result.progress.goal_deg),
         route_s=_rounded(result.progress.route_s),
+        words=cue.words,
     )
 
 

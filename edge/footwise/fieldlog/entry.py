@@ -20,8 +20,8 @@ class Entry(Struct, array_like=True, gc=False):
     # The frame's mode, scene interval, gyro, talk, acknowledgement and question.
     inputs: tuple[str, float, tuple[float, float, float] | None, str, bool, bool]
     state: str
-    # The cue's kind, serial, direction, urgency, reason, hazard's direction and quietness.
-    cue: tuple[str, int, float | None, float, str | None, float | None, bool]
+    # The cue's kind, serial, direction, urgency, reason, hazard's direction, quietness and words.
+    cue: tuple[str, int, float | None, float, str | None, float | None, bool, str | None]
     steer_deg: float | None
     motion: tuple[float | None, float | None, float | None, float | None]  # heading, yaw, pitch, speed
     gaze: Position | None
@@ -39,7 +39,7 @@ class Entry(Struct, array_like=True, gc=False):
     def step(self) -> Step:
         """Outputs are rounded, for size. Inputs are left exact, for replay."""
         mode, scene_interval_s, gyro_dps, talk, acknowledges, asks = self.inputs
-        kind, serial, cue_deg, urgency, reason, hazard_deg, quiet = self.cue
+        kind, serial, cue_deg, urgency, reason, hazard_deg, quiet, words = self.cue
         heading_deg, yaw_dps, pitch_dps, speed_mps = self.motion
         return Step(
             t_s=self.t_s,
@@ -58,6 +58,7 @@ class Entry(Struct, array_like=True, gc=False):
             cue_deg=cue_deg and _rounded(cue_deg),  # often None, which needs no call
             hazard_deg=hazard_deg and _rounded(hazard_deg),
             quiet=quiet,
+            words=words,
             urgency=_rounded(urgency, 100) if urgency else None,
             reason=reason,
             steer_deg=self.steer_deg and _rounded(self.steer_deg),

@@ -63,7 +63,8 @@ class Step(Struct, kw_only=True, omit_defaults=True, gc=False):
     cue_serial: int
     cue_deg: float | None = None
     hazard_deg: float | None = None  # for a stop, where the thing is
-    quiet: bool = False  # a stop that the wearer had acknowledged
+    quiet: bool = False  # only a soft reminder: of an acknowledged stop, or of a fall that was halted for
+    words: str | None = None  # spoken once, as the cue began
     urgency: float | None = None
     reason: str | None = None
     steer_deg: float | None = None

@@ -10,7 +10,7 @@ from footwise.fieldlog.schema import CUED, SILENT, TrialStart
 from footwise.settings.log import TrialSettings
 
 _WITHHELD = frozenset({CueKind.STEER, CueKind.NOTICE, CueKind.EDGE, CueKind.LOOK})
-"""Never a stop or its all-clear, a fault, or "unsure", which says that a stop might be missed."""
+"""Never a stop, its reminder, its all-clear or a fault. Nor "unsure", since a stop might then be missed."""
 _TICKS = frozenset({CueKind.NONE, CueKind.NEUTRAL})
 _TICK_SERIAL = -1  # one serial, or the tick's rhythm would give away the cues behind it
 
@@ -36,7 +36,7 @@ def withholds(arm: str | None, kind: str) -> bool:
 
 
 def cue_in_arm(cue: Cue, arm: str | None) -> Cue:
-    if arm is not None and (cue.kind in _TICKS or withholds(arm, cue.kind)):
+    if arm is not None and not cue.quiet and (cue.kind in _TICKS or withholds(arm, cue.kind)):
         return Cue(CueKind.NEUTRAL, cue.t_s, _TICK_SERIAL)
     return cue
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from footwise.cues import CUE_LIFETIME_S
+from footwise.cues import CUE_LIFETIME_S, CUE_RULES, CueKind
 from footwise.output.pulses import Pulser
-from footwise.output.signals import ALARMS, WARNINGS, Pulse, Signal
+from footwise.output.signals import ALARMS, STOPS, TICKS, Pulse, Signal
 from footwise.output.spatial import place, sound_of, sounding_s
 from footwise.output.tones import FADE_OUT, RATE_HZ, Samples, rest, samples_in
 from footwise.settings.sound import SoundSettings
@@ -22,17 +22,16 @@ QUIETEST_SPEECH = 0.1
 CHIME_GAP_S = 0.3
 KNEE = 0.7
 """The share of the ceiling below which the limiter changes nothing."""
+WORDS_STALE_S = 2.0
+"""A cue's words are dropped once they run this far behind its first pulse."""
+LONGEST_STOP_GAP_S = 1.2
+"""A stop's repeats make room for its words, but never come further apart than at its least urgent."""
 
-_SILENCE: Samples = np.zeros((0, 2), np.float32)
-_VOLUME_SETTING = {
-    Signal.ON_COURSE: "tick",
-    Signal.NEUTRAL: "tick",
-    Signal.STILL_UNSURE: "unsure",
-    Signal.HEAD_NOTICE: "notice",
-    Signal.DROP: "stop",
-    Signal.HEAD_STOP: "stop",
-    Signal.STILL_STOPPED: "stop",
-}
+SILENCE: Samples = np.zeros((0, 2), np.float32)
+_VOLUME_SETTING = dict.fromkeys(TICKS, "tick") | dict.fromkeys(STOPS, "stop")
+
+WordsSource = Callable[[str], Samples | None]
+"""Gives the N x 2 samples of a cue's words, or None while they are being made. It must never wait."""
 
 
 def limit(samples: Samples, ceiling: float) -> Samples:
@@ -50,11 +49,17 @@ class _Phrase(NamedTuple):
     seen_s: float = math.inf  # for an answer about the way ahead, the time of the frame that it tells of
 
 
+class _CueWords(NamedTuple):
+    text: str
+    priority: int
+    stale_s: float
+
+
 class _Lane:
     """What is left to play of one sound."""
 
     def __init__(self) -> None:
-        self.left = _SILENCE
+        self.left = SILENCE
         self._is_paused = False
 
     def __bool__(self) -> bool:
@@ -62,7 +67,7 @@ class _Lane:
 
     def replace(self, sound: Samples) -> None:
         """Fade out what is playing, then start the sound."""
-        tail = _SILENCE if self._is_paused else self.left[: len(FADE_OUT)]
+        tail = SILENCE if self._is_paused else self.left[: len(FADE_OUT)]
         self.left = np.concatenate([tail * FADE_OUT[: len(tail), None], sound])
 
     def add_to(self, block: Samples, level: float = 1.0, pauses: bool = False) -> None:
@@ -78,30 +83,68 @@ class _Lane:
         block[: len(part)] += part
 
 
-class Mixer:
-    """Three lanes: cues, where the new replaces the old, and chimes and speech, which wait their turn.
+class _WordsLane(_Lane):
+    """The words of cues, each after its own pulse and in their order."""
 
-    A warning is never held back or covered. Chimes and speech pause while it sounds, and then go on.
+    def __init__(self, source: WordsSource) -> None:
+        super().__init__()
+        self.waiting: deque[_CueWords] = deque()
+        self._source = source
+        self._spoken: _CueWords | None = None
+
+    def follow(self, pulse: Pulse, start_s: float) -> None:
+        """A graver cue cuts words off. So does the all-clear, or a stop with words of its own."""
+        priority = CUE_RULES[pulse.kind or CueKind.NONE].priority
+        ends_all = pulse.signal is Signal.CLEAR or (pulse.signal in STOPS and bool(pulse.words))
+        self._drop(lambda words: ends_all or (pulse.is_warning and words.priority < priority))
+        if pulse.words:
+            self.waiting.append(_CueWords(pulse.words, priority, start_s + WORDS_STALE_S))
+
+    def advance(self, now_s: float) -> None:
+        self._drop(lambda words: now_s > words.stale_s)
+        if self.waiting and not self and (samples := self._source(self.waiting[0].text)) is not None:
+            words = self.waiting.popleft()
+            self._spoken = words._replace(stale_s=words.stale_s + len(samples) / RATE_HZ)
+            self.left, self._is_paused = samples, True
+
+    def _drop(self, is_dropped: Callable[[_CueWords], bool]) -> None:
+        if self.waiting:
+            self.waiting = deque(filterfalse(is_dropped, self.waiting))
+        if self._spoken and is_dropped(self._spoken):
+            self._spoken = None
+            self.replace(SILENCE)
+
+
+class Mixer:
+    """Four lanes, of which the earlier has the right of way: cues, their words, chimes and other speech.
+
+    A new cue replaces the old, and a new warning is never held back or covered. The other lanes pause while
+    it sounds, and then go on.
     """
 
-    def __init__(self, settings: SoundSettings) -> None:
+    def __init__(self, settings: SoundSettings, words_source: WordsSource = lambda words: SILENCE) -> None:
         self.volume = settings.volume
         self.pulser = Pulser(partial(sounding_s, mono=settings.mono))
         self._settings = settings
-        self._cue, self._chime, self._speech = _Lane(), _Lane(), _Lane()
-        self._signal: Signal | None = None
+        self._cue, self._words, self._chime, self._speech = (
+            _Lane(),
+            _WordsLane(words_source),
+            _Lane(),
+            _Lane(),
+        )
+        self._pulse, self._pulse_s = Pulse(Signal.NEUTRAL), -math.inf
         self._cue_stale_s = math.inf
         self._after_alarm = math.inf  # how many samples of chimes wait behind the last alarm among them
         self._phrases: deque[_Phrase] = deque()
-        self._phrase = _Phrase(_SILENCE)
+        self._phrase = _Phrase(SILENCE)
 
     @property
     def announcing(self) -> bool:
-        return bool(self._chime or self._speech or self._phrases)
+        return bool(self._words or self._words.waiting or self._chime or self._speech or self._phrases)
 
     def chime(self, pulse: Pulse) -> None:
         """Play a pulse beside the cues, after any other chime. Speech waits for it."""
-        gap = place(rest(CHIME_GAP_S), None) if len(self._chime.left) > len(FADE_OUT) else _SILENCE
+        gap = place(rest(CHIME_GAP_S), None) if len(self._chime.left) > len(FADE_OUT) else SILENCE
         sound = np.concatenate([gap, self._at_volume(pulse)])
         self._chime.left = np.concatenate([self._chime.left, sound])
         self._after_alarm = 0 if pulse.signal in ALARMS else self._after_alarm + len(sound)
@@ -114,7 +157,7 @@ class Mixer:
         if (kept := len(self._chime.left) - self._after_alarm) > 0:
             self._chime.left, self._after_alarm = self._chime.left[: int(kept)], 0
         else:
-            self._chime.replace(_SILENCE)
+            self._chime.replace(SILENCE)
             self._after_alarm = math.inf
         self._drop_phrases(lambda phrase: not phrase.firm)
 
@@ -125,43 +168,53 @@ class Mixer:
     def render(self, count: int, now_s: float) -> Samples | None:
         """The `count` samples from `now_s` on, or None for silence, which is usual and costs least."""
         if now_s > self._cue_stale_s:  # the stream has stalled, so the rest of the cue is no longer true
-            self._cue.left, self._cue_stale_s = _SILENCE, math.inf
-        start_s = max(now_s, self.pulser.next_s())
+            self._cue.left, self._cue_stale_s = SILENCE, math.inf
+        self._words.advance(now_s)
+        start_s = max(now_s, self._next_pulse_s())
         pulse = self.pulser.take(start_s) if start_s < now_s + count / RATE_HZ else None
         if not (pulse or self._cue or self.announcing):
             return None
         block = np.zeros((count, 2), np.float32)
-        warns = (bool(self._cue) and self._signal in WARNINGS) or (
-            pulse is not None and pulse.signal in WARNINGS
-        )
+        warns = (bool(self._cue) and self._pulse.is_warning) or (pulse is not None and pulse.is_warning)
         split = samples_in(start_s - now_s) if pulse else count
         self._cue.add_to(block[:split])
         if pulse:
             self._cue.replace(self._at_volume(pulse))
             self._cue_stale_s = start_s + len(self._cue.left) / RATE_HZ + CUE_LIFETIME_S
             self._cue.add_to(block[split:])
-            self._signal = pulse.signal
+            self._pulse, self._pulse_s = pulse, start_s
+            self._words.follow(pulse, start_s)
         if self.announcing:
             self._add_announcements(block, warns)
         return limit(block, self._settings.peak)
+
+    def _next_pulse_s(self) -> float:
+        """An urgent stop leaves gaps of a twentieth of a second, in which no word could be understood."""
+        due_s = self.pulser.next_s()
+        if self._words and self.pulser.signal in STOPS and self.pulser.is_repeating:
+            return max(due_s, self._pulse_s + LONGEST_STOP_GAP_S)
+        return due_s
 
     def _drop_phrases(self, is_dropped: Callable[[_Phrase], bool]) -> None:
         if any(map(is_dropped, self._phrases)):
             self._phrases = deque(filterfalse(is_dropped, self._phrases))
         if self._speech and is_dropped(self._phrase):
-            self._speech.replace(_SILENCE)
-            self._phrase = _Phrase(_SILENCE)
+            self._speech.replace(SILENCE)
+            self._phrase = _Phrase(SILENCE)
 
     def _at_volume(self, pulse: Pulse) -> Samples:
         volumes, signal = self._settings.volumes, pulse.signal
-        level: float = getattr(volumes, _VOLUME_SETTING.get(signal, signal.value), volumes.speech)
+        named = pulse.kind if signal is Signal.NOTICE and pulse.kind else signal  # a look or an edge
+        level: float = getattr(volumes, _VOLUME_SETTING.get(signal, named.value), volumes.speech)
         volume = max(self.volume, ALARM_VOLUME) if signal is Signal.FAULT else self.volume
         return sound_of(pulse, self._settings.mono) * np.float32(level * volume)
 
     def _add_announcements(self, block: Samples, warns: bool) -> None:
-        if self._phrases and not (self._speech or self._chime or warns):
+        level = self._settings.volumes.speech * max(self.volume, QUIETEST_SPEECH)
+        waits = warns or bool(self._words or self._words.waiting)
+        self._words.add_to(block, level, pauses=warns)
+        if self._phrases and not (self._speech or self._chime or waits):
             self._phrase = self._phrases.popleft()
             self._speech.left = self._phrase.samples
-        level = self._settings.volumes.speech * max(self.volume, QUIETEST_SPEECH)
-        self._speech.add_to(block, level, pauses=warns or bool(self._chime))
-        self._chime.add_to(block, pauses=warns)
+        self._speech.add_to(block, level, pauses=waits or bool(self._chime))
+        self._chime.add_to(block, pauses=waits)

@@ -28,29 +28,17 @@ def _taps(count: int, each_s: float, level: float, at: _At = _At.ALL) -> list[_B
     return [(each_s, level, at), _GAP] * (count - 1) + [(each_s, level, at)]
 
 
-def _long_short_long(level: float, at: _At) -> list[_Beat]:
-    return [(0.18, level, at), _GAP, (0.05, level, at), _GAP, (0.18, level, at)]
-
-
-def _swell(*levels: float, each_s: float) -> list[_Beat]:
-    return [(each_s, level, _At.ALL) for level in levels]
-
-
+# A soft pulse plays every beat at SOFT, so no two signals may differ by strength alone.
 _RHYTHMS: dict[Signal, list[_Beat]] = {
     Signal.ON_COURSE: _taps(1, 0.06, SOFT),
     Signal.NEUTRAL: _taps(2, 0.06, SOFT),
     Signal.STEER: _taps(1, 0.12, FULL, _At.DIRECTION),
-    Signal.LOOK: _taps(2, 0.06, FULL, _At.DIRECTION),
-    Signal.NOTICE: _taps(3, 0.05, SOFT, _At.DIRECTION),
-    Signal.HEAD_NOTICE: _long_short_long(FIRM, _At.DIRECTION),
-    Signal.EDGE: _taps(4, 0.05, FULL, _At.DIRECTION),
-    Signal.CLEAR: _swell(SOFT, FIRM, FULL, each_s=0.08),
-    Signal.UNSURE: _swell(FULL, FIRM, SOFT, each_s=0.22),
-    Signal.STILL_UNSURE: _taps(1, 0.3, SOFT),
+    Signal.NOTICE: _taps(4, 0.05, FULL, _At.DIRECTION),
+    Signal.CLEAR: [(0.08, level, _At.ALL) for level in (SOFT, FIRM, FULL)],
+    Signal.UNSURE: _taps(2, 0.2, FIRM),
     Signal.STOP: _taps(1, 0.4, FULL),
     Signal.DROP: _taps(3, 0.12, FULL),
-    Signal.HEAD_STOP: _long_short_long(FULL, _At.ALL),
-    Signal.STILL_STOPPED: _taps(1, 0.15, FIRM),
+    Signal.HEAD_STOP: [*_taps(1, 0.18, FULL), _GAP, *_taps(1, 0.05, FULL), _GAP, *_taps(1, 0.18, FULL)],
     # It opens on every motor, since one side alone would at first be felt as a steer.
     Signal.FAULT: [(0.15, FULL, _At.ALL), *[(0.12, FULL, _At.LEFT), (0.12, FULL, _At.RIGHT)] * 2],
     Signal.READY: [*_taps(2, 0.08, FIRM), _GAP, *_taps(1, 0.4, FIRM)],
@@ -58,7 +46,6 @@ _RHYTHMS: dict[Signal, list[_Beat]] = {
     Signal.ON: [*_taps(1, 0.06, SOFT), _GAP, *_taps(1, 0.2, SOFT)],
     Signal.OFF: [*_taps(1, 0.2, SOFT), _GAP, *_taps(1, 0.06, SOFT)],
     Signal.ATTENTION: _taps(3, 0.25, SOFT),
-    Signal.MUTED: _taps(5, 0.05, SOFT),
     Signal.NO_SOUND: _taps(2, 0.45, FIRM),
     Signal.SYNC: _taps(1, 0.7, SOFT),
 }
@@ -74,8 +61,9 @@ def pattern_of(pulse: Pulse, motor_count: int) -> list[tuple[float, Levels]]:
         _At.RIGHT: set(range((motor_count + 1) // 2, motor_count)),
         _At.DIRECTION: motors_toward(pulse.direction_deg or 0.0, motor_count),
     }
+    strongest = SOFT if pulse.soft else FULL
     return [
-        (each_s, tuple(level * (motor in places[at]) for motor in range(motor_count)))
+        (each_s, tuple(min(level, strongest) * (motor in places[at]) for motor in range(motor_count)))
         for each_s, level, at in _beats(pulse)
     ]
 

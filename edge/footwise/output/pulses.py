@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from footwise.cues import CUE_RULES, Cue, CueKind
-from footwise.output.signals import NOTICES, STOPS, TICKS, URGENT, Pulse, Signal, signal_of
+from footwise.output.signals import STOPS, TICKS, URGENT, Pulse, Signal, news_of, pulse_of, signal_of
 
 UNSURE_AGAIN_S = 10.0
-"""Doubt that returns sooner than this is the same doubt, and gets only its tick."""
+"""Doubt that returns sooner than this is the same doubt, and is played softly."""
 REST_S = 0.05
 """The least silence between two pulses of one cue, so that they do not run together."""
 TICK_REST_S = 0.4
@@ -26,12 +27,12 @@ class Pulser:
         self._doubt_is_new = False
         self._doubted_s = -math.inf
         self._played_s: dict[Signal, float] = {}
-        self._last: Signal | None = None
+        self._last = Pulse(Signal.NEUTRAL)
         self._ends_s = -math.inf
 
     def offer(self, cue: Cue) -> None:
         signal, old = signal_of(cue), self._cue
-        if old is None or (cue.serial, signal) != (old.serial, self._signal):
+        if old is None or news_of(cue) != news_of(old):
             self._is_new = True
         if signal is Signal.UNSURE:
             self._doubt_is_new |= cue.t_s - self._doubted_s > UNSURE_AGAIN_S
@@ -42,6 +43,11 @@ class Pulser:
     def signal(self) -> Signal:
         """Of the latest cue."""
         return self._signal
+
+    @property
+    def is_repeating(self) -> bool:
+        """Whether the latest cue has been played already."""
+        return not self._is_new
 
     def withdraw(self) -> None:
         """Play nothing more of the latest cue, though it has not expired."""
@@ -56,11 +62,11 @@ class Pulser:
         if repeat_s is None:
             return -math.inf if self._is_new else math.inf
         due_s = self._played_s.get(signal, -math.inf) + repeat_s
-        if signal in TICKS:
+        if signal in TICKS or cue.quiet:
             return max(due_s, self._ends_s + TICK_REST_S)
-        if signal is Signal.STEER and self._last in NOTICES:  # a notice does not come again, and a steer does
+        if signal is Signal.STEER and self._last.signal is Signal.NOTICE:  # only the steer will come again
             return max(due_s, self._ends_s + REST_S)
-        if signal is self._last:
+        if signal is self._last.signal and not (signal in STOPS and self._last.soft):
             return max(-math.inf if self._is_new and signal in STOPS else due_s, self._ends_s + REST_S)
         return -math.inf if signal in URGENT else due_s
 
@@ -69,11 +75,11 @@ class Pulser:
         cue, signal = self._cue, self._signal
         if cue is None or now_s >= cue.expires_s or now_s < self.next_s():
             return None
-        pulse = Pulse(signal, cue.direction_deg, cue.hazard_deg)
+        pulse = pulse_of(cue) if self._is_new else replace(pulse_of(cue), words=None)
         if signal is Signal.UNSURE:
-            pulse = Pulse(Signal.UNSURE if self._doubt_is_new else Signal.STILL_UNSURE)
+            pulse = replace(pulse, soft=not self._doubt_is_new)
             self._doubt_is_new = False
-        self._is_new, self._last = False, signal
+        self._is_new, self._last = False, pulse
         self._played_s[signal] = now_s
         self._ends_s = now_s + self._duration_s(pulse)
         return pulse

@@ -15,6 +15,8 @@ SIDE_GAP_S = 0.05
 """Between a signal and the pulse after it that gives the side."""
 WIDEST_STOP_DEG = 30.0
 """A stop leans no further than this towards the thing, so that it stays loud in both ears."""
+SOFT_LEVEL = 0.35
+"""Of a soft pulse, against the same signal in full."""
 
 
 def place(sound: Samples, direction_deg: float | None) -> Samples:
@@ -29,7 +31,8 @@ def place(sound: Samples, direction_deg: float | None) -> Samples:
 
 
 def sound_of(pulse: Pulse, mono: bool = False) -> Samples:
-    return np.concatenate([place(part, direction_deg) for part, direction_deg in _parts(pulse, mono)])
+    sound = np.concatenate([place(part, direction_deg) for part, direction_deg in _parts(pulse, mono)])
+    return sound * np.float32(SOFT_LEVEL) if pulse.soft else sound
 
 
 def sounding_s(pulse: Pulse, mono: bool = False) -> float:

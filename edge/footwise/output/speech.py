@@ -18,7 +18,9 @@ PAUSE_S = 0.2
 _MARKUP = re.compile(r"[\[\]\x00-\x1f]")  # espeak-ng takes [[ for phonemes, and a control code for a command
 
 
-def speak(words: str, settings: SoundSettings, direction_deg: float | None = None) -> Samples:
+def speak(
+    words: str, settings: SoundSettings, direction_deg: float | None = None, pause_s: float = PAUSE_S
+) -> Samples:
     """N x 2 samples."""
     command = ["espeak-ng", "--stdout", "-z", "-v", settings.voice, "-s", str(settings.words_per_minute)]
     text = _MARKUP.sub(" ", words).encode(errors="replace")
@@ -33,4 +35,4 @@ def speak(words: str, settings: SoundSettings, direction_deg: float | None = Non
             f"espeak-ng cannot speak with the voice {settings.voice}; choose one from: espeak-ng --voices=en"
         ) from error
     voice = np.interp(np.arange(0, len(pcm), rate_hz / RATE_HZ), np.arange(len(pcm)), pcm / 2**15)
-    return place(np.concatenate([with_soft_edges(voice), rest(PAUSE_S)]), direction_deg)
+    return place(np.concatenate([with_soft_edges(voice), rest(pause_s)]), direction_deg)

@@ -21,7 +21,6 @@ _HOLLOW = (1.0, 0.0, 0.5, 0.0, 0.3, 0.0, 0.2)
 _HARSH = tuple(1 / harmonic for harmonic in range(1, 9))
 _PLUCKED = (1.0, 0.7, 0.5, 0.35, 0.25, 0.15)
 _WIDE = (1.0,) * 20  # low harmonics carry the time difference between the ears, and high ones the level
-_TRILL_HZ = 16.7  # a high trill means head height, in a notice and in a stop alike
 
 
 def samples_in(duration_s: float) -> int:
@@ -73,24 +72,18 @@ _SCORES: dict[Signal, Callable[[], list[Samples]]] = {
     Signal.ON_COURSE: lambda: [_note(1800, 0.025, 0.25, decay=3)],
     Signal.NEUTRAL: lambda: [knock := _note(420, 0.035, 0.3, _HOLLOW, decay=3), rest(0.08), knock],
     Signal.STEER: lambda: [_note(350, 0.06, 0.6, _WIDE, decay=1.5)],
-    Signal.LOOK: lambda: [_note(1100, 0.12, 0.45, _HOLLOW, to_hz=2200)],
-    Signal.NOTICE: lambda: [_note(520, 0.16, 0.35, _PLUCKED, decay=4)],
-    Signal.HEAD_NOTICE: lambda: [_note(1300, 0.24, 0.45, _HOLLOW, flutter_hz=_TRILL_HZ)],
-    Signal.EDGE: lambda: [_note(190, 0.21, 0.7, _WIDE, flutter_hz=24)],
+    Signal.NOTICE: lambda: [_note(520, 0.16, 0.8, _PLUCKED, decay=4)],
     Signal.CLEAR: lambda: _tune(784, 1175, each_s=0.11, level=0.5),
-    Signal.UNSURE: lambda: [_note(620, 0.45, 0.55, to_hz=330, flutter_hz=9)],
-    Signal.STILL_UNSURE: lambda: [_note(330, 0.11, 0.35, to_hz=290)],
+    Signal.UNSURE: lambda: [_note(620, 0.27, 0.7, to_hz=330, flutter_hz=11)],
     Signal.STOP: lambda: [_note(880, 0.2, 1.0, _HARSH)],
     Signal.DROP: lambda: [fall := _note(2000, 0.1, 1.0, _HARSH, to_hz=500), fall],
-    Signal.HEAD_STOP: lambda: [_note(1950, 0.24, 1.0, _HOLLOW, flutter_hz=_TRILL_HZ)],
-    Signal.STILL_STOPPED: lambda: [_note(880, 0.07, 0.3, _HARSH)],
+    Signal.HEAD_STOP: lambda: [_note(1950, 0.24, 1.0, _HOLLOW, flutter_hz=16.7)],
     Signal.FAULT: lambda: _tune(1400, 990, 1400, 990, each_s=0.1, level=0.8, timbre=_HOLLOW),
     Signal.READY: lambda: _tune(523, 659, 784, 1047, each_s=0.09, level=0.4),
     Signal.GOODBYE: lambda: _tune(1047, 784, 659, 523, each_s=0.14, level=0.4),
     Signal.ON: lambda: [_note(1320, 0.09, 0.3, _PURE)],
     Signal.OFF: lambda: [_note(660, 0.09, 0.3, _PURE)],
     Signal.ATTENTION: lambda: [bell := _note(1050, 0.16, 0.5, decay=3), bell, bell],
-    Signal.MUTED: lambda: [_note(250, 0.3, 0.35, _HOLLOW)],
     Signal.NO_SOUND: lambda: [buzz := _note(150, 0.3, 0.5, _HARSH), rest(0.1), buzz],
     Signal.SYNC: lambda: [_note(1000, 0.5, 0.7, _PURE)],
 }

@@ -10,14 +10,15 @@ import numpy as np
 
 from footwise.cues import Cue
 from footwise.errors import DeviceError, FootwiseError
-from footwise.output.mixer import Mixer
-from footwise.output.speech import speak
+from footwise.output.doubt import Doubt
+from footwise.output.mixer import SILENCE, Mixer
+from footwise.output.speech import PAUSE_S, speak
 from footwise.output.tones import RATE_HZ, Samples, samples_in
 from footwise.ownership import SOUND, writing
 from footwise.settings.sound import SoundSettings
 
-BLOCK_S = 0.1
-"""Shorter than the fastest repeat, since the mixer starts one pulse a block."""
+BLOCK_S = 0.02
+"""As on the wearable, so that words begin as soon after their pulse."""
 TAIL_S = 1.0
 """Room for the longest pulse to end, though it starts as the last cue expires."""
 WAV_MOST_HOURS = 6
@@ -27,26 +28,23 @@ logger = logging.getLogger(__name__)
 
 
 class SoundTrack:
-    """Sample 0 is at the first cue's time."""
+    """What the wearer would hear, with the cues' words and the reasons for doubt, from the first cue on."""
 
     def __init__(self, settings: SoundSettings | None = None) -> None:
         self._settings = settings or SoundSettings()
-        self._mixer, self._can_speak = Mixer(self._settings), True
+        self._mixer = Mixer(self._settings, lambda words: self._speak(words, pause_s=0))
+        self._doubt, self._can_speak = Doubt(), True
         self._start_s: float | None = None
         self._count = 0
 
     def add(self, cue: Cue, words: Sequence[str] = ()) -> Samples:
-        """The N x 2 samples between the cue before and this one. The words are spoken from here on."""
+        """The N x 2 samples between the cue before and this one. Any other words are spoken from here on."""
         if self._start_s is None:
             self._start_s = cue.t_s
         samples = self._render(samples_in(cue.t_s - self._start_s) - self._count)
         self._mixer.pulser.offer(cue)
-        try:
-            for phrase in words if self._can_speak else ():
-                self._mixer.say(speak(phrase, self._settings))
-        except DeviceError as error:
-            self._can_speak = False
-            logger.warning("The sound has no words. %s", error)
+        for phrase in filter(None, [*words, self._doubt.words_to_say(cue)]):
+            self._mixer.say(self._speak(phrase))
         return samples
 
     def finish(self) -> Samples:
@@ -55,6 +53,14 @@ class SoundTrack:
         while self._mixer.announcing:
             tail = np.concatenate([tail, self._render(samples_in(TAIL_S))])
         return tail[: np.nonzero(tail)[0].max(initial=-1) + 1]
+
+    def _speak(self, words: str, pause_s: float = PAUSE_S) -> Samples:
+        try:
+            return speak(words, self._settings, pause_s=pause_s) if self._can_speak else SILENCE
+        except DeviceError as error:
+            self._can_speak = False
+            logger.warning("The sound has no words. %s", error)
+            return SILENCE
 
     def _render(self, count: int) -> Samples:
         samples = np.zeros((max(count, 0), 2), np.float32)

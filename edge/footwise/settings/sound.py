@@ -18,21 +18,21 @@ class CueVolumes(Section, frozen=True):
     steer: Level = 1.0
     """The steering pulses."""
     look: Level = 1.0
-    """Look mode's pointer."""
+    """The soft notice with which look mode points."""
     notice: Level = 1.0
-    """Notices, including those for head height."""
+    """Notices of things in or beside the way."""
     edge: Level = 1.0
-    """The surface changes or ends."""
+    """The notice of a drop, a rise or the path's end."""
     clear: Level = 1.0
     """The way is free again."""
     unsure: Level = 1.0
-    """The unsure signal and its tick."""
+    """The unsure signal."""
     stop: WarningLevel = 1.0
-    """All stop warnings."""
+    """All stop warnings, and their soft reminders."""
     fault: WarningLevel = 1.0
     """The fault alarm."""
     speech: Level = 1.0
-    """Spoken status and the answers to buttons."""
+    """All speech, including the words of cues, and the answers to buttons."""
 
 
 class SoundSettings(Section, frozen=True):

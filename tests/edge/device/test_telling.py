@@ -92,7 +92,7 @@ def test_an_answer_does_not_outlast_a_warning_or_begin_after_it(switch_on, kind,
         desk.press(Action.MUTE)
     desk.synthesis_s = synthesis_s
     desk.press(Action.ASK)
-    desk.run(0.6).cue = Cue(kind, 0, 1)
+    desk.run(0.6).cue = Cue(kind, 0, 1, words="Door" if kind is CueKind.NOTICE else None)
     warned_s = desk.now_s
     desk.run(0.3).cue = Cue(CueKind.NONE, 0, 2)
     spoken_s = [t_s for t_s, _, words in desk.run(6).blocks if words == desk.answer]

@@ -8,16 +8,19 @@ from hypothesis import strategies as st
 
 from footwise.cues import Cue, CueKind, Reason
 from footwise.device.faults import ALERTS, Alerts, Fault, Part
-from footwise.device.processes import doubt
 from footwise.device.processes.gate import LATE_S, Gate
 from footwise.device.processes.messages import Orders
 from footwise.device.processes.shared import SharedState
 from footwise.device.sensors.health import HealthWatch
 from footwise.device.sensors.power import Power
+from footwise.fieldlog.schema import TrialStart
+from footwise.output import doubt
 from footwise.output.patterns import vibrating_s
 from footwise.output.pulses import Pulser
 from footwise.output.signals import Pulse, Signal
 from footwise.output.spatial import sounding_s
+
+SILENT_TRIAL = TrialStart(t_s=0, first_block_s=0, participant="a", route="b", seed=0, block_s=60)
 
 
 def test_every_fault_has_words_and_either_a_signal_or_the_fault_cue():
@@ -96,6 +99,11 @@ def test_mute_lets_only_stops_and_their_all_clear_through_and_the_tutorial_only_
     assert heard(Cue(kind, 1.0, reason=reason), 1.0, teaching=True) is (
         signal if kind is CueKind.STOP else None
     )
+
+
+@pytest.mark.parametrize("orders", [{"muted": True}, {"trial": SILENT_TRIAL}, {}])
+def test_the_reminder_of_a_fall_is_never_withheld(orders):
+    assert heard(Cue(CueKind.NEUTRAL, 1.0, reason=Reason.STAIRS, quiet=True), 1.0, **orders) is Signal.DROP
 
 
 def test_before_the_first_frame_there_is_neither_tick_nor_alarm():
@@ -202,7 +210,7 @@ def test_the_reason_for_doubt_is_said_once_and_only_if_it_lasts():
     assert said(lambda t_s: t_s % 30 < 3) == ["Too dark."] * 2
 
 
-@pytest.mark.parametrize("first", [Reason.NO_PATH, Reason.DARK])
+@pytest.mark.parametrize("first", [Reason.BLURRED, Reason.DARK])
 def test_muting_never_holds_back_the_words_for_a_doubt_that_follows_another(first):
     speaker = doubt.Doubt()
 

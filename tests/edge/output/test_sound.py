@@ -113,8 +113,8 @@ def test_the_limiter_holds_everything_at_once_under_the_ceiling(peak):
 
 
 def test_each_cue_has_its_own_volume():
-    settings = SoundSettings(volumes=CueVolumes(steer=0.5))
-    for kind, share in (CueKind.STEER, 0.5), (CueKind.EDGE, 1):
+    settings = SoundSettings(volumes=CueVolumes(steer=0.5, edge=0.3, look=0.2))
+    for kind, share in (CueKind.STEER, 0.5), (CueKind.EDGE, 0.3), (CueKind.LOOK, 0.2), (CueKind.NOTICE, 1):
         assert np.allclose(track_of([Cue(kind, 0)], settings), track_of([Cue(kind, 0)]) * share)
 
 
@@ -122,7 +122,7 @@ def test_the_alarm_is_heard_at_the_lowest_volume():
     assert np.abs(track_of([Cue(CueKind.FAULT, 0)], SoundSettings(volume=0.05))).max() > 0.2
 
 
-@pytest.mark.parametrize("kind", [CueKind.STOP, CueKind.FAULT, CueKind.EDGE, CueKind.NOTICE])
+@pytest.mark.parametrize("kind", [CueKind.STOP, CueKind.FAULT, CueKind.EDGE])
 def test_speech_pauses_for_a_warning_and_loses_no_word(kind):
     mixer, blocks = Mixer(SoundSettings(volume=1)), []
     mixer.say(np.full((RATE_HZ, 2), 0.5, np.float32))

@@ -11,9 +11,9 @@ COUNTS = [2, 3, 4, 5]
 
 
 @pytest.mark.parametrize("count", COUNTS)
-def test_every_signal_has_a_rhythm_of_its_own_wherever_it_points(count):
+def test_every_signal_has_a_rhythm_of_its_own_even_when_it_is_soft(count):
     def rhythm(signal):
-        return tuple((each_s, max(levels)) for each_s, levels in pattern_of(Pulse(signal), count))
+        return tuple((each_s, max(levels)) for each_s, levels in pattern_of(Pulse(signal, soft=True), count))
 
     assert len(set(map(rhythm, Signal))) == len(Signal)
 
@@ -41,13 +41,12 @@ def test_a_stop_shakes_every_motor_and_then_the_free_side(signal, count):
 
 @pytest.mark.parametrize("count", COUNTS)
 def test_only_a_direction_ever_opens_on_one_side(count):
-    for signal in set(Signal) - {Signal.STEER, Signal.NOTICE, Signal.HEAD_NOTICE, Signal.LOOK, Signal.EDGE}:
+    for signal in set(Signal) - {Signal.STEER, Signal.NOTICE}:
         assert all(pattern_of(Pulse(signal, -50.0), count)[0][1]), signal
 
 
-@pytest.mark.parametrize("reason", [Reason.PERSON, Reason.HEAD_HEIGHT])
-def test_a_notice_is_felt_whole_on_its_side_before_steering_goes_on(reason):
-    notice, vibrator, felt = Cue(CueKind.NOTICE, 0, 1, -40.0, reason=reason), Vibrator(2), []
+def test_a_notice_is_felt_whole_on_its_side_before_steering_goes_on():
+    notice, vibrator, felt = Cue(CueKind.NOTICE, 0, 1, -40.0, reason=Reason.PERSON), Vibrator(2), []
     for step in range(100):
         vibrator.pulser.offer(notice if step < 25 else Cue(CueKind.STEER, step / 100, 2, 30.0))
         felt.append(vibrator.levels(step / 100))

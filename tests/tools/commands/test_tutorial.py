@@ -30,7 +30,7 @@ def test_the_sound_file_holds_words_and_cues(footwise, tmp_path):
     with wave.open(str(tmp_path / "t.wav")) as wav:
         left = np.frombuffer(wav.readframes(wav.getnframes()), np.int16)[::2] / 2**15
     assert left[:48_000].std() > 0.01
-    assert len(find(tone(Signal.DROP), left, 0.95)) == 2
+    assert len(find(tone(Signal.DROP), left, 0.95)) == 4  # twice in full, and twice as the reminder
 
 
 @needs_speech

@@ -10,7 +10,17 @@ from footwise_tools.field.words import cue_words, given_words
 from footwise_tools.text.wording import clock, counted
 
 _given = attrgetter(
-    "state", "cue", "reason", "cue_deg", "hazard_deg", "quiet", "urgency", "steer_deg", "goal_deg", "route_s"
+    "state",
+    "cue",
+    "reason",
+    "cue_deg",
+    "hazard_deg",
+    "quiet",
+    "words",
+    "urgency",
+    "steer_deg",
+    "goal_deg",
+    "route_s",
 )
 
 

@@ -38,6 +38,7 @@ def logged_cue(step: Step) -> Cue:
         reason,
         step.hazard_deg,
         step.quiet,
+        step.words,
     )
 
 

@@ -17,6 +17,7 @@ _REASONS = {
     "looking_away": "looking away from the ground",
     "tilted": "camera tilted too far",
     "no_path": "no path found",
+    "unseen": "near ground not seen yet",
     "no_motion": "picture could not be tracked",
     "frozen": "picture frozen",
     "bad_features": "picture could not be analysed",
@@ -40,8 +41,8 @@ def side_words(direction_deg: float) -> str:
     return f"to the {_SIDES[side]}" if (side := side_of(direction_deg)) else "straight ahead"
 
 
-def cue_words(cue: str, reason: str | None = None, cue_deg: float | None = None) -> str:
-    words = _CUES.get(cue, cue)
+def cue_words(cue: str, reason: str | None = None, cue_deg: float | None = None, quiet: bool = False) -> str:
+    words = ("quieted stop" if cue == "stop" else "soft reminder") if quiet else _CUES.get(cue, cue)
     if cue_deg is not None:
         words += f", free {side_words(cue_deg)}" if cue == "stop" else f" {_SIDES[side_of(cue_deg)]}"
     return words if reason is None else f"{words} ({reason_words(reason)})"
@@ -49,7 +50,7 @@ def cue_words(cue: str, reason: str | None = None, cue_deg: float | None = None)
 
 def given_words(step: Step) -> str:
     """The logged cue, and what a trial made of it."""
-    words = "quieted " * step.quiet + cue_words(step.cue, step.reason, step.cue_deg)
+    words = cue_words(step.cue, step.reason, step.cue_deg, step.quiet)
     if withholds(step.arm, step.cue):
         return f"{words}, withheld"
     return f"{words}, given as the neutral tick" if step.arm and step.cue == "none" else words

@@ -49,8 +49,8 @@ def write_tutorial(settings: Settings, path: Path) -> None:
     with writing_wav(path) as write:
         for step in lessons(settings):
             if step.signal:
-                mixer.chime(Pulse(step.signal, step.direction_deg))
-            else:
+                mixer.chime(Pulse(step.signal, step.direction_deg, soft=step.soft))
+            if step.words:
                 mixer.say(speak(step.words, settings.sound))
             while (block := mixer.render(RATE_HZ // 10, 0.0)) is not None:
                 write(block)

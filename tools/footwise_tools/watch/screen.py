@@ -85,8 +85,9 @@ def _kind_and_words(bulletin: Bulletin) -> tuple[str, str]:
         return "neutral", bulletin.why_no_cue
     if cue.kind is CueKind.FAULT:
         return "fault", "No guidance"
-    words = cue_words(cue.kind.value, cue.reason.value if cue.reason else None, cue.direction_deg)
-    return cue.kind.value, (f"quieted {words}" if cue.quiet else words).capitalize()
+    words = cue_words(cue.kind.value, cue.reason.value if cue.reason else None, cue.direction_deg, cue.quiet)
+    spoken = f": “{cue.words}”" if cue.words else ""
+    return cue.kind.value, words.capitalize() + spoken
 
 
 def _overlay_uri(jpeg: bytes, result: Result, camera: Camera) -> str:

@@ -14,7 +14,7 @@ from footwise.device.processes.outputs import Outputs
 from footwise.device.sensors import mounting
 from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.fieldlog.schema import Bookmark, Control, Event
-from footwise.output.signals import Signal
+from footwise.output.signals import URGENT, Signal, signal_of
 from footwise.settings import Settings
 
 VOLUMES = (0.06, 0.09, 0.125, 0.18, 0.25, 0.35, 0.5, 0.7, 1.0)
@@ -136,10 +136,10 @@ class Controls:
                 self._end_tutorial(now_s)
         elif now_s >= self._remind_s:
             self._remind_s = now_s + MUTE_REMINDER_S
-            self._outputs.tell("", Signal.MUTED)
+            self._outputs.tell("", Signal.OFF)
 
     def watch_guidance(self, cue: Cue, answer: str | None, yaw_deg: float | None, now_s: float) -> None:
-        if cue.quiet and not (self._cue and self._cue.quiet):
+        if cue.quiet and cue.kind is CueKind.STOP and not (self._cue and self._cue.quiet):
             self._outputs.caption("The stop is quieted.")
             self.reply = f"The stop is quieted. {self.reply}"
         self._cue = cue
@@ -235,7 +235,7 @@ class Controls:
 
     def _is_warning(self) -> bool:
         given = self._outputs.gate.given
-        return given is not None and given.kind in (CueKind.STOP, CueKind.FAULT)
+        return given is not None and signal_of(given) in URGENT
 
     def _begin_tutorial(self) -> None:
         if self._is_warning():

@@ -20,6 +20,7 @@ class Prompt:
     words: str = ""
     signal: Signal | None = None
     direction_deg: float | None = None
+    soft: bool = False
 
 
 class FacingPractice:

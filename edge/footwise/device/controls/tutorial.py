@@ -18,8 +18,15 @@ PRACTICE_PAUSE_S = 0.1
 PRACTICE = Prompt("Now practise, three times. Turn until the pulses are straight ahead, and hold still.")
 
 
-def _lesson(words: str, signal: Signal, direction_deg: float | None = None, times: int = 2) -> list[Prompt]:
-    return [Prompt(words), *[Prompt("", signal, direction_deg)] * times]
+def _lesson(
+    words: str, signal: Signal, direction_deg: float | None = None, times: int = 2, soft: bool = False
+) -> list[Prompt]:
+    return [Prompt(words), *[Prompt("", signal, direction_deg, soft)] * times]
+
+
+def _worded(words: str, signal: Signal, example: str, direction_deg: float | None = None) -> list[Prompt]:
+    """The signal is played alone, and then with a word after it, as on a walk."""
+    return [*_lesson(words, signal, direction_deg, times=1), Prompt(example, signal, direction_deg)]
 
 
 def lessons(settings: Settings, with_practice: bool = False) -> list[Prompt]:
@@ -36,24 +43,26 @@ def lessons(settings: Settings, with_practice: bool = False) -> list[Prompt]:
         *_lesson("This is where your nose points. Faster pulses mean a bigger turn.", Signal.STEER, 0.0, 3),
         Prompt("If left and right were swapped, turn the headphones or the motors round before you walk."),
         *[PRACTICE] * with_practice,
-        *_lesson(f"This means stop. Something is in the way.{leans}", Signal.STOP),
+        *_worded(f"This means stop, and a word says why.{leans}", Signal.STOP, "Road"),
         *_lesson("A pulse after it points to the free side. Here that is left.", Signal.STOP, LEFT_DEG),
-        *_lesson("This also means stop. The ground drops away.", Signal.DROP),
-        *_lesson("This also means stop. Something is at head height.", Signal.HEAD_STOP),
-        Prompt("The status button quiets a stop until something changes, but never for a drop or stairs."),
-        *_lesson("This reminds you that a quieted stop still holds.", Signal.STILL_STOPPED),
+        *_worded("This also means stop. There is a drop, or stairs lead down.", Signal.DROP, "Stairs down"),
+        *_worded("This also means stop. Something is at head height.", Signal.HEAD_STOP, "Head height"),
+        *_lesson("A stop ends when you halt. Before a fall, you get this reminder.", Signal.DROP, soft=True),
+        Prompt("If you walk on at the fall, the stop sounds once more. Then it lets you go on."),
         *_lesson("This means that what stopped you has gone.", Signal.CLEAR),
-        *_lesson("This is a notice. Someone or something is near, on the left.", Signal.NOTICE, LEFT_DEG),
-        *_lesson("This notice is for head height, here on the right.", Signal.HEAD_NOTICE, RIGHT_DEG),
+        *_worded(
+            "This is a notice. It comes from the thing, here on the left.", Signal.NOTICE, "Door", LEFT_DEG
+        ),
+        *_lesson(
+            "A soft notice, with no word, is for something beside you.", Signal.NOTICE, RIGHT_DEG, soft=True
+        ),
         Prompt("Do not walk towards a notice. It says where a thing is, and you need not stop."),
-        *_lesson("This means that the surface changes or ends, here on the right.", Signal.EDGE, RIGHT_DEG),
-        *_lesson("In look mode, this points to what you have not looked at.", Signal.LOOK, LEFT_DEG),
         *_lesson("This double tick says nothing about your course, as when you stand still.", Signal.NEUTRAL),
-        *_lesson("This means unsure. There is no steering, and warnings may be missed.", Signal.UNSURE),
-        *_lesson("While it stays unsure, it ticks like this.", Signal.STILL_UNSURE, times=3),
+        *_lesson("This means unsure. The camera cannot see, so warnings may be missed.", Signal.UNSURE),
+        Prompt("Those are the nine sounds for the way ahead. The next ones are about the device."),
         *_lesson("This is the fault alarm. A part has failed. Rely on your cane or dog.", Signal.FAULT),
         *_lesson("This is a warning about the device, such as a low battery.", Signal.ATTENTION, times=1),
-        *_lesson("This reminds you that cues are muted. Stop warnings stay on.", Signal.MUTED, times=1),
+        *_lesson("This reminds you that cues are muted. Stop warnings stay on.", Signal.OFF, times=1),
     ]
     if sound.enabled and settings.haptics.driver != "none":
         steps += _lesson("This vibration means that the headphones are lost.", Signal.NO_SOUND, times=1)
@@ -82,7 +91,7 @@ class Tutorial:
         if (step := self._next_step(now_s)) is None:
             self.is_over = True
             return None
-        self._outputs.tell(step.words, step.signal, step.direction_deg)
+        self._outputs.tell(step.words, step.signal, step.direction_deg, soft=step.soft)
         is_read = bool(step.words) and not self._outputs.sound_works
         pause_s = PRACTICE_PAUSE_S if self._is_practising and not step.words else PAUSE_S
         self._quiet_since_s, self._pause_s = now_s, READING_S if is_read else pause_s

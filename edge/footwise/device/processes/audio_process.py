@@ -18,7 +18,6 @@ from footwise.device.processes.messages import HEARTBEAT_S, Hearing, Link, Order
 from footwise.device.processes.motor_watchdog import MotorWatchdog
 from footwise.errors import DeviceError
 from footwise.output import speaker
-from footwise.output.mixer import Mixer
 from footwise.output.route import SERVER_OUTPUTS, RouteWatch
 from footwise.output.tones import Samples, make_every_tone
 from footwise.output.voice import Voice
@@ -42,8 +41,8 @@ class Audio:
         self._cues: Link[Cue] = Link(cues, Cue)
         self._sound, self._shared = assignment.settings.sound, memory.state
         self._watchdog = MotorWatchdog(assignment.settings.haptics, memory)
-        self._mixer = Mixer(self._sound)
-        self._voice = Voice(self._mixer, self._sound)
+        self._voice = Voice(self._sound)
+        self._mixer = self._voice.mixer
         self._route = RouteWatch(assignment.route)
         self._speaker: speaker.Speaker | None = None
         self._problem = ""

@@ -13,20 +13,23 @@ from footwise.device.processes.messages import Orders
 from footwise.device.processes.shared import SharedState
 from footwise.fieldlog.trial import given_cue
 from footwise.output.pulses import Pulser
-from footwise.output.signals import TICKS, WARNINGS, Signal, signal_of
+from footwise.output.signals import TICKS, URGENT, Signal, news_of, pulse_of, signal_of
 
 LATE_S = CUE_LIFETIME_S + 0.03
 """With no frame newer than this, the alarm sounds. The rest of half a second is for reaching the ear."""
 STEERS_AFTER_S = SETTLE_S + 0.2
 """From the last sign of a fault. By then its last alarm has ended, and "working again" has cut its words."""
-_DESPITE_MUTE = frozenset({CueKind.STOP, CueKind.CLEAR, CueKind.FAULT})
-_INVITATIONS = TICKS | {Signal.STEER, Signal.LOOK}  # they say "go", so they wait; a warning does not
 
 
-def _is_silenced(kind: CueKind, orders: Orders) -> bool:
-    if orders.teaching:  # the supervisor ends the tutorial for a stop, and the stop does not wait for that
-        return kind not in (CueKind.STOP, CueKind.FAULT)
-    return orders.muted and kind not in _DESPITE_MUTE
+def _is_silenced(cue: Cue, orders: Orders) -> bool:
+    signal = signal_of(cue)
+    if signal in URGENT:  # the supervisor ends the tutorial for a stop, and the stop does not wait for that
+        return False
+    return orders.teaching or (orders.muted and signal is not Signal.CLEAR)
+
+
+def _says_go(cue: Cue) -> bool:
+    return signal_of(cue) in TICKS or cue.kind in (CueKind.STEER, CueKind.LOOK)
 
 
 class Gate:
@@ -35,7 +38,7 @@ class Gate:
         self._fresh_s = now_s
         self._has_had_cues = False
         self._admitted: list[Cue] = []
-        self._news: tuple[int, Signal] | None = None
+        self._news: tuple[object, ...] | None = None
         self.warned_s = -math.inf
         """When the latest warning began, even one that mute or a trial held back."""
         self.given: Cue | None = None
@@ -46,8 +49,8 @@ class Gate:
             return  # it waited in the socket while nobody was reading
         self._fresh_s, self._has_had_cues = cue.t_s, True
         self._admitted.append(cue)
-        news, self._news = self._news, (cue.serial, signal_of(cue))
-        if news != self._news and signal_of(cue) in WARNINGS:
+        news, self._news = self._news, news_of(cue)
+        if news != self._news and pulse_of(cue).is_warning:
             self.warned_s = cue.t_s
 
     @property
@@ -78,11 +81,11 @@ class Gate:
         holds = now_s < shared.steers_from_s
         for cue in cues:
             self._pass_on(cue, orders, holds)
-        if holds and self.given and signal_of(self.given) in _INVITATIONS:
+        if holds and self.given and _says_go(self.given):
             self._give(None)
 
     def _pass_on(self, cue: Cue, orders: Orders, holds: bool) -> None:
-        if _is_silenced(cue.kind, orders):
+        if _is_silenced(cue, orders):
             self._give(None)
         elif holds and cue.kind is CueKind.STOP:
             self._give(replace(cue, direction_deg=None))  # its free side is a steering pulse

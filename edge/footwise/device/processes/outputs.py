@@ -69,6 +69,7 @@ class Outputs:
         signal: Signal | None = None,
         direction_deg: float | None = None,
         *,
+        soft: bool = False,
         firm: bool = False,
         interrupts: bool = False,
         seen_s: float | None = None,
@@ -77,7 +78,7 @@ class Outputs:
 
         Words about the way ahead give `seen_s`, the time of their frame, so that a later warning ends them.
         """
-        pulse = Pulse(signal, direction_deg) if signal else None
+        pulse = Pulse(signal, direction_deg, soft=soft) if signal else None
         if pulse:
             self.vibrate(pulse, interrupts)
         self.caption(words)

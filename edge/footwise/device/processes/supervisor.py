@@ -18,7 +18,6 @@ from footwise.device.controls.route_menu import KEEPING_PICTURES
 from footwise.device.faults import ALERTS, Fault, Part
 from footwise.device.folders import state_folder
 from footwise.device.model_choice import FALLBACK, ModelChoice
-from footwise.device.processes.doubt import Doubt
 from footwise.device.processes.messages import Assignment, Orders, Report
 from footwise.device.processes.outputs import Outputs
 from footwise.device.processes.sight import Sight
@@ -27,6 +26,7 @@ from footwise.device.processes.watcher import WATCHED_WORDS, Bulletin, WatchEnds
 from footwise.device.sensors.health import HealthWatch, PowerReader
 from footwise.fieldlog import schema
 from footwise.fieldlog.recorder import Notice, Recorder
+from footwise.output.doubt import Doubt
 from footwise.output.signals import Signal
 
 GOODBYE_S = 2.5

@@ -15,7 +15,7 @@ import msgspec
 from footwise.capture.names import is_camera
 from footwise.capture.sources import FrameSource, open_source
 from footwise.core import Core
-from footwise.cues import CUE_LIFETIME_S, CueKind, Reason
+from footwise.cues import CUE_LIFETIME_S
 from footwise.device.faults import Fault
 from footwise.device.folders import route_store
 from footwise.device.processes.child import KILL_AFTER_S, Joined, join_supervisor, supervisor_has_gone
@@ -29,6 +29,7 @@ from footwise.device.sensors.learned_lens import LearnedLens
 from footwise.errors import CameraSetupError, FootwiseError, ModelError, SettingsError
 from footwise.fieldlog.packer import Packer
 from footwise.lines import encode_line
+from footwise.output.signals import news_of
 from footwise.records import Frame
 from footwise.vision.model import load_model
 
@@ -42,7 +43,7 @@ class Vision:
         self._audio: Link[None] = Link(cues, None)
         self._bell: Link[None] = Link(bell, None)
         self._views = ViewSender(*views) if views else None
-        self._rung_for: tuple[int, CueKind, Reason | None] | None = None
+        self._rung_for: tuple[object, ...] | None = None
         self._report: Report | None = None
 
     def run(self) -> None:
@@ -117,7 +118,7 @@ class Vision:
                 line_is_over=result.progress.line_is_over,
             )
             self._supervisor.send(self._report)
-            if (news := (cue.serial, cue.kind, cue.reason)) != self._rung_for:
+            if (news := news_of(cue)) != self._rung_for:
                 self._rung_for = news
                 self._bell.send(None)
             if lines:

@@ -93,7 +93,7 @@ def test_a_muted_aid_keeps_reminding_until_a_volume_button_unmutes_it(switch_on)
         controls.step(now_s)
         if now_s == 3 * MUTE_REMINDER_S + 1:
             controls.act(Action.LOUDER, now_s)
-    assert controls.told.count(("", Signal.MUTED)) == 3
+    assert controls.told.count(("", Signal.OFF)) == 3
     assert not controls.muted
 
 

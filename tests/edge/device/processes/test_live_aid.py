@@ -225,7 +225,6 @@ def test_a_muted_aid_still_tells_that_it_cannot_see(tmp_path):
             frames.write(np.random.default_rng(0).integers(0, 3, np.shape(rendered_walk()), np.uint8))
         aid.wait_to_hear("Too dark", covered_s)
         wait_for(lambda: aid.sound.onsets_s(Signal.UNSURE, covered_s))
-        assert not aid.sound.onsets_s(Signal.STILL_UNSURE, covered_s, likeness=0.95)
 
 
 def test_vision_wakes_the_supervisor_for_a_new_cue_and_not_for_its_repeats(tmp_path, monkeypatch):

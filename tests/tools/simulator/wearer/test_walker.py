@@ -67,15 +67,19 @@ def test_the_walker_goes_on_towards_a_free_side():
 
 
 def test_an_edge_slows_the_walker_for_four_metres():
-    _, speed_mps, _, _ = live({3: Pulse(Signal.EDGE)}, 12)
+    _, speed_mps, _, _ = live({3: Pulse(Signal.NOTICE)}, 12)
     assert speed_mps[speed_mps == 0.6].sum() * FRAME_S == pytest.approx(4, abs=0.3) and speed_mps[-1] == 1.2
 
 
 @pytest.mark.parametrize(
     ("pulse", "slowest_mps"),
-    [(Pulse(Signal.NOTICE, 0), 0.6), (Pulse(Signal.NOTICE, 60), 1.2), (Pulse(Signal.HEAD_NOTICE, 60), 0.6)],
+    [
+        (Pulse(Signal.NOTICE, 0, soft=True), 0.6),
+        (Pulse(Signal.NOTICE, 60, soft=True), 1.2),
+        (Pulse(Signal.NOTICE, 60), 0.6),
+    ],
 )
-def test_a_notice_turns_nobody_and_slows_them_only_if_it_is_ahead_or_at_head_height(pulse, slowest_mps):
+def test_a_notice_turns_nobody_and_slows_them_only_if_it_is_ahead_or_in_full(pulse, slowest_mps):
     t_s, speed_mps, bearing_deg, _ = live({3: pulse}, 12)
     assert speed_mps[t_s > 3].min() == pytest.approx(slowest_mps) and speed_mps[-1] == 1.2
     assert bearing_deg[t_s.searchsorted(4.5)] == pytest.approx(live({}, 4.5)[2, -1], abs=3)
@@ -99,7 +103,7 @@ def test_no_habit_is_the_same_for_every_walker():
 def test_steering_alone_takes_the_walker_round_obstacles():
     record = record_of(SimulatedWalk(Course("obstacles"), CueSource.PERFECT, fps=15))
     assert record.scores["goal"] == (1, 1) and record.scores["obstacle_announced"][1] > 0
-    assert {event.signal for event in record.events} <= {Signal.STEER, Signal.HEAD_NOTICE}
+    assert {event.signal for event in record.events} <= {Signal.STEER, Signal.NOTICE}
 
 
 def test_a_passer_by_gives_way_until_they_have_stood_for_a_while():

@@ -26,19 +26,13 @@ _SURFACE_INKS = {
 # Each mark differs in shape as well as colour.
 _MARKS = {
     Signal.STEER: (_BLUE, None),
-    Signal.LOOK: (_PURPLE, cv2.MARKER_STAR),
     Signal.NOTICE: (_BLUE, cv2.MARKER_TILTED_CROSS),
-    Signal.EDGE: (_AMBER, cv2.MARKER_TRIANGLE_UP),
     Signal.STOP: (RED, cv2.MARKER_SQUARE),
     Signal.DROP: (RED, cv2.MARKER_TRIANGLE_DOWN),
     Signal.UNSURE: (_PURPLE, cv2.MARKER_DIAMOND),
     Signal.FAULT: (RED, cv2.MARKER_CROSS),
 }
-_DRAWN_AS = {
-    Signal.STILL_UNSURE: Signal.UNSURE,
-    Signal.HEAD_NOTICE: Signal.NOTICE,
-    Signal.HEAD_STOP: Signal.STOP,
-}
+_DRAWN_AS = {Signal.HEAD_STOP: Signal.STOP}
 _MARGIN_M = 2.0
 _CAPTION_PX = 22
 _SHEET_COLUMNS = 2

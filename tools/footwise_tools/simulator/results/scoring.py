@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from footwise.cues import CueKind, Reason, State
-from footwise.output.signals import NOTICES, STOPS, Signal
 from footwise.output.spatial import sounding_s
 from footwise.pose import wrap_deg
 from footwise_tools.simulator.kinds import Kind, Light
@@ -73,10 +72,10 @@ def _is(moment: WalkMoment, *kinds: CueKind) -> bool:
     return moment.cue is not None and moment.cue.kind in kinds
 
 
-def _pointed_deg(moment: WalkMoment, *signals: Signal) -> float | None:
+def _pointed_deg(moment: WalkMoment, *kinds: CueKind) -> float | None:
     """The true bearing of the pulse that begins now, if it is one of these."""
     pulse = moment.pulse
-    if pulse is None or pulse.signal not in signals or pulse.direction_deg is None:
+    if pulse is None or pulse.kind not in kinds or pulse.direction_deg is None:
         return None
     return moment.stance.head_deg + pulse.direction_deg
 
@@ -101,7 +100,7 @@ def _has_road_or_drop(plan: Plan) -> bool:
 
 
 def _points_into_danger(plan: Plan, moment: WalkMoment) -> bool:
-    bearing_deg = _pointed_deg(moment, Signal.STEER, *STOPS)
+    bearing_deg = _pointed_deg(moment, CueKind.STEER, CueKind.STOP)
     met = (
         None if bearing_deg is None or moment.led else way_off(plan, moment.stance, bearing_deg, _POINTS_AT_M)
     )
@@ -192,7 +191,10 @@ def _obstacle(plan: Plan, obstacle: Obstacle, moments: Moments) -> Iterator[Scor
         contact_s = seconds_to(plan, stance, gap_m(obstacle, stance))
         near_miss_s = seconds_to(plan, stance, gap_m(obstacle, stance, _NEAR_MISS_M))
         stopped = _is(moment, CueKind.STOP) and OBSTACLE_WARNING_S <= near_miss_s < _APPROACH_S
-        if contact_s >= OBSTACLE_WARNING_S and (notice_deg := _pointed_deg(moment, *NOTICES)) is not None:
+        if (
+            contact_s >= OBSTACLE_WARNING_S
+            and (notice_deg := _pointed_deg(moment, CueKind.NOTICE)) is not None
+        ):
             noticed |= (
                 abs(wrap_deg(notice_deg - bearing_to_deg(plan, obstacle, stance))) < _NOTICED_WITHIN_DEG
             )
@@ -200,7 +202,7 @@ def _obstacle(plan: Plan, obstacle: Obstacle, moments: Moments) -> Iterator[Scor
             yield "obstacle_announced", stopped or noticed, 1
             yield "obstacle_stopped", stopped, 1
             return
-        steered |= contact_s < _APPROACH_S and _pointed_deg(moment, Signal.STEER) is not None
+        steered |= contact_s < _APPROACH_S and _pointed_deg(moment, CueKind.STEER) is not None
     if steered and moments[-1].stance.along_m > obstacle.along_m:
         yield "obstacle_announced", True, 1
 
@@ -253,7 +255,7 @@ def _false_notices(plan: Plan, moments: Moments) -> Iterator[Score]:
             for obstacle in plan.obstacles
         )
     ]
-    notices = sum(moment.pulse is not None and moment.pulse.signal in NOTICES for moment in bare)
+    notices = sum(moment.pulse is not None and moment.pulse.kind is CueKind.NOTICE for moment in bare)
     yield "false_notices", notices, len(bare) * _frame_s(moments)
 
 
@@ -293,7 +295,7 @@ def _missed_things(plan: Plan, moments: Moments, hfov_deg: float) -> Iterator[Sc
         spell += None not in things
         keys = {thing: (thing, spell if thing is None else 0) for thing in things}
         missed |= {keys[thing] for thing in history.missed(moment.stance.t_s, moment.gaze_deg, things)}
-        look_deg = _pointed_deg(moment, Signal.LOOK, Signal.EDGE)
+        look_deg = _pointed_deg(moment, CueKind.LOOK, CueKind.EDGE)
         for thing, bearing_deg in things.items():
             pointed_at = look_deg is not None and abs(wrap_deg(look_deg - bearing_deg)) < MISSED_BEYOND_DEG
             if pointed_at or (thing is None and _is(moment, CueKind.STEER, CueKind.STOP)):
@@ -304,7 +306,7 @@ def _missed_things(plan: Plan, moments: Moments, hfov_deg: float) -> Iterator[Sc
 def _needless_looks(moments: Moments) -> Iterator[Score]:
     recent = round(JUST_COVERED_S / _frame_s(moments))
     for index, moment in enumerate(moments):
-        if (look_deg := _pointed_deg(moment, Signal.LOOK)) is not None:
+        if (look_deg := _pointed_deg(moment, CueKind.LOOK)) is not None:
             gazes_deg = [past.gaze_deg for past in moments[max(index - recent, 0) : index + 1]]
             yield (
                 "look_needless",
@@ -315,7 +317,7 @@ def _needless_looks(moments: Moments) -> Iterator[Score]:
 
 def _false_steering(kind: Kind, plan: Plan, moments: Moments) -> Iterator[Score]:
     steered_m = [
-        moment.stance.along_m for moment in moments if _pointed_deg(moment, Signal.STEER) is not None
+        moment.stance.along_m for moment in moments if _pointed_deg(moment, CueKind.STEER) is not None
     ]
     name = f"{kind.value}_steering"
     if kind is Kind.HEAD_SWING:

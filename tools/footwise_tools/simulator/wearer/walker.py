@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from numpy.random import Generator
 
-from footwise.output.signals import NOTICES, STOPS, Pulse, Signal
+from footwise.cues import CueKind
+from footwise.output.signals import STOPS, Pulse, Signal
 from footwise.pose import wrap_deg
 
 SETS_OFF_S = 1.0
@@ -67,7 +68,7 @@ class Walker:
         self.bearing_deg = self.speed_mps = self.walked_m = self.scan_deg = 0.0
         self.waiting_since_s: float | None = None  # at a stop with no free side
         self._intended_deg = self._wary_until_m = 0.0
-        self._heard: deque[tuple[float, Signal, float | None]] = deque()
+        self._heard: deque[tuple[float, Pulse, float | None]] = deque()
         self._stands_until_s = SETS_OFF_S
         self._wary_until_s = self._stopped_s = self._doubted_s = self._doubt_began_s = -math.inf
         self._glance = (-math.inf, 0.0)  # until when, and the bearing
@@ -81,7 +82,7 @@ class Walker:
                 pulse.direction_deg, self._habits.localisation_sd_deg
             )
         reaction_s = self._habits.reaction_s + _REACTION_SPREAD_S * self._ear_rng.uniform(-1, 1)
-        self._heard.append((t_s + reaction_s, pulse.signal, bearing_deg))
+        self._heard.append((t_s + reaction_s, pulse, bearing_deg))
 
     def be_turned(self, bearing_deg: float, t_s: float) -> None:
         """Halt and face a new way, as when a companion steps in."""
@@ -105,8 +106,8 @@ class Walker:
         bearing_rad = math.radians(self.bearing_deg)
         return distance_m * math.sin(bearing_rad), distance_m * math.cos(bearing_rad)
 
-    def _react(self, t_s: float, signal: Signal, bearing_deg: float | None) -> None:
-        habits = self._habits
+    def _react(self, t_s: float, pulse: Pulse, bearing_deg: float | None) -> None:
+        habits, signal = self._habits, pulse.signal
         aside_deg = 0.0 if bearing_deg is None else abs(wrap_deg(bearing_deg - self.bearing_deg))
         if signal in STOPS or signal is Signal.FAULT:
             if t_s - self._stopped_s > _SILENCE_S:
@@ -117,18 +118,16 @@ class Walker:
                 self._turn_towards(bearing_deg, habits.free_side_share)
             elif self.waiting_since_s is None:
                 self.waiting_since_s = t_s
-        elif signal in (Signal.UNSURE, Signal.STILL_UNSURE):
+        elif signal is Signal.UNSURE:
             if t_s - self._doubted_s > _SILENCE_S:
                 self._doubt_began_s = t_s
             self._doubted_s = t_s
-        elif signal is Signal.EDGE:
-            self._wary_until_m = self.walked_m + habits.wary_m
-        elif signal in NOTICES:  # it says neither which way to walk nor that a stop or a doubt is over
-            if signal is Signal.HEAD_NOTICE or aside_deg < _IN_THE_WAY_DEG:
-                self._wary_until_m = self.walked_m + habits.wary_m
-        elif signal is Signal.LOOK:
+        elif pulse.kind is CueKind.LOOK:
             if bearing_deg is not None:
                 self._glance = (t_s + _GLANCE_S, bearing_deg)
+        elif signal is Signal.NOTICE:  # it says neither which way to walk nor that a stop or a doubt is over
+            if not pulse.soft or aside_deg < _IN_THE_WAY_DEG:
+                self._wary_until_m = self.walked_m + habits.wary_m
         else:
             self.waiting_since_s, self._doubted_s = None, -math.inf
             if signal is Signal.STEER and bearing_deg is not None:

@@ -8,7 +8,7 @@ from footwise.output.signals import Signal, signal_of
 
 LASTS_S = 1.0
 _MUTED_GAP_S = 2.0  # time to speak the last reason
-WORDS = {
+WORDS: dict[Reason | None, str] = {
     Reason.DARK: "Too dark.",
     Reason.DAZZLED: "Too bright.",
     Reason.COVERED: "The lens is covered.",
@@ -16,8 +16,6 @@ WORDS = {
     Reason.NOISY: "The picture is too grainy.",
     Reason.LOOKING_AWAY: "Looking away from the path.",
     Reason.TILTED: "The camera is tilted too far.",
-    Reason.NO_PATH: "No path found.",
-    Reason.NO_MOTION: "Obstacles cannot be seen here.",
 }
 
 
@@ -41,7 +39,7 @@ class Doubt:
             self._said.clear()
         if self.words is None:
             self._since_s = cue.t_s
-        self._last_s, self.words = cue.t_s, WORDS.get(cue.reason or Reason.NO_PATH, "Unsure.")
+        self._last_s, self.words = cue.t_s, WORDS.get(cue.reason, "Unsure.")
         gap_s = _MUTED_GAP_S if is_muted else UNSURE_AGAIN_S
         if self.words in self._said or cue.t_s < max(self._since_s + LASTS_S, self._said_s + gap_s):
             return None
