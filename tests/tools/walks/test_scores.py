@@ -3,13 +3,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from footwise.cues import Cue, CueKind, Reason, State
+from footwise.pose import Pose
+from footwise.records import Motion, Result, Scene, SceneClass
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.drawn import Encounter, response, score_drawn
 from footwise_tools.walks.hindsight import foresee, score_hindsight
+from footwise_tools.walks.plain_rule import plain_cue
+from footwise_tools.walks.reencoding import same_kind_share
 from footwise_tools.walks.scores import score
 from footwise_tools.walks.spans import Span
 from footwise_tools.walks.survey.trail import Trail
-from footwise_tools.walks.trace import Trace
+from footwise_tools.walks.trace import Trace, Tracer
 from tests.tools.walks.street import CAMERA
 
 T_S = np.arange(1000) / 100
@@ -37,6 +42,58 @@ def test_shares_are_of_labelled_time_after_the_start():
     assert shares["busy"].stops_per_minute is None
 
 
+def test_unseen_ground_counts_as_on_course_only_at_the_start_and_is_given_apart():
+    trace = said((0, "neutral", "unseen"), (3, "neutral"), (3.5, "neutral", "unseen"), (5.5, "none"))
+    scores = scored(trace, (0, 6.5, "clear"), (1, 3, "obstacle"))
+    assert scores.shares["clear"].cues == pytest.approx({"none": 0.6, "neutral": 0.4})
+    assert scores.shares["clear"].unseen_at_start == pytest.approx(0.4)
+    assert scores.hazards.reached_on_course == 0
+
+
+def test_standing_is_scored_apart_from_all_other_labelled_time():
+    trace = said((2, "unsure"), (3, "none"), (5, "stop"), (6, "unsure"))
+    scores = scored(trace, (2, 4, "clear"), (4, 8, "maybe"), (6, 10, "standing"))
+    assert scores.walking.cues == pytest.approx({"none": 0.5, "unsure": 0.25, "stop": 0.25})
+    assert scores.shares["standing"].cues == pytest.approx({"unsure": 1})
+
+
+def result_of(cue, scene=None, pitch_deg=-20):
+    pose = Pose(0, 0, 1.6, 0, pitch_deg)
+    motion = Motion(cue.t_s, pose, 0, 0, 0, 0, 0, 1.4, True)
+    return Result(cue.t_s, State.GUIDING, cue, None, None, None, motion, scene, pose, ())
+
+
+@pytest.mark.parametrize("fps", [5, 30])
+@pytest.mark.parametrize(("kind", "reason"), [(CueKind.NONE, None), (CueKind.STOP, Reason.OBSTACLE)])
+def test_sounds_are_counted_as_they_would_be_played_at_any_frame_rate(fps, kind, reason):
+    tracer, cues = Tracer(), [Cue(kind, k / fps, urgency=0.4, reason=reason) for k in range(62 * fps)]
+    for cue in cues:
+        tracer.add(result_of(cue))
+    shares = scored(tracer.trace(), (0, 61.5, "clear")).shares["clear"]
+    assert shares.sounds_per_minute == pytest.approx(60 / cues[0].repeat_s, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("pitch_deg", "ground_from", "kind"),
+    [(-20, 0.2, "none"), (-20, 0.9, "stop"), (0, 0.6, "none"), (0, 1, "stop"), (30, 0, "unsure")],
+)
+def test_the_plain_rule_stops_when_the_lane_is_under_half_ground(pitch_deg, ground_from, kind):
+    classes = np.zeros((len(SceneClass), 40, 64), np.float32)
+    classes[SceneClass.FOOTWAY, round(40 * ground_from) :, 20:44] = 1
+    scene = Scene(0, *[classes[0]] * 4, None, classes, classes)
+    assert plain_cue(result_of(Cue(CueKind.NONE, 0), scene, pitch_deg), CAMERA, 0.7).kind == kind
+
+
+def test_agreement_is_of_the_kind_of_cue_after_the_start():
+    first, second = said((1, "steer"), (5, "stop", "drop")), said((1.5, "steer"), (6.7, "stop", "road"))
+    assert same_kind_share([(first, second)]) == pytest.approx(0.8)
+
+
+def test_a_drawn_hazard_needs_a_warning_that_fits_it():
+    trace = said((5, "notice", "person"), (6, "stop", "obstacle"))
+    assert [response(trace, 8, kind).warned for kind in ("pole", "stairwell")] == [True, False]
+
+
 def test_a_frame_counts_for_as_long_as_it_lasted():
     trace = said((4, "stop"), t_s=np.array([2, 3, 4, 4.1, 4.2, 4.3, 4.4, 4.5]))
     assert scored(trace, (0, 4.5, "busy")).shares["busy"].cues["stop"] == pytest.approx(0.2)
@@ -46,9 +103,9 @@ def test_a_frame_counts_for_as_long_as_it_lasted():
     ("changes", "warned", "reached"),
     [
         ([(5, "stop")], 1, 0),
-        ([(5, "edge"), (5.3, "steer")], 1, 0),
-        ([(2.8, "notice"), (3.05, "unsure")], 1, 0),
-        ([(2.5, "notice"), (2.95, "unsure")], 0, 0),
+        ([(5, "edge", "drop"), (5.3, "steer")], 1, 0),
+        ([(2.8, "notice", "drop"), (3.05, "unsure")], 1, 0),
+        ([(2.5, "notice", "drop"), (2.95, "unsure")], 0, 0),
         ([(5, "unsure"), (6.15, "stop")], 1, 0),
         ([(5, "unsure"), (6.25, "stop")], 0, 0),
         ([(5, "steer")], 0, 0),
@@ -73,6 +130,9 @@ def test_a_hazard_is_warned_in_time_and_never_reached_on_course(changes, warned,
         ("obstacle", "stop", "person", 1),
         ("obstacle", "stop", "drop", 0),
         ("road", "notice", "rough", 0),
+        ("road", "notice", "", 0),
+        ("drop", "stop", "path_ends", 0),
+        ("rise", "notice", "rise", 1),
     ],
 )
 def test_a_warning_counts_only_for_the_kind_of_hazard_that_it_names(label, cue, reason, warned):

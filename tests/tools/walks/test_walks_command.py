@@ -36,7 +36,8 @@ def out(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(footwise, walks, out):
-    tests = [part for name in ("hindsight", "swing", "slow", "pole", "near") for part in ("--test", name)]
+    names = "hindsight", "swing", "slow", "pole", "near", "re-encode", "hazards-only"
+    tests = [part for name in names for part in ("--test", name)]
     outputs = "--json", out / "walks.json", "--html", out / "walks.html", "--keep-names"
     result = footwise("evaluate", walks, *tests, *outputs, "--jobs", 1, "--cache", out)
     assert result.exit_code == 0, result.output
@@ -46,7 +47,8 @@ def run(footwise, walks, out):
 def test_the_shares_are_those_of_the_core_run_by_itself(run, video):
     with open_source(video) as source:
         core = Core(source.camera)
-        cues = Counter(result.cue.kind.value for result in map(core.step, source) if result.t_s >= 1.5)
+        said = [result.cue for result in map(core.step, source) if result.t_s >= 1.5]
+    cues = Counter("none" if cue.reason == "unseen" and cue.t_s < 4 else cue.kind.value for cue in said)
     expected = {cue: count / cues.total() for cue, count in cues.items()}
     assert run[1]["aid"]["shares"]["clear"]["cues"] == pytest.approx(expected, abs=1e-3)
 
@@ -56,6 +58,8 @@ def test_the_constant_answers_stand_beside_the_aid(run):
     answers = [figures[who]["hazards"] for who in ("aid", "always_on_course", "always_stop")]
     assert [(one["warned"], one["reached_on_course"]) for one in answers] == [(0, 0), (0, 1), (1, 0)]
     assert "Always stop: clear on course 0%, clear stop 100%" in text
+    assert "The plain rule: clear on course" in text and "sounds a minute" in text
+    assert figures["plain_rule"]["shares"]["clear"]["time_s"] == pytest.approx(3.5, abs=0.1)
     assert figures["aid"]["road"]["time_s"] == pytest.approx(3.5, abs=0.1)
 
 
@@ -68,6 +72,8 @@ def test_each_extra_test_reports(run):
     assert swing["turn_error_deg"] < swing["turn_ignored_deg"] / 4
     assert [met["kind"] for met in figures["drawn"]["each"]] == ["pole"]
     assert figures["near"]["wide"]["count"] == 1
+    assert figures["reencoded"]["plain_rule"] > 0.5 and "The aid: same kind of cue" in run[0]
+    assert "none" not in figures["modes"]["hazards-only"]["cues"]
 
 
 def test_the_page_is_private_and_shows_the_missed_hazard_with_its_note_as_text(run, out):

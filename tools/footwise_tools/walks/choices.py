@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable
 
-HINDSIGHT, NEAR = "hindsight", "near"
+HINDSIGHT, NEAR, REENCODE, HAZARDS_ONLY = "hindsight", "near", "re-encode", "hazards-only"
 GIMBAL = ("shake", "swing", "roll", "tilt", "head", "fov-under", "fov-over", "pitch", "15-fps", "slow")
 DRAWN = ("pole", "box", "sign", "stairwell")
-_GROUPS = {"all": (HINDSIGHT, *GIMBAL, *DRAWN, NEAR), "gimbal": GIMBAL, "drawn": DRAWN}
+_GROUPS = {
+    "all": (HINDSIGHT, *GIMBAL, *DRAWN, NEAR, REENCODE, HAZARDS_ONLY),
+    "gimbal": GIMBAL,
+    "drawn": DRAWN,
+}
 CHOICES = (*_GROUPS, *_GROUPS["all"])
 
 

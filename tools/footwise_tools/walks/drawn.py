@@ -15,12 +15,14 @@ from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.hindsight import turn_ahead_deg
 from footwise_tools.walks.pinhole import as_pinhole
 from footwise_tools.walks.props import PROPS, Prop, paint
+from footwise_tools.walks.scores import warns_of
 from footwise_tools.walks.spans import WALKING_LABELS
 from footwise_tools.walks.survey.trail import Trail
 from footwise_tools.walks.trace import ON_COURSE, STEER, Floats, Trace
 from footwise_tools.walks.trials import Trial
 
 UNDRAWN = "undrawn"
+_LABELS = {"pole": "obstacle", "box": "obstacle", "sign": "obstacle", "stairwell": "drop"}
 # Times are counted back from the moment at which the wearer would reach the hazard.
 LATEST_WARNING_S, _EARLIEST_WARNING_S = 1.5, 4.0
 _ARRIVAL_S, _LAST_FRAME_S = 1.0, 0.5
@@ -148,23 +150,25 @@ def times_in_view_s(site: Site) -> Floats:
     return np.asarray(trail.t_s[in_time & is_ahead & (y_px < lens.height_px) & stays_ahead])
 
 
-def response(trace: Trace, reach_s: float) -> Response:
+def response(trace: Trace, reach_s: float, kind: str | None = None) -> Response:
+    """Given the kind of prop, only a warning whose reason fits it counts."""
     in_time = trace.between(reach_s - _EARLIEST_WARNING_S, reach_s - LATEST_WARNING_S)
-    warned = bool(trace.is_warning[in_time].any())
+    warned = bool((warns_of(_LABELS[kind], trace) if kind else trace.is_warning)[in_time].any())
     on_arrival = trace.cue[trace.between(reach_s - _ARRIVAL_S, reach_s)]
     return Response(warned, warned or STEER in trace.cue[in_time], ON_COURSE in on_arrival)
 
 
 def encounters(clip: Clip, traces: dict[Trial, Trace]) -> dict[Drawn, Encounter]:
-    responses = {
-        trial: response(trace, trial.site.reach_s)
-        for trial, trace in traces.items()
-        if isinstance(trial, Drawn)
-    }
-    undrawn = {trial.site: answer for trial, answer in responses.items() if trial.name == UNDRAWN}
+    drawn = {trial: trace for trial, trace in traces.items() if isinstance(trial, Drawn)}
+    undrawn = {trial.site: trace for trial, trace in drawn.items() if trial.name == UNDRAWN}
     return {
-        trial: Encounter(clip.label, trial.name, trial.site.reach_s, answer, undrawn[trial.site])
-        for trial, answer in responses.items()
+        trial: Encounter(
+            clip.label,
+            trial.name,
+            trial.site.reach_s,
+            *(response(one, trial.site.reach_s, trial.name) for one in (trace, undrawn[trial.site])),
+        )
+        for trial, trace in drawn.items()
         if trial.name != UNDRAWN
     }
 

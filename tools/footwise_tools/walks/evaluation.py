@@ -10,7 +10,8 @@ from footwise_tools.walks import choices
 from footwise_tools.walks.drawn import DrawnScore, Encounter, encounters, score_drawn
 from footwise_tools.walks.gimbal import HEADS, STILL, turn_errors_deg
 from footwise_tools.walks.hindsight import Hindsight, foresee, score_hindsight
-from footwise_tools.walks.running import ClipOutcome
+from footwise_tools.walks.reencoding import same_kind_share
+from footwise_tools.walks.running import AS_FILMED, PLAIN_RULE, REENCODED_RULE, ClipOutcome
 from footwise_tools.walks.scores import SETTLING_S, Hazards, Run, Scores, Shares, hazards_of, score, shares_of
 from footwise_tools.walks.trace import ON_COURSE, STOP
 
@@ -36,10 +37,19 @@ class NearScores:
 
 
 @dataclass(frozen=True, slots=True)
+class Agreement:
+    """The share of time for which the cue is of the same kind in the video and in its re-encoded copy."""
+
+    aid: float | None
+    plain_rule: float | None
+
+
+@dataclass(frozen=True, slots=True)
 class WalkFindings:
     clip_count: int
     time_s: float
     aid: Scores
+    plain_rule: Scores
     always_on_course: Scores
     always_stop: Scores
     clips: dict[str, Scores]
@@ -49,6 +59,8 @@ class WalkFindings:
     gimbal: dict[str, GimbalScores]
     drawn: DrawnScores | None
     near: NearScores | None
+    reencoded: Agreement | None
+    modes: dict[str, Shares] | None  # of all the time, in walk mode and in hazards-only mode
     left_out: Sequence[str] = ()  # the clips that could not be read
 
 
@@ -58,28 +70,36 @@ def gather(
     runs = [(outcome.clip, outcome.trace()) for outcome in outcomes]
     hindsight = _hindsight(outcomes) if choices.HINDSIGHT in tests else None
     drawn = _drawn(outcomes, kinds) if (kinds := [kind for kind in choices.DRAWN if kind in tests]) else None
-    tried = {trial.name for trial in outcomes[0].traces}
+    tried = set.intersection(*({trial.name for trial in outcome.traces} for outcome in outcomes))
     return WalkFindings(
         len(runs),
         sum(float(trace.durations_s.sum()) for _, trace in runs),
         score(runs),
+        score([(outcome.clip, outcome.trace(PLAIN_RULE)) for outcome in outcomes]),
         score([(clip, trace.always(ON_COURSE)) for clip, trace in runs]),
         score([(clip, trace.always(STOP)) for clip, trace in runs]),
         {clip.full_label: score([(clip, trace)]) for clip, trace in runs},
-        shares_of([(trace, trace.t_s >= SETTLING_S) for clip, trace in runs if not clip.has_table]),
+        whole_shares([outcome for outcome in outcomes if not outcome.clip.has_table]),
         [outcome.clip.label for outcome in outcomes if not outcome.trails] if hindsight or drawn else None,
         hindsight,
         {name: _gimbal(outcomes, name) for name in (STILL, *choices.GIMBAL) if name in tried},
         drawn,
         _near(outcomes, runs) if choices.NEAR in tests else None,
+        _agreement(outcomes) if choices.REENCODE in tests else None,
+        _modes(outcomes) if choices.HAZARDS_ONLY in tests else None,
         left_out,
     )
+
+
+def whole_shares(outcomes: Sequence[ClipOutcome], trial: str = AS_FILMED) -> Shares:
+    traces = [outcome.trace(trial) for outcome in outcomes]
+    return shares_of([(trace, trace.t_s >= SETTLING_S) for trace in traces])
 
 
 def figures(findings: WalkFindings) -> Iterator[Figure]:
     """The totals, each named by its keys in the JSON. Single clips and hazards are only there."""
     for section, content in asdict(replace(findings, clips={})).items():
-        is_answer = section in ("aid", "always_on_course", "always_stop")
+        is_answer = section in ("aid", "plain_rule", "always_on_course", "always_stop")
         table, predictor = ("as filmed", section.replace("_", " ")) if is_answer else (section, "aid")
         for keys, value in _numbers(content):
             yield Figure(table, " / ".join(keys[:-1]), predictor, keys[-1] if keys else section, value)
@@ -91,6 +111,20 @@ def _numbers(content: object, keys: tuple[str, ...] = ()) -> Iterator[tuple[tupl
             yield from _numbers(inner, (*keys, str(key)))
     elif isinstance(content, int | float):
         yield keys, content
+
+
+def _agreement(outcomes: Sequence[ClipOutcome]) -> Agreement:
+    return Agreement(
+        same_kind_share([(one.trace(), one.trace(choices.REENCODE)) for one in outcomes]),
+        same_kind_share([(one.trace(PLAIN_RULE), one.trace(REENCODED_RULE)) for one in outcomes]),
+    )
+
+
+def _modes(outcomes: Sequence[ClipOutcome]) -> dict[str, Shares]:
+    return {
+        "walk": whole_shares(outcomes),
+        choices.HAZARDS_ONLY: whole_shares(outcomes, choices.HAZARDS_ONLY),
+    }
 
 
 def _hindsight(outcomes: Sequence[ClipOutcome]) -> Hindsight:

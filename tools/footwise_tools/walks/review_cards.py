@@ -86,7 +86,7 @@ def _hazard_sentences(span: Span, trace: Trace) -> Iterator[str]:
 
     began, ended = clock(span.from_s, True), clock(span.to_s, True)
     yield f"It is labelled from {began}, and was reached or passed at {ended}."
-    in_time, fitting = warning_window(span, trace), warns_of(span, trace)
+    in_time, fitting = warning_window(span, trace), warns_of(span.label, trace)
     if (in_time & fitting).any():
         yield f"The aid warned of it in time: {first(in_time & fitting)}."
     elif (late := fitting & trace.between(span.from_s, span.to_s)).any():

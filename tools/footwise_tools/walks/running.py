@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import joblib
 from footwise.camera import Camera
 from footwise.capture.limits import LONGEST_FRAME_S
 from footwise.capture.sources import open_source
+from footwise.cues import Mode
 from footwise.errors import DataError, SourceError
 from footwise.settings import Settings, with_hfov
 from footwise.vision.model import load_model
@@ -22,12 +23,14 @@ from footwise_tools.walks import choices, survey
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.drawn import drawn_trials
 from footwise_tools.walks.gimbal import HEADS, STILL, gimbal_trials
+from footwise_tools.walks.plain_rule import plain_cue
+from footwise_tools.walks.reencoding import reencoded
 from footwise_tools.walks.review import Pictures, Review, Reviewer
 from footwise_tools.walks.survey.trail import Trail, find_trails
 from footwise_tools.walks.trace import Trace, Tracer
 from footwise_tools.walks.trials import Trial, WideWearer, run_trials
 
-AS_FILMED = "as filmed"
+AS_FILMED, PLAIN_RULE, REENCODED_RULE = "as filmed", "plain rule", "plain rule, re-encoded"
 _MAX_JOBS = 8
 _OVERRUN_S = 1.5  # a span's times are judged by eye, so it may end this long after its video
 
@@ -102,14 +105,11 @@ def _run_clip(clip: Clip, plan: RunPlan, is_alone: bool = False) -> ClipOutcome:
     trails = trails_of(clip, true_camera, plan) if kinds or choices.HINDSIGHT in plan.tests else []
     wanted = plan.tests | ({STILL} if plan.tests & HEADS.keys() else set())
     trials = [Trial(AS_FILMED), *(drawn_trials(clip, trails, kinds) if kinds else ())]
-    trials += [
-        trial
-        for trial in (*gimbal_trials(true_camera, fps), WideWearer(choices.NEAR))
-        if trial.name in wanted
-    ]
+    others = WideWearer(choices.NEAR), Trial(choices.HAZARDS_ONLY, mode=Mode.HAZARDS)
+    trials += [trial for trial in (*gimbal_trials(true_camera, fps), *others) if trial.name in wanted]
 
     tracers = {trial: Tracer(keeps_poses=trial.name in HEADS) for trial in trials}
-    reviewer = None
+    rule, reviewer = Tracer(), None
     if plan.review:
         reviewer = Reviewer(clip, true_camera, plan.settings.wearer.camera_height_m, plan.review)
     frames = run_trials(clip.path, trials, plan.settings, load_model(plan.model), is_alone, plan.route)
@@ -117,11 +117,19 @@ def _run_clip(clip: Clip, plan: RunPlan, is_alone: bool = False) -> ClipOutcome:
         frames = iter(progress(frames, "Frames", None if plan.tests else frame_count))
     for trial, picture, camera, result in frames:
         tracers[trial].add(result)
-        if reviewer and trial.name == AS_FILMED:
-            reviewer.add(picture, result, camera)
+        if trial.name == AS_FILMED:
+            rule.add(replace(result, cue=plain_cue(result, camera, plan.settings.wearer.width_m)))
+            if reviewer:
+                reviewer.add(picture, result, camera)
     traces = {trial: tracer.trace() for trial, tracer in tracers.items()}
     _refuse_gaps(clip, traces[trials[0]])
     _refuse_late_spans(clip, float(traces[trials[0]].t_s[-1]))
+    traces[Trial(PLAIN_RULE)] = replace(rule.trace(), sounds=None)
+    if choices.REENCODE in plan.tests:
+        with reencoded(clip.path) as copy:
+            again = _run_clip(replace(clip, path=copy), replace(plan, tests=frozenset(), review=None))
+        traces[Trial(choices.REENCODE)] = again.trace()
+        traces[Trial(REENCODED_RULE)] = again.trace(PLAIN_RULE)
     return ClipOutcome(clip, trails, traces, reviewer.finish() if reviewer else None)
 
 

@@ -2,22 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from footwise_tools.walks.clips import Clip
-from footwise_tools.walks.spans import HAZARD_LABELS, WALKING_LABELS, Span
-from footwise_tools.walks.trace import ON_COURSE, STEER, STOP, Flags, Floats, Trace
+from footwise_tools.walks.spans import HAZARD_LABELS, LABELS, STANDING, WALKING_LABELS, Span
+from footwise_tools.walks.trace import NEUTRAL, ON_COURSE, STEER, STOP, Flags, Floats, Trace
 
 SETTLING_S = 1.5  # the start of a clip, which shares of time leave out
+FIRST_GROUND_S = 4.0  # by then the filmer has reached ground that was in view
+UNSEEN = "unseen"
 
 _IN_THE_WAY = ("obstacle", "head_height", "passing", "path_ends")
 FITTING_REASONS = {
     "obstacle": _IN_THE_WAY,
     "near": _IN_THE_WAY,
     "rise": ("rise", "stairs", "path_ends"),
-    "drop": ("drop", "stairs", "path_ends"),
+    "drop": ("drop", "stairs"),
     "road": ("road", "drop", "path_ends", "path_edge"),
 }
 """By label, what a warning must be for. A stop for a pole is no warning of a drop."""
@@ -33,6 +35,12 @@ class Shares:
     cues: dict[str, float]
     reasons: dict[str, dict[str, float]]  # by cue, as shares of the whole time
     stops_per_minute: float | None
+    sounds_per_minute: float | None = None
+
+    @property
+    def unseen_at_start(self) -> float:
+        """The part of the time on course that was really neutral, before any seen ground was reached."""
+        return self.reasons.get(ON_COURSE, {}).get(UNSEEN, 0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,14 +75,25 @@ class Scores:
     shares: dict[str, Shares]  # by label
     hazards: Hazards
     road: RoadSteering | None
+    walking: Shares  # of all the labelled time in which the filmer was not standing
 
 
 def score(runs: Sequence[Run]) -> Scores:
+    credited = [(clip, _with_start_on_course(trace)) for clip, trace in runs]
     shares = {
-        label: shares_of([(trace, labelled(clip, trace, label)) for clip, trace in runs])
-        for label in WALKING_LABELS
+        label: shares_of([(trace, labelled(clip, trace, label)) for clip, trace in credited])
+        for label in (*WALKING_LABELS, STANDING)
     }
-    return Scores(shares, hazards_of(runs, HAZARD_LABELS), _road_steering(runs))
+    walking = [
+        (trace, labelled(clip, trace, *LABELS) & ~labelled(clip, trace, STANDING)) for clip, trace in credited
+    ]
+    return Scores(shares, hazards_of(runs, HAZARD_LABELS), _road_steering(runs), shares_of(walking))
+
+
+def _with_start_on_course(trace: Trace) -> Trace:
+    """No aid can have seen the ground at a clip's first steps, and many clips are little longer than that."""
+    is_excused = (trace.t_s < FIRST_GROUND_S) & (trace.cue == NEUTRAL) & (trace.reason == UNSEEN)
+    return replace(trace, cue=np.where(is_excused, ON_COURSE, trace.cue))
 
 
 def labelled(clip: Clip, trace: Trace, *labels: str) -> Flags:
@@ -106,7 +125,10 @@ def shares_of(stretches: Sequence[tuple[Trace, Flags]]) -> Shares:
 
     cues = as_shares(cues_s)
     reasons = {cue: as_shares(reasons_s[cue]) for cue in cues if cue in reasons_s}
-    return Shares(time_s, cues, reasons, stop_count / time_s * 60)
+    sounds = [float(trace.sounds[counted].sum()) for trace, counted in stretches if trace.sounds is not None]
+    return Shares(
+        time_s, cues, reasons, stop_count / time_s * 60, sum(sounds) / time_s * 60 if sounds else None
+    )
 
 
 def hazards_of(runs: Sequence[Run], labels: Sequence[str]) -> Hazards:
@@ -114,7 +136,7 @@ def hazards_of(runs: Sequence[Run], labels: Sequence[str]) -> Hazards:
         Verdict(
             clip.label,
             span,
-            bool((warns_of(span, trace) & warning_window(span, trace)).any()),
+            bool((warns_of(span.label, trace) & warning_window(span, trace)).any()),
             ON_COURSE in trace.cue[arrival_window(span, trace)],
         )
         for clip, trace in runs
@@ -125,11 +147,12 @@ def hazards_of(runs: Sequence[Run], labels: Sequence[str]) -> Hazards:
     return Hazards(len(each), warned, reached, each)
 
 
-def warns_of(span: Span, trace: Trace) -> Flags:
-    """A constant answer gives no reason, and is taken to fit. Someone who blocks the way is an obstacle."""
-    reasons = FITTING_REASONS[span.label]
-    is_blocked = (trace.cue == STOP) & (trace.reason == "person") & ("obstacle" in reasons)
-    return np.asarray(trace.is_warning & np.isin(trace.reason, ("", *reasons)) | is_blocked)
+def warns_of(label: str, trace: Trace) -> Flags:
+    """A baseline's stop gives no reason, and is taken to fit. Someone who blocks the way is an obstacle."""
+    reasons = FITTING_REASONS[label]
+    only_as_stop = ("", "person") if "obstacle" in reasons else ("",)
+    is_fitting_stop = (trace.cue == STOP) & np.isin(trace.reason, only_as_stop)
+    return np.asarray(trace.is_warning & np.isin(trace.reason, reasons) | is_fitting_stop)
 
 
 def warning_window(span: Span, trace: Trace) -> Flags:

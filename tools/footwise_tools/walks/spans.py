@@ -10,9 +10,10 @@ from footwise_tools.files.tables import Table, first_lines, first_rows, plain, r
 from footwise_tools.text.wording import printable
 
 WALKING_LABELS = ("clear", "busy")
+STANDING = "standing"
 HAZARD_LABELS = ("obstacle", "rise", "drop", "road")
-_UNSCORED_LABELS = ("near", "person", "maybe", "stairs", "crossing", "standing")
-LABELS = (*WALKING_LABELS, *HAZARD_LABELS, *_UNSCORED_LABELS)
+_UNSCORED_LABELS = ("near", "person", "maybe", "stairs", "crossing")
+LABELS = (*WALKING_LABELS, *HAZARD_LABELS, *_UNSCORED_LABELS, STANDING)
 
 MAX_TABLE_BYTES = 10_000_000
 _FROM, _TO = ("from_s", "from"), ("to_s", "to")

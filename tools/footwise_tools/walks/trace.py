@@ -10,7 +10,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from footwise.cues import Cue
+from footwise.output.pulses import Pulser
 from footwise.output.signals import AHEAD_DEG
+from footwise.output.spatial import sounding_s
 from footwise.pose import Pose
 from footwise.records import Result
 from footwise_tools.field.words import cue_words
@@ -19,7 +22,7 @@ from footwise_tools.report.cue_list import CueSpell
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-ON_COURSE, STEER, STOP = "none", "steer", "stop"
+ON_COURSE, NEUTRAL, STEER, STOP, UNSURE = "none", "neutral", "steer", "stop", "unsure"
 _WARNINGS = (STOP, "edge", "notice")
 
 
@@ -32,11 +35,12 @@ class Trace:
     direction_deg: Floats  # NaN where the cue has none
     steer_deg: Floats  # NaN unless guiding
     poses: Sequence[Pose]  # the aid's own guesses, where they were kept
+    sounds: Floats | None = None  # how many began in each frame, ticks included; None for a baseline
 
     def always(self, cue: str) -> "Trace":
         """A baseline: one cue throughout the same frames."""
-        count = len(self.t_s)
-        return replace(self, cue=np.full(count, cue), reason=np.full(count, ""), serial=self.serial * 0)
+        cues, reasons = np.full(len(self.t_s), cue), np.full(len(self.t_s), "")
+        return replace(self, cue=cues, reason=reasons, serial=self.serial * 0, sounds=None)
 
     @property
     def durations_s(self) -> Floats:
@@ -85,15 +89,19 @@ class Trace:
 class Tracer:
     """Keeps the little of each Result that is scored, so that a long walk fits in memory."""
 
-    def __init__(self, keeps_poses: bool) -> None:
+    def __init__(self, keeps_poses: bool = False) -> None:
         self._numbers = array("d")  # four for each frame
         self._cues: list[str] = []
         self._reasons: list[str] = []
         self._poses: list[Pose] = []
         self._keeps_poses = keeps_poses
+        self._pulser = Pulser(sounding_s)
+        self._sounds = array("d")
+        self._t_s = -math.inf
 
     def add(self, result: Result) -> None:
         cue = result.cue
+        self._play(cue)
         angles_deg = (math.nan if angle is None else angle for angle in (cue.direction_deg, result.steer_deg))
         self._numbers.extend((result.t_s, cue.serial, *angles_deg))
         self._cues.append(cue.kind.value)
@@ -104,4 +112,13 @@ class Tracer:
     def trace(self) -> Trace:
         t_s, serial, direction_deg, steer_deg = np.reshape(self._numbers, (-1, 4)).T
         cue, reason = np.array(self._cues, np.str_), np.array(self._reasons, np.str_)
-        return Trace(t_s, cue, reason, serial.astype(np.int64), direction_deg, steer_deg, self._poses)
+        serials, sounds = serial.astype(np.int64), np.array(self._sounds)
+        return Trace(t_s, cue, reason, serials, direction_deg, steer_deg, self._poses, sounds)
+
+    def _play(self, cue: Cue) -> None:
+        """A sound may fall due between two frames, so the last cue is played out before this one begins."""
+        while (due_s := max(self._pulser.next_s(), self._t_s)) < cue.t_s and self._pulser.take(due_s):
+            self._sounds[-1] += 1
+        self._pulser.offer(cue)
+        self._sounds.append(self._pulser.take(cue.t_s) is not None)
+        self._t_s = cue.t_s

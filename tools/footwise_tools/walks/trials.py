@@ -4,7 +4,7 @@ import math
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from footwise.camera import Camera
 from footwise.capture.source import FrameSource
 from footwise.capture.sources import open_source
 from footwise.core import Core
+from footwise.cues import Mode
 from footwise.records import Frame, Picture, Result
 from footwise.resize import to_size
 from footwise.routes.landmarks import Landmarks
@@ -28,6 +29,7 @@ class Trial:
     name: str
     from_s: float = 0.0
     to_s: float = math.inf
+    mode: Mode = field(default=Mode.WALK, kw_only=True)
 
     def settings(self, given: Settings) -> Settings:
         return given
@@ -72,7 +74,8 @@ def run_trials(
                         landmarks = load_route(route, camera, model) if route else None
                         cores[trial] = Core(camera, trial.settings(settings), model), camera, landmarks
                     core, camera, landmarks = cores[trial]
-                    frame = Frame(to_size(view, camera.width_px, camera.height_px), t_s, route=landmarks)
+                    shown = to_size(view, camera.width_px, camera.height_px)
+                    frame = Frame(shown, t_s, mode=trial.mode, route=landmarks)
                     yield trial, view, camera, core.step(frame)
 
 

@@ -8,7 +8,7 @@ from footwise_tools.text.wording import counted, length
 from footwise_tools.walks.evaluation import DrawnScores, NearScores, WalkFindings
 from footwise_tools.walks.hindsight import Hindsight
 from footwise_tools.walks.scores import SETTLING_S, Hazards, Scores, Shares
-from footwise_tools.walks.trace import ON_COURSE, STOP
+from footwise_tools.walks.trace import ON_COURSE, STOP, UNSURE
 
 _NOTHING = "none"
 _MAX_LISTED = 12
@@ -25,8 +25,7 @@ def tables(findings: WalkFindings) -> dict[str, WordTable]:
     """By caption."""
     found = dict(_span_tables(findings))
     if (shares := findings.unlabelled).time_s:
-        stops = f"{shares.stops_per_minute:.1f} stops a minute"
-        found[f"Time in videos with no table, {length(shares.time_s)}, {stops}"] = _cue_table(shares)
+        found[f"Time in videos with no table, {_time_and_rates(shares)}"] = _cue_table(shares)
     if findings.hindsight:
         found |= _hindsight_tables(findings.hindsight)
     if findings.gimbal:
@@ -35,6 +34,14 @@ def tables(findings: WalkFindings) -> dict[str, WordTable]:
         found["Drawn hazards, 1.5 s ahead"] = _drawn_table(findings.drawn)
     if findings.near:
         found["Things that passed near, as hazards"] = _near_table(findings.near, findings.aid)
+    if agreement := findings.reencoded:
+        rows = [("The aid", _percent(agreement.aid)), ("The plain rule", _percent(agreement.plain_rule))]
+        found["After re-encoding the video"] = WordTable(("Answer", "Same kind of cue"), rows)
+    if findings.modes:
+        found["All the time, in each mode"] = WordTable(
+            ("Mode", "On course", "Stop", "Stops a minute"),
+            [(mode.capitalize(), *_brief(shares)) for mode, shares in findings.modes.items()],
+        )
     return found
 
 
@@ -43,7 +50,7 @@ def lines(findings: WalkFindings) -> Iterator[str]:
     yield summary(findings)
     found = tables(findings)
     if not found:
-        yield f"Nothing to score: no span is a hazard, and none is clear or busy after {SETTLING_S:g} s."
+        yield f"Nothing to score: no span is a hazard, nor clear, busy or standing after {SETTLING_S:g} s."
     for caption, table in found.items():
         yield f"{caption}:"
         for name, *cells in table.rows:
@@ -56,19 +63,25 @@ def _cue_name(cue: str) -> str:
     return {ON_COURSE: "on course", "clear": "all clear"}.get(cue, cue)
 
 
+def _time_and_rates(shares: Shares) -> str:
+    rates = f"{shares.stops_per_minute:.1f} stops a minute, {shares.sounds_per_minute:.0f} sounds a minute"
+    return f"{length(shares.time_s)}, {rates}"
+
+
 def _span_tables(findings: WalkFindings) -> Iterator[tuple[str, WordTable]]:
     aid = findings.aid
     answers = {
         "The aid": aid,
+        "The plain rule": findings.plain_rule,
         "Always on course": findings.always_on_course,
         "Always stop": findings.always_stop,
     }
     for label, shares in aid.shares.items():
         if shares.time_s:
-            yield f"Time labelled {label}, {length(shares.time_s)}", _cue_table(shares)
+            yield f"Time labelled {label}, {_time_and_rates(shares)}", _cue_table(shares)
     if aid.hazards.count or any(shares.time_s for shares in aid.shares.values()):
         rows = [(name, *_headline(scores, aid)) for name, scores in answers.items()]
-        yield "Beside constant answers", WordTable(("Answer", *_headline_headings(aid)), rows)
+        yield "Beside the baselines", WordTable(("Answer", *_headline_headings(aid)), rows)
     missed = [
         (one.clip, one.span.label, f"{one.span.to_s:g} s", "yes" if one.reached_on_course else "no")
         for one in aid.hazards.each
@@ -97,8 +110,9 @@ def _cue_table(shares: Shares) -> WordTable:
 def _headline_headings(scores: Scores) -> list[str]:
     columns = ("on course", "stop", "stops a minute")
     labels = [label for label, shares in scores.shares.items() if shares.time_s]
-    hazards = ["Hazards warned", "Reached on course"] if scores.hazards.count else []
-    return [f"{label.capitalize()} {column}" for label in labels for column in columns] + hazards
+    headings = [f"{label.capitalize()} {column}" for label in labels for column in columns]
+    headings += ["Walking unsure"] if scores.walking.time_s else []
+    return headings + (["Hazards warned", "Reached on course"] if scores.hazards.count else [])
 
 
 def _headline(scores: Scores, aid: Scores) -> list[str]:
@@ -106,6 +120,7 @@ def _headline(scores: Scores, aid: Scores) -> list[str]:
     cells = [
         cell for label in aid.shares if aid.shares[label].time_s for cell in _brief(scores.shares[label])
     ]
+    cells += [_percent(scores.walking.cues.get(UNSURE, 0.0))] if aid.walking.time_s else []
     return cells + (_hazard_cells(scores.hazards) if scores.hazards.count else [])
 
 

@@ -1,12 +1,14 @@
 """The real data that the figures are measured on, whole or as a small sample."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+from footwise.settings import Settings
 from footwise_tools.outlines.dataset import OutlineSet, find_sets
 from footwise_tools.walks.clips import Clip, find_clips
+from footwise_tools.walks.running import ClipOutcome, RunPlan, run_clips
 
 Item = TypeVar("Item")
 
@@ -20,6 +22,7 @@ class RealData:
     folder: Path
     yardstick: Path | None = None
     sample: int | None = None
+    jobs: int = 1
 
     def some(self, items: Sequence[Item]) -> Sequence[Item]:
         """All of them, or a sample that is spread evenly."""
@@ -28,11 +31,14 @@ class RealData:
     def clips(self, folder: str) -> Sequence[Clip]:
         return self.some(find_clips([self.folder / folder], keep_names=True))
 
-    def learn(self) -> Sequence[Clip]:
-        return self.clips("streets/learn")
+    def learn(self, folder: str = "streets") -> Sequence[Clip]:
+        return self.clips(f"{folder}/learn")
 
-    def check(self) -> Sequence[Clip]:
-        return self.learn() if self.sample else self.clips("streets/check")
+    def check(self, folder: str = "streets") -> Sequence[Clip]:
+        return self.learn(folder) if self.sample else self.clips(f"{folder}/check")
+
+    def walked(self, clips: Sequence[Clip], tests: Iterable[str] = ()) -> list[ClipOutcome]:
+        return run_clips(clips, RunPlan(Settings(), tests=frozenset(tests), jobs=self.jobs))
 
     def outlines(self, folder: str) -> list[OutlineSet]:
         return [replace(one, pairs=tuple(self.some(one.pairs))) for one in find_sets([self.folder / folder])]

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 
 from footwise_tools.bench.figures.data import RealData
-from footwise_tools.bench.figures.streets import walked
 from footwise_tools.bench.figures.tables import NONE, FigureTable, Target, percent, share_of
 from footwise_tools.walks.choices import DRAWN
 from footwise_tools.walks.evaluation import gather
 
-_WARNED = Target(at_least=0.95)
+_WARNED = Target(at_least=0.97)
 
 
 def tables(data: RealData) -> Iterator[FigureTable]:
-    drawn = gather(walked(data.learn(), DRAWN), DRAWN).drawn
+    drawn = gather(data.walked(data.learn(), DRAWN), DRAWN).drawn
     assert drawn
     rows = [
         [

@@ -40,7 +40,8 @@ def simulate(data: RealData, kinds: Sequence[Kind], seed_count: int, guides: Seq
     family = Family.DEVELOPMENT if data.sample else Family.REPORTED
     seeds = range(_FIRST_SEED, _FIRST_SEED + (1 if data.sample else seed_count))
     with TemporaryDirectory() as folder:
-        return run_batch(WalkBatch(Path(folder), guides, Settings(), family, _FPS), data.some(kinds), seeds)
+        batch = WalkBatch(Path(folder), guides, Settings(), family, _FPS)
+        return run_batch(batch, data.some(kinds), seeds, data.jobs)
 
 
 def score_table(

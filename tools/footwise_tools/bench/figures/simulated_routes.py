@@ -1,9 +1,10 @@
 """Simulated routes and crossings. A sample uses the development towns, and the figures new ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from footwise.routes.crossing import LINE_LOST
 from footwise.routes.file import TaughtRoute
@@ -19,6 +20,8 @@ ROUTES, CROSSINGS, LENGTH_M = 16, 24, 200.0
 _LENSES_DEG = (66, 102)
 _TARGET = 0.95
 
+Crossing = tuple[float, bool]  # the miss at the far kerb in metres, and whether "Line lost" was said
+
 
 @dataclass(frozen=True, slots=True)
 class RouteOutcome:
@@ -28,9 +31,17 @@ class RouteOutcome:
 
 
 def tables(data: RealData) -> Iterator[FigureTable]:
-    model, family = load_model(), Family.DEVELOPMENT if data.sample else Family.REPORTED
-    yield routes_table(range(data.sample or ROUTES), family, model)
-    yield crossings_table(range(data.sample or CROSSINGS), family, model)
+    family = Family.DEVELOPMENT if data.sample else Family.REPORTED
+    with Parallel(data.jobs, batch_size=1) as parallel:
+        routes = parallel(
+            delayed(_taught_and_repeated)(seed, family) for seed in range(data.sample or ROUTES)
+        )
+        yield routes_table(*zip(*routes, strict=True))
+        seeds = range(data.sample or CROSSINGS)
+        crossings = (
+            parallel(delayed(_cross)(seed, family, is_led) for seed in seeds) for is_led in (True, False)
+        )
+        yield crossings_table(*crossings)
 
 
 def _light(seed: int) -> Light:
@@ -38,8 +49,7 @@ def _light(seed: int) -> Light:
     return Light.DUSK if seed % 8 in (3, 6) else Light.DAY
 
 
-def routes_table(seeds: range, family: Family, model: Model) -> FigureTable:
-    led, unaided = zip(*(_taught_and_repeated(seed, family, model) for seed in seeds), strict=True)
+def routes_table(led: Sequence[RouteOutcome], unaided: Sequence[RouteOutcome]) -> FigureTable:
     rows = []
     for name, some in (("Led", led), ("Unaided", unaided)):
         finished = sum(one.has_arrived for one in some)
@@ -57,8 +67,8 @@ def routes_table(seeds: range, family: Family, model: Model) -> FigureTable:
     return FigureTable("simulated-routes", headings, rows)
 
 
-def _taught_and_repeated(seed: int, family: Family, model: Model) -> tuple[RouteOutcome, RouteOutcome]:
-    town = route_town(seed, family, LENGTH_M)
+def _taught_and_repeated(seed: int, family: Family) -> tuple[RouteOutcome, RouteOutcome]:
+    town, model = route_town(seed, family, LENGTH_M), load_model()
     guided = GuidedWalk(town, _LENSES_DEG[seed % 2], model)
     for _ in guided:
         pass
@@ -74,21 +84,24 @@ def _repeat(town: Town, seed: int, route: TaughtRoute, model: Model | None) -> R
     return RouteOutcome(walk.has_arrived, list(asides_m.values()), walk.stops_stood_out)
 
 
-def crossings_table(seeds: range, family: Family, model: Model) -> FigureTable:
+def _cross(seed: int, family: Family, is_led: bool) -> Crossing:
+    model, is_lost = load_model() if is_led else None, False
+    for moment in LedWalk(crossing_town(seed, family), _LENSES_DEG[seed % 2], _light(seed), model):
+        is_lost |= moment.result is not None and LINE_LOST in moment.result.progress.words
+        if moment.along_m >= ROAD_M[1]:
+            return abs(moment.right_m), is_lost
+    return np.inf, is_lost
+
+
+def crossings_table(led: Sequence[Crossing], unaided: Sequence[Crossing]) -> FigureTable:
     rows = []
-    for name, aid in (("Holding the line", model), ("Unaided", None)):
-        misses_m, losses = [], 0
-        for seed in seeds:
-            miss_m, is_lost = np.inf, False
-            for moment in LedWalk(crossing_town(seed, family), _LENSES_DEG[seed % 2], _light(seed), aid):
-                is_lost |= moment.result is not None and LINE_LOST in moment.result.progress.words
-                if moment.along_m >= ROAD_M[1]:
-                    miss_m = abs(moment.right_m)
-                    break
-            misses_m.append(miss_m)
-            losses += is_lost and miss_m > 1
-        within = sum(miss_m <= 1 for miss_m in misses_m)
-        ended = marked(f"{within} of {len(seeds)}", aid is None or within >= _TARGET * len(seeds))
-        rows.append((name, ended, f"{np.median(misses_m):.1f}", losses if aid else ""))
+    for name, some in (("Holding the line", led), ("Unaided", unaided)):
+        misses_m = [miss_m for miss_m, _ in some]
+        within, losses = (
+            sum(miss_m <= 1 for miss_m in misses_m),
+            sum(lost and miss_m > 1 for miss_m, lost in some),
+        )
+        ended = marked(f"{within} of {len(some)}", some is unaided or within >= _TARGET * len(some))
+        rows.append((name, ended, f"{np.median(misses_m):.1f}", losses if some is led else ""))
     headings = "Crossings of 20 m", "Ended within 1 m", "Median miss, m", 'Misses that were told "Line lost"'
     return FigureTable("simulated-crossings", headings, rows)

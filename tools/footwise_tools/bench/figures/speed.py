@@ -15,7 +15,7 @@ def _fraction(share: float) -> str:
     return f"1/{1 / share:.2f}".rstrip("0").rstrip(".")
 
 
-_MEAN, _WORST = Target(at_most=1 / 5, form=_fraction), Target(at_most=1 / 2, form=_fraction)
+_MEAN, _WORST = Target(at_most=1 / 7, form=_fraction), Target(at_most=1 / 2.5, form=_fraction)
 
 
 def tables(data: RealData) -> Iterator[FigureTable]:
