@@ -58,7 +58,7 @@ def test_a_bad_file_gets_one_line_that_names_the_cause(tmp_path, content, named)
         ("[sound]\nmono =\u00a0true\n", "'mono =\\xa0true'"),
         ("[sound]\nmono = 'true'", "`sound.mono` must be `true` or `false`, without quotes"),
         ("[wearer]\ncamera_height_m = 160", "`wearer.camera_height_m` must be 0.5 to 2.3"),
-        ("[log]\npictures = 'all'", 'must be `"marks"`, `"none"` or `"walk"`'),
+        ("[log]\npictures = 'all'", 'must be `"marks"`, `"none"`, `"walk"` or `"walk-jpeg"`'),
         ("[log]\njpeg_quality = 60.5", "must be 50 to 100, as a whole number"),
         ("[log.trial]\nparticipant = 1\nroute = 'A'", "must be text, in double quotes"),
         ("[log.trial]\nroute = 'A'", "under [log.trial], add the setting `participant`"),

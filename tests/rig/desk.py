@@ -115,7 +115,6 @@ class Desk:
             41.0,
             False,
             False,
-            b"",
             answer=answer,
             **self.reported,
         )

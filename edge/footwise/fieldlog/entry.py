@@ -30,11 +30,12 @@ class Entry(Struct, array_like=True, gc=False):
     work_s: float | None = None
     latency_s: float | None = None
     maps: LoggedMaps | None = None
-    jpeg: bytes | None = None
+    picture: tuple[str, bytes] | None = None  # its format and its data
     core_start: CoreStart | None = None
     route: str | None = None
     goal_deg: float | None = None
     route_s: float | None = None
+    file_s: float | None = None
 
     def step(self) -> Step:
         """Outputs are rounded, for size. Inputs are left exact, for replay."""
@@ -45,6 +46,7 @@ class Entry(Struct, array_like=True, gc=False):
             t_s=self.t_s,
             core=self.core,
             index=self.index,
+            file_s=self.file_s,
             mode=mode,
             scene_interval_s=scene_interval_s,
             gyro_dps=gyro_dps,

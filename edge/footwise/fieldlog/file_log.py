@@ -13,14 +13,14 @@ from footwise.fieldlog.packer import Packer
 from footwise.fieldlog.schema import Said, TrialStart
 from footwise.fieldlog.trial import given_cue, start_trial
 from footwise.fieldlog.writer import FLUSH_INTERVAL_S, WalkWriter
-from footwise.records import Result
+from footwise.records import Frame, Result
 from footwise.settings import Settings
 
 logger = logging.getLogger(__name__)
 
 
 class FileLog:
-    """Wrap each step: `cue = log.add(core.step(log.prepare(frame)))`.
+    """Give `add` each frame and its result.
 
     A disk that fails on the way does not stop the run. The LogError comes on leaving the `with` block.
     """
@@ -36,7 +36,6 @@ class FileLog:
     ) -> None:
         self._folder, self._trial_settings = folder, settings.log.trial
         self._packer = Packer(camera, settings, model_name, model_sha256)
-        self.prepare = self._packer.prepare
         printable_source = Path(source).name.encode(errors="replace").decode()
         self._writer = WalkWriter(folder, settings, printable_source, settings.log.cap_mb)
         self._items: list[Item] = []
@@ -63,7 +62,7 @@ class FileLog:
         if self._error is not None and error is None:
             raise self._failure(self._error)
 
-    def add(self, result: Result) -> Cue:
+    def add(self, frame: Frame, result: Result, work_s: float | None = None) -> Cue:
         """Log the result, and return the cue to play: another one only in a trial."""
         if self._written_s is None:
             self._written_s = result.t_s
@@ -71,7 +70,7 @@ class FileLog:
                 self._trial = start_trial(self._trial_settings, result.t_s, lead_in_s=0.0)
                 self._items.append(self._trial)
                 logger.warning("This run is a silent trial: steering is withheld in half of its blocks.")
-        self._items.append(self._packer.pack(result))
+        self._items.append(self._packer.pack(frame, result, work_s))
         self._items += [Said(result.t_s, words) for words in result.progress.words]
         sync = time.monotonic() - self._synced_s >= FLUSH_INTERVAL_S
         if sync or result.t_s - self._written_s >= FLUSH_INTERVAL_S:

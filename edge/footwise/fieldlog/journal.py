@@ -32,7 +32,7 @@ class Journal:
         self._cue: tuple[int, int, str] | None = None
         self._state: StateChange | None = None
         self._recent_photos: deque[Photo] = deque()
-        self._keep_photos_until_s = math.inf if settings.pictures == "walk" else -math.inf
+        self._keep_photos_until_s = math.inf if settings.pictures.startswith("walk") else -math.inf
 
     def records(self, items: Iterable[Item]) -> list[Record]:
         records: list[Record] = []
@@ -66,9 +66,12 @@ class Journal:
         self._add_changes(step, records)
         if entry.maps is not None:
             records.append(entry.maps)
-        if entry.jpeg is not None and self._settings.pictures != "none":
+        if entry.picture is not None:
+            encoding, data = entry.picture
             stamp = Timestamp(*divmod(max(round(step.t_s * 1e9), 0), 10**9))
-            photo = Photo(t_s=step.t_s, core=step.core, index=step.index, timestamp=stamp, data=entry.jpeg)
+            photo = Photo(
+                t_s=step.t_s, core=step.core, index=step.index, timestamp=stamp, data=data, format=encoding
+            )
             if step.t_s <= self._keep_photos_until_s:
                 records.append(photo)
             else:

@@ -3,7 +3,6 @@
 import dataclasses
 import math
 import secrets
-import time
 
 import cv2
 import msgspec
@@ -21,10 +20,11 @@ MAP_CELL_PX = 16
 _CORE_REPEAT_FRAMES = 30  # an entry can be dropped on its way to the writer
 
 
-def decode_jpeg(jpeg: bytes) -> Picture:
-    picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+def decode_jpeg(data: bytes) -> Picture:
+    """A JPEG or a PNG."""
+    picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
     if picture is None:
-        raise LogError("A picture in the log is not a JPEG; check that Footwise wrote this log.")
+        raise LogError("A picture in the log cannot be decoded; check that Footwise wrote this log.")
     return np.asarray(picture, np.uint8)
 
 
@@ -63,11 +63,10 @@ def entry_of(frame: Frame, result: Result, core: int, index: int) -> Entry:
 
 
 class Packer:
-    """Make one with each Core, and wrap each step: `pack(core.step(prepare(frame)))`."""
+    """Make one with each Core. It only reads what the core took and gave, so logging never changes a cue."""
 
     def __init__(self, camera: Camera, settings: Settings, model_name: str, model_sha256: str) -> None:
-        self._keeps_walk, self._keeps_marks = (settings.log.pictures == kept for kept in ("walk", "marks"))
-        self._jpeg_quality = settings.log.jpeg_quality
+        self._log = settings.log
         self._core = CoreStart(
             t_s=0.0,
             core=secrets.randbits(31),
@@ -79,39 +78,46 @@ class Packer:
         self._map_size = (max(camera.width_px // MAP_CELL_PX, 1), max(camera.height_px // MAP_CELL_PX, 1))
         self._index = 0
         self._next_map_s = -math.inf
-        self._jpeg: bytes | None = None
 
-    def prepare(self, frame: Frame) -> Frame:
-        """The frame to give the core: when the whole walk is kept, the very picture that replay will see."""
-        self._began_s = time.monotonic()
-        if self._keeps_walk:
-            self._jpeg = self._encode(frame.picture)
-            frame = dataclasses.replace(frame, picture=decode_jpeg(self._jpeg))
-        self._frame = frame
-        return frame
+    def pack(
+        self,
+        frame: Frame,
+        result: Result,
+        work_s: float | None = None,
+        latency_s: float | None = None,
+        origin_s: float = 0.0,
+    ) -> bytes:
+        """Send the cue first, since a picture takes a while to encode.
 
-    def pack(self, result: Result, latency_s: float | None = None) -> bytes:
-        """The entry for the frame last prepared. Send the cue first."""
-        entry = entry_of(self._frame, result, self._core.core, self._index)
-        entry.work_s, entry.latency_s = time.monotonic() - self._began_s, latency_s
-        entry.jpeg = self._encode(self._frame.picture) if self._keeps_marks else self._jpeg
+        `origin_s` is when a paced file began on the log's clock.
+        """
+        entry = entry_of(frame, result, self._core.core, self._index)
+        entry.work_s, entry.latency_s, entry.picture = work_s, latency_s, self._encode(frame.picture)
+        if origin_s:
+            entry.t_s, entry.file_s = origin_s + frame.t_s, frame.t_s
         if self._index == 0:
             self._core.t_s = entry.t_s
         if self._index % _CORE_REPEAT_FRAMES == 0:
             entry.core_start = self._core
         if (scene := result.scene) is not None and scene.t_s >= self._next_map_s:
-            entry.maps = self._maps(scene)
+            entry.maps = self._maps(scene, origin_s)
         self._index += 1
         return encode_entry(entry)
 
-    def _encode(self, picture: Picture) -> bytes:
-        return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, self._jpeg_quality])[1].tobytes()
+    def _encode(self, picture: Picture) -> tuple[str, bytes] | None:
+        if self._log.pictures == "none":
+            return None
+        if self._log.pictures == "walk":  # only the very pixels that the core saw replay exactly
+            return "png", cv2.imencode(".png", picture)[1].tobytes()
+        return "jpeg", cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, self._log.jpeg_quality])[
+            1
+        ].tobytes()
 
-    def _maps(self, scene: Scene) -> LoggedMaps:
+    def _maps(self, scene: Scene, origin_s: float) -> LoggedMaps:
         self._next_map_s = scene.t_s + MAP_INTERVAL_S
         width, height = self._map_size
         priority, path = self._shrunk(scene.priority), self._shrunk(scene.path)
-        return LoggedMaps(t_s=scene.t_s, width=width, height=height, priority=priority, path=path)
+        return LoggedMaps(t_s=origin_s + scene.t_s, width=width, height=height, priority=priority, path=path)
 
     def _shrunk(self, values: Map) -> bytes:
         small = cv2.resize(values, self._map_size, interpolation=cv2.INTER_AREA)

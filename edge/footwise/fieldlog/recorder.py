@@ -17,7 +17,7 @@ from footwise.settings import Settings
 
 STALL_S = 8.0  # an SD card can pause for a few seconds and be healthy
 TRIAL_LEAD_IN_S = 15.0  # nothing is withheld until the announcement has been heard, even in slow speech
-_BACKLOG_BYTES = 16_000_000  # over 20 s of pictures
+_BACKLOG_BYTES = 40_000_000  # lossless pictures for as long as a healthy card may pause
 _EVENT_BYTES = 200
 _EVENT_RESERVE_BYTES = 1_000_000  # frames are dropped before marks and faults
 _CLOSE_WAIT_S = 2.0
@@ -35,7 +35,12 @@ class Notice(str, Enum):
     DISK_FAILED = "The log cannot be saved. Guidance goes on."
 
 
-_PICTURE_NOTICES = {"none": [], "marks": [Notice.PICTURES_MARKS], "walk": [Notice.PICTURES_WALK]}
+_PICTURE_NOTICES = {
+    "none": [],
+    "marks": [Notice.PICTURES_MARKS],
+    "walk": [Notice.PICTURES_WALK],
+    "walk-jpeg": [Notice.PICTURES_WALK],
+}
 
 
 class Recorder:

@@ -51,6 +51,7 @@ class Step(Struct, kw_only=True, omit_defaults=True, gc=False):
     t_s: float
     core: int
     index: int  # counts the frames that this core consumed, so a gap means that the log lost some
+    file_s: float | None = None  # for a paced file, its own time, which the core took in place of t_s
     mode: str
     scene_interval_s: float
     gyro_dps: tuple[float, float, float] | None = None
@@ -105,7 +106,7 @@ class Photo(Struct, kw_only=True):
     index: int
     timestamp: Timestamp
     data: bytes
-    format: str = "jpeg"
+    format: str = "jpeg"  # or "png"
     frame_id: str = "camera"
 
 

@@ -24,7 +24,9 @@ class Voice:
         """Why the last phrase could not be spoken."""
         self._settings = settings
         maker = ThreadPoolExecutor(1, "cue words")  # its own thread, so that no long sentence holds it up
-        self._making = lru_cache(_KEPT_CUE_WORDS)(partial(maker.submit, speak, settings=settings, pause_s=0))
+        self._making = lru_cache(_KEPT_CUE_WORDS)(
+            lambda words: maker.submit(speak, words, settings, pause_s=0)
+        )
         maker.submit(lambda: None)  # starts the thread, which the sound thread has no time for
         self._for_mixer: deque[Callable[[], None]] = deque()
         self._phrases: Queue[tuple[str, bool, float | None, float | None, int]] = Queue()

@@ -28,13 +28,13 @@ class LogSettings(Section, frozen=True):
     """Unset, it is `logs` in the device's state folder."""
     cap_mb: Annotated[float, Meta(ge=1, le=10_000_000)] | None = None
     """The most that the folder may hold. Unset, it is 4000 on the wearable, with no cap for a file."""
-    pictures: Literal["none", "marks", "walk"] = "none"
-    """Keep no pictures, those around each marked moment, or all of them. The aid says so aloud."""
+    pictures: Literal["none", "marks", "walk", "walk-jpeg"] = "none"
+    """None, those around each mark, all without loss, or all as smaller JPEGs. The aid says so aloud."""
     before_mark_s: Annotated[float, Meta(ge=0, le=LONGEST_MARK_WINDOW_S)] = 10.0
     """How much before a mark belongs to the marked moment."""
     after_mark_s: Annotated[float, Meta(ge=0, le=LONGEST_MARK_WINDOW_S)] = 5.0
     """How much after a mark belongs to the marked moment."""
     jpeg_quality: Annotated[int, Meta(ge=50, le=100)] = 90
-    """With `pictures = "walk"` the aid guides by these JPEGs, so a low quality also changes the cues."""
+    """For `pictures = "marks"` and `"walk-jpeg"`. It never changes the cues."""
     trial: TrialSettings | None = None
     """A `[log.trial]` table starts a silent trial, in which steering is withheld half the time."""

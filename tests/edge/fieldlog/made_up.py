@@ -61,8 +61,7 @@ def write_walk(folder, seconds, events=(), fps=10, source="walk.mp4", **log_sett
     settings = settings_with(**log_settings)
     with LogWithEvents(folder, source, CAMERA, settings, "model", "ab" * 32) as log:
         for index in range(round(seconds * fps)):
-            log.prepare(Frame(np.roll(PICTURE, index), index / fps))
-            log.add(result_at(index / fps))
+            log.add(Frame(np.roll(PICTURE, index), index / fps), result_at(index / fps))
             while events and events[0].t_s <= index / fps:
                 log.add_event(events.pop(0))
     return log.walk
@@ -81,8 +80,9 @@ class Vision:
         self._packer = Packer(CAMERA, settings, "model", "ab" * 32)
 
     def entry(self, t_s):
-        self._packer.prepare(Frame(PICTURE, t_s))
-        return self._packer.pack(result_at(t_s), latency_s=0.012 + 0.004 * math.sin(t_s / 3) ** 9)
+        return self._packer.pack(
+            Frame(PICTURE, t_s), result_at(t_s), 0.002, latency_s=0.012 + 0.004 * math.sin(t_s / 3) ** 9
+        )
 
 
 def write_live_walk(folder, times_s, events=(), **log_settings):

@@ -24,7 +24,7 @@ def stock_messages(data):
 @pytest.fixture(scope="module")
 def whole(tmp_path_factory):
     """A segment, and for each chunk its bytes and its messages, by the stock reader's account."""
-    walk = write_walk(tmp_path_factory.mktemp("whole"), 14, fps=2, pictures="walk", jpeg_quality=50)
+    walk = write_walk(tmp_path_factory.mktemp("whole"), 14, fps=2, pictures="walk-jpeg", jpeg_quality=50)
     data, chunks = (walk / "00000.mcap").read_bytes(), []
     indexes = make_reader(io.BytesIO(data)).get_summary().chunk_indexes
     for index, (chunk, _) in zip(indexes, find_chunks(data), strict=True):

@@ -54,8 +54,9 @@ def test_a_step_holds_every_input_of_the_core():
 
 def test_a_number_that_is_not_finite_is_logged_as_unknown(tmp_path):
     with FileLog(tmp_path, "x", CAMERA, settings_with(), "model", "0") as log:
-        log.prepare(Frame(PICTURE, 0.0))
-        log.add(dataclasses.replace(result_at(0.0), steer_deg=math.nan, gaze=(math.inf, 0.5)))
+        log.add(
+            Frame(PICTURE, 0.0), dataclasses.replace(result_at(0.0), steer_deg=math.nan, gaze=(math.inf, 0.5))
+        )
     _, (step,) = read_walk(tmp_path, Step)
     assert (step.steer_deg, step.gaze) == (None, (None, 0.5))
 
@@ -105,8 +106,8 @@ def test_viewers_can_parse_every_topic_plot_its_numbers_and_show_the_pictures(tm
     assert {"/step.steer_deg", "/step.gaze[:]", "/cue.cue_deg", "/health.battery_percent"} <= numbers
     assert {"/photo.timestamp.sec", "/photo.timestamp.nsec"} <= numbers
     assert shapes["/photo"]["properties"]["data"]["contentEncoding"] == "base64"
-    assert photo["format"] == "jpeg" and photo["frame_id"]
-    assert base64.b64decode(photo["data"]).startswith(b"\xff\xd8")
+    assert photo["format"] == "png" and photo["frame_id"]
+    assert base64.b64decode(photo["data"]).startswith(b"\x89PNG")
 
 
 def test_no_picture_is_kept_by_default_even_at_a_mark(tmp_path):
@@ -154,7 +155,6 @@ def test_a_disk_that_fails_midway_lets_a_file_finish_and_then_says_so(tmp_path, 
                 monkeypatch.setattr("footwise.fieldlog.writer.write_chunk", full)
             if t_s == 6:
                 monkeypatch.undo()
-            log.prepare(Frame(PICTURE, t_s))
-            cues.append(log.add(result_at(t_s)))
+            cues.append(log.add(Frame(PICTURE, t_s), result_at(t_s)))
     assert len(cues) == 9
     assert read_walk(tmp_path)[0].loss.gaps == [(2, 6)]

@@ -49,6 +49,38 @@ def test_a_video_gives_a_line_a_frame_a_sound_track_and_an_overlay(footwise, cli
     assert np.abs(sound).max() > 0.01
 
 
+@pytest.mark.parametrize("pictures", ["marks", "walk", "walk-jpeg"])
+def test_logging_pictures_changes_no_cue_and_only_lossless_ones_replay_exactly(
+    footwise, clip, tmp_path, pictures
+):
+    (tmp_path / "log.toml").write_text(f'[log]\npictures = "{pictures}"\njpeg_quality = 50')
+    plain, logged, log = tmp_path / "plain.jsonl", tmp_path / "logged.jsonl", tmp_path / "log"
+    footwise("run", clip, "--jsonl", plain)
+    footwise("run", clip, "--jsonl", logged, "--log", log, "--config", tmp_path / "log.toml")
+    assert lines_of(logged) == lines_of(plain)
+    replay = footwise("replay", log, "--check")
+    assert (replay.exit_code == 0) == (pictures == "walk")
+    assert ("Approximate" in replay.output) == (pictures == "walk-jpeg")
+
+
+@pytest.mark.realtime
+def test_a_paced_file_gives_the_same_lines_even_when_the_machine_cannot_keep_up(footwise, clip, tmp_path):
+    settings = tmp_path / "touch.toml"
+    settings.write_text(
+        f'[sound]\noutput = "absent"\n[log]\npictures = "walk"\n'
+        f'[device]\nscene_rate_hz = 20\nstate_folder = "{tmp_path}"'
+    )
+    fast, paced, log = tmp_path / "fast.jsonl", tmp_path / "paced.jsonl", tmp_path / "log"
+    run = ["run", clip, "--config", settings, "--fps", "240"]
+    footwise(*run, "--jsonl", fast)
+    script = "from footwise_tools.cli import main; main()"
+    subprocess.run(
+        [sys.executable, "-c", script, *run, "--jsonl", paced, "--log", log, "--realtime"], check=True
+    )
+    assert lines_of(paced) == lines_of(fast)
+    assert "The same cues in all 75 frames." in footwise("replay", log, "--check").output
+
+
 @pytest.mark.parametrize(("yaw_dps", "pitch_dps"), [(40, 0), (0, -25)])
 def test_a_turning_camera_gives_rates_with_the_right_signs(footwise, tmp_path, yaw_dps, pitch_dps):
     photo = cv2.GaussianBlur(np.random.default_rng(0).integers(0, 256, (200, 260), np.uint8), (0, 0), 1.2)

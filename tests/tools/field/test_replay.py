@@ -44,8 +44,8 @@ def walked():
         mode = Mode.CROSSING if 40 < index < 45 else Mode.WALK
         frame = Frame(renderer.render(pose, t_s), 1234.56789 + t_s, gyro_dps, mode, 0.1 + index // 20 * 0.07)
         frame = replace(frame, talk=list(Talk)[index // 25], acknowledges=index == 30, asks=index in (0, 35))
-        result = core.step(packer.prepare(frame))
-        entries.append(packer.pack(result))
+        result = core.step(frame)
+        entries.append(packer.pack(frame, result))
         lines.append(encode_line(result))
     return entries, b"".join(lines)
 

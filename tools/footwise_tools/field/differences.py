@@ -84,7 +84,7 @@ class CueComparison:
         if self.rerun_count < self.frame_count:
             yield f"Only {self.rerun_count} of {self.frame_count} frames have pictures to run again."
         for first_s, last_s in self.approximate:
-            yield f"Approximate from {between(first_s, last_s)}: pictures before this are missing."
+            yield f"Approximate from {between(first_s, last_s)}: pictures are missing, or were kept as JPEGs."
         if self.same_count == self.rerun_count:
             yield f"The same cues in all {self.rerun_count} frames."
             return

@@ -89,7 +89,8 @@ def export_pictures(walks: list[WalkReader], out: Path, every_s: float) -> int:
                 for folder in ("images", "masks"):
                     (out / folder).mkdir(mode=0o700, exist_ok=True)
             next_s = photo.t_s + every_s - 1e-6
-            name = f"{walk.name}-{round((photo.t_s - start_s) * 1000):08}ms.jpg"
+            suffix = "png" if photo.format == "png" else "jpg"
+            name = f"{walk.name}-{round((photo.t_s - start_s) * 1000):08}ms.{suffix}"
             saving.save_bytes(photo.data, out / "images" / name, PICTURE)
             count += 1
     return count

@@ -102,7 +102,8 @@ class Replay:
     def _rerun(self, start: CoreStart, step: Step, photo: Photo) -> Rerun:
         last, self._last = self._last, step
         if self._core is None or last is None or last.core != step.core:
-            self._core, self._exact = self._new_core(start), step.index == 0
+            is_lossless = start.settings.get("log", {}).get("pictures") == "walk"
+            self._core, self._exact = self._new_core(start), step.index == 0 and is_lossless
         elif step.index != last.index + 1:
             self._exact = False
             if step.t_s - last.t_s > _NEW_CORE_AFTER_S:
@@ -141,10 +142,8 @@ class Replay:
 
 def _frame_of(step: Step, photo: Photo) -> Frame:
     mode, talk = _chosen(Mode, step.mode), _chosen(Talk, step.talk)
-    picture = decode_jpeg(photo.data)
-    return Frame(
-        picture, step.t_s, step.gyro_dps, mode, step.scene_interval_s, talk, step.acknowledges, step.asks
-    )
+    picture, t_s = decode_jpeg(photo.data), step.t_s if step.file_s is None else step.file_s
+    return Frame(picture, t_s, step.gyro_dps, mode, step.scene_interval_s, talk, step.acknowledges, step.asks)
 
 
 def _chosen(kind: type[Chosen], name: str) -> Chosen:

@@ -20,7 +20,11 @@ from footwise.files import replacing
 from footwise.ownership import writing
 from footwise_tools.text.wording import counted, length
 
-_PICTURES = {"marks": "pictures around marks", "walk": "pictures of the whole walk"}
+_PICTURES = {
+    "marks": "pictures around marks",
+    "walk": "pictures of the whole walk",
+    "walk-jpeg": "JPEGs of the whole walk",
+}
 
 
 def describe(walk: WalkReader) -> str:

@@ -38,7 +38,8 @@ class Album:
         if photo is None:
             return None
         self._room, self.is_empty = self._room - 1, False
-        return as_jpeg(with_people_blurred(decode_jpeg(photo.data))) if self._blurs else photo.data
+        picture = decode_jpeg(photo.data)
+        return as_jpeg(with_people_blurred(picture) if self._blurs else picture)
 
 
 def followed_events(summary: WalkSummary) -> list[tuple[WalkEvent, Sequel]]:

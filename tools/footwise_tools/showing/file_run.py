@@ -1,5 +1,6 @@
 """Running the aid over a file, as fast as it will go, and writing what was asked for."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -56,6 +57,7 @@ def run_file(
 ) -> Tally:
     """If the file breaks off, what it yielded is written before the error is raised."""
     core, tally = Core(source.camera, settings, model), Tally()
+    interval_s = 1 / settings.device.scene_rate_hz
     broken: SourceError | None = None
     with ExitStack() as stack:
         log = None
@@ -68,10 +70,13 @@ def run_file(
         writers = [stack.enter_context(writer) for writer in _writings(source, settings, outputs)]
         try:
             for t_s, picture in source.pictures():
-                frame = replace(source.frame(t_s, picture), mode=mode, route=route)
-                result = core.step(log.prepare(frame) if log else frame)
+                frame = replace(
+                    source.frame(t_s, picture), mode=mode, scene_interval_s=interval_s, route=route
+                )
+                began_s = time.monotonic()
+                result = core.step(frame)
                 if log:
-                    result = replace(result, cue=log.add(result))
+                    result = replace(result, cue=log.add(frame, result, time.monotonic() - began_s))
                 tally.add(result)
                 for write in writers:
                     write(picture, result)

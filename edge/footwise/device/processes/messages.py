@@ -16,7 +16,7 @@ from footwise.output.signals import Pulse
 from footwise.settings import Settings
 
 HEARTBEAT_S = 0.1
-_LARGEST_BYTES = 400_000  # a logged picture is at most half of this
+_LARGEST_BYTES = 400_000  # a logged picture takes at most 240,000
 
 
 class Assignment(Struct, frozen=True, kw_only=True, tag=True):
@@ -90,7 +90,6 @@ class Report(Struct, frozen=True, array_like=True, tag=True):
     vfov_deg: float
     slowed: bool
     gyro_failed: bool
-    entry: bytes  # for the log
     lens: LearnedLens | None = None  # once head turns have shown a live camera's focal length
     yaw_deg: float | None = None  # the head's bearing, while its turns can be followed
     answer: str | None = None
@@ -131,11 +130,13 @@ class Link(Generic[Message]):
         self._waiting = select.poll()  # asking costs less than the exception from an empty socket
         self._waiting.register(end, select.POLLIN)
 
-    def send(self, message: object) -> None:
+    def send(self, message: object) -> bool:
+        """Whether there was room for it."""
         try:
             self.end.send(self._encode(message))
         except OSError:
-            return
+            return False
+        return True
 
     def receive(self) -> Iterator[Message]:
         while self._waiting.poll(0):

@@ -1,14 +1,14 @@
 """The vision process, from the supervisor's side: its reports, and what is wrong when there are none."""
 
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import msgspec
 
 from footwise.cues import Reason, State
 from footwise.device.faults import Fault
 from footwise.device.processes.child import Child
-from footwise.device.processes.messages import Assignment, Ended, Orders, Report, socket_pair
+from footwise.device.processes.messages import Assignment, Ended, Link, Orders, Report, socket_pair
 from footwise.device.processes.shared import SharedMemory
 from footwise.device.sensors.camera_reset import CameraReset
 
@@ -27,10 +27,14 @@ class Sight:
     ) -> None:
         self.bell, self._bell_push = socket_pair()
         """Vision rings when its cue changes. Other reports can wait for the supervisor's next look."""
+        entries, self._entry_sender = (
+            socket_pair()
+        )  # their own socket, so that pictures never crowd out a cue
+        self._entries: Link[bytes] = Link(entries, bytes)
         self.child: Child[Report | Ended] = Child(
             "footwise.device.processes.vision_process",
             Report | Ended,
-            [cues, self._bell_push, *([views] if views else [])],
+            [cues, self._bell_push, self._entry_sender, *([views] if views else [])],
             memory,
             self._next_assignment,
         )
@@ -78,6 +82,9 @@ class Sight:
             self.child.send(orders)
         return reports
 
+    def log_entries(self) -> Iterator[bytes]:
+        return self._entries.receive()
+
     def fault(self, is_late: bool, now_s: float) -> tuple[Fault | None, str]:
         self._was_late = is_late
         if self.is_over and self.report:
@@ -97,8 +104,8 @@ class Sight:
 
     def close(self) -> None:
         self.child.close()
-        self.bell.close()
-        self._bell_push.close()
+        for end in self.bell, self._bell_push, self._entries.end, self._entry_sender:
+            end.close()
 
     def _next_assignment(self) -> Assignment:
         return msgspec.structs.replace(

@@ -106,6 +106,9 @@ class Supervisor:
         orders = self._current_orders(now_s)
         for report in self.sight.step(orders, now_s):
             self._take(report, orders, now_s)
+        if self._recorder:
+            for entry in self.sight.log_entries():
+                self._recorder.add_entry(entry)
         if self.sight.ended and not self.sight.is_over:
             self.controls.vision_has_ended(now_s)
         fault, detail = self.sight.fault(self.outputs.gate.is_late(orders, now_s), now_s)
@@ -186,8 +189,6 @@ class Supervisor:
 
     def _take(self, report: Report, orders: Orders, now_s: float) -> None:
         self.outputs.gate.admit(report.cue)
-        if self._recorder and report.entry:
-            self._recorder.add_entry(report.entry)
         self.controls.watch_guidance(report.cue, report.answer, report.yaw_deg, now_s)
         self.controls.watch_goal(report.routes, report.line_is_over, now_s)
         self.controls.watch_walking(report.speed_mps, now_s)

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -34,17 +35,21 @@ from footwise.records import Frame
 from footwise.vision.model import load_model
 
 _RENEW_S = CUE_LIFETIME_S / 3
+_MOST_UNSENT_ENTRIES = 60  # the socket holds only a few lossless pictures
 _FAULTS = {ModelError: Fault.MODEL, SettingsError: Fault.LENS, CameraSetupError: Fault.CAMERA_SETUP}
 
 
 class Vision:
     def __init__(self, joined: Joined) -> None:
-        self._supervisor, (cues, bell, *views), _, self._assignment, self._orders = joined
+        self._supervisor, (cues, bell, entries, *views), _, self._assignment, self._orders = joined
         self._audio: Link[None] = Link(cues, None)
         self._bell: Link[None] = Link(bell, None)
+        self._entries: Link[None] = Link(entries, None)
+        self._unsent: deque[bytes] = deque(maxlen=_MOST_UNSENT_ENTRIES)
         self._views = ViewSender(*views) if views else None
         self._rung_for: tuple[object, ...] | None = None
         self._report: Report | None = None
+        self._origin_s = 0.0  # when a paced file began
 
     def run(self) -> None:
         with ExitStack() as opened:
@@ -75,7 +80,7 @@ class Vision:
         uses_gyro = source.live and settings.device.gyro.enabled
 
         if not source.live:  # a file can wait for its route
-            routes.route(self._orders.routes, time.monotonic(), waits=True)
+            routes.route(self._orders.routes, assignment.resume_s or 0.0, waits=True)
         for seen, source_s, captured_s in self._live(source) if source.live else self._paced(source):
             began_s = time.monotonic()
             before = self._orders
@@ -83,7 +88,7 @@ class Vision:
                 pass
             orders = self._orders
             gyro_dps = gyro.rates_dps(seen.t_s) if uses_gyro else None
-            interval_s = pace.scene_interval_s(orders.hot)
+            interval_s = pace.scene_interval_s(orders.hot and source.live)
             frame = Frame(
                 seen.picture,
                 seen.t_s,
@@ -95,11 +100,11 @@ class Vision:
                 asks=orders.questions > before.questions,
                 route=routes.route(orders.routes, seen.t_s),
             )
-            result = core.step(packer.prepare(frame) if packer else frame)
+            result = core.step(frame)
             cue = result.cue if captured_s == seen.t_s else replace(result.cue, t_s=captured_s)
             self._audio.send(cue)
 
-            entry = packer.pack(result, time.monotonic() - captured_s) if packer else b""
+            cued_s = time.monotonic()
             motion, knows_lens = result.motion, source.live and core.lens_is_learned
             self._report = Report(
                 cue=cue,
@@ -110,7 +115,6 @@ class Vision:
                 vfov_deg=core.camera.vfov_deg,
                 slowed=pace.slowed,
                 gyro_failed=uses_gyro and not gyro.working,
-                entry=entry,
                 lens=LearnedLens.between(source.camera, core.camera) if knows_lens else None,
                 yaw_deg=motion.pose.yaw_deg if motion.yaw_dps is not None else None,
                 answer=result.answer,
@@ -123,12 +127,30 @@ class Vision:
                 self._bell.send(None)
             if lines:
                 lines.write(encode_line(replace(result, t_s=source_s)))
-            pace.worked(time.monotonic() - began_s)
-            if self._views and orders.watched:  # not counted as work, or watching could slow the scene rate
-                self._views.send(seen.picture, result, core.camera)
-            if source.live:
+            if source.live:  # a file waits for a slow or hot machine, so that its cues are the same on any
+                pace.worked(time.monotonic() - began_s)
                 pace.rest_if_standing(result)
                 source.fps = pace.fps
+            # Logging and watching are not counted as work, or they could slow the scene rate.
+            if packer:
+                self._unsent.append(
+                    packer.pack(frame, result, cued_s - began_s, cued_s - captured_s, self._origin_s)
+                )
+                self._send_entries(0.0 if source.live else _RENEW_S)
+            if self._views and orders.watched:
+                self._views.send(seen.picture, result, core.camera)
+
+    def _send_entries(self, patience_s: float) -> None:
+        """When the socket is full, ring for the supervisor to empty it."""
+        give_up_s = time.monotonic() + patience_s
+        while self._unsent:
+            if self._entries.send(self._unsent[0]):
+                self._unsent.popleft()
+                continue
+            self._bell.send(None)
+            if time.monotonic() >= give_up_s:
+                return
+            time.sleep(0.005)
 
     def _live(self, source: FrameSource) -> Iterator[tuple[Frame, float, float]]:
         """Frames, each with the source's own time and its capture time.
@@ -140,14 +162,17 @@ class Vision:
             yield frame, captured_s - self._assignment.began_s, captured_s
 
     def _paced(self, source: FrameSource) -> Iterator[tuple[Frame, float, float]]:
-        """The same for a file, as if from a camera. On a slow machine it plays slowly, and drops nothing."""
-        origin_s, resume_s = None, self._assignment.resume_s
+        """The same for a file. On a slow machine it plays slowly, and drops nothing.
+
+        Its frames keep their own times, so that the core does just what it does when the file is not paced.
+        """
+        resume_s = self._assignment.resume_s
         for source_s, picture in source.pictures():
             if resume_s is not None and source_s <= resume_s:
                 continue
-            origin_s = time.monotonic() - source_s if origin_s is None else origin_s
-            frame = source.frame(origin_s + source_s, picture)
-            self._hold_until(frame.t_s)
+            self._origin_s = self._origin_s or time.monotonic() - source_s
+            frame = source.frame(source_s, picture)
+            self._hold_until(self._origin_s + source_s)
             yield frame, source_s, time.monotonic()
 
     def _hold_until(self, due_s: float) -> None:
@@ -157,9 +182,7 @@ class Vision:
             cue = replace(self._report.cue, t_s=time.monotonic())
             self._audio.send(cue)
             routes = msgspec.structs.replace(self._report.routes, announcements=())
-            self._supervisor.send(
-                msgspec.structs.replace(self._report, cue=cue, entry=b"", answer=None, routes=routes)
-            )
+            self._supervisor.send(msgspec.structs.replace(self._report, cue=cue, answer=None, routes=routes))
         time.sleep(max(wait_s, 0))
 
 
