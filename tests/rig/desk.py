@@ -10,9 +10,9 @@ import numpy as np
 
 from footwise.cues import Cue, CueKind, State
 from footwise.device.model_choice import ModelChoice
-from footwise.device.processes import outputs, sight, supervisor
+from footwise.device.processes import outputs, supervisor, vision_link
 from footwise.device.processes.gate import Gate
-from footwise.device.processes.messages import Assignment, Hearing, Orders, Report
+from footwise.device.processes.messages import Assignment, AudioStatus, Orders, Report
 from footwise.output.mixer import Mixer
 from footwise.output.tones import RATE_HZ
 from footwise.settings import Settings
@@ -51,7 +51,7 @@ class Desk:
         self.answer, self.synthesis_s = "Path, clear for 6 metres.", 0.05
         self.reported = {}  # more fields for the next report
         self.blocks, self.sounded, self.felt, self.spoken = [], [], [], []
-        for module in outputs, sight:
+        for module in outputs, vision_link:
             monkeypatch.setattr(module, "Child", _Child)
         for module in outputs, supervisor:
             monkeypatch.setattr(module, "time", self)
@@ -119,7 +119,7 @@ class Desk:
             **self.reported,
         )
         self.reported = {}
-        self.aid.sight.child.outbox.append(report)
+        self.aid.vision.child.outbox.append(report)
 
     def _play(self, cue):
         audio, mixer = self.aid.outputs.audio, self.mixer
@@ -144,7 +144,7 @@ class Desk:
         if self.has_sound:
             self._shared.played_s = self.now_s
         said = 0 if self._phrases or mixer.announcing else self._serial
-        audio.outbox.append(Hearing(problem="" if self.has_sound else "No sound output.", said=said))
+        audio.outbox.append(AudioStatus(problem="" if self.has_sound else "No sound output.", said=said))
 
     def _take(self, say):
         self._serial = say.serial

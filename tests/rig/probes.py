@@ -38,11 +38,12 @@ def fit_listening_probes():
     from footwise.device.processes.gate import Gate
     from footwise.output import speaker
     from footwise.output.mixer import Mixer
+    from footwise.output.pulses import Pulser
     from footwise.output.speaker import Speaker
     from footwise.output.tones import RATE_HZ
 
     note_age, note_pulse, note_block = _noting("ages"), _noting("pulses"), _noting("underflows")
-    admit, take, render, fill = Gate.admit, Mixer._take, Mixer.render, Speaker._fill
+    admit, take, render, fill = Gate.admit, Pulser.take, Mixer.render, Speaker._fill
     pilot = PILOT_LEVEL * np.sin(2 * np.pi * PILOT_HZ * np.arange(2 * RATE_HZ) / RATE_HZ)
     played = 0
 
@@ -51,8 +52,8 @@ def fit_listening_probes():
         note_age(now_s, now_s - cue.t_s)
         admit(gate, cue)
 
-    def noting_take(mixer, start_s):
-        if pulse := take(mixer, start_s):
+    def noting_take(pulser, start_s):
+        if pulse := take(pulser, start_s):
             note_pulse(start_s)
         return pulse
 
@@ -73,7 +74,7 @@ def fit_listening_probes():
     speaker.noise_floor = lambda level_db: (
         floor(level_db) * np.float32([1, 0])
     )  # it would hide a break in the hum
-    Gate.admit, Mixer._take = noting_admit, noting_take
+    Gate.admit, Pulser.take = noting_admit, noting_take
     Mixer.render, Speaker._fill = render_with_pilot, noting_fill
 
 

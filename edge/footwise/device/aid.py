@@ -57,7 +57,9 @@ def _reaches_the_wearer(supervisor: Supervisor, stop: threading.Event) -> bool:
     supervisor.run(lambda: not (stop.is_set() or outputs.reach_the_wearer or time.monotonic() > give_up_s))
     if not outputs.reach_the_wearer and time.monotonic() > give_up_s:
         supervisor.say_goodbye(None)
-        raise DeviceError(outputs.hearing.problem or outputs.touch.problem or "The sound does not start.")
+        raise DeviceError(
+            outputs.audio_status.problem or outputs.touch.problem or "The sound does not start."
+        )
     return outputs.reach_the_wearer
 
 
@@ -91,24 +93,24 @@ def run_aid(
             follows=str(route.absolute()) if route else None,
         )
         supervisor = opened.enter_context(_supervising(assignment, ModelChoice(model), log, watch))
-        sight = supervisor.sight
+        vision = supervisor.vision
         _start(supervisor, stop, needs_sound=not (is_file and (jsonl or log or watch)))
-        supervisor.run(lambda: not (stop.is_set() or sight.is_over))
+        supervisor.run(lambda: not (stop.is_set() or vision.is_over))
         supervisor.say_goodbye("" if is_file else "Footwise is off.")
-    if sight.ended and sight.is_over and sight.ended.fault:
-        raise FootwiseError(sight.ended.detail)  # outside the block, so that the lines so far are kept
+    if vision.ended and vision.is_over and vision.ended.fault:
+        raise FootwiseError(vision.ended.detail)  # outside the block, so that the lines so far are kept
     _power_off_if_asked(supervisor, settings)
 
 
 def _start(supervisor: Supervisor, stop: threading.Event, needs_sound: bool) -> None:
     """Run until the aid is ready, or raise what prevents that."""
-    sight, outputs = supervisor.sight, supervisor.outputs
+    vision, outputs = supervisor.vision, supervisor.outputs
 
     def problem() -> str:
-        if sight.report:
-            return outputs.touch.problem or (outputs.hearing.problem if needs_sound else "")
-        if sight.ended:
-            return sight.ended.detail or "The source holds no frames."
+        if vision.report:
+            return outputs.touch.problem or (outputs.audio_status.problem if needs_sound else "")
+        if vision.ended:
+            return vision.ended.detail or "The source holds no frames."
         return "Stopped before the first frame." if stop.is_set() else ""
 
     outputs.alerts.prints = False
@@ -118,7 +120,7 @@ def _start(supervisor: Supervisor, stop: threading.Event, needs_sound: bool) -> 
         error = FootwiseError(problem())
         supervisor.say_goodbye(None)
         raise error
-    if lack := outputs.hearing.problem or outputs.hearing.speech_problem:
+    if lack := outputs.audio_status.problem or outputs.audio_status.speech_problem:
         logger.warning("%s Going on without it.", lack.rstrip(".") + ".")
     if sys.stderr.isatty():
         print("Footwise is running. Ctrl-C ends it.", file=sys.stderr)

@@ -11,7 +11,7 @@ import numpy as np
 from footwise.camera import Camera
 from footwise.errors import LogError
 from footwise.fieldlog.entry import Entry, encode_entry
-from footwise.fieldlog.schema import CoreStart, Lens, LoggedMaps
+from footwise.fieldlog.schema import CoreStart, Lens, LoggedMaps, Step
 from footwise.records import Frame, Map, Picture, Result, Scene
 from footwise.settings import Settings
 
@@ -30,36 +30,39 @@ def decode_jpeg(data: bytes) -> Picture:
 
 def entry_of(frame: Frame, result: Result, core: int, index: int) -> Entry:
     cue, motion, pose = result.cue, result.motion, result.motion.pose
-    hazard_m = None
-    for hazard in result.hazards:
-        distance_m = math.hypot(hazard.x_m - pose.x_m, hazard.z_m - pose.z_m)
-        if hazard_m is None or distance_m < hazard_m:
-            hazard_m = distance_m
-    return Entry(
-        frame.t_s,
-        core,
-        index,
-        (frame.mode, frame.scene_interval_s, frame.gyro_dps, frame.talk, frame.acknowledges, frame.asks),
-        result.state,
-        (
-            cue.kind,
-            cue.serial,
-            cue.direction_deg,
-            cue.urgency,
-            cue.reason,
-            cue.hazard_deg,
-            cue.quiet,
-            cue.words,
-        ),
-        result.steer_deg,
-        (motion.heading_deg, motion.yaw_dps, motion.pitch_dps, motion.speed_mps),
-        result.gaze,
-        result.aim,
-        hazard_m,
+    distances_m = (math.hypot(hazard.x_m - pose.x_m, hazard.z_m - pose.z_m) for hazard in result.hazards)
+    step = Step(
+        t_s=frame.t_s,
+        core=core,
+        index=index,
+        mode=frame.mode,
+        scene_interval_s=frame.scene_interval_s,
+        gyro_dps=frame.gyro_dps,
+        talk=frame.talk,
+        acknowledges=frame.acknowledges,
+        asks=frame.asks,
         route=frame.route.digest if frame.route else None,
+        state=result.state,
+        cue=cue.kind,
+        cue_serial=cue.serial,
+        cue_deg=cue.direction_deg,
+        hazard_deg=cue.hazard_deg,
+        quiet=cue.quiet,
+        words=cue.words,
+        urgency=cue.urgency or None,
+        reason=cue.reason,
+        steer_deg=result.steer_deg,
         goal_deg=result.progress.goal_deg,
         route_s=result.progress.route_s,
+        heading_deg=motion.heading_deg,
+        yaw_dps=motion.yaw_dps,
+        pitch_dps=motion.pitch_dps,
+        speed_mps=motion.speed_mps,
+        gaze=result.gaze,
+        aim=result.aim,
+        hazard_m=min(distances_m, default=None),
     )
+    return Entry(step)
 
 
 class Packer:
@@ -92,11 +95,12 @@ class Packer:
         `origin_s` is when a paced file began on the log's clock.
         """
         entry = entry_of(frame, result, self._core.core, self._index)
-        entry.work_s, entry.latency_s, entry.picture = work_s, latency_s, self._encode(frame.picture)
+        entry.picture, step = self._encode(frame.picture), entry.unrounded
+        step.work_ms, step.latency_ms = work_s and work_s * 1000, latency_s and latency_s * 1000
         if origin_s:
-            entry.t_s, entry.file_s = origin_s + frame.t_s, frame.t_s
+            step.t_s, step.file_s = origin_s + frame.t_s, frame.t_s
         if self._index == 0:
-            self._core.t_s = entry.t_s
+            self._core.t_s = step.t_s
         if self._index % _CORE_REPEAT_FRAMES == 0:
             entry.core_start = self._core
         if (scene := result.scene) is not None and scene.t_s >= self._next_map_s:

@@ -25,7 +25,7 @@ _CLOSE_WAIT_S = 2.0
 logger = logging.getLogger(__name__)
 
 
-class Notice(str, Enum):
+class LogMessage(str, Enum):
     """What the wearer must be told, even when muted. Each value is the phrase to speak."""
 
     PICTURES_WALK = "Recording pictures of the whole walk."
@@ -35,11 +35,11 @@ class Notice(str, Enum):
     DISK_FAILED = "The log cannot be saved. Guidance goes on."
 
 
-_PICTURE_NOTICES = {
+_PICTURE_MESSAGES = {
     "none": [],
-    "marks": [Notice.PICTURES_MARKS],
-    "walk": [Notice.PICTURES_WALK],
-    "walk-jpeg": [Notice.PICTURES_WALK],
+    "marks": [LogMessage.PICTURES_MARKS],
+    "walk": [LogMessage.PICTURES_WALK],
+    "walk-jpeg": [LogMessage.PICTURES_WALK],
 }
 
 
@@ -52,7 +52,7 @@ class Recorder:
         self._writer = WalkWriter(self._folder, settings, None, settings.log.cap_mb or DEVICE_CAP_MB)
         self.trial: TrialStart | None = None
         """Pass every cue through `trial.given_cue` with this. It changes in `poll` and `end_trial`."""
-        self._notices = list(_PICTURE_NOTICES[settings.log.pictures])
+        self._messages = list(_PICTURE_MESSAGES[settings.log.pictures])
         self._trial_pending = settings.log.trial is not None
         self._seen_frame = self._told_failure = self._failing = False
         self._backlog: deque[tuple[Item, int]] = deque()
@@ -74,23 +74,23 @@ class Recorder:
     def add(self, event: Event | TrialStart | TrialEnd) -> None:
         self._queue(event, _EVENT_BYTES, _BACKLOG_BYTES + _EVENT_RESERVE_BYTES)
 
-    def poll(self, now_s: float, can_be_heard: bool = True) -> list[Notice]:
+    def poll(self, now_s: float, can_be_heard: bool = True) -> list[LogMessage]:
         """What to tell the wearer now. With TRIAL_STARTED, sound the sync beep at once, before the words.
 
         A trial waits until its beep and its announcement can be heard, with nothing else being said.
         """
         self._watch_disk(now_s)
         is_ready = self._trial_claimed is not None and self._seen_frame
-        if self._trial_pending and is_ready and can_be_heard and not self._notices:
+        if self._trial_pending and is_ready and can_be_heard and not self._messages:
             self._begin_trial(now_s)
-        notices, self._notices = self._notices, []
-        for notice in notices:
-            self.add(Said(now_s, notice.value))
-        return notices
+        messages, self._messages = self._messages, []
+        for message in messages:
+            self.add(Said(now_s, message.value))
+        return messages
 
-    def status(self) -> list[Notice]:
+    def status(self) -> list[LogMessage]:
         """What belongs in the spoken status."""
-        return [Notice.DISK_FAILED] if self._failing else list(_PICTURE_NOTICES[self._log.pictures])
+        return [LogMessage.DISK_FAILED] if self._failing else list(_PICTURE_MESSAGES[self._log.pictures])
 
     def end_trial(self, now_s: float, cause: str = "button") -> bool:
         """Call on every press. True means that the press ended a trial, and should do nothing else."""
@@ -98,7 +98,7 @@ class Recorder:
             return False
         self.trial = None
         self.add(TrialEnd(now_s, cause))
-        self._notices.append(Notice.TRIAL_ENDED)
+        self._messages.append(LogMessage.TRIAL_ENDED)
         return True
 
     def close(self) -> None:
@@ -116,7 +116,7 @@ class Recorder:
         if self._trial_claimed and self._log.trial is not None:
             self.trial = start_trial(self._log.trial, now_s, TRIAL_LEAD_IN_S)
             self.add(self.trial)
-        self._notices.append(Notice.TRIAL_STARTED if self.trial else Notice.TRIAL_ENDED)
+        self._messages.append(LogMessage.TRIAL_STARTED if self.trial else LogMessage.TRIAL_ENDED)
 
     def _watch_disk(self, now_s: float) -> None:
         busy_since_s = self._busy_since_s
@@ -131,7 +131,7 @@ class Recorder:
             self.end_trial(now_s, "log failed")  # nothing is withheld for a record that is not being kept
             if not self._told_failure:
                 self._told_failure = True
-                self._notices.append(Notice.DISK_FAILED)
+                self._messages.append(LogMessage.DISK_FAILED)
 
     def _write_until_closed(self) -> None:
         closing = False

@@ -10,10 +10,10 @@ import numpy as np
 
 from footwise.cues import Cue
 from footwise.errors import DeviceError, FootwiseError
-from footwise.output.doubt import Doubt
 from footwise.output.mixer import SILENCE, Mixer
 from footwise.output.speech import PAUSE_S, speak
 from footwise.output.tones import RATE_HZ, Samples, samples_in
+from footwise.output.unsure_words import UnsureWords
 from footwise.ownership import SOUND, writing
 from footwise.settings.sound import SoundSettings
 
@@ -33,7 +33,7 @@ class SoundTrack:
     def __init__(self, settings: SoundSettings | None = None) -> None:
         self._settings = settings or SoundSettings()
         self._mixer = Mixer(self._settings, lambda words: self._speak(words, pause_s=0))
-        self._doubt, self._can_speak = Doubt(), True
+        self._unsure, self._can_speak = UnsureWords(), True
         self._start_s: float | None = None
         self._count = 0
 
@@ -43,7 +43,7 @@ class SoundTrack:
             self._start_s = cue.t_s
         samples = self._render(samples_in(cue.t_s - self._start_s) - self._count)
         self._mixer.pulser.offer(cue)
-        for phrase in filter(None, [*words, self._doubt.words_to_say(cue)]):
+        for phrase in filter(None, [*words, self._unsure.words_to_say(cue)]):
             self._mixer.say(self._speak(phrase))
         return samples
 

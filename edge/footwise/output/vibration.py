@@ -8,14 +8,14 @@ from footwise.output.patterns import Levels, pattern_of, vibrating_s
 from footwise.output.pulses import TICK_REST_S, Pulser
 from footwise.output.signals import ALARMS, TICKS, WARNINGS, Pulse, Signal
 
-NOTICE_REST_S = 0.1
-"""Stillness before a notice, so that its rhythm does not run on from a cue's."""
+CHIME_REST_S = 0.1
+"""Stillness before a chime, so that its rhythm does not run on from a cue's."""
 SPIN_DOWN_S = 0.03
 LONGEST_RUN_S = 0.76
 """Without a rest, even when one pattern cuts another short. A motor that runs for longer is stuck."""
 BREAK_S = 0.05
 _MOST_WAITING = 6
-_PATIENT = TICKS | {Signal.STEER}  # they come again, so they can wait for a notice
+_PATIENT = TICKS | {Signal.STEER}  # they come again, so they can wait for a chime
 
 
 class Vibrator:
@@ -27,29 +27,29 @@ class Vibrator:
         self._still: Levels = (0.0,) * motor_count
         self._steps: deque[tuple[float, Levels]] = deque()  # each with the time that it ends
         self._signal: Signal | None = None
-        self._notices: deque[Pulse] = deque(maxlen=_MOST_WAITING)
-        self._notice_ends_s = -math.inf
+        self._chimes: deque[Pulse] = deque(maxlen=_MOST_WAITING)
+        self._chime_ends_s = -math.inf
         self.running_since_s = math.inf
         """Since when some motor has been running, as of the last call of `levels`."""
 
     def announcing(self, now_s: float) -> bool:
-        return bool(self._notices) or now_s < self._notice_ends_s
+        return bool(self._chimes) or now_s < self._chime_ends_s
 
     def announce(self, pulse: Pulse, interrupts: bool = False) -> None:
-        """Play it after the notices before it, or in their place."""
+        """Play it after the chimes before it, or in their place."""
         if interrupts:
-            alarms = dict.fromkeys(notice for notice in self._notices if notice.signal in ALARMS)
-            self._notices = deque(alarms, _MOST_WAITING)
-            self._notice_ends_s = -math.inf
-        self._notices.append(pulse)
+            alarms = dict.fromkeys(chime for chime in self._chimes if chime.signal in ALARMS)
+            self._chimes = deque(alarms, _MOST_WAITING)
+            self._chime_ends_s = -math.inf
+        self._chimes.append(pulse)
 
     def levels(self, now_s: float) -> Levels:
         while self._steps and self._steps[0][0] <= now_s:
             self._steps.popleft()
         is_warning = self._steps and (self._signal in WARNINGS or self._signal in ALARMS)
-        if self._notices and now_s >= self._notice_ends_s and not is_warning:
-            self._start(self._notices.popleft(), now_s, NOTICE_REST_S if self._steps else 0.0)
-            self._notice_ends_s = self._steps[-1][0] + TICK_REST_S
+        if self._chimes and now_s >= self._chime_ends_s and not is_warning:
+            self._start(self._chimes.popleft(), now_s, CHIME_REST_S if self._steps else 0.0)
+            self._chime_ends_s = self._steps[-1][0] + TICK_REST_S
         waits = self.announcing(now_s) and self.pulser.signal in _PATIENT
         if not waits and (pulse := self.pulser.take(now_s)):
             self._start(pulse, now_s)

@@ -29,7 +29,7 @@ class Voice:
         )
         maker.submit(lambda: None)  # starts the thread, which the sound thread has no time for
         self._for_mixer: deque[Callable[[], None]] = deque()
-        self._phrases: Queue[tuple[str, bool, float | None, float | None, int]] = Queue()
+        self._phrases: Queue[tuple[str, bool, float | None, int]] = Queue()
         self._interruptions = 0
         threading.Thread(target=self._synthesise, name="speech", daemon=True).start()
 
@@ -43,7 +43,6 @@ class Voice:
         pulse: Pulse | None = None,
         firm: bool = False,
         interrupts: bool = False,
-        direction_deg: float | None = None,
         seen_s: float | None = None,
     ) -> None:
         if interrupts:
@@ -52,7 +51,7 @@ class Voice:
         if pulse:
             self._for_mixer.append(partial(self.mixer.chime, pulse))
         if words:
-            self._phrases.put((words, firm, direction_deg, seen_s, self._interruptions))
+            self._phrases.put((words, firm, seen_s, self._interruptions))
 
     def deliver(self) -> None:
         """Call it on the sound thread, which alone changes the mixer."""
@@ -71,9 +70,9 @@ class Voice:
 
     def _synthesise(self) -> None:
         while True:
-            words, firm, direction_deg, seen_s, interruptions = self._phrases.get()
+            words, firm, seen_s, interruptions = self._phrases.get()
             try:
-                phrase = speak(words, self._settings, direction_deg)
+                phrase = speak(words, self._settings)
                 self.problem = ""
                 if firm or interruptions == self._interruptions:
                     self._for_mixer.append(partial(self.mixer.say, phrase, firm, seen_s))

@@ -47,7 +47,7 @@ def said(desk):
 
 def end_vision(desk):
     desk.cue = None
-    desk.aid.sight.child.outbox.append(Ended(Fault.VISION))
+    desk.aid.vision.child.outbox.append(Ended(Fault.VISION))
     desk.run(0.1)
 
 
@@ -71,11 +71,11 @@ def test_a_route_is_chosen_started_and_ended_by_ear(desk):
     assert press(desk, Action.ROUTES).startswith("Routes. Follow Home.")
     assert [press(desk, Action.LOUDER) for _ in range(2)] == ["Follow Bakery.", "Record a new route."]
     assert press(desk, Action.QUIETER, Action.MARK) == "Following Bakery."
-    assert desk.run(0.1).aid.sight.child.inbox[-1].routes.follows == "Bakery"
+    assert desk.run(0.1).aid.vision.child.inbox[-1].routes.follows == "Bakery"
     assert desk.aid.controls.volume == 0.5
     assert "Following Bakery." in press(report(desk, following="Bakery"), Action.STATUS)
     assert press(desk, Action.ROUTES, Action.MARK) == "The route has ended."
-    assert desk.run(0.1).aid.sight.child.inbox[-1].routes.follows is None
+    assert desk.run(0.1).aid.vision.child.inbox[-1].routes.follows is None
 
 
 def test_a_menu_that_is_left_open_gives_the_buttons_back(desk):

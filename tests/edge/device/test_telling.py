@@ -108,6 +108,17 @@ def test_an_answer_is_heard_whole_through_the_cue_that_was_asked_about(switch_on
     assert desk.run(5).heard_share(desk.answer) > (0.95 if cue is DROP else 0.85)
 
 
+@pytest.mark.parametrize("is_muted", [False, True])
+def test_a_cues_words_are_shown_once_and_mute_spares_only_a_stops(switch_on, is_muted):
+    desk = switch_on().run(1)
+    if is_muted:
+        desk.press(Action.MUTE)
+    desk.cue = Cue(CueKind.NOTICE, 0, 1, words="Door")
+    desk.run(1).cue = Cue(CueKind.STOP, 0, 2, reason=Reason.ROAD, words="Road")
+    shown = [words for _, words in desk.run(3).aid.outputs.transcript]
+    assert (shown.count("Door"), shown.count("Road")) == (not is_muted, 1)
+
+
 def test_the_tutorial_neither_begins_nor_goes_on_during_a_stop(switch_on):
     desk = switch_on().run(1)
     desk.press(Action.TUTORIAL)

@@ -13,8 +13,9 @@ from footwise.device.processes.messages import Orders
 from footwise.device.processes.shared import SharedState
 from footwise.device.sensors.health import HealthWatch
 from footwise.device.sensors.power import Power
-from footwise.fieldlog.schema import TrialStart
-from footwise.output import doubt
+from footwise.fieldlog.schema import SILENT, TrialStart
+from footwise.fieldlog.trial import arm_at
+from footwise.output import unsure_words
 from footwise.output.patterns import vibrating_s
 from footwise.output.pulses import Pulser
 from footwise.output.signals import Pulse, Signal
@@ -104,6 +105,16 @@ def test_mute_lets_only_stops_and_their_all_clear_through_and_the_tutorial_only_
 @pytest.mark.parametrize("orders", [{"muted": True}, {"trial": SILENT_TRIAL}, {}])
 def test_the_reminder_of_a_fall_is_never_withheld(orders):
     assert heard(Cue(CueKind.NEUTRAL, 1.0, reason=Reason.STAIRS, quiet=True), 1.0, **orders) is Signal.DROP
+
+
+@pytest.mark.parametrize("kind", [CueKind.NOTICE, CueKind.EDGE, CueKind.STOP])
+def test_a_silent_block_withholds_all_words_but_a_stops(kind):
+    silent_s = next(t_s for t_s in (1.0, 61.0) if arm_at(SILENT_TRIAL, t_s) == SILENT)
+    pulser = Pulser(sounding_s)
+    gate = Gate(pulser, SharedState(), silent_s)
+    gate.admit(Cue(kind, silent_s, words="Drop"))
+    gate.watch(Orders(volume=0.5, trial=SILENT_TRIAL), silent_s)
+    assert pulser.take(silent_s).words == ("Drop" if kind is CueKind.STOP else None)
 
 
 def test_before_the_first_frame_there_is_neither_tick_nor_alarm():
@@ -198,7 +209,7 @@ def test_heat_and_a_weak_supply_are_told_without_chatter():
 
 def test_the_reason_for_doubt_is_said_once_and_only_if_it_lasts():
     def said(is_dark):
-        speaker = doubt.Doubt()
+        speaker = unsure_words.UnsureWords()
         cues = (
             Cue(CueKind.UNSURE if is_dark(i / 30) else CueKind.NONE, i / 30, reason=Reason.DARK)
             for i in range(1800)
@@ -212,14 +223,14 @@ def test_the_reason_for_doubt_is_said_once_and_only_if_it_lasts():
 
 @pytest.mark.parametrize("first", [Reason.BLURRED, Reason.DARK])
 def test_muting_never_holds_back_the_words_for_a_doubt_that_follows_another(first):
-    speaker = doubt.Doubt()
+    speaker = unsure_words.UnsureWords()
 
     def said(reason, from_s, is_muted):
         kind = CueKind.UNSURE if reason else CueKind.NONE
         cues = [Cue(kind, from_s + i / 30, reason=reason) for i in range(60)]
         return [words for cue in cues if (words := speaker.words_to_say(cue, is_muted))]
 
-    assert said(first, 0, is_muted=False) == [doubt.WORDS[first]]
+    assert said(first, 0, is_muted=False) == [unsure_words.WORDS[first]]
     assert said(None, 2, is_muted=True) == []
     assert said(Reason.DARK, 4, is_muted=True) == ["Too dark."]
     assert said(Reason.COVERED, 6, is_muted=True) == ["The lens is covered."]

@@ -40,7 +40,15 @@ def result_at(t_s):
     serial = second - (second % 10 == 3)
     direction_deg = {CueKind.STEER: -20.0, CueKind.NOTICE: 35.0}.get(kind)
     hazard_deg = 25.0 if kind is CueKind.STOP else None
-    cue = Cue(kind, t_s, serial, direction_deg, reason=reason, hazard_deg=hazard_deg)
+    cue = Cue(
+        kind,
+        t_s,
+        serial,
+        direction_deg,
+        reason=reason,
+        hazard_deg=hazard_deg,
+        words="Wall" if kind is CueKind.STOP else None,
+    )
     state = State.UNSURE if kind is CueKind.UNSURE else State.GUIDING
     sway = np.float32(math.sin(7 * t_s))
     motion = Motion(t_s, _POSE, 0, 20 * sway, 9 * sway, 0.0, 3 * sway, 1.2, True)

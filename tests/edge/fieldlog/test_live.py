@@ -19,7 +19,7 @@ from footwise.cues import CueKind
 from footwise.device.aid import run_aid
 from footwise.device.processes.shared import SharedState
 from footwise.fieldlog import recorder, writer
-from footwise.fieldlog.recorder import Notice, Recorder
+from footwise.fieldlog.recorder import LogMessage, Recorder
 from footwise.fieldlog.schema import Bookmark, CoreStart, FaultChange, Said, Step, TrialEnd, TrialStart
 from footwise.fieldlog.trial import given_cue
 from footwise.output.pulses import Pulser
@@ -121,8 +121,8 @@ def test_a_trial_a_mark_and_a_restart_are_logged_and_replay_exactly(
         return [record for record in records if isinstance(record, kind)]
 
     assert not log.loss
-    notices = [said.text for said in of(Said) if said.text in set(Notice)]
-    assert notices == [Notice.PICTURES_WALK, Notice.TRIAL_STARTED, Notice.TRIAL_ENDED]
+    notices = [said.text for said in of(Said) if said.text in set(LogMessage)]
+    assert notices == [LogMessage.PICTURES_WALK, LogMessage.TRIAL_STARTED, LogMessage.TRIAL_ENDED]
     assert (len(of(TrialEnd)), len(of(Bookmark)), len({start.core for start in of(CoreStart)})) == (1, 1, 2)
     assert [fault.active for fault in of(FaultChange)][-2:] == [True, False]
     assert {step.arm for step in of(Step)} == {None, "cued", "silent"}
@@ -157,6 +157,6 @@ def test_a_bad_disk_holds_up_no_cue_and_is_told_once(pictures, offered, tmp_path
         released.set()
     delays_s = [at_s - cue.t_s for at_s, cue in offered if cue.kind is not CueKind.FAULT]
     print(f"{trouble}: {len(delays_s)} cues, none later than {max(delays_s[2 * FPS :]) * 1000:.0f} ms")
-    assert told == [Notice.DISK_FAILED]
+    assert told == [LogMessage.DISK_FAILED]
     assert len(delays_s) >= FPS * SECONDS
     assert max(delays_s[2 * FPS :]) < 0.3

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from footwise.fieldlog import recorder as recorder_module
-from footwise.fieldlog.recorder import Notice, Recorder
+from footwise.fieldlog.recorder import LogMessage, Recorder
 from footwise.fieldlog.schema import Bookmark, FaultChange, Said, Step, TrialEnd
 from footwise.settings.log import TrialSettings
 from tests.edge.fieldlog.made_up import Vision, read_walk, settings_with
@@ -40,7 +40,7 @@ class Aid:
             time.sleep(0.005)
 
     def failing(self):
-        return Notice.DISK_FAILED in self.recorder.status()
+        return LogMessage.DISK_FAILED in self.recorder.status()
 
 
 def test_the_recorder_does_not_load_opencv():
@@ -49,7 +49,8 @@ def test_the_recorder_does_not_load_opencv():
 
 
 @pytest.mark.parametrize(
-    ("pictures", "told"), [("none", []), ("marks", [Notice.PICTURES_MARKS]), ("walk", [Notice.PICTURES_WALK])]
+    ("pictures", "told"),
+    [("none", []), ("marks", [LogMessage.PICTURES_MARKS]), ("walk", [LogMessage.PICTURES_WALK])],
 )
 def test_recording_pictures_is_said_aloud_and_in_the_status(tmp_path, pictures, told):
     aid = Aid(tmp_path, pictures=pictures)
@@ -74,7 +75,7 @@ def test_a_failing_disk_is_told_once_and_logging_resumes(tmp_path, monkeypatch, 
         aid.run_until(lambda: not aid.failing())
     aid.recorder.close()
     walk, records = read_walk(tmp_path)
-    assert aid.told == [Notice.DISK_FAILED]
+    assert aid.told == [LogMessage.DISK_FAILED]
     assert walk.loss.gaps
     assert [record for record in records if isinstance(record, Step)][-1].t_s == aid.t_s
     assert [record for record in records if isinstance(record, FaultChange)][-1].active is False
@@ -85,7 +86,7 @@ def test_a_folder_that_cannot_be_made_is_told_once_and_starts_no_trial(tmp_path)
     aid = Aid(tmp_path / "file/logs", trial=TRIAL)
     aid.run_until(lambda: aid.failing() and aid.t_s > 2)
     aid.recorder.close()
-    assert (aid.told, aid.recorder.trial) == ([Notice.DISK_FAILED], None)
+    assert (aid.told, aid.recorder.trial) == ([LogMessage.DISK_FAILED], None)
 
 
 def test_a_stalled_disk_blocks_no_call_bounds_memory_keeps_marks_and_ends_a_trial(tmp_path, monkeypatch):
@@ -98,7 +99,7 @@ def test_a_stalled_disk_blocks_no_call_bounds_memory_keeps_marks_and_ends_a_tria
     for _ in range(500):
         aid.step()
     aid.recorder.add(Bookmark(aid.t_s))
-    assert aid.told == [Notice.TRIAL_STARTED, Notice.TRIAL_ENDED, Notice.DISK_FAILED]
+    assert aid.told == [LogMessage.TRIAL_STARTED, LogMessage.TRIAL_ENDED, LogMessage.DISK_FAILED]
     assert aid.recorder.trial is None
     released.set()
     aid.recorder.close()
@@ -115,7 +116,7 @@ def test_a_trial_waits_until_it_can_be_announced(tmp_path):
     aid.can_be_heard = True
     aid.run_until(lambda: aid.recorder.trial)
     aid.recorder.close()
-    assert aid.told == [Notice.TRIAL_STARTED]
+    assert aid.told == [LogMessage.TRIAL_STARTED]
 
 
 def test_one_press_ends_a_trial(tmp_path):
@@ -127,7 +128,7 @@ def test_one_press_ends_a_trial(tmp_path):
     assert [aid.recorder.end_trial(pressed_s) for _ in range(2)] == [True, False]
     aid.step()
     aid.recorder.close()
-    assert aid.told == [Notice.TRIAL_STARTED, Notice.TRIAL_ENDED]
+    assert aid.told == [LogMessage.TRIAL_STARTED, LogMessage.TRIAL_ENDED]
     assert read_walk(tmp_path, TrialEnd)[1] == [TrialEnd(pressed_s, "button")]
     assert [step.arm is None for step in read_walk(tmp_path, Step)[1][-2:]] == [False, True]
 
@@ -140,7 +141,7 @@ def test_a_reboot_ends_a_trial_and_another_route_starts_one(tmp_path):
         aid.recorder.close()
         told.append((aid.told, aid.recorder.trial is not None))
     assert told == [
-        ([Notice.TRIAL_STARTED], True),
-        ([Notice.TRIAL_ENDED], False),
-        ([Notice.TRIAL_STARTED], True),
+        ([LogMessage.TRIAL_STARTED], True),
+        ([LogMessage.TRIAL_ENDED], False),
+        ([LogMessage.TRIAL_STARTED], True),
     ]

@@ -85,7 +85,7 @@ def test_patterns_that_cut_each_other_short_never_run_on_without_a_rest(events):
             assert run <= 78
 
 
-def test_a_notice_holds_back_steering_but_not_a_stop():
+def test_a_chime_holds_back_steering_but_not_a_stop():
     vibrator = Vibrator(2)
     vibrator.announce(Pulse(Signal.SYNC))
     notice = vibrator.levels(0)
@@ -95,7 +95,7 @@ def test_a_notice_holds_back_steering_but_not_a_stop():
     assert vibrator.levels(0.2) == (1, 1) != notice
 
 
-def test_notices_that_come_together_are_both_felt():
+def test_chimes_that_come_together_are_both_felt():
     vibrator = Vibrator(2)
     vibrator.announce(Pulse(Signal.SYNC))
     vibrator.announce(Pulse(Signal.SYNC))

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from footwise.device.doctor import checks, runner, trials
+from footwise.device.doctor import checks, hands_on, runner
 from footwise.device.doctor.runner import Finding, Request
 from footwise.device.sensors.gyro import IioGyro
 from footwise.device.sensors.power import Power
@@ -44,8 +44,8 @@ def check(config):
 
 @pytest.fixture
 def pins(monkeypatch, pi):
-    monkeypatch.setattr(trials, "PAUSE_S", 0)
-    monkeypatch.setattr(trials, "PATIENCE_S", 0.1)
+    monkeypatch.setattr(hands_on, "PAUSE_S", 0)
+    monkeypatch.setattr(hands_on, "PATIENCE_S", 0.1)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     return pi
 
@@ -127,7 +127,7 @@ def test_a_shorted_button_is_named(check, pins):
 @pytest.mark.realtime
 @pytest.mark.skipif(not IS_INSTALLED, reason=SKIP_REASON)
 def test_the_bench_test_plays_each_ear_three_ticks_and_a_stop_up_to_the_loudest(tmp_path):
-    code = "import footwise.device.doctor.trials as trials; trials.PAUSE_S = 0.3\n"
+    code = "import footwise.device.doctor.hands_on as hands_on; hands_on.PAUSE_S = 0.3\n"
     code += "from footwise_tools.cli import main; main()"
     with Wearable(tmp_path, sound={"buffer_ms": 100}) as aid:
         command = [sys.executable, "-c", code, "doctor", "sound", "motors", "--try", "--config", "aid.toml"]
@@ -143,7 +143,7 @@ def test_the_bench_test_plays_each_ear_three_ticks_and_a_stop_up_to_the_loudest(
 
 def test_each_motor_runs_alone_from_the_left_and_ends_off(footwise, config, pins):
     seen = []
-    trials.motors(load_settings(config(WIRED)), lambda _: seen.append(pins.levels[17][:]))
+    hands_on.motors(load_settings(config(WIRED)), lambda _: seen.append(pins.levels[17][:]))
     assert 1 not in seen[0] and seen[1][-2:] == [1, 0]
     assert pins.levels[27].count(1) == 1 and pins.levels[17][-1] == pins.levels[27][-1] == 0
 
@@ -170,7 +170,7 @@ def test_two_turns_of_the_head_give_the_gyros_axes(
     config, pins, tmp_path, monkeypatch, turn_right_dps, look_up_dps, expected
 ):
     fit_chip(tmp_path, turn_right_dps)
-    monkeypatch.setattr(trials, "IioGyro", partial(IioGyro, devices=tmp_path))
+    monkeypatch.setattr(hands_on, "IioGyro", partial(IioGyro, devices=tmp_path))
     settings = load_settings(config("[device.gyro]\nenabled = true"))
-    finding = trials.gyro(settings, lambda words: "look up" in words and fit_chip(tmp_path, look_up_dps))
+    finding = hands_on.gyro(settings, lambda words: "look up" in words and fit_chip(tmp_path, look_up_dps))
     assert finding == expected if isinstance(expected, Finding) else expected in finding.text

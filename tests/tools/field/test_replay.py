@@ -143,7 +143,8 @@ def test_a_notice_and_the_side_of_a_stop_come_back_from_the_log(tmp_path, footwi
     sound_file, lines = tmp_path / "a.wav", tmp_path / "a.jsonl"
     output = footwise("replay", tmp_path / "log", "--wav", sound_file, "--jsonl", lines).output
     assert "0:04.0 notice right (something at head height)" in output
-    assert json.loads(lines.read_text().splitlines()[40])["hazard_deg"] == 25
+    stop = json.loads(lines.read_text().splitlines()[40])
+    assert (stop["hazard_deg"], stop["words"]) == (25, "Wall")
     rate, sound = wavfile.read(sound_file)
     for second in 4, 8:
         left, right = sound[second * rate :][: rate // 4].std(axis=0)

@@ -147,6 +147,9 @@ def test_the_cue_that_is_shown_is_the_one_that_the_wearer_gets(watch):
     for desk.cue, words in [
         (Cue(CueKind.STEER, 0, 1, -0.5), "Steer ahead"),
         (Cue(CueKind.STOP, 0, 2, reason=Reason.OBSTACLE, quiet=True), "Quieted stop (obstacle)"),
+        (Cue(CueKind.STOP, 0, 4, reason=Reason.DROP, words="Drop"), "Stop (ground drops): “Drop”"),
+        (Cue(CueKind.NEUTRAL, 0, 5, reason=Reason.DROP, quiet=True), "Soft reminder (ground drops)"),
+        (Cue(CueKind.NEUTRAL, 0, 6, reason=Reason.UNSEEN), "Neutral tick (near ground not seen yet)"),
         (Cue(CueKind.STEER, 0, 3, -20.0), "Steer left"),
     ]:
         desk.shows("#cue", words)
@@ -225,7 +228,7 @@ def test_each_ending_is_named(watch, ended, words):
     elif ended == "another page":
         page.context.browser.new_page().goto(served.url)
     else:
-        desk.aid.sight.ended = ended
+        desk.aid.vision.ended = ended
         desk.aid.outputs.finish = lambda *_: None
         desk.aid.say_goodbye("")
     page.get_by_role("log").get_by_text(words).wait_for()

@@ -59,15 +59,15 @@ def command(parts: tuple[str, ...], hands_on: bool, picture: Path | None, config
 
 
 def _tried(parts: tuple[str, ...], settings: "Settings") -> Iterator[tuple[str, "Finding"]]:
+    from footwise.device.doctor.hands_on import HANDS_ON_CHECKS
     from footwise.device.doctor.runner import Finding
-    from footwise.device.doctor.trials import TRIALS
 
-    if not TRIALS.keys() & parts:
-        raise click.UsageError(f"--try is for {', '.join(TRIALS)}.")
+    if not HANDS_ON_CHECKS.keys() & parts:
+        raise click.UsageError(f"--try is for {', '.join(HANDS_ON_CHECKS)}.")
     for ending in FATAL_SIGNALS:  # a dropped SSH connection must not leave a motor on
         signal.signal(ending, signal.default_int_handler)
-    for part in filter(TRIALS.__contains__, parts):
+    for part in filter(HANDS_ON_CHECKS.__contains__, parts):
         try:
-            yield part, TRIALS[part](settings, click.echo) or Finding("Note", "Not in the settings.")
+            yield part, HANDS_ON_CHECKS[part](settings, click.echo) or Finding("Note", "Not in the settings.")
         except DeviceError as error:
             yield part, Finding("Problem", str(error))

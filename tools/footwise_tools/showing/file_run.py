@@ -3,21 +3,23 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from footwise.capture.source import FrameSource
 from footwise.core import Core
 from footwise.cues import CueKind, Mode, State
 from footwise.errors import SourceError
 from footwise.lines import encode_line
+from footwise.output.tones import Samples
+from footwise.output.track import SoundTrack, writing_wav
 from footwise.ownership import CUE_LINES, writing
 from footwise.records import Picture, Result
 from footwise.routes.landmarks import Landmarks
 from footwise.settings import Settings
 from footwise.vision.model import Model
 from footwise_tools.files.outputs import OutputFiles
+from footwise_tools.showing.overlay import Subtitles, draw_result
 from footwise_tools.text.wording import printable
 
 Writer = Callable[[Picture, Result], object]
@@ -67,7 +69,7 @@ def run_file(
             log = stack.enter_context(
                 FileLog(outputs.log, source.name, source.camera, settings, model.name, model.sha256)
             )
-        writers = [stack.enter_context(writer) for writer in _writings(source, settings, outputs)]
+        write = stack.enter_context(_writing_files(source, settings, outputs))
         try:
             for t_s, picture in source.pictures():
                 frame = replace(
@@ -78,8 +80,7 @@ def run_file(
                 if log:
                     result = replace(result, cue=log.add(frame, result, time.monotonic() - began_s))
                 tally.add(result)
-                for write in writers:
-                    write(picture, result)
+                write(picture, result)
         except SourceError as error:
             if not tally.states:
                 raise
@@ -89,49 +90,34 @@ def run_file(
     return tally
 
 
-def _writings(
-    source: FrameSource, settings: Settings, outputs: OutputFiles
-) -> Iterator[AbstractContextManager[Writer]]:
-    if outputs.jsonl:
-        yield _writing_lines(outputs.jsonl)
-    if outputs.wav:
-        yield _writing_sound(outputs.wav, settings)
-    if outputs.video:
-        yield _writing_video(outputs.video, source, settings)
-
-
 @contextmanager
-def _writing_lines(path: Path) -> Iterator[Writer]:
-    with writing(path, CUE_LINES) as scratch, scratch.open("wb") as file:
+def _writing_files(source: FrameSource, settings: Settings, outputs: OutputFiles) -> Iterator[Writer]:
+    with ExitStack() as stack:
+        lines = movie = None
+        listeners: list[Callable[[Samples], object]] = []
+        if outputs.jsonl:
+            lines = stack.enter_context(stack.enter_context(writing(outputs.jsonl, CUE_LINES)).open("wb"))
+        if outputs.wav:
+            listeners.append(stack.enter_context(writing_wav(outputs.wav)))
+        if outputs.video:
+            from footwise_tools.files.movie import MovieWriter
 
-        def write(_: Picture, result: Result) -> None:
-            file.write(encode_line(result))
-            file.flush()  # a pipe's reader gets each line at once
+            movie = stack.enter_context(MovieWriter(outputs.video, source.fps))
+            listeners.append(movie.add_sound)
+        track, subtitles = SoundTrack(settings.sound), Subtitles()
+
+        def hear(samples: Samples) -> None:
+            for listener in listeners:
+                listener(samples)
+
+        def write(picture: Picture, result: Result) -> None:
+            if lines:
+                lines.write(encode_line(result))
+                lines.flush()  # a pipe's reader gets each line at once
+            if movie:
+                movie.add(subtitles.drawn(draw_result(picture, result, source.camera), result), result.t_s)
+            if listeners:
+                hear(track.add(result.cue, result.progress.words))
 
         yield write
-
-
-@contextmanager
-def _writing_sound(path: Path, settings: Settings) -> Iterator[Writer]:
-    from footwise.output.track import SoundTrack, writing_wav
-
-    track = SoundTrack(settings.sound)
-    with writing_wav(path) as write:
-        yield lambda _, result: write(track.add(result.cue, result.progress.words))
-        write(track.finish())
-
-
-@contextmanager
-def _writing_video(path: Path, source: FrameSource, settings: Settings) -> Iterator[Writer]:
-    from footwise.output.track import SoundTrack
-    from footwise_tools.files.movie import MovieWriter
-    from footwise_tools.showing.overlay import Subtitles, draw_result
-
-    track, subtitles = SoundTrack(settings.sound), Subtitles()
-    with MovieWriter(path, source.fps) as movie:
-        yield lambda picture, result: movie.add(
-            subtitles.drawn(draw_result(picture, result, source.camera), result),
-            result.t_s,
-            track.add(result.cue, result.progress.words),
-        )
-        movie.add_sound(track.finish())
+        hear(track.finish())

@@ -32,8 +32,8 @@ def play_tutorial(settings: Settings, show: Callable[[str], None]) -> None:
                 now_s = time.monotonic()
                 outputs.step(orders, now_s)
                 if (
-                    problem := outputs.hearing.problem
-                    or outputs.hearing.speech_problem
+                    problem := outputs.audio_status.problem
+                    or outputs.audio_status.speech_problem
                     or outputs.touch.problem
                 ):
                     raise DeviceError(problem)

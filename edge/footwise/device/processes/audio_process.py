@@ -14,11 +14,11 @@ from footwise.cues import Cue
 from footwise.device.faults import ALERTS, Fault
 from footwise.device.processes.child import join_supervisor
 from footwise.device.processes.gate import LATE_S, Gate
-from footwise.device.processes.messages import HEARTBEAT_S, Hearing, Link, Orders, Say
+from footwise.device.processes.messages import HEARTBEAT_S, AudioStatus, Link, Orders, Say
 from footwise.device.processes.motor_watchdog import MotorWatchdog
 from footwise.errors import DeviceError
 from footwise.output import speaker
-from footwise.output.route import SERVER_OUTPUTS, RouteWatch
+from footwise.output.sink_watch import SERVER_OUTPUTS, SinkWatch
 from footwise.output.tones import Samples, make_every_tone
 from footwise.output.voice import Voice
 
@@ -43,7 +43,7 @@ class Audio:
         self._watchdog = MotorWatchdog(assignment.settings.haptics, memory)
         self._voice = Voice(self._sound)
         self._mixer = self._voice.mixer
-        self._route = RouteWatch(assignment.route)
+        self._sink_watch = SinkWatch(assignment.sink_port)
         self._speaker: speaker.Speaker | None = None
         self._problem = ""
         self._opened_s = -math.inf
@@ -72,8 +72,8 @@ class Audio:
             self._warn_of_dropouts()
             if time.monotonic() - beat_s > HEARTBEAT_S / 2:
                 beat_s = time.monotonic()
-                self._supervisor.send(self._hearing())
-        self._route.stop()
+                self._supervisor.send(self._status())
+        self._sink_watch.stop()
         self._watchdog.finish()
 
     def _render(self, count: int, now_s: float) -> Samples | None:
@@ -89,7 +89,7 @@ class Audio:
             self._gate.admit(cue)
             self._latency_s = now_s - cue.t_s
         self._gate.watch(orders, now_s, failed=self._is_orphan or now_s - self._shared.beat_s > LATE_S)
-        if not self._route.lost:
+        if not self._sink_watch.lost:
             self._shared.played_s = now_s
         self._voice.deliver()
         self._mixer.outdate(self._gate.warned_s)
@@ -103,20 +103,15 @@ class Audio:
             self._serial = message.serial
             if self._speaker:  # words kept until the headphones return would no longer be true
                 self._voice.tell(
-                    message.words,
-                    message.pulse,
-                    message.firm,
-                    message.interrupts,
-                    message.direction_deg,
-                    message.seen_s,
+                    message.words, message.pulse, message.firm, message.interrupts, message.seen_s
                 )
 
     def _keep_stream_open(self) -> None:
         now_s, stream = time.monotonic(), self._speaker
         if stream and not (stream.active and now_s - max(stream.played_s, self._opened_s) < 2 * REOPEN_S):
             self._speaker, self._problem = None, "The sound stream has stopped."
-            self._supervisor.send(self._hearing())
-            self._route.stop()
+            self._supervisor.send(self._status())
+            self._sink_watch.stop()
             stream.close()
             self._voice.tell("", interrupts=True)
         if self._speaker or not self._sound.enabled or now_s - self._opened_s < REOPEN_S:
@@ -128,17 +123,17 @@ class Audio:
             self._speaker = speaker.Speaker(self._sound, self._render)
             self._problem = ""
             if self._speaker.name in SERVER_OUTPUTS:
-                self._route.start()
+                self._sink_watch.start()
         except DeviceError as error:
             self._problem = str(error)
         self._opened_s = time.monotonic()
 
-    def _hearing(self) -> Hearing:
-        stream, lost = self._speaker, self._route.lost
-        return Hearing(
+    def _status(self) -> AudioStatus:
+        stream, lost = self._speaker, self._sink_watch.lost
+        return AudioStatus(
             problem=self._problem or ("The sound server has moved to another output." if lost else ""),
             speech_problem=self._voice.problem,
-            route=self._route.wanted,
+            sink_port=self._sink_watch.wanted,
             said=0 if stream and self._voice.busy else self._serial,
             latency_s=self._latency_s,
         )

@@ -32,7 +32,7 @@ class Assignment(Struct, frozen=True, kw_only=True, tag=True):
     logs: bool = False
     began_s: float = 0.0  # from which a camera's own time counts
     resume_s: float | None = None  # after a restart: the source's own time at the last frame
-    route: str | None = None  # after a restart: where the wearer listens
+    sink_port: str | None = None  # after a restart: where the wearer listens
 
 
 class RouteOrders(Struct, frozen=True, array_like=True):
@@ -75,7 +75,6 @@ class Say(Struct, frozen=True, tag=True):
     pulse: Pulse | None
     firm: bool  # nothing interrupts it
     interrupts: bool
-    direction_deg: float | None
     seen_s: float | None  # for the answer to "What is ahead?", the time of the frame that it tells of
 
 
@@ -105,12 +104,12 @@ class Ended(Struct, frozen=True, array_like=True, tag=True):
     is_final: bool = False  # a file has ended or broken off, or the lines cannot be written
 
 
-class Hearing(Struct, frozen=True, kw_only=True):
+class AudioStatus(Struct, frozen=True, kw_only=True):
     """The audio process's heartbeat."""
 
     problem: str = ""  # why the wearer's headphones take no sound
     speech_problem: str = ""
-    route: str | None = None
+    sink_port: str | None = None
     said: int = 0  # the last Say that has been played to its end
     latency_s: float | None = None  # of the last cue, from its frame to the callback
 

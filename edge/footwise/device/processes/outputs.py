@@ -10,12 +10,12 @@ from collections.abc import Callable
 from footwise.device.faults import Alerts, Fault, Part
 from footwise.device.processes.child import Child
 from footwise.device.processes.gate import Gate
-from footwise.device.processes.messages import HEARTBEAT_S, Assignment, Hearing, Orders, Say, socket_pair
+from footwise.device.processes.messages import HEARTBEAT_S, Assignment, AudioStatus, Orders, Say, socket_pair
 from footwise.device.processes.shared import SharedMemory
 from footwise.device.processes.touch import Touch
 from footwise.errors import SettingsError
 from footwise.fieldlog.schema import Event, Said
-from footwise.output.signals import Pulse, Signal
+from footwise.output.signals import Pulse, Signal, news_of
 from footwise.settings import Settings
 
 SILENT_S = 0.3
@@ -33,7 +33,7 @@ class Outputs:
         if not (self.has_sound or self.touch.fitted):
             raise SettingsError("With sound off and no motors, nothing reaches the wearer; switch one on.")
         self.alerts = Alerts(self._tell_of_fault, log)
-        self.hearing = Hearing()
+        self.audio_status = AudioStatus()
         self.cue_sender, self._cue_receiver = socket_pair()
         self._log = log
         self._began_s = time.monotonic()
@@ -41,18 +41,19 @@ class Outputs:
         self.memory.become_keeper()
         self._shared = self.memory.state
         self.gate = Gate(self.touch.vibrator.pulser, self._shared, self._began_s)
-        self.audio: Child[Hearing] = Child(
+        self.audio: Child[AudioStatus] = Child(
             "footwise.device.processes.audio_process",
-            Hearing,
+            AudioStatus,
             [self._cue_receiver],
             self.memory,
-            lambda: Assignment(settings=settings, route=self.hearing.route),
+            lambda: Assignment(settings=settings, sink_port=self.audio_status.sink_port),
         )
         self._serial = self._line_count = 0
         self.transcript: deque[tuple[int, str]] = deque(maxlen=_TRANSCRIPT_LINES)
         """The latest words, numbered, for a page that shows them."""
         self.interruptions = self.readies = 0
         """How often something has been cut short, and how often the ready signal has been given."""
+        self._captioned: object = None
         self._sent: Orders | None = None
         self._sent_s = self._stepped_s = -math.inf
         self.sound_works = False
@@ -85,8 +86,8 @@ class Outputs:
         self.interruptions += interrupts
         self.readies += signal is Signal.READY
         self._serial += 1
-        self.audio.send(Say(self._serial, words, pulse, firm, interrupts, direction_deg, seen_s))
-        if words and not firm:  # the recorder logs its own notices, which are the firm ones
+        self.audio.send(Say(self._serial, words, pulse, firm, interrupts, seen_s))
+        if words and not firm:  # the recorder logs its own messages, which are the firm ones
             self._log(Said(time.monotonic(), words))
 
     def vibrate(self, pulse: Pulse, interrupts: bool = False) -> None:
@@ -100,7 +101,7 @@ class Outputs:
             self.transcript.append((self._line_count, words))
 
     def is_telling(self, now_s: float) -> bool:
-        speaks = self.sound_works and self.hearing.said != self._serial
+        speaks = self.sound_works and self.audio_status.said != self._serial
         return speaks or self.touch.vibrator.announcing(now_s)
 
     def step(self, orders: Orders, now_s: float, failed: bool = False) -> None:
@@ -112,14 +113,15 @@ class Outputs:
         self.gate.watch(
             orders, now_s, failed or (self.is_up and bool(self.touch.problem) and not self.sound_works)
         )
+        self._caption_the_cue()
         if self.touch.problem and vibrator.pulser.signal is not Signal.FAULT:
             # With a motor missing, a cue to its side would be stillness, which means "on course".
             vibrator.pulser.withdraw()
         if self.is_up and not orders.closing:
-            hearing, motors = self.hearing, self.touch.problem
+            status, motors = self.audio_status, self.touch.problem
             silent = self.has_sound and not self.sound_works
-            self.alerts.update(Part.SOUND, Fault.SOUND if silent else None, now_s, hearing.problem)
-            speech = hearing.speech_problem
+            self.alerts.update(Part.SOUND, Fault.SOUND if silent else None, now_s, status.problem)
+            speech = status.speech_problem
             self.alerts.update(Part.SPEECH, Fault.SPEECH if speech else None, now_s, speech)
             self.alerts.update(Part.MOTORS, Fault.MOTORS if motors else None, now_s, motors)
         self.touch.drive(now_s)
@@ -151,20 +153,29 @@ class Outputs:
         self.cue_sender.close()
         self._cue_receiver.close()
 
+    def _caption_the_cue(self) -> None:
+        """The audio process speaks a cue's words by itself."""
+        cue = self.gate.given
+        if cue and cue.words and not cue.quiet and news_of(cue) != self._captioned:
+            self.caption(cue.words)
+        self._captioned = cue and news_of(cue)
+
     def _keep_audio(self, orders: Orders, now_s: float) -> None:
         exited = self.audio.has_exited()
-        for self.hearing in self.audio.receive():  # noqa: B020
+        for self.audio_status in self.audio.receive():  # noqa: B020
             self.audio.worked_at(now_s)
         if exited:
-            self.hearing = Hearing(problem="The audio process has ended.", route=self.hearing.route)
+            self.audio_status = AudioStatus(
+                problem="The audio process has ended.", sink_port=self.audio_status.sink_port
+            )
         if not orders.closing:
             self.audio.keep_running(orders, now_s, exited)
         if orders is not self._sent or now_s - self._sent_s >= HEARTBEAT_S - LONGEST_WAIT_S / 2:
             self._sent, self._sent_s = orders, now_s
             self.audio.send(orders)
-        hearing = self.hearing
-        self.sound_works = not hearing.problem and now_s - self._shared.played_s < SILENT_S
-        self.is_up |= self.sound_works or bool(hearing.problem) or now_s - self._began_s > SOUND_START_S
+        status = self.audio_status
+        self.sound_works = not status.problem and now_s - self._shared.played_s < SILENT_S
+        self.is_up |= self.sound_works or bool(status.problem) or now_s - self._began_s > SOUND_START_S
 
     def _tell_of_fault(self, words: str, signal: Signal | None) -> None:
         if signal is Signal.FAULT:

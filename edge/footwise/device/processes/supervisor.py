@@ -20,14 +20,14 @@ from footwise.device.folders import state_folder
 from footwise.device.model_choice import FALLBACK, ModelChoice
 from footwise.device.processes.messages import Assignment, Orders, Report
 from footwise.device.processes.outputs import Outputs
-from footwise.device.processes.sight import Sight
 from footwise.device.processes.systemd import Systemd
+from footwise.device.processes.vision_link import VisionLink
 from footwise.device.processes.watcher import WATCHED_WORDS, Bulletin, WatchEnds, Watcher
 from footwise.device.sensors.health import HealthWatch, PowerReader
 from footwise.fieldlog import schema
-from footwise.fieldlog.recorder import Notice, Recorder
-from footwise.output.doubt import Doubt
+from footwise.fieldlog.recorder import LogMessage, Recorder
 from footwise.output.signals import Signal
+from footwise.output.unsure_words import UnsureWords
 
 GOODBYE_S = 2.5
 TIMING_S = 1.0
@@ -49,21 +49,21 @@ class Supervisor:
     ) -> None:
         settings, self._assignment, self._recorder = assignment.settings, assignment, recorder
         self._watcher = Watcher(watch.control) if watch else None
-        self._systemd, self._doubt = Systemd(), Doubt()
+        self._systemd, self._unsure = Systemd(), UnsureWords()
         self._health = HealthWatch(has_gauge=settings.device.power.gauge == "x120x")
         is_live = is_camera(assignment.source, settings.camera)
         store = opened.enter_context(closing(ChoiceStore(state_folder(settings.device), not is_live)))
         self._power = opened.enter_context(closing(PowerReader(settings.device.power)))
         self._panel = opened.enter_context(closing(ButtonPanel(settings.device.buttons)))
         self.outputs = Outputs(settings, self._log)
-        self.sight = Sight(
+        self.vision = VisionLink(
             self._vision_assignment,
             self.outputs.cue_sender,
             self.outputs.memory,
             is_live,
             watch.views if watch else None,
         )
-        opened.callback(self.sight.close)
+        opened.callback(self.vision.close)
         opened.callback(self.outputs.close)
         self.controls = Controls(
             settings, store, self.outputs, self._log if recorder else None, self._status, assignment.follows
@@ -80,15 +80,15 @@ class Supervisor:
         self._systemd.notify("READY=1")
         while goes_on() and not self.controls.shuts_down:
             self._step(time.monotonic())
-            if self.outputs.wait(self.sight.bell):
-                self.sight.bell.recv(1)
+            if self.outputs.wait(self.vision.bell):
+                self.vision.bell.recv(1)
 
     def say_goodbye(self, words: str | None) -> None:
         """With None, the audio process is only told that this is no crash."""
         self._systemd.notify("STOPPING=1")
         orders = Orders(volume=self.controls.volume, closing=True)
         self.outputs.step(orders, time.monotonic())
-        self.sight.child.dismiss()
+        self.vision.child.dismiss()
         self._post(orders, self._ending(has_started=words is not None))
         if words is not None:
             self.outputs.tell(words, Signal.GOODBYE, interrupts=True)
@@ -104,14 +104,14 @@ class Supervisor:
                 self._press(action, now_s)
         self.controls.step(now_s)
         orders = self._current_orders(now_s)
-        for report in self.sight.step(orders, now_s):
+        for report in self.vision.step(orders, now_s):
             self._take(report, orders, now_s)
         if self._recorder:
-            for entry in self.sight.log_entries():
+            for entry in self.vision.log_entries():
                 self._recorder.add_entry(entry)
-        if self.sight.ended and not self.sight.is_over:
+        if self.vision.ended and not self.vision.is_over:
             self.controls.vision_has_ended(now_s)
-        fault, detail = self.sight.fault(self.outputs.gate.is_late(orders, now_s), now_s)
+        fault, detail = self.vision.fault(self.outputs.gate.is_late(orders, now_s), now_s)
         if self.outputs.is_up:
             self._announce_readiness(now_s)
             self.outputs.alerts.update(Part.GUIDANCE, fault, now_s, detail)
@@ -131,14 +131,14 @@ class Supervisor:
             )
 
     def _ending(self, has_started: bool) -> str:
-        ended = self.sight.ended
+        ended = self.vision.ended
         if self.controls.shuts_down:
             return "The aid was ended with the status button."
-        if ended and ended.fault and (self.sight.is_over or not has_started):
+        if ended and ended.fault and (self.vision.is_over or not has_started):
             return f"The aid has stopped for an error. {ended.detail}"
         if not has_started:
             return "The aid could not start. Its terminal says why."
-        return "The recording has ended." if self.sight.is_over else "The aid was stopped from its terminal."
+        return "The recording has ended." if self.vision.is_over else "The aid was stopped from its terminal."
 
     def _log(self, event: schema.Event) -> None:
         if self._recorder:
@@ -164,7 +164,7 @@ class Supervisor:
             teaching=controls.tutorial is not None,
             hot=self._health.hot,
             watched=self.is_ready and self._watcher is not None and self._watcher.wants_views(now_s),
-            expects_cues=self.sight.has_started,
+            expects_cues=self.vision.has_started,
             trial=self._recorder.trial if self._recorder else None,
             routes=controls.routes.orders,
         )
@@ -175,7 +175,7 @@ class Supervisor:
     def _vision_assignment(self) -> Assignment:
         replace, settings = msgspec.structs.replace, self._assignment.settings
         wearer = replace(settings.wearer, camera_pitch_deg=self.controls.pitch_deg)
-        if self._model.is_installed and self.sight.ended and self.sight.ended.fault is Fault.MODEL:
+        if self._model.is_installed and self.vision.ended and self.vision.ended.fault is Fault.MODEL:
             self._model = FALLBACK
         model = str(self._model.path) if self._model.path else None
         return replace(
@@ -195,27 +195,27 @@ class Supervisor:
         walking_pitch_deg = report.pitch_deg if (report.speed_mps or 0) > WALKING_MPS else None
         self.controls.watch_mounting(walking_pitch_deg, report.vfov_deg, now_s)
         self.controls.watch_lens(report.lens, now_s)
-        if (words := self._doubt.words_to_say(report.cue, orders.muted)) and not orders.teaching:
+        if (words := self._unsure.words_to_say(report.cue, orders.muted)) and not orders.teaching:
             # Mute holds back the unsure cue, yet the wearer must know that a stop could now be missed.
             self.outputs.tell(words, Signal.UNSURE if orders.muted else None)
 
     def _announce_readiness(self, now_s: float) -> None:
         outputs = self.outputs
-        if not self.is_ready and self.sight.report:
+        if not self.is_ready and self.vision.report:
             self.is_ready = True
             outputs.tell(f"Footwise is ready. {self._model.words}".strip(), Signal.READY)
-            self.controls.step(now_s)  # so that the mode comes before any other notice
+            self.controls.step(now_s)  # so that the mode comes before any other message
             if self._watcher:  # before any view is sent
                 outputs.tell(WATCHED_WORDS, Signal.ATTENTION, firm=True)
-        elif not self._was_up and not self.sight.has_started:
+        elif not self._was_up and not self.vision.has_started:
             outputs.tell("Starting.", Signal.ON)
         if outputs.sound_works and not self._could_be_heard and self._was_up:
-            for words in self._standing_notices():  # they may have been given while nothing could be heard
+            for words in self._privacy_messages():  # they may have been given while nothing could be heard
                 outputs.tell(words, firm=True)
         self._was_up, self._could_be_heard = True, outputs.sound_works
 
     def _watch_parts(self, now_s: float) -> None:
-        alerts, report, panel = self.outputs.alerts, self.sight.report, self._panel
+        alerts, report, panel = self.outputs.alerts, self.vision.report, self._panel
         fault = Fault.BUTTONS if panel.problem else Fault.STUCK_BUTTON if panel.stuck else None
         alerts.update(Part.BUTTONS, fault, now_s, panel.problem or ", ".join(sorted(panel.stuck)))
         alerts.update(Part.GYRO, Fault.GYRO if report and report.gyro_failed else None, now_s)
@@ -231,32 +231,34 @@ class Supervisor:
             return
         outputs = self.outputs
         can_be_heard = (outputs.sound_works or not outputs.has_sound) and not outputs.is_telling(now_s)
-        for notice in self._recorder.poll(now_s, can_be_heard) if self.is_ready else ():
-            begins_trial = notice is Notice.TRIAL_STARTED
-            self.outputs.tell(notice.value, Signal.SYNC if begins_trial else Signal.ATTENTION, firm=True)
-        hearing = self.outputs.hearing
-        if now_s >= self._timing_s and self.outputs.sound_works and hearing.latency_s is not None:
+        for message in self._recorder.poll(now_s, can_be_heard) if self.is_ready else ():
+            begins_trial = message is LogMessage.TRIAL_STARTED
+            self.outputs.tell(message.value, Signal.SYNC if begins_trial else Signal.ATTENTION, firm=True)
+        status = self.outputs.audio_status
+        if now_s >= self._timing_s and self.outputs.sound_works and status.latency_s is not None:
             self._timing_s = now_s + TIMING_S
-            self._log(schema.Timing(now_s, "sound", round(hearing.latency_s * 1000, 1)))
+            self._log(schema.Timing(now_s, "sound", round(status.latency_s * 1000, 1)))
 
-    def _standing_notices(self) -> list[str]:
+    def _privacy_messages(self) -> list[str]:
         """What is being kept or shown of the walk."""
         recorder = self._recorder
-        notices = (
-            recorder.status() + [Notice.TRIAL_STARTED] * (recorder.trial is not None) if recorder else []
+        messages = (
+            recorder.status() + [LogMessage.TRIAL_STARTED] * (recorder.trial is not None) if recorder else []
         )
         recording = [KEEPING_PICTURES] * self.controls.routes.orders.records
         return (
-            [notice.value for notice in notices] + recording + [WATCHED_WORDS] * (self._watcher is not None)
+            [message.value for message in messages]
+            + recording
+            + [WATCHED_WORDS] * (self._watcher is not None)
         )
 
     def _status(self) -> tuple[str, Signal]:
-        report, faults = self.sight.report, self.outputs.alerts.active()
+        report, faults = self.vision.report, self.outputs.alerts.active()
         problems = [ALERTS[fault].words for fault in faults] + self._health.complaints()
-        problems += ["Muted."] * self.controls.muted + ["Starting."] * (not self.sight.has_started)
+        problems += ["Muted."] * self.controls.muted + ["Starting."] * (not self.vision.has_started)
         problems += ["The computer is slow, so it looks less often."] * bool(report and report.slowed)
-        if self._doubt.words and not any(ALERTS[fault].part is Part.GUIDANCE for fault in faults):
-            problems.insert(0, f"Unsure. {self._doubt.words}")
+        if self._unsure.words and not any(ALERTS[fault].part is Part.GUIDANCE for fault in faults):
+            problems.insert(0, f"Unsure. {self._unsure.words}")
         talk_words = [TALK_WORDS[self.controls.talk]] * (self.controls.talk is not Talk.NORMAL)
         facts = [
             MODE_WORDS[self.controls.mode],
@@ -264,6 +266,6 @@ class Supervisor:
             *talk_words,
             *self._health.battery_words(),
         ]
-        facts += self._standing_notices()
+        facts += self._privacy_messages()
         words = " ".join([*(problems or ["All is working."]), *facts, self._model.words]).strip()
         return words, Signal.ATTENTION if problems else Signal.ON

@@ -19,7 +19,7 @@ from scipy.signal import correlate
 from footwise.device.model_store import ModelStore
 from footwise.device.processes.messages import Assignment, Link, Orders, socket_pair
 from footwise.device.processes.shared import SharedMemory
-from footwise.device.processes.sight import Sight
+from footwise.device.processes.vision_link import VisionLink
 from footwise.fieldlog import schema
 from footwise.output.signals import Signal
 from footwise.output.tones import tone
@@ -234,7 +234,7 @@ def test_vision_wakes_the_supervisor_for_a_new_cue_and_not_for_its_repeats(tmp_p
         assignment, orders = Assignment(settings=load_settings(tmp_path / "aid.toml")), Orders(volume=0.5)
         memory = opened.enter_context(closing(SharedMemory()))
         memory.state.is_over = True  # there are no motors for vision to take over
-        sight, reports = opened.enter_context(closing(Sight(lambda: assignment, cues, memory, True))), []
+        sight, reports = opened.enter_context(closing(VisionLink(lambda: assignment, cues, memory, True))), []
         rings = Link(sight.bell, None)
 
         def rings_until(condition):

@@ -16,7 +16,7 @@ SLOWEST_S = 1.0
 """With no frame for this long, the pictures have stopped, and are not just slow."""
 
 
-class Sight:
+class VisionLink:
     def __init__(
         self,
         assignment: Callable[[], Assignment],

@@ -27,13 +27,13 @@ class _Sink(msgspec.Struct):
     ports: list[_Port] = []
     active_port: str | None = None
 
-    def routes(self) -> set[str]:
+    def sink_ports(self) -> set[str]:
         if self.name == _NOWHERE:
             return set()
         ports = [port.name for port in self.ports if port.availability != "not available"]
         return {f"{self.name} {port}" for port in ports} if self.ports else {self.name}
 
-    def route(self) -> str:
+    def sink_port(self) -> str:
         return f"{self.name} {self.active_port}" if self.ports else self.name
 
 
@@ -48,8 +48,8 @@ def _pactl(*arguments: str) -> bytes:
     return subprocess.run(command, capture_output=True, timeout=_TIMEOUT_S, check=True, env=english).stdout
 
 
-class RouteWatch:
-    """A route is a sink and its socket. `wanted` is the one that the wearer listens to, if it is known."""
+class SinkWatch:
+    """A sink port is a sink and its socket. `wanted` is the one that the wearer listens to, if known."""
 
     def __init__(self, wanted: str | None) -> None:
         self.wanted, self.lost = wanted, False
@@ -68,14 +68,16 @@ class RouteWatch:
                 env=os.environ | {"LC_ALL": "C"},
             )
             self._look()
-            threading.Thread(target=self._follow, args=(self._events,), name="route", daemon=True).start()
+            threading.Thread(
+                target=self._follow, args=(self._events,), name="sink watch", daemon=True
+            ).start()
 
     def stop(self) -> None:
         if self._events:
             self._events.kill()
 
     def judge(self, current: str, present: set[str]) -> None:
-        """A move is the wearer's own while the old route remains, or if it is to something newly fitted."""
+        """A move is the wearer's own while the old port remains, or if it is to something newly fitted."""
         is_new = self._before is not None and current not in self._before
         chosen = self.wanted is None or (self.wanted in present and not self.lost) or (is_new and self.lost)
         if chosen and current in present:
@@ -98,7 +100,7 @@ class RouteWatch:
             ours = next(s for s in streams if s.properties.get("application.process.id") == str(os.getpid()))
             current = next(sink for sink in sinks if sink.index == ours.sink)
             self._removal = b"Event 'remove' on sink #%d" % current.index
-            self.judge(current.route(), {route for sink in sinks for route in sink.routes()})
+            self.judge(current.sink_port(), {port for sink in sinks for port in sink.sink_ports()})
             for sink in sinks:
-                if self.lost and sink is not current and self.wanted in sink.routes():
+                if self.lost and sink is not current and self.wanted in sink.sink_ports():
                     _pactl("move-sink-input", str(ours.index), sink.name)

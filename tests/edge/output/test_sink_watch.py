@@ -1,8 +1,8 @@
-from footwise.output.route import RouteWatch
+from footwise.output.sink_watch import SinkWatch
 
 
 def verdicts(*looks, wanted=None):
-    watch = RouteWatch(wanted)
+    watch = SinkWatch(wanted)
     return [watch.judge(current, set(present.split())) or watch.lost for current, present in looks]
 
 

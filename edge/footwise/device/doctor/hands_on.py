@@ -123,7 +123,7 @@ def gyro(settings: Settings, say: Say) -> Finding | None:
     return Finding("OK", "Its axes are as set.")
 
 
-TRIALS = {trial.__name__: trial for trial in (sound, motors, buttons, gyro)}
+HANDS_ON_CHECKS = {check.__name__: check for check in (sound, motors, buttons, gyro)}
 
 
 def _axis_of_next_turn(chip: IioGyro) -> NDArray[np.float64]:

@@ -19,7 +19,7 @@ WORDS: dict[Reason | None, str] = {
 }
 
 
-class Doubt:
+class UnsureWords:
     def __init__(self) -> None:
         self.words: str | None = None
         """Why the aid is unsure now, if it is."""
