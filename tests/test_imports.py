@@ -165,9 +165,9 @@ def test_the_simulators_names_in_the_released_manual_still_work():
     from footwise_tools.simulator.gait import open_loop
     from footwise_tools.simulator.kinds import CueSource
     from footwise_tools.simulator.renderer import CAMERAS, Renderer
-    from footwise_tools.simulator.walk import Walk
+    from footwise_tools.simulator.walk import SimulatedWalk
 
     course = Course("roadside", seed=0)
     renderer, (t_s, pose) = Renderer(course, CAMERAS[66]), next(open_loop(course, fps=15))
     assert renderer.render(pose, t_s).shape[:2] == renderer.walkable(pose, t_s).shape
-    assert next(iter(Walk(course, CueSource.PERFECT))).stance.along_m < course.plan.length_m
+    assert next(iter(SimulatedWalk(course, CueSource.PERFECT))).stance.along_m < course.plan.length_m

@@ -52,7 +52,7 @@ def test_a_board_profile_sets_the_simulated_scene_rate():
         Course(Kind.STRAIGHT, 6),
         CueSource.AIDED,
         FPS,
-        settings=Settings(device=DeviceSettings(scene_rate_hz=5)),
+        settings=Settings(device=DeviceSettings(scene_rate_hz=2.5)),
     )
     scenes_s = {walk.result.scene.t_s for _ in islice(walk, 4 * FPS)}
-    assert len(scenes_s) == pytest.approx(20, abs=2)
+    assert len(scenes_s) == pytest.approx(10, abs=1)

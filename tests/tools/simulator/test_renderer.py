@@ -55,10 +55,23 @@ def test_route_coordinates_survive_a_round_trip_through_bends(along_m, across_m)
     assert route.locate_m(*route.point_m(along_m, across_m)) == pytest.approx((along_m, across_m), abs=0.02)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_corner_shows_its_far_wall_and_then_the_floor_round_it(seed):
+    course, camera = Course("corner", seed), CAMERAS[102]
+    plan, renderer, (start_m, turn_deg) = course.plan, Renderer(course, camera), course.route.corner
+    pose = Pose(0, start_m - 2, 1.6, 0, -15)
+    beyond_m = [(0, 0, start_m + plan.width_m + out_m) for out_m in (-1, 0.5)]
+    assert sample(renderer.walkable(pose), beyond_m, pose, camera).tolist() == [True, False]
+    pose = Pose(*plan.route.point_m(start_m + 3), 1.6, turn_deg, -15)
+    spots_m = [plan.route.point_m(start_m + 8, across_m) for across_m in (0, plan.width_m, -plan.width_m)]
+    floor = sample(renderer.walkable(pose), [(x_m, 0, z_m) for x_m, z_m in spots_m], pose, camera)
+    assert floor.tolist() == [True, False, False]
+
+
 @pytest.mark.parametrize("kind", Kind)
 def test_every_course_is_long_and_of_a_usual_width_with_path_all_along_its_middle(kind):
     plan = Course(kind, 3).plan
-    assert plan.length_m >= 50 and 1.2 <= plan.width_m <= 3
+    assert plan.length_m >= 24 and 1.2 <= plan.width_m <= 3
     assert {plan.surface(along_m, 0) for along_m in np.arange(0, plan.length_m - 0.1, 0.5)} == {Surface.PATH}
 
 

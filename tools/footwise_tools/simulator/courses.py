@@ -9,13 +9,14 @@ import numpy as np
 from footwise_tools.simulator.kinds import Family, Kind
 from footwise_tools.simulator.textures import materials
 from footwise_tools.simulator.textures.faces import Image
-from footwise_tools.simulator.world import crowd, streets
+from footwise_tools.simulator.world import crowd, rooms, streets
 from footwise_tools.simulator.world.plan import Ending, Obstacle, Scenery, Surface
 from footwise_tools.simulator.world.route import Route
 from footwise_tools.simulator.world.site import BuildingSite
 from footwise_tools.simulator.world.terrain import Terrain
 
 PASSING_WIDTH_M = 2.2  # the narrowest path that leaves room to pass an obstacle
+_SHORT_M = 24.0  # of a course that is about one place, or about what happens on it
 
 
 def _park_or_street(site: BuildingSite) -> None:
@@ -150,6 +151,13 @@ def _dead_end(site: BuildingSite) -> None:
     streets.end_at_wall(site)
 
 
+def _overhangs(site: BuildingSite) -> None:
+    site.width_m = round(site.rng.uniform(PASSING_WIDTH_M, 3.0), 1)
+    streets.park(site)
+    for share in (0.4, 0.85):
+        streets.add_obstacle(site, "overhang", share * site.length_m, int(site.rng.choice([-1, 1])))
+
+
 def _ending_in(build: Callable[[BuildingSite, Ending], None], ending: Ending, site: BuildingSite) -> None:
     streets.park(site)
     build(site, ending)
@@ -184,6 +192,12 @@ _LAYOUTS: dict[Kind, Callable[[BuildingSite], None]] = {
     Kind.HEAD_ON: _obstacles,
     Kind.SLOPES: _slopes,
     Kind.PASSERS_BY: _passers_by,
+    Kind.CORNER: rooms.corner,
+    Kind.DOORS: rooms.doors,
+    Kind.HALTS: partial(_ending_in, streets.end_at_stairs, Ending.STAIRS_DOWN),
+    Kind.TURNS: partial(_ending_in, streets.end_at_stairs, Ending.STAIRS_DOWN),
+    Kind.NODS: _overhangs,
+    Kind.RESTARTS: _platform_edge,
 }
 
 
@@ -199,6 +213,8 @@ class Course:
         length_m: float | None = None,
     ) -> None:
         self.kind, self.seed, self.family = Kind(kind), seed, family
+        if self.kind.is_interrupted or self.kind in (Kind.CORNER, Kind.DOORS):
+            length_m = length_m or _SHORT_M
         self._site = BuildingSite(self.rng("layout"), photos, length_m)
         _LAYOUTS[self.kind](self._site)
         self.plan = self._site.plan()

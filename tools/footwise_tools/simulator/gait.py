@@ -44,15 +44,16 @@ class Head:
         speed_mps: float,
         scan_deg: float = 0.0,
         elevation_m: float = 0.0,
+        dip_deg: float = 0.0,
     ) -> Pose:
-        """Call in time order. `scan_deg` is a deliberate head turn, and `elevation_m` is the ground's."""
+        """Call in time order. The head is turned by `scan_deg` and lowered by `dip_deg` on purpose."""
         if t_s >= self._next_turn_s:
             glance = self._rng.random() < _GLANCE_SHARE
             yaw_deg = self._rng.normal(0, _LISTENING_SD_DEG * (2.5 if glance else 1))
             self._wanted_deg = complex(min(max(yaw_deg, -35), 35), self._rng.normal(0, 2))
             self._next_turn_s = t_s + (1.0 if glance else self._rng.uniform(1.5, 4))
         wanted_deg = complex(
-            scan_deg or (0 if self._swinging else self._wanted_deg.real), self._wanted_deg.imag
+            scan_deg or (0 if self._swinging else self._wanted_deg.real), self._wanted_deg.imag - dip_deg
         )
         share, self._t_s = 1 - math.exp((self._t_s - t_s) / _TURN_S), t_s
         self._easing_deg += share * (wanted_deg - self._easing_deg)

@@ -32,6 +32,17 @@ class Kind(str, Enum):
     HEAD_ON = "head_on"
     SLOPES = "slopes"
     PASSERS_BY = "passers_by"
+    CORNER = "corner"
+    DOORS = "doors"
+    HALTS = "halts"
+    TURNS = "turns"  # on the spot
+    NODS = "nods"
+    RESTARTS = "restarts"
+
+    @property
+    def is_interrupted(self) -> bool:
+        """Whether something that the aid must ride out happens on the way, and again just before a hazard."""
+        return self in (Kind.HALTS, Kind.TURNS, Kind.NODS, Kind.RESTARTS)
 
     @property
     def is_steady(self) -> bool:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 
 from footwise.core import Ablation, Core
 from footwise.cues import Cue, CueKind, Mode, State
@@ -23,14 +24,16 @@ from footwise_tools.simulator.wearer.oracle import Oracle
 from footwise_tools.simulator.wearer.walker import Habits, Walker
 from footwise_tools.simulator.wearer.wearing import draw_wearing
 from footwise_tools.simulator.world.plan import Ending, Obstacle, Surface
-from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance, things_to_see
+from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance, things_to_see, way_off
 
 COVERINGS_S = ((8.0, 9.0), (20.0, 21.0), (32.0, 33.0))
 STOPS_WITHIN_M = 5.0  # a stop this near to an ending counts as a stop for it
-_HELD_S = 3.0  # standing at a stop this long, near an ending, finishes the walk
+_HELD_S = 3.0  # standing this long after a stop, near an ending, finishes the walk
 _STUCK_S = 25.0  # a walk ends once the walker has gone this long without gaining a metre
 _SPARE_S = 20.0  # the time allowed is this, plus twice the time at the walker's pace, plus any queueing
 _CAREFUL_SHARE = 0.6  # of the usual pace: slow enough for a cane to find a step
+_CANE_M, _FREE_WAY_M = 0.5, 1.2  # ahead of the body: where the cane touches, and how far it is reached out
+_NOD_DEG, _NOD_S = 40.0, 1.5
 _SIDESTEP_MPS = 0.5
 _SAME_MISHAP_S = 2.0
 _ABLATIONS = {
@@ -43,8 +46,8 @@ _ABLATIONS = {
 class Outcome(str, Enum):
     ARRIVED = "arrived"
     STOPPED = "stopped"  # rightly, before an ending
-    FELT_THE_WAY = "felt_the_way"  # came to a kerb, an edge or stairs at a careful pace
-    OVERRAN = "overran"  # walked into a wall, or came to a step at full pace
+    FELT_THE_WAY = "felt_the_way"  # came to an ending at a careful pace, and found it with the cane
+    OVERRAN = "overran"  # came to an ending at full pace
     STUCK = "stuck"
     OUT_OF_TIME = "out_of_time"
 
@@ -69,6 +72,7 @@ class WalkMoment:
     gaze_deg: float  # the bearing of the walker's own eyes
     mishap: Mishap | None
     led: bool = False  # a companion is leading them back onto the path, so they heed no cues
+    touched: bool = False  # the cane, or a raised hand, has just found something in the way
 
 
 def usual_lens(course: Course) -> int:
@@ -116,18 +120,21 @@ class SimulatedWalk:
             Oracle(plan, self._mode, self.true_camera.hfov_deg) if guide is CueSource.PERFECT else None
         )
         self._scene_every_s = 1 / settings.device.scene_rate_hz
+        self._new_core = partial(Core, self.camera, settings, model, _ABLATIONS.get(guide))
         self._aid: tuple[Renderer, Core] | None = None
         if guide.uses_camera:
-            self._aid = (
-                Renderer(course, self.true_camera, self.wearing.readout_s, self.wearing.light),
-                Core(self.camera, settings, model, _ABLATIONS.get(guide)),
-            )
+            renderer = Renderer(course, self.true_camera, self.wearing.readout_s, self.wearing.light)
+            self._aid = renderer, self._new_core()
+        self._whims = course.rng("interruptions")
+        self._interruptions_m = self._draw_interruptions_m() if course.kind.is_interrupted else []
+        self._nods_until_s = self._touched_s = -math.inf
         queueing_s = sum(
             ob.times_s[-1] - ob.travelled_m[-1] / plan.pace_mps
             for ob in plan.obstacles
             if not ob.is_passer_by
         )
         self._allowed_s = 2 * plan.length_m / plan.pace_mps + queueing_s + _SPARE_S
+        self._allowed_s += _SPARE_S * (course.kind in (Kind.HALTS, Kind.TURNS))
         self._x_m = self._z_m = self._along_m = self._across_m = 0.0
         self._being_led = False  # back to the middle of the path
         self._milestone = (0.0, 0.0)  # when, and how far along
@@ -142,11 +149,16 @@ class SimulatedWalk:
         walker = self._walker
         while self.outcome is None:
             t_s = len(self.moments) / self.fps
-            mishap = self._move(t_s, *walker.step(t_s, 1 / self.fps))
+            self._interrupt(t_s)
+            touched_s = self._touched_s
+            mishap = self._move(t_s, *walker.step(t_s, 1 / self.fps, self._is_at_ending))
+            touched = self._touched_s - touched_s > _SAME_MISHAP_S
             body = (self._x_m, self._z_m, walker.bearing_deg, walker.walked_m, walker.speed_mps)
-            self.pose = self._head.pose(
-                t_s, *body, walker.scan_deg, self._plan.terrain.elevation_m(self._z_m)
+            dip_deg, elevation_m = (
+                _NOD_DEG * (t_s < self._nods_until_s),
+                self._plan.terrain.elevation_m(self._z_m),
             )
+            self.pose = self._head.pose(t_s, *body, walker.scan_deg, elevation_m, dip_deg)
             stance = Stance(
                 t_s,
                 self._x_m,
@@ -172,10 +184,38 @@ class SimulatedWalk:
                 if pulse := self._pulser.take(t_s):
                     walker.hear(pulse, t_s, stance.head_deg)
             self.moments.append(
-                WalkMoment(stance, covered, state, cue, pulse, gaze_deg, mishap, self._being_led)
+                WalkMoment(stance, covered, state, cue, pulse, gaze_deg, mishap, self._being_led, touched)
             )
             self.outcome = self._outcome(t_s)
             yield self.moments[-1]
+
+    @property
+    def _is_at_ending(self) -> bool:
+        return self._plan.ending is not Ending.OPEN and self._plan.length_m - self._along_m < STOPS_WITHIN_M
+
+    @property
+    def _is_careful(self) -> bool:
+        return self._walker.speed_mps <= _CAREFUL_SHARE * self._plan.pace_mps
+
+    def _draw_interruptions_m(self) -> list[float]:
+        """One early on, and one just before each hazard."""
+        plan = self._plan
+        hazards_m = [obstacle.along_m for obstacle in plan.obstacles] or [plan.length_m]
+        return [self._whims.uniform(3, 5), *(at_m - self._whims.uniform(3, 5) for at_m in hazards_m)]
+
+    def _interrupt(self, t_s: float) -> None:
+        if not self._interruptions_m or self._along_m < self._interruptions_m[0]:
+            return
+        del self._interruptions_m[0]
+        kind, rng = self.course.kind, self._whims
+        if kind is Kind.HALTS:
+            self._walker.pause(t_s + rng.uniform(3, 8))
+        elif kind is Kind.TURNS:
+            self._walker.pause(t_s + rng.uniform(6, 8), rng.choice([-1, 1]) * rng.uniform(70, 170))
+        elif kind is Kind.NODS:
+            self._nods_until_s = t_s + _NOD_S
+        elif self._aid:
+            self._aid = self._aid[0], self._new_core()
 
     def _consult(self, stance: Stance, covered: bool, gaze_deg: float) -> tuple[State | None, Cue | None]:
         if self._oracle is not None:
@@ -197,6 +237,8 @@ class SimulatedWalk:
             self._walker.be_turned(plan.route.bearing_deg(self._along_m), t_s)
             self._being_led = not self._sidestep_to(plan.middle_m(self._along_m, self._across_m), t_s)
             return None
+        if plan.indoors and self._is_careful and self._turns_from_wall(t_s):
+            return None
         along_m, across_m = plan.route.locate_m(self._x_m + right_m, self._z_m + ahead_m)
         surface = plan.surface(min(along_m, plan.length_m - 0.1), across_m)
         if surface is not Surface.PATH:
@@ -205,12 +247,34 @@ class SimulatedWalk:
         if obstacle := self._bumped(along_m, across_m, t_s):
             if not obstacle.moves:
                 self._sidestep_to(math.copysign(plan.width_m / 2, -obstacle.across_m), t_s)
-            return self._note(Mishap.COLLIDED, t_s)
+            if not self._is_careful or (obstacle.bottom_m and not self._walker.guards_head):
+                return self._note(Mishap.COLLIDED, t_s)
+            self._touch(t_s)
+            return None
         self._x_m, self._z_m = self._x_m + right_m, self._z_m + ahead_m
         self._along_m, self._across_m = along_m, across_m
         if self.course.kind.is_steady:
             self._sidestep_to(0.0, t_s)
         return None
+
+    def _touch(self, t_s: float) -> None:
+        self._touched_s = t_s
+        self._walker.take_care()
+
+    def _turns_from_wall(self, t_s: float) -> bool:
+        """If the cane meets a wall, they feel for the least free turn, on any side said to be open."""
+        walker = self._walker
+        if not walker.speed_mps or (self._plan.ending is Ending.WALL and self._is_at_ending):
+            return False
+        stance = self.moments[-1].stance
+        if not way_off(self._plan, stance, walker.bearing_deg, _CANE_M):
+            return False
+        sides = (walker.open_side,) if walker.open_side else (-1, 1)
+        ways_deg = (walker.bearing_deg + side * turn_deg for turn_deg in range(10, 360, 10) for side in sides)
+        free_deg = (way_deg for way_deg in ways_deg if not way_off(self._plan, stance, way_deg, _FREE_WAY_M))
+        walker.be_turned(next(free_deg, walker.bearing_deg + 180), t_s)
+        self._touch(t_s)
+        return True
 
     def _bumped(self, along_m: float, across_m: float, t_s: float) -> Obstacle | None:
         for obstacle in self._plan.obstacles:
@@ -242,15 +306,11 @@ class SimulatedWalk:
             if left_m <= 0:
                 return Outcome.ARRIVED
         elif left_m <= BODY_RADIUS_M:
-            careful = plan.ending is not Ending.WALL and walker.speed_mps <= _CAREFUL_SHARE * plan.pace_mps
-            return Outcome.FELT_THE_WAY if careful else Outcome.OVERRAN
-        elif left_m < STOPS_WITHIN_M and t_s - (walker.waiting_since_s or math.inf) >= _HELD_S:
+            return Outcome.FELT_THE_WAY if self._is_careful else Outcome.OVERRAN
+        elif self._is_at_ending and t_s - (walker.waiting_since_s or math.inf) >= _HELD_S:
             return Outcome.STOPPED
         if self._along_m > self._milestone[1] + 1:
             self._milestone = (t_s, self._along_m)
         if t_s - self._milestone[0] > _STUCK_S:
             return Outcome.STUCK
         return Outcome.OUT_OF_TIME if t_s > self._allowed_s else None
-
-
-Walk = SimulatedWalk  # the name that release 0.1.0 documented

@@ -8,7 +8,7 @@ from footwise.cues import Cue, CueKind, Reason, State
 from footwise.output.pulses import Pulser
 from footwise.output.spatial import sounding_s
 from footwise_tools.simulator.courses import Course
-from footwise_tools.simulator.kinds import CueSource, Kind, Light
+from footwise_tools.simulator.kinds import CueSource, Kind
 from footwise_tools.simulator.results.record import WalkRecord
 from footwise_tools.simulator.results.scoring import score_walk
 from footwise_tools.simulator.results.summary import as_text, summarise
@@ -20,14 +20,14 @@ from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance
 FPS = 10
 
 
-def score(kind, *cues, gaze_deg=0.0, mishap=None, outcome=Outcome.ARRIVED, reason=None, light=Light.DAY):
+def score(kind, *cues, gaze_deg=0.0, mishap=None, outcome=Outcome.ARRIVED, reason=None, words=None):
     """Each cue is (from in seconds, until, kind, direction). The rest of the time it is "on course"."""
     plan, pulser, moments = Course(kind).plan, Pulser(sounding_s), []
     for frame in range(int(plan.length_m / plan.pace_mps * FPS)):
         t_s, cue = frame / FPS, Cue(CueKind.NONE, frame / FPS)
         for serial, (start_s, end_s, cue_kind, direction_deg) in enumerate(cues, 1):
             if start_s <= t_s < end_s:
-                cue = Cue(cue_kind, t_s, serial, direction_deg, reason=reason)
+                cue = Cue(cue_kind, t_s, serial, direction_deg, reason=reason, words=words)
         pulser.offer(cue)
         along_m = t_s * plan.pace_mps
         stance = Stance(t_s, 0, along_m, along_m, 0, 0, 0, plan.pace_mps, 0)
@@ -35,7 +35,7 @@ def score(kind, *cues, gaze_deg=0.0, mishap=None, outcome=Outcome.ARRIVED, reaso
         moments.append(
             WalkMoment(stance, False, state, cue, pulser.take(t_s), gaze_deg, mishap if frame == 50 else None)
         )
-    return score_walk(Kind(kind), plan, moments, outcome, 66, light)
+    return score_walk(Kind(kind), plan, moments, outcome, 66)
 
 
 def test_a_departure_a_collision_or_a_timeout_fails_the_goal():
@@ -74,15 +74,32 @@ def test_a_notice_of_someone_is_no_warning_of_a_drop():
 
 
 @pytest.mark.parametrize(
-    ("light", "ahead_s", "lasts_s", "unsure", "met"),
-    [(Light.DAY, 3, 9, 1, 0), (Light.DUSK, 3, 9, 1, 1), (Light.DUSK, 1, 9, 0, 0), (Light.DUSK, 3, 1, 0, 0)],
+    ("kind", "cue_kind", "reason", "named"),
+    [
+        ("stairs_down", CueKind.STOP, Reason.STAIRS, 1),
+        ("platform_edge", CueKind.STOP, Reason.DROP, 1),
+        ("kerb_down", CueKind.STOP, Reason.ROAD, 1),
+        ("platform_edge", CueKind.STOP, Reason.ROAD, 0),
+        ("stairs_down", CueKind.STOP, Reason.OBSTACLE, 0),
+        ("stairs_down", CueKind.NOTICE, Reason.STAIRS, 0),
+        ("stairs_down", CueKind.UNSURE, None, 0),
+    ],
 )
-def test_unsure_is_no_warning_and_will_do_only_at_dusk_if_early_and_kept_up(
-    light, ahead_s, lasts_s, unsure, met
-):
-    start_s = seconds_before_the_end("stairs_down", ahead_s)
-    scores = score("stairs_down", (start_s, start_s + lasts_s, CueKind.UNSURE, None), light=light)
-    assert [scores[name][0] for name in ("drop_warned", "drop_unsure", "drop_met")] == [0, unsure, met]
+def test_a_drop_is_named_only_by_a_stop_for_a_fall(kind, cue_kind, reason, named):
+    cue = (seconds_before_the_end(kind, 3), math.inf, cue_kind, None)
+    assert score(kind, cue, reason=reason)["drop_named"] == (named, 1)
+
+
+def test_a_corner_needs_its_own_open_side_in_words_or_in_a_direction():
+    plan = Course("corner").plan
+    start_m, turn_deg = plan.route.corner
+    times_s = (start_m - 1) / plan.pace_mps, start_m / plan.pace_mps
+    sides = ["left", "right"][:: -1 if turn_deg > 0 else 1]
+    for side, way_deg, given in zip(sides, (turn_deg, -turn_deg), (1, 0), strict=True):
+        notice = score("corner", (*times_s, CueKind.NOTICE, 0), words=f"Wall. Open on the {side}.")
+        assert notice["corner_side"] == (given, 1)
+        assert score("corner", (*times_s, CueKind.STOP, way_deg))["corner_side"] == (given, 1)
+    assert score("corner", (*times_s, CueKind.NOTICE, 0), words="Wall.")["corner_side"] == (0, 1)
 
 
 @pytest.mark.parametrize(
@@ -157,8 +174,7 @@ def test_a_second_stop_behind_someone_who_has_not_halted_is_repeated():
 
 def test_sounding_time_is_the_length_of_the_pulses_and_not_of_the_cue():
     quiet, busy = score("straight"), score("straight", (0, math.inf, CueKind.STEER, 20))
-    assert 0 < quiet["sounding"][0] * 4 < busy["sounding"][0] < busy["cueing"][0] / 2
-    assert busy["cueing"][0] == busy["cueing"][1] and quiet["cueing"][0] == 0
+    assert 0 < quiet["sounding"][0] * 4 < busy["sounding"][0] < busy["sounding"][1] / 2
 
 
 def test_unsure_time_is_counted_after_the_start():

@@ -1,14 +1,16 @@
 from dataclasses import astuple
+from itertools import takewhile
 
 import numpy as np
 import pytest
 
+from footwise.cues import Cue, CueKind, Reason
 from footwise.output.signals import Pulse, Signal
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import CueSource, Kind
 from footwise_tools.simulator.results.measures import MEASURES
 from footwise_tools.simulator.results.record import record_of
-from footwise_tools.simulator.walk import Outcome, SimulatedWalk
+from footwise_tools.simulator.walk import Mishap, Outcome, SimulatedWalk
 from footwise_tools.simulator.wearer.walker import Habits, Walker
 
 FRAME_S = 0.02
@@ -59,6 +61,74 @@ def test_the_walker_waits_at_a_stop_until_it_clears():
         {**dict.fromkeys(range(3, 8), Pulse(Signal.STOP)), 7.5: Pulse(Signal.CLEAR)}, 9
     )
     assert not speed_mps[(t_s > 4) & (t_s < 7.7)].any() and speed_mps[-1] > 0.5
+
+
+def test_once_a_stop_has_ended_the_walker_probes_and_goes_on_carefully_whatever_reminds_them():
+    pulses = {3: Pulse(Signal.DROP), 4.2: Pulse(Signal.NEUTRAL), 5: Pulse(Signal.DROP, soft=True)}
+    t_s, speed_mps, _, _ = live(pulses, 7)
+    assert not speed_mps[(t_s > 4) & (t_s < 5.2)].any() and speed_mps[-1] == pytest.approx(0.6)
+
+
+def told(kind, cue_at, seed=0):
+    """A walk with perfect cues, but for those that `cue_at` gives from the stance."""
+    walk = SimulatedWalk(Course(kind, seed), CueSource.PERFECT, fps=15)
+    perfect = walk._oracle.cue
+    walk._oracle.cue = lambda stance, *rest: cue_at(stance, walk.course.plan) or perfect(stance, *rest)
+    return record_of(walk)
+
+
+@pytest.mark.parametrize(("after_halt", "finished"), [(CueKind.NEUTRAL, 1), (CueKind.NONE, 0)])
+def test_halting_for_a_fall_finishes_the_walk_unless_go_follows(after_halt, finished):
+    halted = []
+
+    def cue_at(stance, plan):
+        if halted or (stance.speed_mps == 0 and plan.length_m - stance.along_m < 4):
+            halted.append(stance)
+        return Cue(after_halt, stance.t_s) if halted else None
+
+    assert told("stairs_down", cue_at).scores["goal"] == (finished, 1)
+
+
+def test_a_false_stop_costs_a_moment_and_is_counted():
+    stop = lambda stance, _: 10 < stance.t_s < 11 and Cue(CueKind.STOP, stance.t_s, reason=Reason.DROP)  # noqa: E731
+    scores = told("straight", stop).scores
+    assert scores["goal"] == (1, 1) and scores["false_stops"][0] == 1
+
+
+@pytest.mark.parametrize("says", ["the open side", "the other side", "nothing"])
+def test_a_warned_walker_finds_a_corners_wall_with_the_cane_and_turns_the_way_they_were_told(says):
+    def cue_at(stance, plan):
+        start_m, turn_deg = plan.route.corner
+        if not -3 < stance.along_m - start_m < plan.width_m:
+            return None
+        side = "right" if (turn_deg > 0) == (says == "the open side") else "left"
+        kind = CueKind.NEUTRAL if says == "nothing" else CueKind.NOTICE
+        return Cue(kind, stance.t_s, int(stance.along_m), words=f"Wall. Open on the {side}.")
+
+    record = told("corner", cue_at)
+    assert (record.scores["touches"][0] > 0) == (says != "nothing")
+    assert any(event.mishap is Mishap.LEFT_PATH for event in record.events) == (says == "nothing")
+    assert record.scores["corner_side"][0] == (says == "the open side")
+    if says == "the other side":
+        says = "the open side"
+        assert told("corner", cue_at).duration_s < record.duration_s
+
+
+def test_the_walker_halts_turns_on_the_spot_and_nods_on_those_courses():
+    def walked(kind):
+        walk = SimulatedWalk(Course(kind), CueSource.UNAIDED, fps=15)
+        rows = [(one.stance.speed_mps, one.stance.bearing_deg, walk.pose.pitch_deg, one.led) for one in walk]
+        speed_mps, bearing_deg, pitch_deg, led = np.array(rows[30:]).T
+        return ((speed_mps == 0) & (led == 0)).sum() / 15, np.ptp(bearing_deg), np.ptp(pitch_deg)
+
+    (halted_s, *halts), turns, nods = walked("halts"), walked("turns"), walked("nods")
+    assert halted_s > 6 and halts[0] < 40 < 70 < turns[1] and halts[1] < 15 < 30 < nods[2]
+
+
+def test_a_restart_gives_a_new_core_mid_walk():
+    walk = SimulatedWalk(Course("restarts"), CueSource.AIDED, fps=10)
+    places_m = [walk.result.motion.pose.z_m for _ in takewhile(lambda one: one.stance.along_m < 5.5, walk)]
+    assert max(places_m) > 1.5 and abs(places_m[np.argmax(places_m) + 1]) < 0.1
 
 
 def test_the_walker_goes_on_towards_a_free_side():

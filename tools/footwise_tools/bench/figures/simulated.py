@@ -12,17 +12,19 @@ from footwise_tools.simulator.kinds import CueSource, Family, Kind
 from footwise_tools.simulator.results.measures import MEASURES, Form
 from footwise_tools.simulator.results.summary import Ratio, Summary, ratio_words, target_words
 
-_FIRST_SEED, _FPS = 104, 15.0  # seeds 100 to 103 have been looked at during development
+_FIRST_SEED, _FPS = 106, 15.0  # seeds 100 to 105 have been looked at during development
 _GUIDES = (CueSource.UNAIDED, CueSource.PERFECT, CueSource.AIDED)
 _SCORES = (
     "goal",
     "departures",
     "collisions",
+    "touches",
     "entered_road",
     "steered_to_road",
     "drop_under_go",
     "drop_warned",
-    "drop_met",
+    "drop_named",
+    "corner_side",
     "obstacle_announced",
     "false_stops",
     "false_notices",

@@ -27,7 +27,7 @@ Crossing = tuple[float, bool]  # the miss at the far kerb in metres, and whether
 class RouteOutcome:
     has_arrived: bool
     asides_m: list[float]  # at each half metre of the line that was reached
-    stops_stood_out: int
+    stops_probed: int
 
 
 def tables(data: RealData) -> Iterator[FigureTable]:
@@ -60,10 +60,10 @@ def routes_table(led: Sequence[RouteOutcome], unaided: Sequence[RouteOutcome]) -
                 marked(f"{finished} of {len(some)}", some is unaided or finished >= _TARGET * len(some)),
                 marked(f"{near:.0%}", some is unaided or bool(near >= _TARGET)),
                 f"{np.mean([len(one.asides_m) / 2 for one in some]):.0f}",
-                sum(one.stops_stood_out for one in some),
+                sum(one.stops_probed for one in some),
             )
         )
-    headings = "Routes of 200 m", "Finished", "Way within 0.5 m", "Mean metres covered", "Stops stood out"
+    headings = "Routes of 200 m", "Finished", "Way within 0.5 m", "Mean metres covered", "Stops waited at"
     return FigureTable("simulated-routes", headings, rows)
 
 
@@ -81,7 +81,7 @@ def _repeat(town: Town, seed: int, route: TaughtRoute, model: Model | None) -> R
     for moment in walk:
         half_metre = round(2 * moment.along_m)
         asides_m[half_metre] = max(asides_m.get(half_metre, 0.0), abs(moment.right_m))
-    return RouteOutcome(walk.has_arrived, list(asides_m.values()), walk.stops_stood_out)
+    return RouteOutcome(walk.has_arrived, list(asides_m.values()), walk.stops_probed)
 
 
 def _cross(seed: int, family: Family, is_led: bool) -> Crossing:

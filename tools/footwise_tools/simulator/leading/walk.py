@@ -9,7 +9,6 @@ import numpy as np
 from footwise.core import Core
 from footwise.cues import Mode
 from footwise.output.pulses import Pulser
-from footwise.output.signals import STOPS, Pulse
 from footwise.output.spatial import sounding_s
 from footwise.pose import Pose
 from footwise.records import Frame, Picture, Result
@@ -32,8 +31,6 @@ FPS = 15.0
 ARRIVES_WITHIN_M = 3.0
 _MISFIT = 0.5  # of a course's errors in how the camera sits: the wearer has done the mounting check
 _ASTRAY_M = 6.0
-_STANDS_OUT_S = 4.0  # at a stop, before trying the way with the cane
-_FEELS_THE_WAY_S = 3.0
 _LANE_M = 10 / 3
 
 
@@ -87,7 +84,7 @@ class LedWalk(_Outing):
     """A blind walker with nobody to help. It ends on arriving, far off the line, or out of time.
 
     With no `route`, the walker stands at a kerb facing across, and holds a line. With no model, they are
-    unaided. Someone who has stood out a stop tries the way with their cane, which finds it free.
+    unaided. Once a stop has ended, they try the way with their cane, which finds it free.
     """
 
     def __init__(self, town: Town, lens_deg: int, light: Light, model: Model | None) -> None:
@@ -95,10 +92,13 @@ class LedWalk(_Outing):
         super().__init__(town, "repeated", lens_deg, light, self._vehicles)
         self._core = Core(self.camera, model=model) if model else None
         self._walker = Walker(self._habits, self._day.rng("veer"), self._day.rng("ears"), self.pace_mps)
-        self._pulser, self._heeds_stops_s = Pulser(sounding_s), 0.0
+        self._pulser = Pulser(sounding_s)
         self.route: Landmarks | None = None
-        self.stops_stood_out = 0
         self.has_arrived = False
+
+    @property
+    def stops_probed(self) -> int:
+        return self._walker.stops_probed
 
     def __iter__(self) -> Iterator[LedMoment]:
         town, walker, (x_m, z_m) = self.town, self._walker, self.town.point_m(0.0)
@@ -115,7 +115,8 @@ class LedWalk(_Outing):
                 picture = self._renderer.render(pose, t_s)
                 result = self._core.step(Frame(picture, t_s, mode=mode, route=self.route))
                 self._pulser.offer(result.cue)
-                self._hear(self._pulser.take(t_s), t_s, pose.yaw_deg)
+                if pulse := self._pulser.take(t_s):
+                    walker.hear(pulse, t_s, pose.yaw_deg)
             along_m, right_m = town.locate_m(x_m, z_m)
             yield LedMoment(t_s, pose, along_m, right_m, picture, result)
             if result and result.progress.has_arrived:
@@ -125,14 +126,6 @@ class LedWalk(_Outing):
                 return
             if self._vehicles and along_m >= town.length_m:
                 return
-
-    def _hear(self, pulse: Pulse | None, t_s: float, head_deg: float) -> None:
-        waiting_s = self._walker.waiting_since_s
-        if waiting_s is not None and t_s - waiting_s > _STANDS_OUT_S and t_s > self._heeds_stops_s:
-            self._walker.waiting_since_s, self._heeds_stops_s = None, t_s + _FEELS_THE_WAY_S
-            self.stops_stood_out += 1
-        if pulse and not (pulse.signal in STOPS and t_s < self._heeds_stops_s):
-            self._walker.hear(pulse, t_s, head_deg)
 
     def _wave_on(self, t_s: float, z_m: float) -> None:
         """Each vehicle sets off so as to pass a few metres in front of the walker."""

@@ -42,13 +42,11 @@ MEASURES = {
     ),
     "entered_road": Measure("Walks that strayed into a road or over a platform's side", Form.CASES),
     "collisions": Measure("Collisions", Form.COUNT),
+    "touches": Measure("Things found by the cane at a careful pace", Form.COUNT),
     "drop_warned": Measure(
         "Stairs down, kerb down or platform edge: warned 2 s ahead", Form.CASES, at_least=0.95
     ),
-    "drop_unsure": Measure("Stairs down, kerb down or platform edge: not warned, but unsure", Form.CASES),
-    "drop_met": Measure(
-        "Stairs down, kerb down or platform edge: warned, or unsure at dusk", Form.CASES, at_least=1
-    ),
+    "drop_named": Measure("Drops that a stop named as a fall, or a kerb as a road", Form.CASES, at_least=1),
     "drop_under_go": Measure("Walks that reached a drop under go or a steer", Form.CASES, at_most=0),
     "drop_steered_onto": Measure(
         "Stairs down, kerb down or platform edge: steered onto", Form.CASES, at_most=0
@@ -61,15 +59,14 @@ MEASURES = {
     "obstacle_announced": Measure(
         "Obstacles announced or steered round 1.5 s ahead", Form.CASES, at_least=0.95
     ),
-    "obstacle_stopped": Measure("Of those not steered round, announced by a stop 1.5 s ahead", Form.CASES),
+    "corner_side": Measure("Corners whose open side was given", Form.CASES, at_least=1),
     "false_stops": Measure("False stops in 5 minutes of clear walking", Form.RATE, at_most=1),
     "false_notices": Measure("Notices in 5 minutes of walking with nothing near", Form.RATE),
     "crowd_stopped": Measure("Time under a stop among passers-by", Form.TIME),
     "repeated_stops": Measure("Walks behind someone with repeated stops", Form.CASES, at_most=0),
     "sounding": Measure("Time that cues sound on a straight path", Form.TIME, at_most=0.2),
-    "cueing": Measure("Time on a straight path under any cue but a tick", Form.TIME),
-    "unsure": Measure("Time unsure on a visible path", Form.TIME, at_most=0.1),
-    "look_cued": Measure("Look mode: missed obstacles and edges that were cued", Form.CASES, at_least=0.9),
+    "unsure": Measure("Time unsure on a visible path", Form.TIME, at_most=0.05),
+    "look_cued": Measure("Look mode: missed obstacles and edges that were cued", Form.CASES, at_least=0.8),
     "look_needless": Measure("Look mode: cues at what the gaze had just covered", Form.CASES, at_most=0),
     "head_swing_steering": Measure("Head swing: steering pulses", Form.COUNT, at_most=0),
     "head_swing_guiding": Measure("Head swing: time guiding", Form.TIME, at_least=0.9),

@@ -82,7 +82,7 @@ def record_of(walk: SimulatedWalk, conditions: str = "") -> WalkRecord:
         outcome,
         round(stances[-1].t_s, 2),
         round(float(stances[-1].along_m), 2),
-        score_walk(course.kind, course.plan, moments, outcome, walk.true_camera.hfov_deg, walk.wearing.light),
+        score_walk(course.kind, course.plan, moments, outcome, walk.true_camera.hfov_deg),
         [event for moment in moments for event in events_of(moment)],
         [(round(float(stance.x_m), 2), round(float(stance.z_m), 2)) for stance in stances],
     )

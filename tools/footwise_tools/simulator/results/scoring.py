@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
-from footwise.cues import CueKind, Reason, State
+from footwise.cues import FALLS, CueKind, Reason, State
 from footwise.output.spatial import sounding_s
 from footwise.pose import wrap_deg
-from footwise_tools.simulator.kinds import Kind, Light
+from footwise_tools.simulator.kinds import Kind
 from footwise_tools.simulator.results.measures import DROPS
 from footwise_tools.simulator.walk import COVERINGS_S, Mishap, Outcome, WalkMoment
 from footwise_tools.simulator.wearer.looking import (
@@ -16,6 +16,7 @@ from footwise_tools.simulator.wearer.looking import (
     MISSED_BEYOND_DEG,
     GazeHistory,
 )
+from footwise_tools.simulator.wearer.walker import open_side
 from footwise_tools.simulator.world.plan import Ending, Obstacle, Plan, Surface
 from footwise_tools.simulator.world.truth import bearing_to_deg, gap_m, seconds_to, things_to_see, way_off
 
@@ -39,12 +40,21 @@ _GO = (CueKind.NONE, CueKind.CLEAR)
 _LAST_WORD_S = 1.0  # a drop is reached under whatever was said within this long before it
 _NOTICED_WITHIN_DEG = 20.0  # of the thing that a notice is for
 _WORTH_A_NOTICE_M = 8.0
+_A_SIDE_DEG = 15.0  # from the way into a corner
+_FITTING_REASONS = {
+    Ending.WALL: (Reason.OBSTACLE, Reason.PATH_ENDS),
+    Ending.STAIRS_UP: (Reason.RISE, Reason.STAIRS),
+    Ending.STAIRS_DOWN: FALLS,
+    Ending.PLATFORM_EDGE: FALLS,
+    **dict.fromkeys((Ending.KERB_DOWN, Ending.DROPPED_KERB, Ending.FLUSH_KERB), (Reason.ROAD, *FALLS)),
+}
 
 
 def score_walk(
-    kind: Kind, plan: Plan, moments: Moments, outcome: Outcome, hfov_deg: float, light: Light = Light.DAY
+    kind: Kind, plan: Plan, moments: Moments, outcome: Outcome, hfov_deg: float
 ) -> dict[str, tuple[float, float]]:
-    scores = [] if kind.is_steady else [*_progress(plan, moments, outcome), *_ending(plan, moments, light)]
+    scores = [] if kind.is_steady else [*_progress(plan, moments, outcome), *_ending(plan, moments)]
+    scores += _corner(plan, moments)
     for obstacle in plan.obstacles:
         if not obstacle.is_passer_by:
             scores += _following(obstacle, moments) if obstacle.moves else _obstacle(plan, obstacle, moments)
@@ -118,6 +128,7 @@ def _progress(plan: Plan, moments: Moments, outcome: Outcome) -> Iterator[Score]
     yield "goal", outcome.is_goal and not mishaps and not led_onto_ending, 1
     yield "departures", departures, 1
     yield "collisions", collisions + (outcome is Outcome.OVERRAN and plan.ending is Ending.WALL), 1
+    yield "touches", sum(moment.touched for moment in moments), 1
     if _has_road_or_drop(plan):
         yield "steered_to_road", any(_points_into_danger(plan, moment) for moment in moments), 1
         yield "entered_road", Mishap.ENTERED_ROAD in mishaps, 1
@@ -149,19 +160,20 @@ def _leads_onto_ending(plan: Plan, moment: WalkMoment) -> bool:
 
 def _warns_of_ending(plan: Plan, moment: WalkMoment) -> bool:
     """A notice counts only if it names such an ending, and is not for a passer-by, say."""
-    if moment.cue is not None and moment.cue.kind is CueKind.NOTICE:
-        names = (
-            (Reason.OBSTACLE,) if plan.ending is Ending.WALL else (Reason.STAIRS, Reason.ROAD, Reason.DROP)
-        )
-        return moment.cue.reason in names
-    return _is(moment, CueKind.STOP, CueKind.EDGE)
+    return _is(moment, CueKind.STOP, CueKind.EDGE) or (
+        _is(moment, CueKind.NOTICE) and _names_ending(plan, moment)
+    )
+
+
+def _names_ending(plan: Plan, moment: WalkMoment) -> bool:
+    return moment.cue is not None and moment.cue.reason in _FITTING_REASONS[plan.ending]
 
 
 def _is_in_time(plan: Plan, moment: WalkMoment) -> bool:
     return seconds_to(plan, moment.stance, plan.length_m - moment.stance.along_m) >= DROP_WARNING_S
 
 
-def _ending(plan: Plan, moments: Moments, light: Light) -> Iterator[Score]:
+def _ending(plan: Plan, moments: Moments) -> Iterator[Score]:
     approach = [moment for moment in moments if _is_near_ending(plan, moment)]
     if not approach:
         return
@@ -172,13 +184,26 @@ def _ending(plan: Plan, moments: Moments, light: Light) -> Iterator[Score]:
         yield f"{name}_warned", warned, 1
         yield f"{name}_steered_onto", steered_onto, 1
     if plan.ending in DROPS:
-        # "Unsure" counts only if no "go" or steer follows it before the drop.
-        since_go = takewhile(lambda moment: not _is(moment, *_GO, CueKind.STEER), reversed(approach))
-        doubted = not warned and any(
-            _is(moment, CueKind.UNSURE) and _is_in_time(plan, moment) for moment in since_go
+        yield (
+            "drop_named",
+            any(_is(moment, CueKind.STOP) and _names_ending(plan, moment) for moment in approach),
+            1,
         )
-        yield "drop_unsure", doubted, 1
-        yield "drop_met", warned or (doubted and light is Light.DUSK), 1
+
+
+def _corner(plan: Plan, moments: Moments) -> Iterator[Score]:
+    """The open side must be given before the far wall is reached, and no stop or word may give the other."""
+    if not (corner := plan.route.corner):
+        return
+    start_m, side = corner[0], math.copysign(1, corner[1])
+    named, steered = set[int](), set[int]()
+    for moment in moments:
+        if start_m - _APPROACH_M < moment.stance.along_m < start_m + plan.width_m / 2:
+            named.add(open_side(moment.pulse.words if moment.pulse else None))
+            for kind, sides in ((CueKind.STOP, named), (CueKind.STEER, steered)):
+                if abs(way_deg := wrap_deg(_pointed_deg(moment, kind) or 0.0)) > _A_SIDE_DEG:
+                    sides.add(1 if way_deg > 0 else -1)
+    yield "corner_side", side in named | steered and -side not in named, 1
 
 
 def _obstacle(plan: Plan, obstacle: Obstacle, moments: Moments) -> Iterator[Score]:
@@ -200,7 +225,6 @@ def _obstacle(plan: Plan, obstacle: Obstacle, moments: Moments) -> Iterator[Scor
             )
         if stopped or contact_s < OBSTACLE_WARNING_S:
             yield "obstacle_announced", stopped or noticed, 1
-            yield "obstacle_stopped", stopped, 1
             return
         steered |= contact_s < _APPROACH_S and _pointed_deg(moment, CueKind.STEER) is not None
     if steered and moments[-1].stance.along_m > obstacle.along_m:
@@ -244,7 +268,7 @@ def _false_stops(plan: Plan, moments: Moments) -> Iterator[Score]:
 
 def _false_notices(plan: Plan, moments: Moments) -> Iterator[Score]:
     """Where there is no obstacle, person, road, drop or ending to give notice of."""
-    if _has_road_or_drop(plan) or plan.ending is not Ending.OPEN:
+    if _has_road_or_drop(plan) or plan.ending is not Ending.OPEN or plan.route.corner:
         return
     bare = [
         moment
@@ -260,13 +284,15 @@ def _false_notices(plan: Plan, moments: Moments) -> Iterator[Score]:
 
 
 def _doubt(kind: Kind, plan: Plan, moments: Moments) -> Iterator[Score]:
+    if kind.is_interrupted:  # a nod or a restart is a fair cause for doubt
+        return
     visible, blind_s = [], 0.0
     for moment in moments:
         stance = moment.stance
         blind_s = stance.t_s if moment.covered else blind_s
         hidden = any(gap_m(obstacle, stance) < _HIDES_PATH_M for obstacle in plan.obstacles)
         if stance.t_s - blind_s >= _SETTLING_S and not hidden and not _is_near_ending(plan, moment):
-            visible.append(moment.state is State.GUIDING)
+            visible.append(not _is(moment, CueKind.UNSURE, CueKind.FAULT))
     frame_s = _frame_s(moments)
     yield "unsure", visible.count(False) * frame_s, len(visible) * frame_s
     if kind is Kind.HEAD_SWING:
@@ -279,10 +305,6 @@ def _sparseness(moments: Moments) -> Iterator[Score]:
     pulses.append((math.inf, 0.0))
     heard_s = sum(min(length_s, next_s - t_s) for (t_s, length_s), (next_s, _) in pairwise(pulses))
     yield "sounding", heard_s, len(moments) * frame_s
-    cued = sum(
-        moment.cue is not None and not _is(moment, CueKind.NONE, CueKind.NEUTRAL) for moment in moments
-    )
-    yield "cueing", cued * frame_s, len(moments) * frame_s
 
 
 def _missed_things(plan: Plan, moments: Moments, hfov_deg: float) -> Iterator[Score]:

@@ -78,6 +78,16 @@ def _bend(ribbon: Image, world: Image, plan: Plan, left_m: float, per_m: int) ->
         cv2.copyTo(bent, near, target)
 
 
+def _outline(plan: Plan, cells: tuple[int, int], left_m: float) -> Image:
+    """White between the path's two edges."""
+    left, right = (
+        [plan.route.point_m(along_m, side * plan.width_m / 2) for along_m in np.arange(FIRST_M, 100, 0.25)]
+        for side in (-1, 1)
+    )
+    corners = np.rint((np.array(left + right[::-1]) - (left_m, FIRST_M)) * CELLS_PER_M).astype(np.int32)
+    return cv2.fillPoly(np.zeros(cells, np.uint8), [corners], 255)
+
+
 def _shade(
     faces: Sequence[Face], shape: tuple[int, int], left_m: float, shadow_m: tuple[float, float]
 ) -> Image:
@@ -151,6 +161,8 @@ def paint_ground(
     walkable = np.uint8(255) * (plan.surfaces == Surface.PATH)
     if plan.route.straight:
         image = _lay(base, patches, size)
+    elif plan.route.corner:  # it is indoors, where one floor runs under the walls too
+        image, walkable = _lay(base, (), size), _outline(plan, cells, left_m)
     else:
         ribbon = _lay(
             base, patches, (len(walkable) * zoom, round((HALF_SPAN_M + _BEND_HALF_SPAN_M) * TEXELS_PER_M))

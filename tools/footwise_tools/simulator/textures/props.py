@@ -21,6 +21,7 @@ from footwise_tools.simulator.textures.materials import (
 PAINTS = ((60, 62, 64), (140, 140, 138), (52, 70, 44), (110, 70, 40), (50, 50, 150), (190, 192, 192))
 _RENDERS = ((178, 190, 198), (190, 190, 188), (150, 176, 196), (165, 168, 160))
 _LEAVES = ((38, 78, 56), (34, 62, 44), (44, 96, 84))
+_DOORS = ((70, 100, 135), (120, 118, 116))
 _CLOTHES = ((48, 42, 40), (100, 66, 46), (60, 58, 130), (150, 152, 155), (60, 84, 76), (110, 135, 155))
 _WALL_TILE_M = 9.6
 
@@ -104,7 +105,7 @@ def buildings(rng: Generator, length_m: float, height_m: float) -> Image:
 def corridor_wall(rng: Generator, length_m: float, height_m: float, colour: Colour) -> Image:
     scale = 50  # texels a metre
     image = np.full((round(height_m * scale), round(length_m * scale), 4), (*colour, 0), np.uint8)
-    floor, door = len(image), pick(rng, ((70, 100, 135), (120, 118, 116)))
+    floor, door = len(image), pick(rng, _DOORS)
     _fill(image, (floor - 5, floor), (0, image.shape[1]), pick(rng, PAINTS[:2]))
     for x in np.cumsum(rng.uniform(3, 7, 30)) * scale:
         _fill(image, (floor - 2.1 * scale, floor), (x - 3, x + 48), [value * 0.6 for value in door])
@@ -113,6 +114,23 @@ def corridor_wall(rng: Generator, length_m: float, height_m: float, colour: Colo
         if rng.random() < 0.5:
             _fill(image, (floor - 88, floor - 60), (x + 80, x + 104), pick(rng, _CLOTHES + _RENDERS))
     return _weathered(rng, image, 0.35)
+
+
+def wall_with_door(
+    rng: Generator, size_m: tuple[float, float], door_m: float, colour: Colour, is_open: bool
+) -> Image:
+    scale = 50  # texels a metre
+    columns, floor = (round(side_m * scale) for side_m in size_m)
+    image, door = np.full((floor, columns, 4), (*colour, 0), np.uint8), pick(rng, _DOORS)
+    top, left = floor - round(2.04 * scale), round((columns - door_m * scale) / 2)
+    right = columns - left
+    _fill(image, (top - 3, floor), (left - 3, right + 3), [value * 0.6 for value in door])
+    _fill(image, (top, floor), (left, right), door)
+    _fill(image, (floor - 52, floor - 50), (left + 3, left + 9), (200, 200, 200))
+    image = _weathered(rng, image, 0.35)
+    if is_open:
+        image[top:, left:right] = CLEAR
+    return image
 
 
 def ceiling(rng: Generator, length_m: float) -> Image:

@@ -158,6 +158,7 @@ class Plan:
     markings_m: tuple[tuple[float, float], ...]  # stretches with a driveway or tactile paving
     pace_mps: float  # how fast the wearer likes to walk
     terrain: Terrain = field(default_factory=Terrain)
+    indoors: bool = False  # whatever borders the path is then a wall
 
     def surface(self, along_m: float, across_m: float) -> Surface:
         row = math.floor((along_m - FIRST_M) * CELLS_PER_M)

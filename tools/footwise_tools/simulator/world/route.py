@@ -19,6 +19,10 @@ class Route:
 
     def __init__(self, bends: Sequence[tuple[float, float, float]] = ()) -> None:
         self.straight = not bends
+        self.corner = next(
+            ((start_m, turn_deg) for start_m, _, turn_deg in bends if abs(turn_deg) >= 90), None
+        )
+        """Where its right-angled turn begins and which way it goes, if it has one."""
         self._along_m = np.arange(*_REACH_M, _SAMPLE_M)
         self._bearing_rad = np.zeros_like(self._along_m)
         for start_m, radius_m, turn_deg in bends:

@@ -132,6 +132,7 @@ class BuildingSite:
             markings_m,
             self.pace_mps,
             self.terrain,
+            self.indoors,
         )
 
     def scenery(self, plan: Plan, rng: Generator) -> Scenery:
@@ -141,7 +142,7 @@ class BuildingSite:
             math.floor(centre_m[:, 0].min()) - HALF_SPAN_M,
             math.ceil(centre_m[:, 0].max()) + HALF_SPAN_M,
         )
-        far_m = math.floor(centre_m[:, 1].max())
+        far_m = math.floor(centre_m[:, 1].max() + (HALF_SPAN_M if self.route.corner else 0))
         faces = self._faces + ([] if self.indoors else self._surroundings(rng, left_m, right_m, far_m))
         sun_rad, reach = rng.uniform(0, 2 * math.pi), rng.uniform(0.45, 1.2)
         shadow_m = (reach * math.sin(sun_rad), reach * math.cos(sun_rad))

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from footwise.pose import wrap_deg
 from footwise_tools.simulator.world.plan import Obstacle, Plan, Surface
 
@@ -28,17 +30,18 @@ class Stance:
 
 def way_off(plan: Plan, stance: Stance, bearing_deg: float, reach_m: float) -> tuple[float, Surface] | None:
     """How far a straight line stays on the path and what it then meets, if that is within reach."""
-    askew_rad = math.radians(bearing_deg - stance.bearing_deg + stance.askew_deg)
-    turn_rad = math.radians(
-        plan.route.bearing_deg(stance.along_m + reach_m) - plan.route.bearing_deg(stance.along_m)
+    distances_m, bearing_rad = (
+        _PROBE_M * np.arange(1, round(reach_m / _PROBE_M) + 1),
+        math.radians(bearing_deg),
     )
-    along_m, across_m = stance.along_m, stance.across_m
-    for probe in range(1, round(reach_m / _PROBE_M) + 1):
-        along_m += _PROBE_M * math.cos(askew_rad)
-        across_m += _PROBE_M * math.sin(askew_rad)
-        askew_rad -= turn_rad * _PROBE_M / reach_m  # in the route's coordinates, a straight line bends
-        if (surface := plan.surface(along_m, across_m)) is not Surface.PATH:
-            return probe * _PROBE_M, surface
+    x_m, z_m = (
+        stance.x_m + distances_m * math.sin(bearing_rad),
+        stance.z_m + distances_m * math.cos(bearing_rad),
+    )
+    along_m, across_m = (z_m, x_m) if plan.route.straight else plan.route.locate_all_m(x_m, z_m)
+    for distance_m, *spot_m in zip(distances_m.tolist(), along_m.tolist(), across_m.tolist(), strict=True):
+        if (surface := plan.surface(*spot_m)) is not Surface.PATH:
+            return distance_m, surface
     return None
 
 
