@@ -82,6 +82,11 @@ def test_the_wearable_never_imports_the_workstation():
     assert not {name.split(".")[0] for name in imports_of(".")} & WORKSTATION
 
 
+@pytest.mark.parametrize("package", [EDGE, TOOLS])
+def test_no_source_imports_the_tests(package):
+    assert "tests" not in {name.split(".")[0] for name in imports_of(".", package)}
+
+
 @pytest.mark.parametrize("part", MAY_IMPORT)
 def test_each_part_imports_only_what_lies_upstream(part):
     parts = {name.split(".")[1] for name in imports_of(part) if name.startswith("footwise.")}

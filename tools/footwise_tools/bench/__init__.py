@@ -1,1 +1,1 @@
-"""Every benchmark. docs/figures.md gives the command for each, beside its figures."""
+"""The benchmarks that need no fake hardware. docs/figures.md gives the command for each."""

@@ -1,4 +1,4 @@
-"""The filmer's track, from a survey of few frames. It runs beside the aid, and holds one piece at a time."""
+"""The filmer's track for a review. It hands the survey few frames, a piece at a time, as the aid runs."""
 
 import math
 from collections.abc import Sequence
@@ -12,9 +12,7 @@ from footwise.records import Picture
 from footwise.resize import to_size
 from footwise_tools.field.moves import Floats, Track
 from footwise_tools.walks.pinhole import as_pinhole
-from footwise_tools.walks.survey.bundle import solve_cameras
-from footwise_tools.walks.survey.ground import camera_height, levelled
-from footwise_tools.walks.survey.tracks import follow_corners
+from footwise_tools.walks.survey.trail import solve_trail
 
 _FRAME_GAP_S = 0.19  # with every other frame a keyframe, this costs a quarter of the full survey
 _PIECE_FRAMES = 61
@@ -50,15 +48,13 @@ class QuickSurvey:
         """One cut or quick turn spoils a whole piece, so a piece that fails is tried again in halves."""
         if len(t_s) < _LEAST_FRAMES:
             return
-        keyframes = sorted({*range(0, len(t_s), 2), len(t_s) - 1})
-        cameras = solve_cameras(t_s, list(follow_corners(greys, keyframes)), keyframes, self._lens)
-        if cameras is None:
+        if trail := solve_trail(t_s, greys, self._lens, self._height_m, 2 * float(np.diff(t_s).mean())):
+            right = trail.rotations[-1, :, 0]
+            self._join(t_s, trail.positions_m, math.atan2(-right[2], right[0]))
+        else:
             middle = len(t_s) // 2
             self._solve(t_s[: middle + 1], greys[: middle + 1])
             self._solve(t_s[middle:], greys[middle:])
-        elif height := camera_height(cameras := levelled(cameras, t_s), t_s, greys):
-            right = cameras.rotations[-1, :, 0]
-            self._join(t_s, cameras.positions * self._height_m / height, math.atan2(-right[2], right[0]))
 
     def _join(self, t_s: Floats, positions_m: Floats, turn: float) -> None:
         """A piece starts at the origin, facing along z. Two that share a frame make one track."""

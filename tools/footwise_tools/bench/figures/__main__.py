@@ -39,7 +39,6 @@ SIDE_BY_SIDE = (  # the longest first, so that the cores finish together
     "names",
     "up",
     "path",
-    "damage",
     "route-cost",
     "walls",
     "rotation",

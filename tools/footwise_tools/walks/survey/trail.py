@@ -55,12 +55,19 @@ def find_trails(
             grey, lens = as_pinhole(np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8), camera)
             t_s.append(time_s)
             greys.append(grey)
-        if t_s[-1] - t_s[0] >= _SHORTEST_S and (trail := _solve(np.array(t_s), greys, lens, height_m)):
+        if t_s[-1] - t_s[0] >= _SHORTEST_S and (trail := solve_trail(np.array(t_s), greys, lens, height_m)):
             yield trail
 
 
-def _solve(t_s: Floats, greys: Sequence[Picture], camera: Camera, height_m: float) -> Trail | None:
-    count = round((t_s[-1] - t_s[0]) / _KEYFRAME_GAP_S) + 1
+def solve_trail(
+    t_s: Floats,
+    greys: Sequence[Picture],
+    camera: Camera,
+    height_m: float,
+    keyframe_gap_s: float = _KEYFRAME_GAP_S,
+) -> Trail | None:
+    """One piece of video, through an ideal lens. None if its cameras or its ground cannot be found."""
+    count = round((t_s[-1] - t_s[0]) / keyframe_gap_s) + 1
     keyframes = np.unique(np.linspace(0, len(t_s) - 1, count).round().astype(int)).tolist()
     cameras = solve_cameras(t_s, list(follow_corners(greys, keyframes)), keyframes, camera)
     if cameras is None:

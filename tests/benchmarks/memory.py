@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from footwise_tools.bench.live import pictures
+from tests.benchmarks import pictures
 from tests.rig.wearable import Wearable
 
 FRAMES_A_MINUTE = 30 * 60

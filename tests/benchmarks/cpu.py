@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from footwise.records import Picture
-from footwise_tools.bench.live import pictures
+from tests.benchmarks import pictures
 from tests.rig.wearable import Wearable
 
 SETTLE_S = 6.0  # for the start-up speech to end
