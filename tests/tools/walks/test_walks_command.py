@@ -110,6 +110,11 @@ def test_hindsight_needs_no_table(footwise, video, out):
     assert "Time in videos with no table, 3.5 s," in result.output
 
 
+def test_re_encoding_and_hazards_only_need_no_table(footwise, video):
+    result = footwise("evaluate", video, "--test", "re-encode", "--test", "hazards-only")
+    assert "The aid: same kind of cue" in result.output and "Hazards-only: on course 0%" in result.output
+
+
 def test_a_table_with_nothing_to_score_says_so(footwise, walks, tmp_path):
     shutil.copy(walks / f"{NAME}.mp4", tmp_path / "walk.mp4")
     (tmp_path / "labels.csv").write_text("from_s,to_s,label\n0,1,clear\n")

@@ -11,7 +11,7 @@ from footwise_tools.gaze.options import LearningOptions, learning_options, recor
 from footwise_tools.options import PATH, blur_option, given_options
 from footwise_tools.text.names import Aliases
 from footwise_tools.text.wording import printable
-from footwise_tools.walks.choices import CHOICES, DRAWN, HINDSIGHT, expanded
+from footwise_tools.walks.choices import CHOICES, DRAWN, HAZARDS_ONLY, HINDSIGHT, REENCODE, expanded
 
 if TYPE_CHECKING:
     from footwise_tools.gaze.evaluation.cross_validation import Evaluation
@@ -209,7 +209,7 @@ def _on_walks(
         remark("Not used", table, f"{table}, since {why}.")
     labelled = [clip for clip in clips if clip.has_table]
     reviews = bool(html or route) or not (labelled or tests)
-    if not (reviews or tests & {HINDSIGHT, *DRAWN}):  # only these need no spans
+    if not (reviews or tests & {HINDSIGHT, REENCODE, HAZARDS_ONLY, *DRAWN}):  # only these need no spans
         if not labelled:
             raise DataError(
                 f"{clips[0].full_name} has no table of spans; put {clips[0].name}.csv beside it, "
