@@ -37,22 +37,13 @@ __all__ = [
     "open_source",
 ]
 
-_MODULES_LIGHTEST_FIRST = (
-    "errors",
-    "cues",
-    "settings",
-    "records",
-    "camera",
-    "capture.sources",
-    "vision.model",
-    "core",
-    "routes.loading",
-)
+_LIGHT_MODULES = ("errors", "cues", "settings", "records")
+_HEAVY_MODULES = ("camera", "capture.sources", "vision.model", "core", "routes.loading")
 
 
 def __getattr__(name: str) -> object:
     """Import on first use: only the vision process may load OpenCV and onnxruntime."""
     if name in __all__:
-        modules = (import_module(f"footwise.{module}") for module in _MODULES_LIGHTEST_FIRST)
+        modules = (import_module(f"footwise.{module}") for module in _LIGHT_MODULES + _HEAVY_MODULES)
         return next(getattr(module, name) for module in modules if hasattr(module, name))
     raise AttributeError(f"module 'footwise' has no attribute {name!r}")

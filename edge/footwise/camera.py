@@ -41,9 +41,8 @@ class Camera:
     @classmethod
     def guessed(cls, width_px: int, height_px: int) -> "Camera":
         """For pictures whose lens is not known."""
-        half_width = (
-            math.tan(math.radians(DEFAULT_LONG_SIDE_FOV_DEG) / 2) * width_px / max(width_px, height_px)
-        )
+        half_long_side = math.tan(math.radians(DEFAULT_LONG_SIDE_FOV_DEG) / 2)
+        half_width = half_long_side * width_px / max(width_px, height_px)
         return cls.from_hfov(width_px, height_px, math.degrees(2 * math.atan(half_width)))
 
     @property
@@ -63,14 +62,9 @@ class Camera:
 
     def resized(self, width_px: int, height_px: int) -> "Camera":
         across, down = width_px / self.width_px, height_px / self.height_px
+        centre_px = (self.cx_px + 0.5) * across - 0.5, (self.cy_px + 0.5) * down - 0.5
         return Camera(
-            width_px,
-            height_px,
-            self.fx_px * across,
-            self.fy_px * down,
-            (self.cx_px + 0.5) * across - 0.5,
-            (self.cy_px + 0.5) * down - 0.5,
-            self.distortion,
+            width_px, height_px, self.fx_px * across, self.fy_px * down, *centre_px, self.distortion
         )
 
     def at_working_size(self) -> "Camera":

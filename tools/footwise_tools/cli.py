@@ -10,6 +10,7 @@ import click
 from footwise.errors import FootwiseError
 from footwise.ownership import FORCE_VARIABLE
 from footwise_tools import commands
+from footwise_tools.options import flag
 
 _EXTRA_OF = {
     "aiohttp": "watch",
@@ -20,16 +21,7 @@ _EXTRA_OF = {
 _PIP_OPTIONS = {"training": " --extra-index-url https://download.pytorch.org/whl/cpu"}
 
 
-_WRITE_NO_OUTPUT = {
-    "bench",
-    "calibrate",
-    "check",
-    "install",
-    "list",
-    "remove",
-    "model",
-    "repair",
-}
+_WRITE_NO_OUTPUT = {"bench", "calibrate", "check", "install", "list", "remove", "model", "repair"}
 
 
 def _force(context: click.Context, _: click.Parameter, forces: bool) -> None:
@@ -38,13 +30,7 @@ def _force(context: click.Context, _: click.Parameter, forces: bool) -> None:
         context.call_on_close(lambda: os.environ.pop(FORCE_VARIABLE))
 
 
-_force_option = click.option(
-    "--force",
-    is_flag=True,
-    expose_value=False,
-    callback=_force,
-    help="Replace outputs even if they were edited.",
-)
+_force_option = flag("--force", expose_value=False, callback=_force, help="Replace even edited outputs.")
 
 
 def _offer_force(command: click.Command) -> None:
@@ -91,9 +77,7 @@ class _Subcommands(click.Group):
             place = f": {error.filename}" if error.filename else ""
             raise click.ClickException(f"{error.strerror or error}{place}.") from error
         except MemoryError as error:
-            raise click.ClickException(
-                "There is not enough memory; use smaller pictures, or fewer --jobs."
-            ) from error
+            raise click.ClickException("Memory ran out; use smaller pictures, or fewer --jobs.") from error
         except ModuleNotFoundError as error:
             package = (error.name or "").partition(".")[0]
             extra = _EXTRA_OF.get(package, "workstation")

@@ -2,7 +2,8 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ INSTALLED_SETTINGS = Path("/etc/footwise/settings.toml")
 
 PATH = click.Path(path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+Decorator = Callable[[Any], Any]
 
 
 def _in_words(limits: click.IntRange | click.FloatRange) -> str:
@@ -36,36 +38,44 @@ class FiniteRange(click.FloatRange):
         return number if math.isfinite(number) else self.fail(f"{value} is not a number.", param, ctx)
 
 
-config_option = click.option("--config", type=PATH, metavar="FILE", help="Settings, in TOML.")
-device_config_option = click.option(
+def path_option(*names: str, help: str, metavar: str = "FILE", **more: Any) -> Decorator:
+    return click.option(*names, type=PATH, metavar=metavar, help=help, **more)
+
+
+def flag(*names: str, help: str, **more: Any) -> Decorator:
+    return click.option(*names, is_flag=True, help=help, **more)
+
+
+def count_option(name: str, least: int, most: int | None = None, *, help: str, **more: Any) -> Decorator:
+    return click.option(name, type=WholeRange(least, most), metavar="N", help=help, **more)
+
+
+def choice_option(name: str, choices: Iterable[str], *, help: str, **more: Any) -> Decorator:
+    return click.option(name, type=click.Choice(list(choices)), help=help, **more)
+
+
+def together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+config_option = path_option("--config", help="Settings, in TOML.")
+device_config_option = path_option(
     "--config",
-    type=PATH,
-    metavar="FILE",
     default=lambda: INSTALLED_SETTINGS if os.access(INSTALLED_SETTINGS, os.F_OK) else None,
     help=f"Settings, in TOML. Default: {INSTALLED_SETTINGS}, if it exists.",
 )
-model_option = click.option("--model", type=PATH, metavar="FILE", help="A model other than the shipped one.")
+model_option = path_option("--model", help="A model other than the shipped one.")
 fps_option = click.option(
     "--fps", type=float, metavar="N", help="Times a folder of images, or retimes a video."
 )
-jsonl_option = click.option("--jsonl", type=PATH, metavar="FILE", help="Write a line of JSON for each frame.")
-wav_option = click.option("--wav", type=PATH, metavar="FILE", help="Write the cues as stereo sound.")
-model_out_option = click.option(
-    "--out",
-    required=True,
-    type=PATH,
-    metavar="MODEL.onnx",
-    help="The model to write. Its card goes beside it.",
+hfov_option = click.option("--hfov", type=float, metavar="DEG", help="Field of view across the picture.")
+jsonl_option = path_option("--jsonl", help="Write a line of JSON for each frame.")
+wav_option = path_option("--wav", help="Write the cues as stereo sound.")
+model_out_option = path_option(
+    "--out", required=True, help="The .onnx file to write. Its card goes beside it."
 )
-blur_option = click.option("--no-blur", is_flag=True, help="Leave people unblurred in the page's pictures.")
+blur_option = flag("--no-blur", help="Leave people unblurred in the page's pictures.")
 log_argument = click.argument("log", type=PATH)
-
-
-def backbone_options(command: Callable[..., None]) -> Callable[..., None]:
-    for role in ("student", "teacher"):
-        words = f"A folder with the {role}'s pretrained files. Default: fetch them from the model hub."
-        command = click.option(f"--{role}-backbone", type=FOLDER, metavar="DIR", help=words)(command)
-    return command
 
 
 def given_options() -> dict[str, str]:

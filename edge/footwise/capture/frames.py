@@ -72,14 +72,11 @@ def _light_table(transfer: int) -> NDArray[np.uint16]:
     code = np.linspace(0, 1, _LEVELS)
     if transfer == _PQ:
         root = code ** (1 / 78.84375)
-        nits = 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (
-            1 / 0.1593017578
-        )
+        linear = np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)
+        nits = 10_000 * linear ** (1 / 0.1593017578)
     else:
-        scene = np.where(
-            code <= 0.5, code**2 / 3, (np.exp((code - 0.55991073) / 0.17883277) + 0.28466892) / 12
-        )
-        nits = 1000 * scene**1.2
+        bright = (np.exp((code - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        nits = 1000 * np.where(code <= 0.5, code**2 / 3, bright) ** 1.2
     return np.asarray(np.minimum(nits / _WHITE_NITS * _WHITE_LEVEL, _LEVELS - 1).round(), np.uint16)
 
 

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import cast
 
@@ -86,11 +86,8 @@ def upright(image: Image.Image, max_area_px: int) -> Image.Image:
     step = math.ceil(math.sqrt(image.width * image.height / max_area_px))
     if step > 1:
         image.load()  # only now does a TIFF take its upright size
-        whole, image = (
-            image,
-            image.resize((image.width // step, image.height // step), Image.Resampling.NEAREST),
-        )
-        whole.close()
+        with closing(image) as whole:
+            image = whole.resize((whole.width // step, whole.height // step), Image.Resampling.NEAREST)
     ImageOps.exif_transpose(image, in_place=True)
     return image
 

@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+from msgspec.structs import asdict
+
 from footwise.camera import Camera
 from footwise.capture.bars import Bars
 from footwise.errors import SettingsError
@@ -27,10 +29,7 @@ def camera_for(
                 f"camera.lens was measured at {lens.width_px}x{lens.height_px}, but these pictures are "
                 f"{width_px}x{height_px}, another shape; run footwise calibrate again, or give --hfov."
             )
-        measured = Camera(
-            lens.width_px, lens.height_px, lens.fx_px, lens.fy_px, lens.cx_px, lens.cy_px, lens.distortion
-        )
-        return measured.resized(width_px, height_px)
+        return Camera(**asdict(lens)).resized(width_px, height_px)
     if known is not None:
         return known.resized(width_px, height_px)
     return Camera.guessed(width_px, height_px)

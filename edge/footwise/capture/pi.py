@@ -46,13 +46,12 @@ class PiCamera:
         fps = max(settings.fps, SENSOR_FPS)
         mode_px, bit_depth = _full_view_mode(self._camera, self._preset, fps)
         width_px, height_px = working_size_px(*mode_px)
+        flashes_hz = 2 * (settings.mains_hz or _USUAL_MAINS_HZ)  # a lamp flashes twice a cycle
         wanted = {
             "FrameDurationLimits": (round(1e6 / fps),) * 2,
             "AeExposureMode": _EXPOSURE_MODE_SHORT,
             "AeFlickerMode": _FLICKER_MODE_MANUAL,
-            "AeFlickerPeriod": round(
-                1e6 / (2 * (settings.mains_hz or _USUAL_MAINS_HZ))
-            ),  # two flashes a cycle
+            "AeFlickerPeriod": round(1e6 / flashes_hz),
             "AfMode": _FOCUS_MODE_MANUAL,
             "LensPosition": 1 / settings.focus_m,
         }
@@ -112,9 +111,8 @@ def _picamera2() -> Any:
 
 def _ribbon_camera() -> dict[str, Any] | None:
     """libcamera lists USB cameras too."""
-    return next(
-        (info for info in _picamera2().Picamera2.global_camera_info() if "/usb" not in info["Id"]), None
-    )
+    cameras = _picamera2().Picamera2.global_camera_info()
+    return next((info for info in cameras if "/usb" not in info["Id"]), None)
 
 
 def _full_view_mode(camera: Any, preset: Preset | None, fps: float) -> tuple[tuple[int, int], int]:

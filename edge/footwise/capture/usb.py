@@ -9,7 +9,6 @@ from typing import cast
 import cv2
 
 from footwise.capture.live import FIRST_FRAME_TIMEOUT_S, SENSOR_FPS, Copy, no_picture
-from footwise.capture.quiet import silence_opencv
 from footwise.errors import CameraSetupError, SourceError
 from footwise.records import Picture
 from footwise.settings.camera import CameraSettings
@@ -33,7 +32,7 @@ class UsbCamera:
     name = "USB camera"
 
     def __init__(self, device: Path | int, settings: CameraSettings) -> None:
-        silence_opencv()
+        _silence_opencv()
         if sys.platform == "linux":
             node = device if isinstance(device, Path) else Path(f"/dev/video{device}")
             if node.exists() and not os.access(node, os.R_OK | os.W_OK):
@@ -71,3 +70,10 @@ class UsbCamera:
 
     def close(self) -> None:
         self._capture.release()
+
+
+def _silence_opencv() -> None:
+    """Each failure is reported as one SourceError. Setting OPENCV_LOG_LEVEL brings its messages back."""
+    if "OPENCV_LOG_LEVEL" not in os.environ:
+        logging = getattr(cv2.utils, "logging", cv2)  # it moved after OpenCV 4.11
+        logging.setLogLevel(0)

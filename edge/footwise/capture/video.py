@@ -32,7 +32,7 @@ class VideoFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         with ExitStack() as on_failure:
-            container, stream = _open(path)
+            container, stream = open_film(path)
             self._container, self._stream = on_failure.enter_context(container), stream
             decoder = stream.codec_context
             check_size(path, decoder.width, decoder.height, MAX_VIDEO_AREA_PX)
@@ -79,9 +79,8 @@ class VideoFile:
                 yield index, t_s, self._converter.picture_of(frame)
 
     def _size_px(self, frame: av.VideoFrame) -> tuple[int, int]:
-        return (
-            (frame.height, frame.width) if self._converter.is_sideways(frame) else (frame.width, frame.height)
-        )
+        size_px = frame.width, frame.height
+        return size_px[::-1] if self._converter.is_sideways(frame) else size_px
 
     def _timed_frames(self) -> Iterator[tuple[float, av.VideoFrame]]:
         t_s, origin_s, damaged_at_s = 0.0, None, None
@@ -133,7 +132,7 @@ def _filmed_fps(container: InputContainer) -> float | None:
     return None
 
 
-def _open(path: Path) -> tuple[InputContainer, VideoStream]:
+def open_film(path: Path) -> tuple[InputContainer, VideoStream]:
     if not path.exists():
         raise SourceError(f"{path} does not exist; check the name.")
     if not path.is_file():

@@ -161,3 +161,17 @@ def _check_limits(views: Sequence[RouteView], notes: Sequence[RouteNote], path: 
 
 def _damaged(path: Path, cause: str) -> RouteError:
     return RouteError(f"{path} is damaged ({cause}); copy it again, or teach the route again.")
+
+
+def begin_recording(path: Path) -> None:
+    with open(path, "xb", opener=private) as file:
+        file.write(encode_record(RouteHeader(is_recording=True)))
+
+
+def append_record(path: Path, record: RouteRecord) -> None:
+    """Synced at once, so that a pulled battery loses only the last step."""
+    with path.open("r+b") as file:
+        file.seek(0, os.SEEK_END)
+        file.write(encode_record(record))
+        file.flush()
+        os.fsync(file.fileno())

@@ -54,12 +54,8 @@ class Comparison:
 
 class Landmarks:
     def __init__(self, route: TaughtRoute, model: Model, camera: Camera, encoded: Encoded) -> None:
-        self.name, self.digest, self.notes, self.is_whole = (
-            route.name,
-            route.digest(),
-            route.notes,
-            route.is_whole,
-        )
+        self.name, self.digest = route.name, route.digest()
+        self.notes, self.is_whole = route.notes, route.is_whole
         self.model, self.lens = model, common_lens(route, camera)
         self.shape, self.encoded = RouteShape(route.views[: len(encoded.fine)]), encoded
         self.grid = grid_of(route, camera)

@@ -40,10 +40,8 @@ def is_much_wider(camera: Camera, lens: Camera) -> bool:
 
 def aimed(lens: Camera, camera: Camera, pose: Pose, yaw_deg: float, pitch_deg: float) -> Pose:
     """The pose nearest to these angles at which the narrower lens stays inside the camera's picture."""
-    aside_deg, up_deg = (
-        max(camera.hfov_deg - lens.hfov_deg, 0) / 2,
-        max(camera.vfov_deg - lens.vfov_deg, 0) / 2,
-    )
+    aside_deg = max(camera.hfov_deg - lens.hfov_deg, 0) / 2
+    up_deg = max(camera.vfov_deg - lens.vfov_deg, 0) / 2
     return replace(
         pose,
         yaw_deg=pose.yaw_deg + min(max(yaw_deg - pose.yaw_deg, -0.8 * aside_deg), 0.8 * aside_deg),

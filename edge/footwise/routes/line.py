@@ -94,8 +94,9 @@ class HeldLine:
         match = self._find(search) if abs(line_deg) < camera.hfov_deg / 2 + self._sd_deg else None
         if match is None and self._sd_deg >= _MOST_SD_DEG:
             match = self._find_as_last_seen(search)
-        if is_seen := self._correct(match):
-            self._last_sight = match and match.search
+        is_seen = self._correct(match)
+        if match and is_seen:
+            self._last_sight = match.search
         is_missed = is_facing and bool(self._views) and not is_seen
         self._widen(stride, (_WALKING_DOUBT if walks_along else 1.0) * is_missed)
         self._hidden_s = stride.t_s if is_missed else self._hidden_s
@@ -130,9 +131,8 @@ class HeldLine:
             return
         rate_dps = max(doubt * _UNSEEN_SD_DPS, _DRIFT_SD_DPS)
         turned_deg = abs(wrap_deg(stride.pose.yaw_deg - last_deg)) * (doubt if stride.is_tracked else 1.0)
-        growth_deg = (
-            rate_dps if stride.is_tracked else _UNTRACKED_SD_DPS
-        ) * stride.interval_s + turned_deg / 2
+        rate_dps = rate_dps if stride.is_tracked else _UNTRACKED_SD_DPS
+        growth_deg = rate_dps * stride.interval_s + turned_deg / 2
         self._sd_deg = min(self._sd_deg + growth_deg, max(_MOST_SD_DEG, self._sd_deg + turned_deg / 4))
 
     def _walk(self, stride: Stride, off_deg: float | None, most_off_deg: float) -> None:

@@ -95,12 +95,8 @@ class Navigator:
 
     def _see(self, seen: PosedScene) -> None:
         self._seen, self._scene_s = seen, seen.scene.t_s
-        if (
-            self._route
-            and not self._crossing
-            and self._meter.is_tracked
-            and self._route[0].can_skip(self._scene_s)
-        ):
+        can_skip = self._route and self._route[0].can_skip(self._scene_s)
+        if can_skip and not self._crossing and self._meter.is_tracked:
             return
         (seen, stride), self._scene_yaw_deg = self._meter.take(seen), seen.pose.yaw_deg
         if self._crossing and (features := SceneFeatures.of(seen.scene, self._with_priority)):

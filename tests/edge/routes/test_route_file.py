@@ -6,8 +6,15 @@ from msgspec import structs
 
 from footwise.errors import RouteError
 from footwise.routes import file
-from footwise.routes.file import RouteNote, RouteView, TaughtRoute, read_route, save_route
-from footwise.routes.recording import append_record, begin_recording
+from footwise.routes.file import (
+    RouteNote,
+    RouteView,
+    TaughtRoute,
+    append_record,
+    begin_recording,
+    read_route,
+    save_route,
+)
 from footwise.routes.shape import RouteShape
 from footwise.routes.store import RouteStore
 

@@ -7,9 +7,8 @@ from footwise.vision.features.cells import PictureFeatures
 from footwise.vision.features.recipe import Recipe
 from footwise.vision.model import ModelInfo, load_model
 from footwise_tools.export.heads import FittedHead, PaperScaler, fit_head
-from footwise_tools.export.model_file import network_of, replace_priority_heads, save_model
+from footwise_tools.export.model_file import build_model, network_of, save_model
 from footwise_tools.export.network_features import feature_extractor, network_features
-from tests.test_format_1 import MODEL
 
 RECIPE = Recipe(features=("intensity", "row"))
 INFO = ModelInfo(name="pale", card="A card.", foothold=RECIPE, boundary=RECIPE)
@@ -23,6 +22,10 @@ def head():
     return fit_head(table, table[:, 0] > 0.4, cost=10)
 
 
+def with_heads(base, head, info=INFO):
+    return build_model(info, {"foothold": head, "boundary": head}, network_of(base))
+
+
 def test_the_scaler_is_equation_7():
     raw = np.random.default_rng(0).normal(5, 3, (200, 4)).astype(np.float32)
     unit = (raw - raw.min(axis=0)) / np.ptp(raw, axis=0)
@@ -32,7 +35,7 @@ def test_the_scaler_is_equation_7():
 
 
 def test_a_saved_model_answers_as_scikit_learn_does(head, tmp_path):
-    save_model(replace_priority_heads(load_model(), head, head, INFO), tmp_path / "pale.onnx")
+    save_model(with_heads(load_model(), head, INFO), tmp_path / "pale.onnx")
     foothold = load_model(tmp_path / "pale.onnx").maps(PICTURE).foothold
     assert np.allclose(
         foothold.ravel(), head.probabilities(PictureFeatures(PICTURE).table(RECIPE)), atol=1e-4
@@ -44,13 +47,12 @@ def test_an_export_that_differs_is_refused(head, monkeypatch):
     honest = FittedHead.probabilities
     monkeypatch.setattr(FittedHead, "probabilities", lambda self, table: honest(self, table) + 0.01)
     with pytest.raises(ModelError, match="foothold head differs"):
-        replace_priority_heads(load_model(), head, head, INFO)
+        with_heads(load_model(), head, INFO)
 
 
-@pytest.mark.parametrize("path", [None, MODEL], ids=["shipped", "format 1"])
-def test_new_priority_heads_leave_the_path_exactly_as_it_was(head, path):
-    base = load_model(path)
-    changed = replace_priority_heads(base, head, head, msgspec.structs.replace(INFO, gaze={"yaw_deg": 9.0}))
+def test_new_priority_heads_leave_the_path_exactly_as_it_was(head):
+    base = load_model()
+    changed = with_heads(base, head, msgspec.structs.replace(INFO, gaze={"yaw_deg": 9.0}))
     before, after = base.maps(PICTURE), changed.maps(PICTURE)
     assert np.array_equal(before.classes, after.classes) and before.up == after.up
     assert after.foothold[10, 10] > 0.5 > after.foothold[0, 0] and changed.info.gaze == {"yaw_deg": 9.0}
@@ -70,7 +72,5 @@ def test_heads_read_the_networks_features_in_the_recipes_order(names):
         [features.table(recipe) if name == "intensity" else lent[:, int(name[7:])] for name in names]
     )
     head = fit_head(table, table[:, 0] > np.median(table[:, 0]), cost=10)
-    model = replace_priority_heads(
-        base, head, head, msgspec.structs.replace(INFO, foothold=recipe, boundary=recipe)
-    )
+    model = with_heads(base, head, msgspec.structs.replace(INFO, foothold=recipe, boundary=recipe))
     assert np.allclose(model.maps(PICTURE).foothold.ravel(), head.probabilities(table), atol=1e-3)

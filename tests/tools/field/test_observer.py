@@ -6,9 +6,9 @@ from footwise.fieldlog.reader import find_walks
 from footwise.fieldlog.schema import CUED, SILENT, Bookmark, Health, TrialEnd
 from footwise.fieldlog.trial import start_trial
 from footwise.settings.log import TrialSettings
-from footwise_tools.field.arms import rate_ratio, tally_arms
 from footwise_tools.field.observer import read_observations
 from footwise_tools.field.summary import WalkSummary
+from footwise_tools.report.trial import compare_arms, rate_ratio
 from tests.edge.fieldlog.made_up import write_live_walk
 
 
@@ -48,11 +48,10 @@ def test_events_fall_in_their_arms_however_the_time_is_written(tmp_path, trials,
         (1035, "contact", SILENT),
         (1080, "intervention", CUED),
     ]
-    arms = tally_arms(observed)
-    assert [(arm.duration_s, arm.counts["contact"], arm.counts["stop"]) for arm in arms.values()] == [
-        (30, 0, 3),
-        (30, 2, 3),
-    ]
+    (arms,) = compare_arms(trials[:1], observed)
+    counts = {name: (cued, silent) for name, cued, _, silent, *_ in arms.table.rows}
+    assert (counts["Observed: contact"], counts["Computed: stop cue"]) == ((0, 2), (3, 3))
+    assert arms.exposure.count("blocks lasted 30.0 s") == 2
 
 
 def test_a_walk_without_rows_is_unobserved_and_codes_survive_a_spreadsheet(tmp_path, trials):

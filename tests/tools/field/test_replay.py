@@ -19,8 +19,7 @@ from footwise.records import Frame
 from footwise.settings import Settings
 from footwise.settings.walking import WearerSettings
 from footwise.vision.model import load_model
-from footwise_tools.field.replay import Replay
-from footwise_tools.field.stored import restore_settings
+from footwise_tools.field.replay import Replay, restore_settings
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import open_loop
 from footwise_tools.simulator.renderer import CAMERAS, Renderer

@@ -19,7 +19,7 @@ from footwise_tools.gaze.evaluation.folds import make_folds
 from footwise_tools.gaze.learning.imitation import model_imitating
 from footwise_tools.gaze.recipe import GazeSource, model_with_gaze, read_gaze
 from footwise_tools.recordings.discovery import find_sources
-from tests.test_format_1 import MODEL
+from tests.test_format_1 import MODEL as FORMAT_1_MODEL
 from tests.tools.gaze import walker
 from tests.tools.report.browser import check_for_low_vision
 
@@ -164,6 +164,12 @@ def test_the_shipped_model_is_never_scored_on_its_own_gaze_in_silence(footwise, 
     assert re.search("The shipped model (learned from|does not record which gaze)", said)
 
 
+def test_a_base_whose_network_is_too_old_gives_way_to_the_shipped_one(footwise, stills, cached, tmp_path):
+    result = footwise("train", stills, "--base", FORMAT_1_MODEL, "--out", tmp_path / "m.onnx", *cached)
+    assert result.exit_code == 0 and "too old to build on" in result.output
+    assert network_of(load_model(tmp_path / "m.onnx")).graph.node == network_of(load_model()).graph.node
+
+
 def test_the_exported_model_scores_as_it_did_in_training(footwise, stills, cached, tmp_path):
     rows = (stills / "fixations.csv").read_text().splitlines()
     (tmp_path / "fixations.csv").write_text(
@@ -227,7 +233,7 @@ def named_study(tmp_path_factory, study):
 @pytest.fixture(scope="module")
 def shared_files(footwise, named_study, cached, tmp_path_factory):
     out = tmp_path_factory.mktemp("shared")
-    trained = footwise("train", named_study, "--out", out / "m.onnx", "--report", out / "check.html", *cached)
+    trained = footwise("train", named_study, "--out", out / "m.onnx", *cached)
     options = "--json", out / "e.json", "--csv", out / "e.csv", "--html", out / "e.html"
     assert (trained.exit_code, footwise("evaluate", named_study, *options, *cached).exit_code) == (0, 0)
     assert f"{NAMES[0]}-backup/walk: it is a copy of {NAMES[0]}/walk" in trained.output
@@ -235,7 +241,7 @@ def shared_files(footwise, named_study, cached, tmp_path_factory):
 
 
 def test_nothing_that_gets_shared_holds_a_name_or_a_path(named_study, shared_files):
-    assert len(list(shared_files.iterdir())) == 6
+    assert len(list(shared_files.iterdir())) == 5
     for file in shared_files.iterdir():
         for secret in (*NAMES, "Yevgenia", str(named_study.parent)):
             assert secret.lower().encode() not in file.read_bytes().lower(), (file.name, secret)
@@ -296,12 +302,6 @@ def is_reddest_at_the_peak(model, file):
     picture = cv2.imread(str(file))
     priority = cv2.resize(model.maps(cv2.resize(picture, (320, 240))).priority, picture.shape[1::-1])
     return picture[..., 2].flat[priority.argmax()] == 220
-
-
-def test_a_format_1_base_learns_from_gaze_without_a_networks_features(footwise, stills, cached, tmp_path):
-    assert footwise("train", stills, "--base", MODEL, "--out", tmp_path / "m.onnx", *cached).exit_code == 0
-    model = load_model(tmp_path / "m.onnx")
-    assert model.info.format == 1 and is_reddest_at_the_peak(model, stills / "images" / "05.png")
 
 
 def test_heads_for_a_new_network_imitate_the_shipped_ones():

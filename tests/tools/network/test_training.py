@@ -264,16 +264,18 @@ def test_a_mask_means_the_same_with_soft_edges(park, recipe):
     assert (labels() == sharp).mean() > 0.99
 
 
-def test_a_backbone_that_cannot_be_had_gets_one_line(footwise, park, backbones, tmp_path, monkeypatch):
+def test_a_backbone_that_cannot_be_had_gets_one_line(
+    footwise, park, recipe, backbones, tmp_path, monkeypatch
+):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
-    wrong = ["--student-backbone", backbones[1]]
+    wrong = [*backbones, "--student-backbone", backbones[1]]
     for options, cause in (
         ([], "the model hub"),
         (wrong, "conv_stem"),
         ([*backbones, "--teacher-backbone", park], "config"),
     ):
-        result = footwise("train", park, "--from-scratch", *options, "--out", tmp_path / "m.onnx")
+        result = footwise("rebuild", park.parent, "--recipe", recipe, *options, "--out", tmp_path / "m.onnx")
         assert result.exit_code == 1 and cause in result.output and result.output.count("\n") == 1
 
 
@@ -286,18 +288,6 @@ def test_a_missing_extra_gets_one_line(park, tmp_path):
         text=True,
     )
     assert done.returncode == 1 and '".[training]"' in done.stderr and done.stderr.count("\n") == 1
-
-
-def test_from_scratch_credits_the_backbones_and_what_taught_the_teacher(
-    footwise, park, recipe, backbones, tmp_path
-):
-    options = ["--from-scratch", "--steps", 1, *backbones]
-    result = footwise("train", park, *options, "--out", tmp_path / "new.onnx")
-    assert result.exit_code == 0, result.output
-    card = load_model(tmp_path / "new.onnx").card
-    assert all(
-        words in card for words in ("dinov2-small", "| streets/learn | the teacher's head", "| set 1 | 4 ")
-    )
 
 
 def test_train_tunes_the_shipped_network_and_keeps_its_credits(footwise, park, tmp_path):

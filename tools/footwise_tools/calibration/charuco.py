@@ -14,14 +14,8 @@ Points = NDArray[np.float32]
 Markers = tuple[NDArray[np.intp], Points]  # each one's number, and its four corners
 
 # Each of the smaller dictionaries is the start of one of these.
-_DICTIONARIES = (
-    aruco.DICT_4X4_1000,
-    aruco.DICT_5X5_1000,
-    aruco.DICT_6X6_1000,
-    aruco.DICT_7X7_1000,
-    aruco.DICT_ARUCO_ORIGINAL,
-    aruco.DICT_APRILTAG_36h11,
-)
+_SQUARE_CODES = (aruco.DICT_4X4_1000, aruco.DICT_5X5_1000, aruco.DICT_6X6_1000, aruco.DICT_7X7_1000)
+_DICTIONARIES = (*_SQUARE_CODES, aruco.DICT_ARUCO_ORIGINAL, aruco.DICT_APRILTAG_36h11)
 _PICTURES_TRIED = 6
 _LEAST_MARKERS = 8
 _LEAST_CORNERS = 12
@@ -38,20 +32,16 @@ def find_corners(pictures: Sequence[Picture]) -> list[tuple[Points, Points]]:
     if max(counts) < _LEAST_MARKERS:
         return []
     dictionary = dictionaries[int(np.argmax(counts))]
-    seen = [
-        found for picture in pictures if len((found := _markers(picture, dictionary))[0]) >= _LEAST_MARKERS
-    ]
+    found = (_markers(picture, dictionary) for picture in pictures)
+    seen = [markers for markers in found if len(markers[0]) >= _LEAST_MARKERS]
     board = _board(seen, dictionary) if seen else None
     if board is None:
         return []
     detector, places, views = aruco.CharucoDetector(board), np.asarray(board.getChessboardCorners()), []
     for picture in pictures:
         pixels, numbers, _, _ = detector.detectBoard(picture)
-        if (
-            numbers is not None
-            and len(numbers) >= _LEAST_CORNERS
-            and not board.checkCharucoCornersCollinear(numbers)
-        ):
+        has_enough = numbers is not None and len(numbers) >= _LEAST_CORNERS
+        if has_enough and not board.checkCharucoCornersCollinear(numbers):
             squares = places.reshape(-1, 3)[np.ravel(numbers)]
             views.append((squares.astype(np.float32), np.asarray(pixels, np.float32).reshape(-1, 2)))
     return views
@@ -59,9 +49,8 @@ def find_corners(pictures: Sequence[Picture]) -> list[tuple[Points, Points]]:
 
 def _markers(picture: Picture, dictionary: aruco.Dictionary) -> Markers:
     corners, numbers, _ = aruco.ArucoDetector(dictionary).detectMarkers(picture)
-    return np.ravel([] if numbers is None else numbers).astype(np.intp), np.array(
-        corners, np.float32
-    ).reshape(-1, 4, 2)
+    numbered = np.ravel([] if numbers is None else numbers).astype(np.intp)
+    return numbered, np.array(corners, np.float32).reshape(-1, 4, 2)
 
 
 def _board(seen: Sequence[Markers], dictionary: aruco.Dictionary) -> aruco.CharucoBoard | None:
@@ -74,15 +63,11 @@ def _board(seen: Sequence[Markers], dictionary: aruco.Dictionary) -> aruco.Charu
         rows, white_columns = np.nonzero(np.indices((2 * pair_count, columns)).sum(axis=0) % 2 != white_first)
         centres = np.column_stack([white_columns, rows]) + 0.5
         miss, marker_share = np.median([_fit(centres, markers) for markers in seen], axis=0).tolist()
-        fits.append(
-            (miss, columns, 2 * pair_count if white_first else int(rows[last]) + 1, white_first, marker_share)
-        )
+        row_count = 2 * pair_count if white_first else int(rows[last]) + 1
+        fits.append((miss, columns, row_count, white_first, marker_share))
     miss, columns, row_count, white_first, marker_share = min(fits)
-    if not (
-        miss < _MAX_MISS_SQUARES and _MARKER_SHARES[0] < marker_share < _MARKER_SHARES[1] and row_count > 2
-    ):
-        return None
-    if columns * row_count // 2 > len(dictionary.bytesList):
+    is_board = miss < _MAX_MISS_SQUARES and _MARKER_SHARES[0] < marker_share < _MARKER_SHARES[1]
+    if not is_board or row_count <= 2 or columns * row_count // 2 > len(dictionary.bytesList):
         return None
     board = aruco.CharucoBoard((columns, row_count), 1.0, marker_share, dictionary)
     board.setLegacyPattern(white_first)
@@ -93,12 +78,9 @@ def _fit(centres: NDArray[np.floating], markers: Markers) -> tuple[float, float]
     """How far the markers lie from these centres, and how wide they are, both in squares."""
     on_board = markers[0] < len(centres)
     numbers, corners = markers[0][on_board], markers[1][on_board]
-    warp = (
-        cv2.findHomography(corners.mean(axis=1), centres[numbers])[0]
-        if len(numbers) >= _LEAST_MARKERS
-        else None
-    )
-    if warp is None:
+    if len(numbers) < _LEAST_MARKERS:
+        return np.inf, 0.0
+    if (warp := cv2.findHomography(corners.mean(axis=1), centres[numbers])[0]) is None:
         return np.inf, 0.0
     placed = cv2.perspectiveTransform(corners, warp)
     # A wrong width can fit too, but only by shearing the markers.

@@ -2,20 +2,13 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.options import WholeRange, device_config_option
+from footwise_tools.options import count_option, device_config_option, path_option
 
 
 @click.command("calibrate")
 @click.argument("source", required=False)
-@click.option(
-    "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    metavar="FILE",
-    help="A settings file to make or update. Without it, the settings are printed.",
-)
-@click.option(
-    "--seconds", type=WholeRange(5, 300), default=30, metavar="N", help="How long to watch a camera."
-)
+@path_option("--out", help="A settings file to make or update. Without it, the settings are printed.")
+@count_option("--seconds", 5, 300, default=30, help="How long to watch a camera.")
 @device_config_option
 def command(source: str | None, out: Path | None, seconds: int, config: Path | None) -> None:
     """Measure a lens from views of a checkerboard.
@@ -32,7 +25,7 @@ def command(source: str | None, out: Path | None, seconds: int, config: Path | N
     from footwise_tools.calibration.store import lens_toml, store_lens
     from footwise_tools.calibration.views import distinct_views, sampled_pictures, search_size_px
 
-    if out and out.is_file():
+    if out and out.exists():
         load_settings(out)  # refuses, before any work, to overwrite a file that is not settings
         config = config or out
     with open_source(source, replace(load_settings(config).camera, lens=None)) as pictures:

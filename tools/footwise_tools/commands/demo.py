@@ -10,8 +10,8 @@ from footwise_tools.options import FOLDER
     "--out",
     type=FOLDER,
     default="footwise-demo",
-    show_default=True,
     metavar="DIR",
+    show_default=True,
     help="Where to write the video.",
 )
 def command(out: Path) -> None:

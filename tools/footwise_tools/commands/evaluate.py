@@ -259,16 +259,15 @@ def _on_gaze(
 ) -> "Evaluation":
     from footwise.vision.model import load_model
     from footwise_tools.export.model_file import network_of
-    from footwise_tools.gaze.evaluation.cross_validation import cross_validate, score_model
+    from footwise_tools.gaze.evaluation.cross_validation import cross_validate, note_learned_gaze, score_model
     from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds, usual_scheme
-    from footwise_tools.gaze.evaluation.overlap import note_learned_gaze
     from footwise_tools.gaze.learning.device_method import DeviceMethod
     from footwise_tools.gaze.learning.method import Method
     from footwise_tools.gaze.reference.method import ReferenceMethod
 
     finished = load_model(model) if model else None
     _say_job("gaze")
-    corpus, _, cache = options.read(paths, full_size=reference, with_foci=True)
+    corpus, cache = options.read(paths, full_size=reference, with_foci=True)
     looks = corpus.looks
     if finished:
         evaluation = score_model(

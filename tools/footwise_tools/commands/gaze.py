@@ -12,13 +12,7 @@ from footwise_tools.options import PATH, FiniteRange
 @click.argument("recording", type=PATH)
 @click.option("--out", type=PATH, metavar="FILE.mp4", help="Write the video with a ring at the gaze.")
 @click.option("--start", type=FiniteRange(0), default=0.0, metavar="S", help="Where that video starts.")
-@click.option(
-    "--seconds",
-    type=FiniteRange(0, min_open=True),
-    default=60.0,
-    metavar="S",
-    help="Its length. Default: 60.",
-)
+@click.option("--seconds", type=FiniteRange(0.1), default=60.0, metavar="S", help="Its length. Default: 60.")
 @recording_options
 def command(recording: Path, out: Path | None, start: float, seconds: float, **shared: Any) -> None:
     """Check that an eye tracker's recording is read correctly."""
@@ -27,7 +21,7 @@ def command(recording: Path, out: Path | None, start: float, seconds: float, **s
     source, *others = RecordingOptions(**shared).sources([recording])
     if others and out:
         raise DataError(
-            f"{recording} holds {len(others) + 1} recordings; --out draws one, such as {source.path}."
+            f"{recording} holds {len(others) + 1} recordings; --out draws one, like {source.path}."
         )
     if others:
         failures = 0
@@ -38,9 +32,7 @@ def command(recording: Path, out: Path | None, start: float, seconds: float, **s
                 click.echo(f"{each.name} cannot be used: {error}")
                 failures += 1
         if failures:
-            raise DataError(
-                f"{failures} of {len(others) + 1} recordings cannot be used; training would leave them out."
-            )
+            raise DataError(f"{failures} of {len(others) + 1} recordings cannot be used for training.")
         return
     if source.is_stills:
         raise DataError(f"{recording} holds stills; 'footwise evaluate --html' draws their fixations.")

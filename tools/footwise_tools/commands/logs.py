@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -5,6 +6,7 @@ import click
 
 from footwise_tools.field.private import owner_only
 from footwise_tools.options import PATH, FiniteRange, log_argument
+from footwise_tools.text.wording import counted, length, printable
 
 if TYPE_CHECKING:
     from footwise.fieldlog.reader import WalkReader
@@ -22,10 +24,9 @@ def command() -> None:
 @log_argument
 def list_walks(log: Path) -> None:
     """Describe each walk in a line, oldest first."""
-    from footwise.fieldlog.reader import find_walks
     from footwise_tools.field.upkeep import describe
 
-    for walk in find_walks(log):
+    for walk in _walks(log):
         _say(walk, describe(walk))
 
 
@@ -33,9 +34,8 @@ def list_walks(log: Path) -> None:
 @log_argument
 def check(log: Path) -> None:
     """Say what each walk has lost. Exits with 1 if any has."""
-    from footwise.fieldlog.reader import find_walks
 
-    walks = find_walks(log)
+    walks = _walks(log)
     for walk in walks:
         _say(walk, _checked(walk))
     if any(walk.loss for walk in walks):
@@ -47,10 +47,9 @@ def check(log: Path) -> None:
 @owner_only()
 def repair(log: Path) -> None:
     """Rewrite broken files so that any MCAP tool opens them."""
-    from footwise.fieldlog.reader import find_walks
     from footwise_tools.field import upkeep
 
-    for walk in find_walks(log):
+    for walk in _walks(log):
         _say(walk, f"{upkeep.repair(walk)} {_checked(walk)}")
 
 
@@ -60,10 +59,9 @@ def repair(log: Path) -> None:
 @owner_only()
 def collect(log: Path, out: Path) -> None:
     """Copy walks, and let the disk cap drop their trials."""
-    from footwise.fieldlog.reader import find_walks
     from footwise_tools.field import upkeep
 
-    for walk in find_walks(log):
+    for walk in _walks(log):
         _say(walk, upkeep.collect(walk, out))
 
 
@@ -71,22 +69,14 @@ def collect(log: Path, out: Path) -> None:
 @log_argument
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="Where the tables and pictures go.")
 @click.option("--observer", type=PATH, metavar="CSV", help="Merge an observer's events into events.csv.")
-@click.option(
-    "--every",
-    type=FiniteRange(0),
-    default=1.0,
-    metavar="SECONDS",
-    help="Between exported pictures. Default: 1.",
-)
+@click.option("--every", type=FiniteRange(0), default=1.0, metavar="S", help="Between pictures. Default: 1.")
 @owner_only()
 def export(log: Path, out: Path, observer: Path | None, every: float) -> None:
     """Write CSV tables, and any pictures, ready to outline."""
-    from footwise.fieldlog.reader import find_walks
     from footwise_tools.field.export import export_pictures, export_tables
     from footwise_tools.field.words import loss_sentences
-    from footwise_tools.text.wording import counted
 
-    walks, observations = find_walks(log), {}
+    walks, observations = _walks(log), {}
     if observer is not None:
         from footwise_tools.field.observer import read_observations
         from footwise_tools.field.summary import WalkSummary
@@ -107,20 +97,22 @@ def export(log: Path, out: Path, observer: Path | None, every: float) -> None:
 
 
 def _checked(walk: "WalkReader") -> str:
-    from collections import Counter
 
     from footwise.fieldlog.schema import Photo, Step
     from footwise_tools.field.words import loss_sentences
-    from footwise_tools.text.wording import counted, length
 
     counts = Counter(map(type, walk.records(photos=True)))
     held = f"{counted(counts[Step], 'frame')} and {counted(counts[Photo], 'picture')}"
-    return " ".join(
-        [f"{held} over {length(walk.duration_s)}.", *(loss_sentences(walk) or ["Nothing is lost."])]
-    )
+    losses = loss_sentences(walk) or ["Nothing is lost."]
+    return " ".join([f"{held} over {length(walk.duration_s)}.", *losses])
 
 
 def _say(walk: "WalkReader", text: str) -> None:
-    from footwise_tools.text.wording import printable
 
     click.echo(printable(f"{walk.name}: {text}"))
+
+
+def _walks(log: Path) -> "list[WalkReader]":
+    from footwise.fieldlog.reader import find_walks
+
+    return find_walks(log)

@@ -3,30 +3,33 @@ from pathlib import Path
 import click
 
 from footwise_tools.field.private import owner_only, refuse_segment_names
-from footwise_tools.options import PATH, jsonl_option, log_argument, model_option, wav_option
+from footwise_tools.options import (
+    flag,
+    jsonl_option,
+    log_argument,
+    model_option,
+    path_option,
+    wav_option,
+)
 
 
 @click.command("replay")
 @log_argument
 @model_option
-@click.option("--config", type=PATH, metavar="FILE", help="Settings to change. The rest stay as logged.")
-@click.option("--route", type=PATH, multiple=True, metavar="FILE", help="A route that the walk followed.")
+@path_option("--config", help="Settings to change. The rest stay as logged.")
+@path_option("--route", multiple=True, help="A route that the walk followed.")
 @jsonl_option
 @wav_option
-@click.option("--video", type=PATH, metavar="FILE", help="Write a video, with the logged cue below.")
-@click.option("--play", is_flag=True, help="Play the cues aloud, at the walk's own pace.")
-@click.option("--check", is_flag=True, help="Exit with 1 unless every frame ran again and gave the same cue.")
+@path_option("--video", help="Write a video, with the logged cue below.")
+@flag("--check", help="Exit with 1 unless every frame ran again and gave the same cue.")
 @owner_only()
 def command(
     log: Path,
     model: Path | None,
     config: Path | None,
     route: tuple[Path, ...],
-    jsonl: Path | None,
-    wav: Path | None,
-    video: Path | None,
-    play: bool,
     check: bool,
+    **files: Path | None,
 ) -> None:
     """Run a log again and show where the cues differ.
 
@@ -40,19 +43,16 @@ def command(
     from footwise.vision.model import load_model
     from footwise_tools.field.differences import CueComparison
     from footwise_tools.field.playback import playing_back
-    from footwise_tools.field.replay import Replay
-    from footwise_tools.field.stored import read_changes, restore_settings
+    from footwise_tools.field.replay import Replay, read_changes, restore_settings
     from footwise_tools.field.words import loss_sentences
     from footwise_tools.files.outputs import OutputFiles
     from footwise_tools.text.wording import printable
 
-    walks, outputs = find_walks(log), OutputFiles(jsonl, wav, video)
+    walks, outputs = find_walks(log), OutputFiles(**files)
     outputs.refuse_to_overwrite(config, model, *route)
     refuse_segment_names(*outputs.paths())
     if len(walks) > 1 and outputs.paths():
-        raise LogError(
-            f"{log} holds {len(walks)} walks; to write a file, name one, such as {walks[-1].path}."
-        )
+        raise LogError(f"{log} holds {len(walks)} walks; to write a file, name one, like {walks[-1].path}.")
     loaded, changes = load_model(model), read_changes(config)
     for path in route:
         read_route(path)  # so that a damaged one is named as such
@@ -60,14 +60,12 @@ def command(
     for walk in walks:
         replay, comparison = Replay(walk, loaded, changes, routes), CueComparison()
         sound = restore_settings(replay.header.settings if replay.header else {}, changes).sound
-        with playing_back(outputs, play, sound) as play_frame:
+        with playing_back(outputs, sound) as play_frame:
             for frame in replay:
                 comparison.add(frame)
                 play_frame(frame)
             if not comparison.frame_count and outputs.paths():
-                raise LogError(
-                    f"{walk.name} holds no frames, so there is nothing to write; try another walk."
-                )
+                raise LogError(f"{walk.name} holds no frames, so there is nothing to write; try another.")
         notes = replay.changes_since() if comparison.rerun_count else ()
         for line in (walk.name, *loss_sentences(walk), *notes, *comparison.lines(walk.start_s)):
             click.echo(printable(line))

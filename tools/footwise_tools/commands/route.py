@@ -1,10 +1,23 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from footwise.errors import RouteError
+from footwise.ownership import PICTURE, ROUTE, writing
+from footwise.routes.file import SUFFIX, read_route, save_route
 from footwise_tools.field.private import owner_only
-from footwise_tools.options import PATH, config_option, device_config_option, fps_option
+from footwise_tools.files.outputs import check_output
+from footwise_tools.options import (
+    PATH,
+    config_option,
+    device_config_option,
+    fps_option,
+    hfov_option,
+    path_option,
+)
+from footwise_tools.text.wording import printable
 
 if TYPE_CHECKING:
     from footwise.routes.store import RouteStore
@@ -19,18 +32,15 @@ def command() -> None:
 @click.argument("source", type=PATH)
 @click.option("--out", required=True, type=PATH, metavar="NAME.route", help="The route to write.")
 @click.option("--notes", type=PATH, metavar="FILE", help="A table of times and words to speak on the way.")
-@click.option("--hfov", type=float, metavar="DEG", help="Field of view across the picture.")
+@hfov_option
 @fps_option
 @config_option
 def teach(
     source: Path, out: Path, notes: Path | None, hfov: float | None, fps: float | None, config: Path | None
 ) -> None:
     """Make a route from a video, a folder of pictures or a log with pictures."""
-    from footwise.ownership import ROUTE
-    from footwise.routes.file import SUFFIX, save_route
     from footwise.settings import load_settings, with_hfov
     from footwise.vision.model import load_model
-    from footwise_tools.files.outputs import check_output
     from footwise_tools.route.summary import summary_lines
     from footwise_tools.route.teaching import teach_route
     from footwise_tools.route.weak_stretches import weak_stretches
@@ -45,17 +55,12 @@ def teach(
 
 @command.command("inspect")
 @click.argument("route")
-@click.option(
-    "--picture", type=PATH, metavar="FILE.png", help="Draw its plan, with a view of each turn and note."
-)
+@path_option("--picture", metavar="FILE.png", help="Draw its plan, with a view of each turn and note.")
 @device_config_option
 @owner_only()
 def inspect(route: str, picture: Path | None, config: Path | None) -> None:
     """Check a route, and list its turns, notes and weak stretches. ROUTE is a file or an installed name."""
-    from footwise.ownership import PICTURE, writing
-    from footwise.routes.file import read_route
     from footwise.vision.model import load_model
-    from footwise_tools.files.outputs import check_output
     from footwise_tools.route.drawing import draw_route
     from footwise_tools.route.summary import summary_lines
     from footwise_tools.route.weak_stretches import weak_stretches
@@ -76,10 +81,8 @@ def inspect(route: str, picture: Path | None, config: Path | None) -> None:
 @device_config_option
 def install(file: Path, name: str | None, config: Path | None) -> None:
     """Check a route, and put it among those that the wearer can choose."""
-    from dataclasses import replace
 
     from footwise.device.model_store import ModelStore
-    from footwise.routes.file import read_route
     from footwise.routes.landmarks import encode_route
     from footwise.routes.lenses import taught_lens
     from footwise.routes.loading import keep_features
@@ -98,10 +101,7 @@ def install(file: Path, name: str | None, config: Path | None) -> None:
 @device_config_option
 def list_routes(config: Path | None) -> None:
     """List the installed routes."""
-    from footwise.errors import RouteError
-    from footwise.routes.file import read_route
     from footwise_tools.route.summary import headline
-    from footwise_tools.text.wording import printable
 
     store = _store(config)
     for path in store.paths():

@@ -34,11 +34,6 @@ def inherited(base: Model, notes: str) -> dict[str, str]:
     """The base's account of its network, its heads, its sources and its notes, with the new `notes` added."""
     pieces = re.split(r"(?m)^## (.*)\n", base.card)
     sections = {heading: body.strip() for heading, body in zip(pieces[1::2], pieces[2::2], strict=True)}
-    if NETWORK not in sections:  # a card of format 1, which has no fixed form
-        sections[NETWORK] = (
-            f"It is that of {described(base)}, whose own card gives its sources and their terms."
-        )
-        sections[SOURCES] = sections.get("Credits", "")
     kept = {heading: sections.get(heading, "") for heading in (NETWORK, PRIORITY, SOURCES, NOTES)}
     if (added := as_notes(notes)) not in kept[NOTES]:
         kept[NOTES] += f"\n\n{added}"

@@ -39,7 +39,14 @@ def build_model(info: ModelInfo, heads: Mapping[str, FittedHead], network: onnx.
             feed_network_features(head, name, getattr(info, name), len(network_feature_names(network)))
         for part in ("input", "node", "initializer", "output"):
             getattr(graph, part).extend(getattr(head, part))
-    return _finished(info, graph)
+    graph.name, graph.doc_string = "footwise", ""
+    opsets = [onnx.helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
+    joined = onnx.helper.make_model(
+        graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="footwise"
+    )
+    onnx.helper.set_model_props(joined, {METADATA_KEY: msgspec.json.encode(info).decode()})
+    onnx.checker.check_model(joined)
+    return Model(joined.SerializeToString(), "The new model")
 
 
 def network_of(model: Model) -> onnx.ModelProto:
@@ -49,12 +56,6 @@ def network_of(model: Model) -> onnx.ModelProto:
         for values in (whole.graph.input, whole.graph.output)
     )
     return onnx.utils.Extractor(whole).extract_model(inputs, outputs)
-
-
-def replace_priority_heads(base: Model, foothold: FittedHead, boundary: FittedHead, info: ModelInfo) -> Model:
-    """A model with new priority heads and exactly the network of `base`, whose format it therefore keeps."""
-    info = msgspec.structs.replace(info, format=base.info.format, ground=base.info.ground)
-    return build_model(info, {"foothold": foothold, "boundary": boundary}, network_of(base))
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -71,17 +72,6 @@ def refuse_mismatch(part: str, exported: Table, trained: Table) -> None:
             f"The exported {part} differs from the trained one by {mismatch:.2g}; "
             "update scikit-learn, skl2onnx and onnxruntime together."
         )
-
-
-def _finished(info: ModelInfo, graph: onnx.GraphProto) -> Model:
-    graph.name, graph.doc_string = "footwise", ""
-    opsets = [onnx.helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
-    joined = onnx.helper.make_model(
-        graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name="footwise"
-    )
-    onnx.helper.set_model_props(joined, {METADATA_KEY: msgspec.json.encode(info).decode()})
-    onnx.checker.check_model(joined)
-    return Model(joined.SerializeToString(), "The new model")
 
 
 def _convert(name: str, head: FittedHead) -> onnx.ModelProto:

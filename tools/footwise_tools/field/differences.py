@@ -56,16 +56,16 @@ class CueComparison:
             if last is None or last.rerun is None or last.rerun.exact:
                 self.approximate.append([logged.t_s, logged.t_s])
             self.approximate[-1][1] = logged.t_s
+        latest = self.differences[-1] if self.differences else None
         if _given(logged) == _given(rerun.step):
             self.same_count += 1
         elif (words := (_words(logged), _words(rerun.step)))[0] == words[1]:
             self._nudged_count += 1
             if logged.steer_deg is not None and rerun.step.steer_deg is not None:
-                self._largest_nudge_deg = max(
-                    self._largest_nudge_deg, abs(logged.steer_deg - rerun.step.steer_deg)
-                )
-        elif last and (open_ := self._open_difference(last)) and (open_.logged, open_.replayed) == words:
-            open_.end_s = logged.t_s
+                nudge_deg = abs(logged.steer_deg - rerun.step.steer_deg)
+                self._largest_nudge_deg = max(self._largest_nudge_deg, nudge_deg)
+        elif last and latest and (latest.end_s, latest.logged, latest.replayed) == (last.logged.t_s, *words):
+            latest.end_s = logged.t_s
         else:
             self.differences.append(Difference(logged.t_s, logged.t_s, *words, rerun.exact))
 
@@ -102,13 +102,6 @@ class CueComparison:
             caveat = "" if change.exact else " (approximate)"
             when = between(change.start_s, change.end_s)
             yield f"{when}: logged {change.logged}; now {change.replayed}{caveat}"
-
-    def _open_difference(self, last: Replayed) -> Difference | None:
-        return (
-            self.differences[-1]
-            if self.differences and self.differences[-1].end_s == last.logged.t_s
-            else None
-        )
 
 
 def _cue_identity(step: Step) -> tuple[object, ...]:

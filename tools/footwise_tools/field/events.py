@@ -86,9 +86,7 @@ class EventFinder:
 
     def events(self) -> list[WalkEvent]:
         kept = (
-            event
-            for event in self._events
-            if event.reasons[0] != "starting" or event.duration_s > _USUAL_START_S
+            one for one in self._events if one.reasons[0] != "starting" or one.duration_s > _USUAL_START_S
         )
         return sorted(kept, key=lambda event: event.t_s)
 

@@ -1,7 +1,6 @@
 """A log as CSV tables, and as pictures to outline."""
 
 import math
-from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 
@@ -15,26 +14,12 @@ from footwise_tools.files import saving
 Cell = str | float | None
 
 _TEXT_FIELDS = ("mode", "state", "cue", "reason", "arm")
-_NUMBER_FIELDS = (
-    "core",
-    "index",
-    "cue_deg",
-    "urgency",
-    "steer_deg",
-    "heading_deg",
-    "yaw_dps",
-    "pitch_dps",
-    "speed_mps",
-    "hazard_m",
-    "scene_interval_s",
-    "work_ms",
-    "latency_ms",
-)
+_CUE_FIELDS = ("core", "index", "cue_deg", "urgency", "steer_deg")
+_MOTION_FIELDS = ("heading_deg", "yaw_dps", "pitch_dps", "speed_mps", "hazard_m")
+_NUMBER_FIELDS = (*_CUE_FIELDS, *_MOTION_FIELDS, "scene_interval_s", "work_ms", "latency_ms")
 _PARTS = ("gaze_x", "gaze_y", "aim_x", "aim_y", "gyro_yaw_dps", "gyro_pitch_dps", "gyro_roll_dps")
-_GOAL_FIELDS = ("goal_deg", "route_s")  # last, so that the columns of an earlier export keep their places
+_LATER_FIELDS = ("talk", "quiet", "goal_deg", "route_s")  # last, so that older columns keep their places
 _HEALTH_FIELDS = ("battery_percent", "temperature_c", "undervoltage", "throttled")
-
-as_text = lru_cache(maxsize=256)(saving.as_text)  # a log repeats a few words at every frame
 
 
 def export_tables(
@@ -44,28 +29,21 @@ def export_tables(
     paths = [out / f"{name}.csv" for name in ("frames", "events", "health")]
     if spare is not None and spare.resolve() in (path.resolve() for path in paths):
         raise LogError(f"The export would replace {spare}; choose another --out folder.")
-    texts_of, numbers_of = attrgetter(*_TEXT_FIELDS), attrgetter(*_NUMBER_FIELDS)
+    frame_columns = (*_TEXT_FIELDS, *_NUMBER_FIELDS, *_PARTS, *_LATER_FIELDS)
     with (
-        saving.writing_table(
-            paths[0], ("walk", "t_s", *_TEXT_FIELDS, *_NUMBER_FIELDS, *_PARTS, "talk", "quiet", *_GOAL_FIELDS)
-        ) as write_frame,
+        saving.writing_table(paths[0], ("walk", "t_s", *frame_columns)) as write_frame,
         saving.writing_table(paths[1], ("walk", "t_s", "event", "name", "value", "detail")) as write_event,
         saving.writing_table(paths[2], ("walk", "t_s", *_HEALTH_FIELDS)) as write_health,
     ):
         for walk in walks:
-            name, start_s = as_text(walk.name), walk.find_start_s()
+            start_s = walk.find_start_s()
             events: dict[tuple[float, tuple[Cell, ...]], None] = {}  # some records are repeated
             for record in walk.records():
                 t_s = round(record.t_s - start_s, 4)
                 if isinstance(record, schema.Step):
-                    gaze, aim = record.gaze or (None, None), record.aim or (None, None)
-                    parts = (*gaze, *aim, *(record.gyro_dps or (None, None, None)))
-                    chosen = as_text(record.talk), record.quiet, *attrgetter(*_GOAL_FIELDS)(record)
-                    write_frame(
-                        (name, t_s, *map(as_text, texts_of(record)), *numbers_of(record), *parts, *chosen)
-                    )
+                    write_frame((walk.name, t_s, *_frame_cells(record)))
                 elif isinstance(record, schema.Health):
-                    write_health((name, t_s, *attrgetter(*_HEALTH_FIELDS)(record)))
+                    write_health((walk.name, t_s, *attrgetter(*_HEALTH_FIELDS)(record)))
                 elif cells := _event_cells(record):
                     events[t_s, cells] = None
             observed = [
@@ -73,8 +51,13 @@ def export_tables(
                 for seen in observations.get(walk, ())
             ]
             for t_s, row in sorted([*events, *observed], key=lambda event: event[0]):
-                write_event((name, t_s, *(as_text(cell) if isinstance(cell, str) else cell for cell in row)))
+                write_event((walk.name, t_s, *row))
     return paths
+
+
+def _frame_cells(step: schema.Step) -> tuple[Cell, ...]:
+    parts = (*(step.gaze or (None, None)), *(step.aim or (None, None)), *(step.gyro_dps or (None,) * 3))
+    return *attrgetter(*_TEXT_FIELDS, *_NUMBER_FIELDS)(step), *parts, *attrgetter(*_LATER_FIELDS)(step)
 
 
 def export_pictures(walks: list[WalkReader], out: Path, every_s: float) -> int:

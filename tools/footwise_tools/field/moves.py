@@ -52,9 +52,8 @@ def bearing_deg(vectors: Floats) -> Floats:
 def read_moves(places_m: Floats, strides_m: Floats, ahead_s: float) -> tuple[NDArray[np.int_], Floats]:
     """Each move and its turn, from SAMPLES_AHEAD places over the next `ahead_s` and the last stride."""
     way_m = places_m[..., -1, :] - places_m[..., 0, :]
-    slowest_mps = np.linalg.norm(np.diff(places_m, axis=-2), axis=-1).min(axis=-1) / (
-        ahead_s / (SAMPLES_AHEAD - 1)
-    )
+    step_s = ahead_s / (SAMPLES_AHEAD - 1)
+    slowest_mps = np.linalg.norm(np.diff(places_m, axis=-2), axis=-1).min(axis=-1) / step_s
     turn_deg = wrap_deg(bearing_deg(way_m) - bearing_deg(strides_m))
     return _move_of(slowest_mps, way_m, turn_deg), turn_deg
 
@@ -92,9 +91,8 @@ def moves_at(tracks: Sequence[Track], t_s: Floats) -> NDArray[np.int_]:
             track.at(t_s[known] + share * _STRIDE_S) for share in (-1, -0.25, 0, 0.25, 1)
         )
         speed_mps = np.linalg.norm(step_on - step_ago, axis=-1) / (_STRIDE_S / 2)
-        moves[known] = _move_of(
-            speed_mps, after - before, wrap_deg(bearing_deg(after - now) - bearing_deg(now - before))
-        )
+        turn_deg = wrap_deg(bearing_deg(after - now) - bearing_deg(now - before))
+        moves[known] = _move_of(speed_mps, after - before, turn_deg)
     return moves
 
 

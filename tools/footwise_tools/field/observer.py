@@ -12,7 +12,7 @@ from footwise_tools.files.tables import Table, plain, read_table
 EVENT_KINDS = ("contact", "veer", "intervention")
 """What a trial counts."""
 NOTE = "note"
-LARGEST_TABLE_BYTES = 20_000_000
+_LARGEST_TABLE_MB = 20
 _SYNC, _MARK = "sync", "mark"
 _TIME = ("time", "time_s", "time (s)", "t", "t_s", "seconds")
 
@@ -27,12 +27,8 @@ class Observation:
 
 def read_observations(path: Path, summaries: list[WalkSummary]) -> dict[WalkSummary, list[Observation]]:
     """A walk with no rows was not observed, and is left out. One with only a sync row had no events."""
-    if path.is_file() and path.stat().st_size > LARGEST_TABLE_BYTES:
-        raise DataError(
-            f"{path} is over {LARGEST_TABLE_BYTES // 10**6} MB; check that it is the observer's table."
-        )
     columns = [("event", "kind", "type"), ("note", "notes", "comment", "comments")]
-    table = read_table(path, [_TIME], [*columns, "participant", "route", "walk"])
+    table = read_table(path, [_TIME], [*columns, "participant", "route", "walk"], most_mb=_LARGEST_TABLE_MB)
     if "event" not in table and "note" not in table:
         raise DataError(f"{path} has no column 'event' or 'note'; add a heading row that names one.")
     rows = _Rows(table)
@@ -74,9 +70,7 @@ class _Rows:
         if syncs or not marks:
             return summary.sync_s - (self._times_s[syncs[0]] if syncs else 0.0)
         if not summary.marks:
-            raise self._table.error(
-                marks[0], f"{summary.walk.name} has no press of the mark button to match."
-            )
+            raise self._table.error(marks[0], f"{summary.walk.name} has no press of the mark button.")
         return summary.marks[0].mark.t_s - min(self._times_s[row] for row in marks)
 
 
@@ -104,9 +98,7 @@ def _by_walk(table: Table, summaries: list[WalkSummary]) -> dict[WalkSummary, li
             raise table.error(row, f"more than one {noun} fits; {remedy}.")
         if not matches:
             named = " ".join(filter(None, (participant, route, walk)))[:80]
-            raise table.error(
-                row, f"no {noun} in these logs fits {named!r}; correct the row, or add its log."
-            )
+            raise table.error(row, f"no {noun} in these logs fits {named!r}; correct it, or add its log.")
         rows.setdefault(matches[0], []).append(row)
     return rows
 

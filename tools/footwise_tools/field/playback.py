@@ -7,11 +7,10 @@ import cv2
 import msgspec
 
 from footwise.cues import Cue, CueKind, Reason
-from footwise.errors import DeviceError
 from footwise.fieldlog.schema import Step
 from footwise.fieldlog.trial import cue_in_arm
 from footwise.lines import ResultLine, encode_line
-from footwise.output.tones import RATE_HZ, Samples
+from footwise.output.tones import Samples
 from footwise.output.track import SoundTrack, writing_wav
 from footwise.ownership import CUE_LINES, writing
 from footwise.records import Picture
@@ -43,9 +42,7 @@ def logged_cue(step: Step) -> Cue:
 
 
 @contextmanager
-def playing_back(
-    outputs: OutputFiles, aloud: bool, sound: SoundSettings
-) -> Iterator[Callable[[Replayed], None]]:
+def playing_back(outputs: OutputFiles, sound: SoundSettings) -> Iterator[Callable[[Replayed], None]]:
     """Yields a function that takes each frame. The sound is what the wearer would get, so a trial shows."""
     with ExitStack() as stack:
         lines = movie = None
@@ -59,8 +56,6 @@ def playing_back(
 
             movie = stack.enter_context(MovieWriter(outputs.video))
             listeners.append(movie.add_sound)
-        if aloud:
-            listeners.append(stack.enter_context(_speaker()))
         track, screen = SoundTrack(sound), _Screen()
 
         def hear(samples: Samples) -> None:
@@ -110,14 +105,3 @@ def _logged_line(step: Step) -> bytes:
         name: getattr(step, "t_s" if name == "t" else name, None) for name in ResultLine.__struct_fields__
     }
     return msgspec.json.encode(line) + b"\n"
-
-
-@contextmanager
-def _speaker() -> Iterator[Callable[[Samples], object]]:
-    import sounddevice
-
-    try:
-        with sounddevice.OutputStream(RATE_HZ, channels=2, dtype="float32") as stream:
-            yield stream.write
-    except sounddevice.PortAudioError as error:
-        raise DeviceError(f"Cannot play sound ({error}); connect headphones, or use --wav.") from error

@@ -23,13 +23,14 @@ from footwise.fieldlog.schema import CoreStart, Lens, LoggedMaps, Photo, Step
 from footwise.records import Frame, Picture, Result
 from footwise.routes.file import TaughtRoute, read_route
 from footwise.routes.landmarks import Landmarks, prepare_route
+from footwise.settings import Settings, load_settings
 from footwise.vision.model import Model
-from footwise_tools.field.stored import restore_settings
 
 _MOST_STEPS_AHEAD = 6000  # of their pictures, which a mark or a stalled disk writes late
 _NEW_CORE_AFTER_S = 2.0  # of missing pictures: what the old one remembered would be wrong by then
 
 Chosen = TypeVar("Chosen", bound=Enum)
+_REPLAYED_TABLES = ("wearer", "guidance", "sound")
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,4 +153,28 @@ def _chosen(kind: type[Chosen], name: str) -> Chosen:
     except ValueError as error:
         raise LogError(
             f"This log uses the {kind.__name__.lower()} {name!r}; install a newer Footwise to replay it."
+        ) from error
+
+
+def read_changes(config: Path | None) -> dict[str, Any]:
+    """Only the keys that the file sets, so that the rest stay as they were on the walk."""
+    if config is None:
+        return {}
+    load_settings(config)
+    changes: dict[str, Any] = msgspec.toml.decode(config.read_text(encoding="utf-8-sig"))
+    return changes
+
+
+def restore_settings(stored: dict[str, Any], changes: dict[str, Any]) -> Settings:
+    """A key that the log lacks takes its default, and one that this version lacks is passed over."""
+    defaults, tables = Settings(), {}
+    for name in _REPLAYED_TABLES:
+        known = getattr(defaults, name).__struct_fields__
+        table = {key: value for key, value in stored.get(name, {}).items() if key in known}
+        tables[name] = table | changes.get(name, {})
+    try:
+        return msgspec.convert(tables | {"camera": changes.get("camera", {})}, Settings)
+    except msgspec.ValidationError as error:
+        raise LogError(
+            f"A logged setting is not valid in this version ({error}); set it with --config."
         ) from error

@@ -6,20 +6,8 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
 from footwise.capture.limits import LONGEST_FRAME_S
+from footwise.fieldlog import schema
 from footwise.fieldlog.reader import WalkReader
-from footwise.fieldlog.schema import (
-    Bookmark,
-    Control,
-    CoreStart,
-    FaultChange,
-    Health,
-    LoggedMaps,
-    Step,
-    Timing,
-    TrialEnd,
-    TrialStart,
-    WalkStart,
-)
 from footwise.output.signals import side_of
 from footwise.settings.log import LogSettings
 from footwise_tools.field.events import CueFrame, EventFinder
@@ -34,7 +22,7 @@ _RECENT_MAPS = 20
 class Spell:
     """A stretch over which nothing changed."""
 
-    first: Step
+    first: schema.Step
     end_s: float
     starts_cue: bool
 
@@ -45,8 +33,8 @@ class Spell:
 
 @dataclass(slots=True)
 class MarkedMoment:
-    mark: Bookmark
-    maps: LoggedMaps | None
+    mark: schema.Bookmark
+    maps: schema.LoggedMaps | None
 
 
 @dataclass(slots=True)
@@ -63,20 +51,20 @@ class Series:
 class WalkSummary:
     def __init__(self, walk: WalkReader) -> None:
         self.walk = walk
-        self.header: WalkStart | None = None
-        self.cores: dict[int, CoreStart] = {}
+        self.header: schema.WalkStart | None = None
+        self.cores: dict[int, schema.CoreStart] = {}
         self.spells: list[Spell] = []
         self.marks: list[MarkedMoment] = []
-        self.faults: list[FaultChange] = []
-        self.controls: list[Control] = []
-        self.health: list[Health] = []
-        self.trial: TrialStart | None = None
-        self.trial_end: TrialEnd | None = None
+        self.faults: list[schema.FaultChange] = []
+        self.controls: list[schema.Control] = []
+        self.health: list[schema.Health] = []
+        self.trial: schema.TrialStart | None = None
+        self.trial_end: schema.TrialEnd | None = None
         self.frame_count = 0
         self.work_ms, self.latency_ms = Series(), Series()
         self.timings_ms: dict[str, Series] = {}
-        self._last: Step | None = None
-        self._recent_maps: deque[LoggedMaps] = deque(maxlen=_RECENT_MAPS)
+        self._last: schema.Step | None = None
+        self._recent_maps: deque[schema.LoggedMaps] = deque(maxlen=_RECENT_MAPS)
         self._finder, self._reckoning = EventFinder(), DeadReckoning()
         self._read()
         self.events, self.tracks = self._finder.events(), self._reckoning.tracks()
@@ -92,7 +80,7 @@ class WalkSummary:
         first = bisect_left(self.spells, from_s, key=lambda spell: spell.end_s)
         return self.spells[first : bisect_right(self.spells, to_s, key=lambda spell: spell.first.t_s)]
 
-    def step_at(self, t_s: float) -> Step | None:
+    def step_at(self, t_s: float) -> schema.Step | None:
         """The first frame of the spell that holds this time. None where the log has no frames."""
         spells = self.spells_between(t_s, t_s)
         return spells[-1].first if spells else None
@@ -117,33 +105,33 @@ class WalkSummary:
     def _read(self) -> None:
         for record in self.walk.records():
             match record:
-                case Step():
+                case schema.Step():
                     self._add_step(record)
-                case LoggedMaps():
+                case schema.LoggedMaps():
                     self._recent_maps.append(record)
-                case WalkStart():
+                case schema.WalkStart():
                     self.header = record
-                case CoreStart():
+                case schema.CoreStart():
                     self.cores[record.core] = record
-                case Bookmark():
+                case schema.Bookmark():
                     self.marks.append(MarkedMoment(record, self._maps_near(record.t_s)))
-                case FaultChange():
+                case schema.FaultChange():
                     self.faults.append(record)
-                case Control():
+                case schema.Control():
                     self.controls.append(record)
-                case Health():
+                case schema.Health():
                     self.health.append(record)
-                case Timing():
+                case schema.Timing():
                     self.timings_ms.setdefault(record.name, Series()).add(record.t_s, record.ms)
-                case TrialStart():
+                case schema.TrialStart():
                     self.trial = record
-                case TrialEnd():
+                case schema.TrialEnd():
                     self.trial_end = record
 
-    def _maps_near(self, t_s: float) -> LoggedMaps | None:
+    def _maps_near(self, t_s: float) -> schema.LoggedMaps | None:
         return next((maps for maps in reversed(self._recent_maps) if abs(maps.t_s - t_s) <= 1), None)
 
-    def _add_step(self, step: Step) -> None:
+    def _add_step(self, step: schema.Step) -> None:
         last, self._last = self._last, step
         self.frame_count += 1
         self.work_ms.add(step.t_s, step.work_ms)
@@ -152,17 +140,8 @@ class WalkSummary:
         follows = last is not None and _follows(step, last)
         if not follows:
             self._finder.break_off()
-        self._finder.add(
-            CueFrame(
-                step.t_s,
-                step.cue,
-                step.cue_serial,
-                step.reason,
-                step.cue_deg,
-                step.hazard_deg,
-                step.speed_mps,
-            )
-        )
+        cue = step.cue, step.cue_serial, step.reason, step.cue_deg, step.hazard_deg
+        self._finder.add(CueFrame(step.t_s, *cue, step.speed_mps))
         if last is None or last.core != step.core:
             self.spells.append(Spell(step, step.t_s, starts_cue=True))
             return
@@ -173,12 +152,12 @@ class WalkSummary:
             self.spells.append(Spell(step, step.t_s, new_cue))
 
 
-def _facets(step: Step) -> tuple[object, ...]:
+def _facets(step: schema.Step) -> tuple[object, ...]:
     """All that the words for a cue depend on."""
     side = None if step.cue_deg is None else side_of(step.cue_deg)
     return step.state, step.reason, step.arm, step.quiet, side
 
 
-def _follows(step: Step, last: Step) -> bool:
+def _follows(step: schema.Step, last: schema.Step) -> bool:
     stalled = step.t_s - last.t_s > (LONGEST_FRAME_S if step.latency_ms is None else _LONGEST_LIVE_FRAME_S)
     return (step.core, step.index) == (last.core, last.index + 1) and not stalled

@@ -24,10 +24,8 @@ def read_times_s(table: Table, column: str) -> list[float]:
         times_s = table.numbers(column).tolist()
     for row, t_s in enumerate(times_s):
         if not math.isfinite(t_s):
-            raise table.error(
-                row,
-                f"{cells[row][:40]!r} is not a time; write every {column} as 75.5, or all as 1:15.5.",
-            )
+            example = f"write every {column} as 75.5, or all as 1:15.5"
+            raise table.error(row, f"{cells[row][:40]!r} is not a time; {example}.")
     return times_s
 
 

@@ -72,11 +72,8 @@ def repair(walk: WalkReader) -> str:
                     write_chunk(writer, messages_in(chunk))
                 writer.finish()  # type: ignore[no-untyped-call]
             count += 1
-    return (
-        f"repaired {counted(count, 'file')}; each original is kept as {DAMAGED_SUFFIX}."
-        if count
-        else "nothing to repair."
-    )
+    repaired = f"repaired {counted(count, 'file')}; each original is kept as {DAMAGED_SUFFIX}."
+    return repaired if count else "nothing to repair."
 
 
 def collect(walk: WalkReader, destination: Path) -> str:

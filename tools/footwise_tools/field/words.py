@@ -61,14 +61,9 @@ def loss_sentences(walk: WalkReader) -> list[str]:
     loss, sentences = walk.loss, []
     if walk.start_s > walk.end_s:
         return ["Nothing in this log can be read."]
-    gaps = [
-        (0.0 if start_s is None else start_s - walk.start_s, end_s - walk.start_s)
-        for start_s, end_s in loss.gaps
-    ]
+    gaps = [(0.0 if at_s is None else at_s - walk.start_s, to_s - walk.start_s) for at_s, to_s in loss.gaps]
     if gaps:
-        named = [
-            f"{clock(start_s, True)} to {clock(end_s, True)}" for start_s, end_s in gaps[:_MOST_GAPS_NAMED]
-        ]
+        named = [f"{clock(at_s, True)} to {clock(to_s, True)}" for at_s, to_s in gaps[:_MOST_GAPS_NAMED]]
         more = f", and {counted(len(gaps) - len(named), 'more gap')}" if len(gaps) > len(named) else ""
         lost_s = sum(end_s - start_s for start_s, end_s in gaps)
         sentences.append(f"Frames are lost for {length(lost_s)} in all: {', '.join(named)}{more}.")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from footwise_tools.files.saving import as_text, writing_table
+from footwise_tools.files.saving import writing_table
 
 SHIPPED = "shipped model"
 
@@ -23,4 +23,4 @@ def save_figures(figures: Iterable[Figure], path: Path) -> None:
     with writing_table(path, Figure._fields) as write:
         for figure in figures:
             numbers = (None if number is None else round(number, 4) for number in figure[4:])
-            write([*map(as_text, figure[:4]), *numbers])
+            write([*figure[:4], *numbers])

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -37,12 +38,11 @@ def writing_table(path: Path, headings: Sequence[str]) -> Iterator[Callable[[Ite
     ):
         writer = csv.writer(file)
         writer.writerow(headings)
-        yield writer.writerow
+        yield lambda row: writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in row)
 
 
-def as_text(text: str | None) -> str | None:
+@lru_cache(maxsize=256)  # a log repeats a few words at every frame
+def _as_text(text: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
-    if text is None:
-        return None
     text = text.replace("\0", "")
     return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) or text[:1].isspace() else text

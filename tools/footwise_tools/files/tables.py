@@ -5,8 +5,9 @@ import re
 import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -19,13 +20,14 @@ from footwise.errors import DataError
 Column = str | tuple[str, ...]
 """A heading, or several that mean the same. The first one names the column from then on."""
 
-MAX_BYTES = 2_000_000_000  # a day of gaze at 200 Hz is about this
+MOST_MB = 2000  # a day of gaze at 200 Hz is about this
 _MAX_TITLE_LINES = 200
 _SEPARATORS = ",;\t|"
 _SNIFFED_BYTES = 20_000
 _CHUNK_ROWS = 4096
 _JOINER = "\0"  # cells are kept joined, since a million small strings take ten times the memory
 _BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+_reader = partial(csv.reader, skipinitialspace=True)
 _TRUTHS = {"true": "1", "false": "0"}
 _SPACING = str.maketrans({"\N{MINUS SIGN}": "-"} | dict.fromkeys(" '\xa0\u202f\u2019"))
 
@@ -35,13 +37,14 @@ def read_table(
     required: Sequence[Column],
     optional: Sequence[Column] = (),
     typed: bool = False,
+    most_mb: int = MOST_MB,
 ) -> "Table":
     """The named columns, from under the first row that holds every required heading.
 
     If people `typed` the headings, one that is nearly an optional column's is an error, so it is not lost.
     """
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise DataError(f"{path} is over {MAX_BYTES // 10**9} GB; split it into shorter tables.")
+    if path.is_file() and path.stat().st_size > most_mb * 10**6:
+        raise DataError(f"{path} is over {most_mb:,} MB; check that it is the right table, or split it.")
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             return _read(path, file, required, optional, typed)
@@ -68,20 +71,13 @@ def plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
+@dataclass
 class Table:
-    def __init__(
-        self,
-        path: Path,
-        separator: str,
-        headings: dict[str, str],
-        cells: dict[str, str],
-        lines: Sequence[int],
-    ) -> None:
-        self.path = path
-        self.headings = headings  # as the file spells them
-        self._separator = separator
-        self._cells = cells
-        self._lines = lines
+    path: Path
+    headings: dict[str, str]  # as the file spells them
+    _separator: str
+    _cells: dict[str, str]
+    _lines: Sequence[int]
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -112,16 +108,14 @@ class Table:
     @cached_property
     def _decimal_mark(self) -> str | None:
         """The comma or the point, if some number has one where a thousands separator could not stand."""
-        samples = [
-            _JOINER + cells[:1_000_000].rpartition(_JOINER)[0] + _JOINER for cells in self._cells.values()
-        ]
-        samples += [_JOINER + cells[-100:].rpartition(_JOINER)[2] + _JOINER for cells in self._cells.values()]
+        firsts = [cells[:1_000_000].rpartition(_JOINER)[0] for cells in self._cells.values()]
+        lasts = [cells[-100:].rpartition(_JOINER)[2] for cells in self._cells.values()]
+        sample = _JOINER.join(["", *firsts, *lasts, ""])
         for mark, other in (",.", ".,"):
             proof = rf"\d*[{mark}](\d\d?|\d{{4,}})|(0|\d{{4,}}|\d+([{other}]\d{{3}})+)[{mark}]\d+"
-            pattern = re.compile(rf"\0[-+]?({proof})([eE][-+]?\d+)?\0")
-            if any(mark in sample and pattern.search(sample) for sample in samples):
+            if mark in sample and re.search(rf"\0[-+]?({proof})([eE][-+]?\d+)?\0", sample):
                 return mark
-        return "," if self._separator == ";" and any("," in sample for sample in samples) else None
+        return "," if self._separator == ";" and "," in sample else None
 
     def _number(self, row: int, column: str, cell: str) -> float:
         digits = unicodedata.normalize("NFKC", cell).casefold().translate(_SPACING)
@@ -133,9 +127,7 @@ class Table:
             if more_groups or fraction or self._decimal_mark not in (mark, None):
                 digits = digits.replace(mark, "")
             elif mark == "," and self._decimal_mark is None:
-                raise self.error(
-                    row, f"{found} could be a decimal or thousands; save it with decimal points."
-                )
+                raise self.error(row, f"{found} could be a decimal or thousands; use decimal points.")
         try:
             return float(_TRUTHS.get(digits, digits).replace(",", "."))
         except ValueError:
@@ -156,9 +148,7 @@ def _places(column: Column, header: Sequence[str]) -> list[int]:
 def _find_header(path: Path, file: TextIO, required: Sequence[Column]) -> tuple[int, str, list[str]]:
     nearest: tuple[int, int, list[str]] = (0, 0, [])
     for line, text in enumerate(islice(file, _MAX_TITLE_LINES), 1):
-        splits = {
-            mark: next(csv.reader([text], delimiter=mark, skipinitialspace=True), []) for mark in _SEPARATORS
-        }
+        splits = {mark: next(_reader([text], delimiter=mark), []) for mark in _SEPARATORS}
         for separator, header in sorted(splits.items(), key=lambda split: -len(split[1])):
             found = sum(bool(_places(column, header)) for column in required)
             if found == len(required):
@@ -177,7 +167,7 @@ def _find_header(path: Path, file: TextIO, required: Sequence[Column]) -> tuple[
 def _rows(
     path: Path, file: TextIO, line: int, separator: str, header: list[str]
 ) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
+    reader = _reader(file, delimiter=separator)
     width = len(header)
     for row in reader:
         if row == header or not "".join(row).strip():
@@ -191,20 +181,14 @@ def _rows(
 
 
 def _read(
-    path: Path,
-    file: TextIO,
-    required: Sequence[Column],
-    optional: Sequence[Column],
-    typed: bool,
+    path: Path, file: TextIO, required: Sequence[Column], optional: Sequence[Column], typed: bool
 ) -> Table:
     line, separator, header = _find_header(path, file, required)
     places: dict[str, int] = {}
     for column in (*required, *optional):
         found = _places(column, header)
         if len(found) > 1:
-            raise DataError(
-                f"{path} has two columns called '{header[found[0]].strip()}'; rename or delete one."
-            )
+            raise DataError(f"{path} has two columns called '{header[found[0]].strip()}'; rename one.")
         if found:
             places[_spellings(column)[0]] = found[0]
     absent = {plain(name): name for column in optional if (name := _spellings(column)[0]) not in places}
@@ -221,6 +205,5 @@ def _read(
         for name, place in places.items():
             chunks[name].append(_JOINER.join(row[place].replace(_JOINER, "").strip() for _, row in chunk))
     headings = {name: header[place].strip() for name, place in places.items()}
-    return Table(
-        path, separator, headings, {name: _JOINER.join(parts) for name, parts in chunks.items()}, lines
-    )
+    cells = {name: _JOINER.join(parts) for name, parts in chunks.items()}
+    return Table(path, headings, separator, cells, lines)

@@ -1,117 +1,68 @@
 """The command-line options that train, evaluate and gaze share. Nothing heavy is imported here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from footwise_tools.options import PATH, FiniteRange, WholeRange
+from footwise_tools.options import (
+    FiniteRange,
+    choice_option,
+    count_option,
+    flag,
+    path_option,
+    together,
+)
 from footwise_tools.text.names import Aliases
 
 if TYPE_CHECKING:
     from footwise_tools.files.task_cache import TaskCache
-    from footwise_tools.gaze.dataset.corpus import Corpus, Reading
+    from footwise_tools.gaze.dataset.corpus import Corpus
     from footwise_tools.gaze.learning.fitting import Lesson
     from footwise_tools.outlines.dataset import OutlineSet
     from footwise_tools.recordings.discovery import FoundRecording
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
-
-def _all(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
-    def decorate(command: _Command) -> _Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-recording_options = _all(
-    click.option(
-        "--manifest",
-        type=PATH,
-        metavar="FILE",
-        help="Labels and corrections. Default: a manifest.csv in DATA.",
-    ),
+recording_options = together(
+    path_option("--manifest", help="Labels and corrections. Default: a manifest.csv in DATA."),
     click.option("--columns", nargs=3, metavar="TIME X Y", help="The headings of a video's own gaze table."),
+    choice_option("--time-unit", ["s", "ms", "us", "ns"], help="Of that table, if it does not show."),
     click.option(
-        "--time-unit", type=click.Choice(["s", "ms", "us", "ns"]), help="Of that table, if it does not show."
-    ),
-    click.option(
-        "--hfov",
-        type=FiniteRange(20, 160),
-        metavar="DEG",
-        help="The recordings' field of view, if they do not say.",
+        "--hfov", type=FiniteRange(20, 160), metavar="DEG", help="Field of view, if DATA gives none."
     ),
 )
 
-learning_options = _all(
-    click.option(
-        "--path-value",
-        multiple=True,
-        metavar="VALUE",
-        help="Outlines: a level (1) or colour (128,0,0) that is path, if the masks leave a doubt.",
-    ),
-    click.option(
-        "--ignore-value", multiple=True, metavar="VALUE", help="Outlines: one that is neither path nor not."
-    ),
-    click.option(
-        "--keep-names",
-        is_flag=True,
-        help="Put the names of people and folders in cards and results. Default: number them.",
-    ),
+_value_option = partial(click.option, multiple=True, metavar="VALUE")
+learning_options = together(
+    _value_option("--path-value", help="Outlines: a level (1) or colour (128,0,0) that is path."),
+    _value_option("--ignore-value", help="Outlines: a level or colour that counts neither way."),
+    flag("--keep-names", help="Put the names of people and folders in results. Default: number them."),
     click.option(
         "--device-hfov",
         type=FiniteRange(30, 120),
         metavar="DEG",
         help="The device's field of view. Default: 65.",
     ),
-    click.option(
+    choice_option(
         "--features",
-        type=click.Choice(["own", "differences", "both"]),
+        ["own", "differences", "both"],
         default="both",
         help="A place's own features, differences from the rest of the picture, or (the default) both.",
     ),
-    click.option(
+    choice_option(
         "--temporal",
-        type=click.Choice(["off", "points", "features"]),
+        ["off", "points", "features"],
         default="off",
         help="Also learn from gaze warped in from nearby frames, or average features over them.",
     ),
-    click.option(
-        "--select",
-        type=click.Choice(["forward", "weights"]),
-        help="Keep only the best features, found this way.",
-    ),
-    click.option(
-        "--keep",
-        type=WholeRange(1),
-        default=20,
-        metavar="N",
-        help="How many --select keeps. Default: 20.",
-    ),
-    click.option(
-        "--seed",
-        type=WholeRange(0, 2**32 - 1),
-        default=0,
-        metavar="N",
-        help="The same seed gives the same model.",
-    ),
-    click.option(
-        "--jobs",
-        type=WholeRange(1, 256),
-        metavar="N",
-        help="Processes to use. Default: one for each core, up to 8.",
-    ),
-    click.option(
-        "--cache",
-        type=PATH,
-        metavar="DIR",
-        help="Where frames and features are kept. Default: ~/.cache/footwise.",
-    ),
+    choice_option("--select", ["forward", "weights"], help="Keep only the best features, found this way."),
+    count_option("--keep", 1, default=20, help="How many --select keeps. Default: 20."),
+    count_option("--seed", 0, 2**32 - 1, default=0, help="The same seed gives the same model."),
+    count_option("--jobs", 1, 256, help="Processes to use. Default: one for each core, up to 8."),
+    path_option("--cache", metavar="DIR", help="Where work is kept. Default: ~/.cache/footwise."),
 )
 
 
@@ -157,7 +108,7 @@ class LearningOptions(RecordingOptions):
 
         return Lesson(self.features, self.temporal, self.select, self.keep, self.seed)
 
-    def read(self, paths: Sequence[Path], **needs: bool) -> tuple["Corpus", "Reading", "TaskCache"]:
+    def read(self, paths: Sequence[Path], **needs: bool) -> tuple["Corpus", "TaskCache"]:
         """Read the recordings, and say what came of each."""
         from footwise.camera import Camera
         from footwise_tools.files.task_cache import TaskCache
@@ -169,7 +120,7 @@ class LearningOptions(RecordingOptions):
         corpus = read_corpus(sources, reading, cache, Aliases(self.keep_names))
         for line in corpus.private_lines():
             click.echo(line, err=True)
-        return corpus, reading, cache
+        return corpus, cache
 
 
 def split_data(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:

@@ -8,9 +8,10 @@ from typing import Annotated
 import msgspec
 import numpy as np
 import onnx
+from msgspec.structs import replace
 
 from footwise.errors import DataError
-from footwise.vision.model import Model, ModelInfo
+from footwise.vision.model import Model
 from footwise_tools.export import cards
 from footwise_tools.export.model_file import build_model
 from footwise_tools.files.tables import read_table
@@ -20,8 +21,7 @@ from footwise_tools.gaze.dataset.looks import Floats, Look
 from footwise_tools.gaze.evaluation.folds import make_folds
 from footwise_tools.gaze.learning.device_method import DeviceMethod
 from footwise_tools.gaze.learning.egomotion import NO_TURNS, Egomotion
-from footwise_tools.gaze.learning.extraction import extract
-from footwise_tools.gaze.learning.fitting import Lesson, fit
+from footwise_tools.gaze.learning.fitting import Lesson, fit_looks
 from footwise_tools.recordings.discovery import find_sources
 
 _YAW_RATE, _GAZE_RIGHT = "wy_dps", "gaze_dx_norm"  # the second is a share of the picture's width
@@ -67,12 +67,8 @@ def read_gaze(
         raise DataError(corpus.named_problems()[0])
     stills = [look for look in corpus.looks if look.is_still]
     looks = make_folds(stills, "fifth")[0].train if stills else []
-    turns = [
-        read_turns(data / path, source.table_width_deg)
-        for source in sources
-        if source.table_width_deg
-        for path in source.paths
-    ]
+    tables = [(data / path, source.table_width_deg) for source in sources for path in source.paths]
+    turns = [read_turns(path, width_deg) for path, width_deg in tables if width_deg]
     looks += [look for look in corpus.looks if not look.is_still]
     credits = [source.credit_row() for source in sources]
     return RecipeGaze(looks, np.vstack([NO_TURNS, *turns]), credits, corpus.marks(looks))
@@ -95,7 +91,7 @@ def model_with_gaze(
 ) -> Model:
     """A whole model. `sections` are those of its card, to which the heads' own are added."""
     method, looks = DeviceMethod.beside(network), gaze.looks
-    fitted = fit(method, next(extract(method, looks, [looks], "off", seed, cache)), Lesson(seed=seed))
+    fitted = fit_looks(method, looks, Lesson(seed=seed), cache)
     egomotion = Egomotion.fit(looks, gaze.turns)
     gains = egomotion.weighed(looks, method, fitted).stored() if egomotion else {}
     listed = ", ".join(f"{setting} {value:g}" for setting, value in gains.items())
@@ -105,13 +101,5 @@ def model_with_gaze(
         cards.SOURCES: cards.sources_table(gaze.credits, sections.get(cards.SOURCES, "")),
     }
     card = cards.write_card(name, {**sections, **own})
-    info = ModelInfo(
-        name=name,
-        card=card,
-        foothold=method.recipe,
-        boundary=method.recipe,
-        gaze=gains,
-        gaze_marks=gaze.marks,
-    )
-    heads = {"foothold": fitted.foothold.head, "boundary": fitted.boundary.head}
-    return build_model(method.model_info(info, fitted), heads, network)
+    info = replace(method.model_info(None, fitted), name=name, card=card, gaze=gains, gaze_marks=gaze.marks)
+    return build_model(info, fitted.heads(), network)

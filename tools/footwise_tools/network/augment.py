@@ -13,6 +13,7 @@ from footwise.records import SceneKind
 from footwise.vision.network import INPUT_PX, OUTPUT_CELLS, UP_CELLS, cell_plane
 from footwise_tools.network.lessons import SceneLesson
 from footwise_tools.network.light import clouds, photographed
+from footwise_tools.network.pixels import stacked
 from footwise_tools.network.things import Canvas, Image, Painter
 from footwise_tools.network.views import LessonView, random_view
 
@@ -52,11 +53,11 @@ class Augmenter:
         for index, view in enumerate(views):
             _alter(view, views[index - 1], rng)
         return Batch(
-            _stacked([photographed(view.picture, rng) for view in views]),
+            stacked([photographed(view.picture, rng) for view in views]),
             torch.from_numpy(np.concatenate([cell_plane(view.camera) for view in views])),
-            _stacked([view.kinds for view in views]),
-            _stacked([view.features for view in views]),
-            _stacked([view.drawn[..., None] for view in views]),
+            stacked([view.kinds for view in views]),
+            stacked([view.features for view in views]),
+            stacked([view.drawn[..., None] for view in views]),
             torch.from_numpy(np.array([view.pose.camera_to_world() for view in views], np.float32)),
             torch.tensor([view.knows_pitch for view in views]),
         )
@@ -100,7 +101,3 @@ def _label(view: LessonView, cover: Image, kind: SceneKind) -> Image:
 
 def _enlarged(cells: Image) -> Image:
     return np.asarray(cv2.resize(cells, INPUT_PX), np.float32)
-
-
-def _stacked(maps: Sequence[np.typing.NDArray[np.generic]]) -> Tensor:
-    return torch.from_numpy(np.array(maps)).permute(0, 3, 1, 2)

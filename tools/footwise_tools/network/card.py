@@ -40,18 +40,15 @@ _BACKBONES = [
 
 
 def of_recipe(recipe: TrainingRecipe, sets: Sequence[Sequence[Sample]], regimen: Regimen) -> dict[str, str]:
+    sources = zip(recipe.sources, sets, strict=True)
     rows = [
-        (
-            source.folder,
-            f"{len(samples):,} pictures",
-            source.full_credit,
-            source.terms,
-        )
-        for source, samples in zip(recipe.sources, sets, strict=True)
+        (one.folder, f"{len(samples):,} pictures", one.full_credit, one.terms) for one, samples in sources
     ]
     sections = {
         cards.NETWORK: _NETWORK.format(regimen=regimen),
-        cards.PRIORITY: recipe.gaze_notes if recipe.gaze else _imitated(),
+        cards.PRIORITY: recipe.gaze_notes
+        if recipe.gaze
+        else _IMITATED.format(model=cards.described(load_model())),
         cards.SOURCES: cards.sources_table([*_BACKBONES, *rows]),
         cards.NOTES: cards.as_notes(recipe.notes),
     }
@@ -59,32 +56,12 @@ def of_recipe(recipe: TrainingRecipe, sets: Sequence[Sequence[Sample]], regimen:
     return sections | {"Rebuilding": _REBUILDING.format(regimen=regimen) * is_shipped}
 
 
-def of_outlines(
-    counts: Mapping[str, int], regimen: Regimen, base: Model | None, notes: str
-) -> dict[str, str]:
-    if base:
-        sections = cards.inherited(base, notes)
-        tuning = f"{_TUNED}, last for {regimen.steps:,} steps with seed {regimen.seed}, "
-        tuning += f"from {cards.described(base)}."
-        sections[cards.NETWORK] = sections[cards.NETWORK].partition(_TUNED)[0] + tuning
-    else:
-        recipe = read_recipe(shipped_recipe_folder())
-        taught = [
-            (source.folder, "the teacher's head", source.full_credit, source.terms)
-            for source in recipe.sources
-        ]
-        sections = {
-            cards.NETWORK: _NETWORK.format(regimen=regimen),
-            cards.PRIORITY: _imitated(),
-            cards.SOURCES: cards.sources_table([*_BACKBONES, *taught]),
-            cards.NOTES: cards.as_notes(f"{recipe.notes}\n{notes}"),
-        }
+def of_outlines(counts: Mapping[str, int], regimen: Regimen, base: Model, notes: str) -> dict[str, str]:
+    sections = cards.inherited(base, notes)
+    tuning = f", last for {regimen.steps:,} steps with seed {regimen.seed}, from {cards.described(base)}."
+    sections[cards.NETWORK] = sections[cards.NETWORK].partition(_TUNED)[0] + _TUNED + tuning
     rows = [
         (name, f"{count:,} outlined photos", "its trainer's", "not recorded")
         for name, count in counts.items()
     ]
     return sections | {cards.SOURCES: cards.sources_table(rows, sections[cards.SOURCES])}
-
-
-def _imitated() -> str:
-    return _IMITATED.format(model=cards.described(load_model()))

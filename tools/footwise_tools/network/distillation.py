@@ -64,12 +64,8 @@ def distil(
                 coming = worker.submit(augmenter.batch, first_seed + step + 1)
             _learn(student, optimiser, batch, (step + 0.5) / regimen.steps)
             if time.monotonic() - saved_s >= SAVE_EVERY_S:
-                state = {
-                    "student": student.state_dict(),
-                    "optimiser": optimiser.state_dict(),
-                    "step": step + 1,
-                }
-                checkpoint.save("student", state)
+                state = {"student": student.state_dict(), "optimiser": optimiser.state_dict()}
+                checkpoint.save("student", state | {"step": step + 1})
                 saved_s = time.monotonic()
     student.cpu().eval()
 
@@ -84,17 +80,13 @@ def _learn(student: Student, optimiser: torch.optim.Optimizer, batch: Batch, don
 
 
 def _optimiser(student: Student, regimen: Regimen) -> torch.optim.Optimizer:
-    groups = [
-        {
-            "params": [weights for weights in part if (weights.ndim > 1) == decays],
-            "full_rate": rate,
-            "weight_decay": regimen.weight_decay * decays,
-        }
-        for part, rate in zip(
-            student.encoder_and_decoder(), (regimen.encoder_rate, regimen.decoder_rate), strict=True
-        )
-        for decays in (True, False)
-    ]
+    rates, groups = (regimen.encoder_rate, regimen.decoder_rate), []
+    for part, rate in zip(student.encoder_and_decoder(), rates, strict=True):
+        for decays in (True, False):
+            chosen = [weights for weights in part if (weights.ndim > 1) == decays]
+            groups.append(
+                {"params": chosen, "full_rate": rate, "weight_decay": regimen.weight_decay * decays}
+            )
     return torch.optim.AdamW(groups, fused=True)
 
 
@@ -125,9 +117,8 @@ def _up_loss(up: UpAnswer, batch: Batch) -> Tensor:
     level = functional.avg_pool2d(batch.kinds[:, : SceneKind.STAIRS_UP].sum(1, keepdim=True), 4) > 0.8
     raised = (level * (0.03 - (rays * up.down[..., None, None]).sum(1, keepdim=True)).relu()).amax((1, 2, 3))
     plumbs = functional.normalize((down[:, :2] - batch.planes * down[:, 2:]) / extent_of(batch.planes))
-    cells = (up.dips - (rays * down).sum(1, keepdim=True)).abs() + (up.plumbs - plumbs).abs().mean(
-        1, keepdim=True
-    )
+    cells = (up.dips - (rays * down).sum(1, keepdim=True)).abs()
+    cells = cells + (up.plumbs - plumbs).abs().mean(1, keepdim=True)
     # It learns how far out it is without being allowed to excuse its errors by that.
     doubt = up.sd_rad.log() + errors.detach() / up.sd_rad
     known = _UP_WEIGHT * errors + _UP_CELL_WEIGHT * cells.mean((1, 2, 3)) + _DOUBT_WEIGHT * doubt

@@ -69,11 +69,8 @@ def read_regions(path: Path) -> dict[str, list[Region]]:
         if ends_s[row] < starts_s[row]:
             raise table.error(row, "to_s comes before from_s; swap them.")
         percents = outline.split() or ["0", "0", "100", "0", "100", "100", "0", "100"]
-        if (
-            len(percents) < 6
-            or len(percents) % 2
-            or not all(p.isdecimal() and int(p) <= 100 for p in percents)
-        ):
+        are_percents = all(word.isdecimal() and int(word) <= 100 for word in percents)
+        if len(percents) < 6 or len(percents) % 2 or not are_percents:
             raise table.error(row, "give the outline as three or more pairs of whole percents, 0 to 100.")
         corners = np.array(percents, np.float64).reshape(-1, 2) / 100
         regions[name.replace("\\", "/")].append(Region(classes, corners, starts_s[row], ends_s[row]))

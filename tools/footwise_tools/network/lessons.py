@@ -56,16 +56,10 @@ def make_lessons(
         kinds = resized(found.cpu(), sample.allowed.shape[::-1])[0] + _FLOOR * allowed / allowed.sum(0)
         kinds *= allowed + _RULED_OUT * (not is_exact)
         kinds = _with_kerbs(kinds / kinds.sum(0))
-        lessons.append(
-            SceneLesson(
-                sample.picture,
-                sample.camera,
-                _as_rows(255 * kinds, torch.uint8).numpy(),
-                None if described is None else _as_rows(127 * functional.normalize(described)[0]).numpy(),
-                np.array(down) if down else _guessed_down(kinds, sample.camera),
-                down is not None,
-            )
-        )
+        levels = _as_rows(255 * kinds, torch.uint8).numpy()
+        features = None if described is None else _as_rows(127 * functional.normalize(described)[0]).numpy()
+        plumb = np.array(down) if down else _guessed_down(kinds, sample.camera)
+        lessons.append(SceneLesson(sample.picture, sample.camera, levels, features, plumb, down is not None))
     return lessons
 
 

@@ -7,8 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from footwise.records import Picture
-
 # Both backbones learned from RGB pictures that were scaled by ImageNet's means and deviations.
 _MEANS, _DEVIATIONS = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 
@@ -17,7 +15,7 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def stacked(pictures: Sequence[Picture]) -> Tensor:
+def stacked(pictures: Sequence[np.typing.NDArray[np.generic]]) -> Tensor:
     """As (picture, channel, row, column)."""
     return torch.from_numpy(np.array(pictures)).permute(0, 3, 1, 2)
 

@@ -53,11 +53,8 @@ class TeacherHead(nn.Module):
         return self.classes(hidden).index_fill(1, kerb, -1e4)  # type: ignore[no-any-return]
 
     def save(self, path: Path) -> None:
-        save_bytes(
-            save({name: values.cpu().contiguous() for name, values in self.state_dict().items()}),
-            path,
-            TEACHER,
-        )
+        weights = {name: values.cpu().contiguous() for name, values in self.state_dict().items()}
+        save_bytes(save(weights), path, TEACHER)
 
     @classmethod
     def load(cls, path: Path) -> "TeacherHead":

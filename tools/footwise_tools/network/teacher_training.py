@@ -90,15 +90,13 @@ def train_teacher(
     for source, samples in zip(sources, sets, strict=True):
         if share := source.share if source.teacher_share is None else source.teacher_share:
             described = teacher.describe([sample.picture for sample in samples], source.patches)
-            examples.append(
-                [
-                    Example.of(
-                        tokens, sample.allowed, None if source.commit or source.annotations else clusters
-                    )
-                    for sample, tokens in zip(samples, described, strict=True)
-                    if not source.commit or (sample.allowed != ANY_CLASS).any()
-                ]
-            )
+            trusted = None if source.commit or source.annotations else clusters
+            own = [
+                Example.of(tokens, sample.allowed, trusted)
+                for sample, tokens in zip(samples, described, strict=True)
+                if not source.commit or (sample.allowed != ANY_CLASS).any()
+            ]
+            examples.append(own)
             shares.append(share * bool(examples[-1]))
     teacher.head = fit_head(examples, shares, seed)
 

@@ -1,6 +1,6 @@
 """Whole models: rebuilt from the public backbones by a recipe, or made from a user's outlines."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from footwise.errors import DataError
 from footwise.records import Picture
 from footwise.resize import to_working_size
-from footwise.vision.model import FORMAT, Model, load_model
+from footwise.vision.model import Model, load_model
 from footwise_tools.export import cards
 from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.learning.imitation import model_imitating
@@ -22,19 +22,19 @@ from footwise_tools.network.checkpoint import Checkpoint, weights_digest
 from footwise_tools.network.distillation import Regimen, distil
 from footwise_tools.network.graph import export_student, import_student, with_student
 from footwise_tools.network.lessons import Answer, digest, make_lessons
-from footwise_tools.network.recipe import TrainingRecipe, read_recipe, shipped_recipe_folder
+from footwise_tools.network.recipe import read_recipe
 from footwise_tools.network.samples import Sample
-from footwise_tools.network.simulated import simulated_samples
 from footwise_tools.network.sources import read_sources
 from footwise_tools.network.student import Student
 from footwise_tools.network.teacher import Teacher, TeacherHead
 from footwise_tools.network.teacher_training import Clusters, train_teacher
 from footwise_tools.outlines.dataset import OutlineSet
+from footwise_tools.simulator.labelled import labelled_frames
 from footwise_tools.text.names import Aliases
 from footwise_tools.text.progress import progress
 
 TEACHER_FILE = "teacher.safetensors"
-TUNING_STEPS, SCRATCH_STEPS = 400, 6000
+TUNING_STEPS = 400
 MAX_PHOTOS = 6000  # held in memory; larger sets are thinned evenly
 _OUTLINES_BATCH = 16
 _TUNING_RATES = (2e-5, 2e-4)  # low, so that the network keeps what the user's photos do not show
@@ -48,7 +48,7 @@ Taught = tuple[Sequence[Sample], float, int | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class TrainingRun:
     """What every training is told."""
 
     checkpoint: Checkpoint
@@ -58,42 +58,38 @@ class Run:
     student_backbone: Path | None = None
 
 
-def rebuild(data: Path, recipe_folder: Path, run: Run, new_teacher: Path | None = None) -> Model:
+def rebuild(data: Path, recipe_folder: Path, run: TrainingRun, new_teacher: Path | None = None) -> Model:
     """With `new_teacher`, the teacher's head is first fitted to the recipe's labels, and written there."""
     recipe = read_recipe(recipe_folder)
     clusters = Clusters.read(recipe_folder) if new_teacher else None
-    if recipe.gaze:
-        read_gaze(recipe.gaze, data, TaskCache.open())  # now, so that a fault in it costs no training
+    cache = TaskCache.open()
+    gaze = read_gaze(recipe.gaze, data, cache) if recipe.gaze else None  # a fault in it must cost no training
     head = TeacherHead() if new_teacher else TeacherHead.load(recipe_folder / TEACHER_FILE)
     teacher = Teacher(teacher_backbone(run.teacher_backbone), head, run.checkpoint)
-    student, sets = _new_student(run), read_sources(recipe, recipe_folder, data, run.checkpoint)
+    torch.manual_seed(run.seed)
+    student = pretrained_student(run.student_backbone)
+    sets = read_sources(recipe, recipe_folder, data, run.checkpoint)
     if new_teacher and clusters:
         train_teacher(teacher, recipe.sources, sets, clusters, run.seed)
         teacher.head.save(new_teacher)
 
     regimen = Regimen(run.steps or recipe.steps, recipe.batch, run.seed)
     real = [(samples, one.share, one.patches) for samples, one in zip(sets, recipe.sources, strict=True)]
-    simulated = simulated_samples(recipe.simulated_pictures, run.seed), recipe.simulated_share
+    simulated = recipe.simulated_pictures, recipe.simulated_share
     _teach(student, teacher.label, weights_digest(teacher.head), real, simulated, regimen, run.checkpoint)
-    return finished_model(data, recipe, student, sets, regimen)
-
-
-def finished_model(
-    data: Path, recipe: TrainingRecipe, student: Student, sets: Sequence[Sequence[Sample]], regimen: Regimen
-) -> Model:
-    """The trained student, with priority heads fitted to it and a card."""
     sections = card.of_recipe(recipe, sets, regimen)
-    if not recipe.gaze:
-        return _with_imitated_heads(recipe.name, sections, student, sets, regimen.seed)
-    network, cache = export_student(student, [sample.picture for sample in sets[0][:4]]), TaskCache.open()
-    gaze = read_gaze(recipe.gaze, data, cache)
-    return model_with_gaze(network, gaze, recipe.name, sections, regimen.seed, cache)
+    pictures = [sample.picture for samples in sets for sample in samples]
+    network = export_student(student, pictures[:4])
+    if gaze:
+        return model_with_gaze(network, gaze, recipe.name, sections, run.seed, cache)
+    text = cards.write_card(recipe.name, sections)
+    return model_imitating(load_model(), network, pictures, recipe.name, text, run.seed)
 
 
 def train_outlines(
-    outlines: Sequence[OutlineSet], name: str, run: Run, base: Model | None, notes: str, aliases: Aliases
+    outlines: Sequence[OutlineSet], name: str, run: TrainingRun, base: Model, notes: str, aliases: Aliases
 ) -> Model:
-    """The network of `base` tuned, under its own priority heads; or else a new student."""
+    """The network of `base`, tuned, under its own priority heads."""
     stride = -(-sum(len(one.pairs) for one in outlines) // MAX_PHOTOS)
     pairs = [one.pairs[::stride] for one in outlines]
     sets = [
@@ -101,47 +97,19 @@ def train_outlines(
     ]
     if not any(sample.has_footway for samples in sets for sample in samples):
         raise DataError(f"No mask in {outlines[0].folder} marks any path; paint the path 255 and the rest 0.")
-
     torch.manual_seed(run.seed)
-    labeller: Labeller
-    if base:
-        base = load_model() if base.info.format < FORMAT else base  # an older network has fewer classes
-        student, labeller = import_student(base), _own_answers(base)
-        regimen = Regimen(
-            run.steps or TUNING_STEPS, _OUTLINES_BATCH, run.seed, *_TUNING_RATES, weight_decay=0
-        )
-    else:
-        head = TeacherHead.load(shipped_recipe_folder() / TEACHER_FILE)
-        student = _new_student(run)
-        labeller = Teacher(teacher_backbone(run.teacher_backbone), head, run.checkpoint).label
-        regimen = Regimen(run.steps or SCRATCH_STEPS, _OUTLINES_BATCH, run.seed)
+    student = import_student(base)
+    regimen = Regimen(run.steps or TUNING_STEPS, _OUTLINES_BATCH, run.seed, *_TUNING_RATES, weight_decay=0)
     # Frames of one set are much alike, so it counts by the square root of its size.
     weights = np.sqrt([len(samples) for samples in sets])
     shares = ((1 - _SIMULATED_SHARE) * weights / weights.sum()).tolist()
     views = regimen.steps * regimen.batch * _SIMULATED_SHARE
-    simulated = simulated_samples(min(int(views / _VIEWS_OF_A_SIMULATED_PICTURE) + 1, MAX_PHOTOS), run.seed)
+    simulated = min(int(views / _VIEWS_OF_A_SIMULATED_PICTURE) + 1, MAX_PHOTOS), _SIMULATED_SHARE
     real = [(samples, share, None) for samples, share in zip(sets, shares, strict=True)]
-    _teach(
-        student,
-        labeller,
-        base.sha256 if base else None,
-        real,
-        (simulated, _SIMULATED_SHARE),
-        regimen,
-        run.checkpoint,
-    )
+    _teach(student, _own_answers(base), base.sha256, real, simulated, regimen, run.checkpoint)
     counts = {one.alias(aliases): len(some) for one, some in zip(outlines, pairs, strict=True)}
-    sections = card.of_outlines(counts, regimen, base, notes)
-    if base:
-        return with_student(
-            base, student, replace(base.info, name=name, card=cards.write_card(name, sections))
-        )
-    return _with_imitated_heads(name, sections, student, sets, run.seed)
-
-
-def _new_student(run: Run) -> Student:
-    torch.manual_seed(run.seed)
-    return pretrained_student(run.student_backbone)
+    text = cards.write_card(name, card.of_outlines(counts, regimen, base, notes))
+    return with_student(base, student, replace(base.info, name=name, card=text))
 
 
 def _own_answers(base: Model) -> Labeller:
@@ -159,23 +127,20 @@ def _own_answers(base: Model) -> Labeller:
 def _teach(
     student: Student,
     labeller: Labeller,
-    labeller_digest: str | None,
+    labeller_digest: str,
     real: Sequence[Taught],
-    simulated: tuple[Sequence[Sample], float],
+    simulated: tuple[int, float],
     regimen: Regimen,
     checkpoint: Checkpoint,
 ) -> None:
-    taught, lessons = [*real, (*simulated, _SIMULATED_PATCHES)], []
+    """`simulated` is how many of the simulator's frames to add, and their share of the training steps."""
+    drawn = [
+        Sample.of(frame.picture, frame.class_sets, frame.camera, frame.pose.camera_to_world()[1])
+        for frame in labelled_frames(simulated[0], regimen.seed)
+    ]
+    taught, lessons = [*real, (drawn, simulated[1], _SIMULATED_PATCHES)], []
     for samples, share, patches in taught:
         answers = labeller([sample.picture for sample in samples], patches)
-        lessons.append((make_lessons(samples, answers, checkpoint, is_exact=samples is simulated[0]), share))
+        lessons.append((make_lessons(samples, answers, checkpoint, is_exact=samples is drawn), share))
     inputs = [(digest(samples), share, patches) for samples, share, patches in taught]
     distil(student, lessons, regimen, checkpoint.given(labeller_digest, inputs))
-
-
-def _with_imitated_heads(
-    name: str, sections: Mapping[str, str], student: Student, sets: Sequence[Sequence[Sample]], seed: int
-) -> Model:
-    pictures = [sample.picture for samples in sets for sample in samples]
-    network = export_student(student, pictures[:4])
-    return model_imitating(load_model(), network, pictures, name, cards.write_card(name, sections), seed)

@@ -1,6 +1,7 @@
 """Which way is down in a training photo, from the point at which its upright edges meet."""
 
 import math
+from itertools import product
 
 import cv2
 import numpy as np
@@ -11,13 +12,8 @@ from footwise.pose import Pose
 from footwise.records import Picture
 
 # Lines along the ground meet too, and would pass for the uprights of a camera that points far up.
-_CANDIDATES = np.array(
-    [
-        Pose(0, 0, 0, 0, pitch, roll).camera_to_world()[1]
-        for pitch in range(-50, 26)
-        for roll in range(-10, 11)
-    ]
-)
+_TILTS_DEG = product(range(-50, 26), range(-10, 11))  # pitch and roll
+_CANDIDATES = np.array([Pose(0, 0, 0, 0, *tilt_deg).camera_to_world()[1] for tilt_deg in _TILTS_DEG])
 _LEAST_HEIGHT_PX = 200
 _SHORTEST = 0.05  # of the picture's height
 _TOLERANCE = math.radians(1.2)

@@ -45,10 +45,8 @@ class LessonView:
 
 
 def random_view(lesson: SceneLesson, rng: Generator) -> LessonView:
-    aspect, half_side = (
-        rng.choice(_ASPECTS, p=_ASPECT_ODDS),
-        math.tan(math.radians(rng.triangular(25, 33, 55))),
-    )
+    aspect = rng.choice(_ASPECTS, p=_ASPECT_ODDS)
+    half_side = math.tan(math.radians(rng.triangular(25, 33, 55)))
     halves = half_side * min(aspect, 1), half_side / max(aspect, 1)
     (width_px, height_px), (fx, fy) = INPUT_PX, np.divide(INPUT_PX, halves) / 2
     camera = Camera(width_px, height_px, fx, fy, (width_px - 1) / 2, (height_px - 1) / 2)
@@ -93,21 +91,15 @@ def _fitted(
     scales = np.exp(rng.uniform(-1.3, 0.4, _TRIES)) * math.sqrt(wanted_share)
     shifts = rng.uniform(-0.5, 0.5, _TRIES) * rng.random(_TRIES) * source.width_px / source.fx_px
     # A tall view of a wide photo would be a narrow strip of it, so its things may be somewhat thinner.
-    widths = np.exp(rng.uniform(-0.25, 0.25) + rng.random() * 0.3 * (halves[0] < halves[1])) * rng.choice(
-        [-1, 1]
-    )
+    widths = np.exp(rng.uniform(-0.25, 0.25) + rng.random() * 0.3 * (halves[0] < halves[1]))
+    widths *= rng.choice([-1, 1])
     stretches, turns = np.zeros((2, _TRIES, 3, 3))
-    stretches[:, 0, 0], stretches[:, 1, 1], stretches[:, 0, 2], stretches[:, 2, 2] = (
-        widths * scales,
-        scales,
-        shifts,
-        1,
-    )
+    stretches[:, 0, 0], stretches[:, 1, 1] = widths * scales, scales
+    stretches[:, 0, 2], stretches[:, 2, 2] = shifts, 1
     turns[:, 0, 0], turns[:, 1, 2], turns[:, 2, 1] = 1, -np.sin(pitches), np.sin(pitches)
     turns[:, 1, 1] = turns[:, 2, 2] = np.cos(pitches)
-    to_source = (
-        taken.camera_to_world().T @ stretches @ turns @ Pose(0, 0, 0, 0, 0, roll_deg).camera_to_world()
-    )
+    rolled = Pose(0, 0, 0, 0, 0, roll_deg).camera_to_world()
+    to_source = taken.camera_to_world().T @ stretches @ turns @ rolled
 
     corners = to_source @ (_CORNERS * np.array([*halves, 1])[:, None])
     x, y = (corners[:, :2] / np.maximum(corners[:, 2:], 1e-3)).transpose(1, 0, 2)

@@ -40,9 +40,7 @@ class Pair:
         picture, painting = read_image(self.image, _DECODE_AT_LEAST_PX), self.painting()
         size_px = (picture.shape[1], picture.shape[0])
         if not same_shape(size_px, (painting.indices.shape[1], painting.indices.shape[0])):
-            raise DataError(
-                f"{self.mask} is not the shape of {self.image.name}; draw it over the upright photo."
-            )
+            raise DataError(f"{self.mask} is not the shape of {self.image.name}; draw on the upright photo.")
         legend = self.legend.completed({self.mask: painting.values})
         path, ignored = (
             cv2.resize(painting.where(values).view(np.uint8), size_px, interpolation=cv2.INTER_NEAREST_EXACT)
@@ -127,7 +125,5 @@ def _pairs(folder: Path) -> tuple[Pair, ...]:
     images = list_images(children["images"])
     if missing := [image for image in images if folded(image.stem) not in masks]:
         others = f" (nor do {len(missing) - 1} more)" if len(missing) > 1 else ""
-        raise DataError(
-            f"{missing[0]} has no mask{others}; add masks/{missing[0].stem}.png or remove the photo."
-        )
+        raise DataError(f"{missing[0]} has no mask{others}; add masks/{missing[0].stem}.png, or remove it.")
     return tuple(Pair(image, masks[folded(image.stem)]) for image in images)

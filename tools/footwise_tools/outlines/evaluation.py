@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -34,9 +35,7 @@ class BesideFixedMask:
 class SetResult:
     name: str
     whole: BesideFixedMask
-    two_thirds: (
-        BesideFixedMask  # the left and the right two-thirds of each picture, so that the path is off centre
-    )
+    two_thirds: BesideFixedMask  # each picture's left and right two-thirds, in which the path is off centre
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +69,7 @@ def evaluate_outlines(
     if csv_path:
         shipped = load_model()
         again = results if shipped.sha256 == model.sha256 else [evaluate_set(one, shipped)[0] for one in sets]
-        save_figures(
-            (figure for pair in zip(shared, again, strict=True) for figure in _figures(*pair)), csv_path
-        )
+        save_figures(chain.from_iterable(map(_figures, shared, again)), csv_path)
     if (json_path or csv_path) and not aliases.keep_names:
         lines += [f"In the files, {one.alias(aliases)} is {one.folder}." for one in sets]
     return "\n".join(lines)
@@ -81,11 +78,8 @@ def evaluate_outlines(
 def _figures(result: SetResult, shipped: SetResult) -> Iterator[Figure]:
     views = {"whole": (result.whole, shipped.whole), "two-thirds": (result.two_thirds, shipped.two_thirds)}
     for view, (own, other) in views.items():
-        for predictor, score in {
-            "model": own.model,
-            SHIPPED: other.model,
-            "fixed mask": own.fixed_mask,
-        }.items():
+        scores = {"model": own.model, SHIPPED: other.model, "fixed mask": own.fixed_mask}
+        for predictor, score in scores.items():
             for measure, value in asdict(score).items():
                 yield Figure(view, result.name, predictor, measure, value)
 
@@ -104,24 +98,18 @@ def mark_set(outlines: OutlineSet, model: Model) -> tuple[Marking, Marking, list
         photo = pair.read()
         found = found_path(model, photo.picture)
         ignored = photo.ignored * np.uint8(255)
-        cases = _worst(
-            [*cases, Case(whole.add(found, true_path(photo.mask), true_path(ignored)), pair, found)]
-        )
+        iou = whole.add(found, true_path(photo.mask), true_path(ignored))
+        cases = _worst([*cases, Case(iou, pair, found)])
         third = photo.mask.shape[1] // 3
         for view in (np.s_[:, : -third or None], np.s_[:, third:]):
-            two_thirds.add(
-                found_path(model, photo.picture[view].copy()),
-                true_path(photo.mask[view]),
-                true_path(ignored[view]),
-            )
+            found = found_path(model, photo.picture[view].copy())
+            two_thirds.add(found, true_path(photo.mask[view]), true_path(ignored[view]))
     return whole, two_thirds, cases
 
 
 def describe(result: SetResult) -> str:
     def figures(one: Score) -> str:
-        precision, recall = (
-            "unknown" if value is None else f"{value:.3f}" for value in (one.precision, one.recall)
-        )
+        precision, recall = ("unknown" if x is None else f"{x:.3f}" for x in (one.precision, one.recall))
         return f"IoU {one.iou:.3f}, precision {precision}, recall {recall}"
 
     lines = [f"{result.name}, {result.whole.model.pictures} pictures:"]
@@ -154,9 +142,8 @@ def _write_sheet(cases: list[Case], path: Path, aliases: Aliases) -> None:
 def _tile(case: Case, name: str) -> Picture:
     photo = case.pair.read()
     tile = cv2.resize(photo.picture, _TILE_PX, interpolation=cv2.INTER_AREA)
-    found, truth = (
-        cv2.resize(mask.astype(np.uint8), _TILE_PX) > 0 for mask in (case.found, true_path(photo.mask))
-    )
+    masks = case.found, true_path(photo.mask)
+    found, truth = (cv2.resize(mask.astype(np.uint8), _TILE_PX) > 0 for mask in masks)
     for cells, tint in zip((found & truth, found & ~truth, truth & ~found), _TINTS_BGR.values(), strict=True):
         tile[cells] = tile[cells] * 0.6 + np.array(tint) * 0.4
     return np.vstack([tile, _caption(f"IoU {case.iou:.2f} {name}", _TILE_PX[0])])

@@ -12,6 +12,7 @@ from PIL import Image
 
 from footwise.capture.images import open_image, upright
 from footwise.errors import DataError
+from footwise_tools.text.wording import joined
 
 Value = int | tuple[int, ...]
 """A grey level, or red, green and blue."""
@@ -93,17 +94,15 @@ def read_painting(path: Path, named: Collection[Value] = ()) -> Painting:
         values = _merged(values, [*named, 0, 128, _WHITE])
     if not values or len(values) > _MOST_VALUES or (len(found) > _MOST_VALUES and patch_shares.sum() < 0.25):
         raise DataError(f"{path} has {len(found)} shades, like a photo; paint the path 255 and the rest 0.")
-    distances = np.square(_as_rgb(found)[:, None] - [np.broadcast_to(value, 3) for value in values]).sum(
-        axis=2
-    )
+    colours = [np.broadcast_to(value, 3) for value in values]
+    distances = np.square(_as_rgb(found)[:, None] - colours).sum(axis=2)
     return Painting(tuple(values), distances.argmin(axis=1).astype(np.uint8)[indices])
 
 
 def _codes(path: Path, image: Image.Image) -> NDArray[np.int64]:
     """One number for each pixel: its grey level, or its packed colour."""
-    if image.mode in ("RGB", "RGBA") and ";16" in str(
-        getattr(image, "tile", "")
-    ):  # Pillow drops the low byte
+    has_16_bits = ";16" in str(getattr(image, "tile", ""))
+    if image.mode in ("RGB", "RGBA") and has_16_bits:  # Pillow drops the low byte
         deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
         if deep is None:
             raise ValueError("damaged")
@@ -118,12 +117,10 @@ def _codes(path: Path, image: Image.Image) -> NDArray[np.int64]:
     if image.mode.startswith("I"):
         levels = np.asarray(image, np.int64)
         widened = levels.max() > 2**15 and levels.max() < 2**16  # an editor scales 255 to 65535
-        return np.where(
-            np.isin(levels, _DEEP_WHITES), _WHITE, np.where(widened & (levels > _WHITE), levels >> 8, levels)
-        )
-    if image.mode == "P" and not any(image.getpalette() or ()) and "transparency" not in image.info:
-        return np.asarray(image, np.int64)  # class numbers, saved with no colours
-    if image.mode == "L" and "transparency" not in image.info:
+        narrowed = np.where(widened & (levels > _WHITE), levels >> 8, levels)
+        return np.where(np.isin(levels, _DEEP_WHITES), _WHITE, narrowed)
+    holds_numbers = image.mode == "P" and not any(image.getpalette() or ())  # classes, saved with no colours
+    if (holds_numbers or image.mode == "L") and "transparency" not in image.info:
         return np.asarray(image, np.int64)
     return _packed(np.asarray(image.convert("RGBA")))
 
@@ -173,16 +170,11 @@ def _parsed(text: str) -> Value:
     except ValueError:
         numbers = []
     if len(numbers) not in (1, 3):
-        raise DataError(
-            f"'{text}' is not a mask's value; give a level such as 1, or a colour such as 128,0,0."
-        )
+        raise DataError(f"'{text}' is not a mask's value; give a level such as 1, or a colour like 128,0,0.")
     level = _WHITE if numbers[0] in _DEEP_WHITES else numbers[0]
     return level if len(set(numbers)) == 1 else tuple(numbers)
 
 
 def listed(values: Iterable[Value]) -> str:
-    ordered = sorted(
-        (value if isinstance(value, tuple) else (value,) for value in values), key=lambda one: (len(one), one)
-    )
-    *others, last = (",".join(map(str, value)) for value in ordered)
-    return f"{', '.join(others)} and {last}" if others else last
+    levels = (value if isinstance(value, tuple) else (value,) for value in values)
+    return joined([",".join(map(str, one)) for one in sorted(levels, key=lambda one: (len(one), one))])

@@ -24,10 +24,8 @@ _REMEDY = "export the recording again, or cut it to the part before or after."
 def sound_frames(t_s: Floats) -> Flags:
     """Which frames' times to trust. They are in the frames' order."""
     kept = _without_strays(t_s, most_alike=1, what="frame")
-    if kept.mean() < 1 - _MOST_STRAY_SHARE and np.count_nonzero(~kept) > _NEIGHBOURS // 2:
-        raise DataError(
-            f"its frame clock has {np.count_nonzero(~kept)} repeated or wild times in {len(t_s)}; {_REMEDY}"
-        )
+    if (strays := np.count_nonzero(~kept)) > max(_MOST_STRAY_SHARE * len(t_s), _NEIGHBOURS // 2):
+        raise DataError(f"its frame clock has {strays} repeated or wild times in {len(t_s)}; {_REMEDY}")
     _refuse_going_back(t_s[kept], _FRAME_JITTER_STEPS * _step(t_s[kept]), "frame")
     return kept
 
@@ -60,9 +58,8 @@ def refuse_leaps(frame_t_s: Floats, filmed_t_s: Floats, sample_t_s: Floats, over
         if not gaze_went_on or -overrun_s > leaps_s[at] / 2:
             raise _jump("frame", leaps_s[at], frame_t_s[at] - frame_t_s[0])
     gaps_s = np.diff(sample_t_s)
-    leaps = np.flatnonzero(
-        (gaps_s > _LEAP_S) & (sample_t_s[:-1] > frame_t_s[0]) & (sample_t_s[:-1] < frame_t_s[-1])
-    )
+    is_filmed = (sample_t_s[:-1] > frame_t_s[0]) & (sample_t_s[:-1] < frame_t_s[-1])
+    leaps = np.flatnonzero((gaps_s > _LEAP_S) & is_filmed)
     if len(leaps) == 1 and abs(overrun_s - gaps_s[leaps[0]]) < gaps_s[leaps[0]] / 4:
         raise _jump("gaze", gaps_s[leaps[0]], sample_t_s[leaps[0]] - frame_t_s[0])
 

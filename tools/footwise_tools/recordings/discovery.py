@@ -1,9 +1,11 @@
 """Finding the recordings under the paths that a user gives, and opening each with its importer."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import ModuleType
+from typing import cast
 
 import numpy as np
 from natsort import natsorted
@@ -19,12 +21,7 @@ from footwise_tools.recordings.video import VIDEO_SUFFIXES, Video, videos_in
 from footwise_tools.recordings.view import to_plane
 from footwise_tools.text.wording import counted
 
-_IMPORTERS: Sequence[tuple[Callable[[Path], bool], Callable[[Path], Recording]]] = (
-    (tobii.recognises, tobii.read),
-    (neon.recognises, neon.read),
-    (pupil_core.recognises, pupil_core.read),
-    (pupil_cloud.recognises, pupil_cloud.read),
-)
+_IMPORTERS = (tobii, neon, pupil_core, pupil_cloud)  # each module has `recognises` and `read`
 _MAX_DEPTH = 4  # study, participant, session, recording
 
 
@@ -59,12 +56,8 @@ def find_sources(
         folders = (folder for path in found for folder in _folders_above(path, paths))
         manifests = [table for folder in dict.fromkeys(folders) if (table := manifest_in(folder))]
     listed = {path: rows for table in manifests for path, rows in read_manifest(table, defaults).items()}
-    return [
-        FoundRecording(
-            _name(path, found), path, tuple(listed.get(path) or listed.get(path.parent) or [defaults])
-        )
-        for path in found
-    ]
+    entries = {path: tuple(listed.get(path) or listed.get(path.parent) or [defaults]) for path in found}
+    return [FoundRecording(_name(path, found), path, entries[path]) for path in found]
 
 
 def open_recording(path: Path, entry: ManifestEntry) -> tuple[Recording, Camera]:
@@ -91,9 +84,7 @@ def open_recording(path: Path, entry: ManifestEntry) -> tuple[Recording, Camera]
         )
     if camera is None:
         camera = camera_for(*size_px)
-        notes.append(
-            f"its field of view is unknown, so {camera.hfov_deg:.0f} degrees is assumed; give --hfov."
-        )
+        notes.append(f"its field of view is unknown, so {camera.hfov_deg:.0f} degrees is used; give --hfov.")
     return replace(recording, videos=videos, gaze=gaze, notes=tuple(notes)), camera
 
 
@@ -102,15 +93,11 @@ def _with_sound_clocks(recording: Recording) -> Recording:
     for whole in recording.videos:
         video = whole[sound_frames(whole.t_s)]
         if videos and video.t_s.min() <= videos[-1].t_s[-1]:
-            raise DataError(
-                "its frame clock jumps back between two parts of its video; give them separately."
-            )
+            raise DataError("its frame clock jumps back between two parts of its video; give each alone.")
         videos.append(replace(video, t_s=np.sort(video.t_s)))
     for video in videos if len(recording.gaze.clock_s) else ():
         overrun_s = recording.gaze.clock_s[-1] - videos[-1].t_s[-1]
-        refuse_leaps(
-            video.t_s, video.stamps.astype(np.float64) * video.tick_s, recording.gaze.clock_s, overrun_s
-        )
+        refuse_leaps(video.t_s, video.stamps.astype(float) * video.tick_s, recording.gaze.clock_s, overrun_s)
     strays = {
         "frame": sum(len(video.t_s) for video in recording.videos) - sum(len(video.t_s) for video in videos),
         "gaze sample": recording.gaze.stray_count,
@@ -128,18 +115,19 @@ def _import(path: Path, entry: ManifestEntry) -> Recording:
         if path.suffix.lower() not in VIDEO_SUFFIXES:
             raise DataError(f"{path} is neither a video nor a folder; give the recording's folder.")
         return mapped.read(path, entry.layout)
-    for recognises, read in _IMPORTERS:
-        if recognises(path):
-            return read(path)
+    if importer := _importer_of(path):
+        return cast(Recording, importer.read(path))
     if tables := mapped.tables_in(path):
-        raise DataError(
-            f"{path} has a table ({tables[0].name}) but no video or images/ folder; put that beside it."
-        )
+        raise DataError(f"{path} has a table ({tables[0].name}) but no video or images/; put that beside it.")
     raise DataError(
         f"{path} holds no path outlines (images/ and masks/), fixations (images/ and fixations.csv) "
         "or video with gaze; docs/researchers.md lists the layouts. "
         "To teach a route from film or a log, use `footwise route teach`."
     )
+
+
+def _importer_of(folder: Path) -> ModuleType | None:
+    return next((importer for importer in _IMPORTERS if importer.recognises(folder)), None)
 
 
 def gaze_on_plane(recording: Recording, video: Video, camera: Camera, entry: ManifestEntry) -> Floats:
@@ -149,7 +137,7 @@ def gaze_on_plane(recording: Recording, video: Video, camera: Camera, entry: Man
 
 
 def recordings_under(folder: Path, depth: int = _MAX_DEPTH) -> Iterator[Path]:
-    if stills.recognises(folder) or any(recognises(folder) for recognises, _ in _IMPORTERS):
+    if stills.recognises(folder) or _importer_of(folder):
         yield folder
         return
     if mapped.tables_in(folder) or manifest_in(folder):

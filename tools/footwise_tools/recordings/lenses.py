@@ -30,12 +30,9 @@ def calibrated(size_px: tuple[int, int], matrix: ArrayLike, distortion: ArrayLik
     if len(numbers) != 9 or len(coefficients) not in (0, 4, 5, 8, 12, 14):
         raise DataError("its camera calibration is not in OpenCV's form; copy the recording again.")
     fx, _, cx, _, fy, cy = numbers[:6].tolist()
-    if not (
-        fx > 0 and fy > 0 and 0 < cx < size_px[0] and 0 < cy < size_px[1] and np.isfinite(coefficients).all()
-    ):
-        raise DataError(
-            f"its camera calibration does not fit its {size_px[0]}x{size_px[1]} video; use the original."
-        )
+    width, height = size_px
+    if not (fx > 0 and fy > 0 and 0 < cx < width and 0 < cy < height and np.isfinite(coefficients).all()):
+        raise DataError(f"its camera calibration does not fit its {width}x{height} video; use the original.")
     return Camera(*size_px, fx, fy, cx, cy, tuple(coefficients.tolist()) if coefficients.any() else ())
 
 
@@ -47,10 +44,6 @@ def fisheye(size_px: tuple[int, int], matrix: ArrayLike, distortion: ArrayLike) 
     powers = radius[:, None] ** [2, 4, 6]
     k = np.linalg.lstsq(np.hstack([powers, -shrink[:, None] * powers]), shrink - 1, rcond=1e-6)[0]
     return calibrated(size_px, matrix, [k[0], k[1], 0, 0, *k[2:]])
-
-
-def typical(size_px: tuple[int, int], focal_px: float) -> Camera:
-    return Camera(*size_px, focal_px, focal_px, (size_px[0] - 1) / 2, (size_px[1] - 1) / 2)
 
 
 def typical_pupil(size_px: tuple[int, int]) -> Camera | None:

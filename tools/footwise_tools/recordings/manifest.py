@@ -66,9 +66,7 @@ def read_manifest(path: Path, defaults: ManifestEntry) -> dict[Path, list[Manife
             raise table.error(row, "end_s is not after start_s; correct them.")
         others = entries.setdefault(recording, [])
         if any(entry.start_s < other.end_s and other.start_s < entry.end_s for other in others):
-            raise table.error(
-                row, "this overlaps an earlier row of the recording; give each its start_s and end_s."
-            )
+            raise table.error(row, "this overlaps an earlier row; give each its start_s and end_s.")
         others.append(entry)
     return entries
 
@@ -85,19 +83,11 @@ def _entry(
         if chosen[name] not in choices:
             raise table.error(row, f"{name} is '{cells[name]}'; give one of: {', '.join(list(choices)[1:])}.")
     time, x, y = (cells[name] or getattr(defaults.layout, name) for name in _NAMES)
-    layout = Layout(
-        _beside(table, row, "table", cells["table"]) if cells["table"] else None,
-        time,
-        x,
-        y,
-        chosen["time_unit"] or defaults.layout.time_unit,
-        _ORIGINS[chosen["origin"]],
-    )
-    participant, terrain = (_label(cells[name]) for name in ("participant", "terrain"))
-    labelled = replace(
-        defaults, participant=participant, terrain=terrain, gait=_GAITS[chosen["gait"]], layout=layout
-    )
-    return replace(labelled, **given)  # type: ignore[arg-type]
+    path = _beside(table, row, "table", cells["table"]) if cells["table"] else None
+    unit = chosen["time_unit"] or defaults.layout.time_unit
+    layout = Layout(path, time, x, y, unit, _ORIGINS[chosen["origin"]])
+    labels = {name: _label(cells[name]) for name in ("participant", "terrain")}
+    return replace(defaults, gait=_GAITS[chosen["gait"]], layout=layout, **labels, **given)  # type: ignore[arg-type]
 
 
 def _label(cell: str) -> str:

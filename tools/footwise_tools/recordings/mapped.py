@@ -8,22 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from footwise.errors import DataError
-from footwise_tools.files.tables import Column, first_rows, plain, read_table
+from footwise_tools.files.tables import first_rows, plain, read_table
 from footwise_tools.recordings.recording import MIN_CONFIDENCE, Floats, Gaze, Recording, clock
 from footwise_tools.recordings.video import Video, videos_in
 from footwise_tools.text.names import folded
 
 TICKS_PER_S = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
-_USUAL_TIME = (
-    "time",
-    "t",
-    "timestamp",
-    *(f"{name} {unit}" for name in ("time", "t", "timestamp") for unit in TICKS_PER_S),
+_USUAL_TIME = tuple(
+    f"{name} {unit}".strip() for unit in ("", *TICKS_PER_S) for name in ("time", "t", "timestamp")
 )
 _USUAL_X, _USUAL_Y = (
     (axis, f"{axis} px", f"gaze {axis}", f"gaze {axis} px", f"gaze point {axis}") for axis in "xy"
 )
+_USUAL_COLUMNS = _USUAL_TIME, _USUAL_X, _USUAL_Y
 _SAMPLE_RATES_HZ = (4, 2500)  # under a factor of 1000, so only one unit of time can fit
 
 
@@ -79,21 +77,17 @@ def read(path: Path, layout: Layout) -> Recording:
 
 
 def read_gaze(path: Path, layout: Layout, size_px: tuple[int, int]) -> Gaze:
-    columns: list[Column] = [
-        layout.time_column or _USUAL_TIME,
-        layout.x_column or _USUAL_X,
-        layout.y_column or _USUAL_Y,
-    ]
+    named = layout.time_column, layout.x_column, layout.y_column
+    columns = [(name,) if name else usual for name, usual in zip(named, _USUAL_COLUMNS, strict=True)]
     try:
         table = read_table(path, columns, ["confidence"])
     except DataError as error:
         hint = "give the time, x and y headings with --columns"
         raise DataError(str(error).replace("add a heading row that names it", hint)) from error
-    time, across, down = (column if isinstance(column, str) else column[0] for column in columns)
+    time, across, down = (column[0] for column in columns)
     ticks, x, y = clock(table, time), table.numbers(across), table.numbers(down)
-    valid = (
-        np.isfinite(x + y + ticks) & ((x != 0) | (y != 0)) & ~(table.numbers("confidence") < MIN_CONFIDENCE)
-    )
+    is_doubtful = table.numbers("confidence") < MIN_CONFIDENCE
+    valid = np.isfinite(x + y + ticks) & ((x != 0) | (y != 0)) & ~is_doubtful
     if valid.sum() < 2:
         raise DataError(f"{path} has no gaze under '{table.headings[across]}'; name other columns.")
     unit = layout.time_unit or _unit_in(table.headings[time]) or _unit_by_rate(path, ticks[valid])
@@ -111,12 +105,9 @@ def _unit_in(heading: str) -> str:
 
 def _unit_by_rate(path: Path, ticks: Floats) -> str:
     steps = np.diff(np.unique(ticks))
+    step = np.median(steps) if len(steps) else 1
     for unit, per_s in TICKS_PER_S.items():
         # A step of exactly 1 may as well be a frame number as a millisecond.
-        if (
-            len(steps)
-            and (step := np.median(steps)) != 1
-            and _SAMPLE_RATES_HZ[0] <= per_s / step <= _SAMPLE_RATES_HZ[1]
-        ):
+        if step != 1 and _SAMPLE_RATES_HZ[0] <= per_s / step <= _SAMPLE_RATES_HZ[1]:
             return unit
     raise DataError(f"{path} does not show the unit of its times; give --time-unit s, ms, us or ns.")

@@ -41,9 +41,8 @@ def _native_gaze(folder: Path) -> Gaze:
             if any(folder.glob("worn*.raw")) and len(native.worn):
                 valid = np.interp(time_ns, native.worn.time, native.worn.worn > 0) > 0.5
             if any(path.stat().st_size for path in folder.glob("blinks ps*.raw")):
-                for start, stop in np.searchsorted(
-                    time_ns, [native.blinks.start_time, native.blinks.stop_time]
-                ).T:
+                blinks_ns = [native.blinks.start_time, native.blinks.stop_time]
+                for start, stop in np.searchsorted(time_ns, blinks_ns).T:
                     valid[start:stop] = False
     except (NeonRecording.SensorError, ValueError, IndexError) as error:
         raise DataError(f"{folder} is not a whole Neon recording ({error}); copy it again.") from error

@@ -1,6 +1,5 @@
 """A recording's video with its gaze drawn on, to check that the two line up."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -33,7 +32,7 @@ def describe(source: FoundRecording) -> list[str]:
 
 def write_overlay(source: FoundRecording, path: Path, start_s: float, seconds: float) -> None:
     with owner_only(), MovieWriter(path) as movie:
-        entries: Sequence[ManifestEntry] = sorted(source.entries, key=lambda entry: entry.start_s)
+        entries = sorted(source.entries, key=lambda entry: entry.start_s)
         first_s = max(start_s, entries[0].start_s)
         if not sum(_draw_entry(movie, source, entry, first_s, first_s + seconds) for entry in entries):
             raise DataError(f"{source.name} has no frame from {start_s:g} s on; give an earlier --start.")
@@ -60,16 +59,10 @@ def _draw_entry(
 
 def _draw(canvas: Picture, pixel: Floats, radius_px: int, t_s: float) -> None:
     known = bool(np.isfinite(pixel).all())
-    for colour, thickness in (((0, 0, 0), 5), ((255, 255, 0), 2)):
-        if known:
-            cv2.circle(
-                canvas,
-                pixel.clip(-9999, 9999).round().astype(int).tolist(),
-                radius_px,
-                colour,
-                thickness,
-                cv2.LINE_AA,
-            )
+    if known:
+        centre = pixel.clip(-9999, 9999).round().astype(int).tolist()
+        for colour, thickness in (((0, 0, 0), 5), ((255, 255, 0), 2)):
+            cv2.circle(canvas, centre, radius_px, colour, thickness, cv2.LINE_AA)
     cv2.rectangle(canvas, (0, 0), (230, 34), (0, 0, 0), cv2.FILLED)
     words = f"{t_s:.2f} s" + ("" if known else "  no gaze")
     cv2.putText(canvas, words, (8, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (255, 255, 255), 1, cv2.LINE_AA)

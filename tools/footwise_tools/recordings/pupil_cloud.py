@@ -37,9 +37,7 @@ def read(folder: Path) -> Recording:
     paths = videos_in(folder)
     paths = [path for path in paths if path.match(NEON_SCENE_PARTS)] or paths  # and not the phone's eye video
     if not paths:
-        raise DataError(
-            f"{folder} has no scene video; download 'Timeseries Data and Scene Video' from Pupil Cloud."
-        )
+        raise DataError(f"{folder} has no scene video; download 'Timeseries Data and Scene Video' again.")
     if len(paths) > 1:
         raise DataError(f"{folder} has {len(paths)} videos; move out all but the scene video.")
     frames = read_table(folder / "world_timestamps.csv", [_TIME])
@@ -49,14 +47,10 @@ def read(folder: Path) -> Recording:
 
 def recording_of(kind: str, folder: Path, videos: tuple[Video, ...], gaze: Gaze) -> Recording:
     """With the lens and the wearer, from Pupil Cloud's files or the phone's."""
-    size_px = videos[0].size_px
+    camera, usual = _camera(folder, videos[0].size_px), lenses.typical_pupil(videos[0].size_px)
+    info = read_json(folder / "info.json", _Info) if (folder / "info.json").is_file() else _Info()
     return Recording(
-        kind,
-        videos,
-        gaze,
-        _camera(folder, size_px),
-        _wearer(folder),
-        likely_camera=lenses.typical_pupil(size_px),
+        kind, videos, gaze, camera, info.wearer_id or info.wearer_name or "", likely_camera=usual
     )
 
 
@@ -64,11 +58,6 @@ def read_gaze(path: Path) -> Gaze:
     table = read_table(path, [_TIME, _X, _Y], ["worn", "blink id"])
     valid = (table.numbers("worn") != 0) & np.isnan(table.numbers("blink id"))
     return Gaze.of(clock(table, _TIME, 1e9), table.numbers(_X), table.numbers(_Y), valid)
-
-
-def _wearer(folder: Path) -> str:
-    info = read_json(folder / "info.json", _Info) if (folder / "info.json").is_file() else _Info()
-    return info.wearer_id or info.wearer_name or ""
 
 
 def _camera(folder: Path, size_px: tuple[int, int]) -> Camera | None:
@@ -80,9 +69,8 @@ def _camera(folder: Path, size_px: tuple[int, int]) -> Camera | None:
 
         try:
             native = Calibration.from_file(str(path))
-            return lenses.calibrated(
-                size_px, native.scene_camera_matrix, native.scene_distortion_coefficients
-            )
+            matrix, distortion = native.scene_camera_matrix, native.scene_distortion_coefficients
         except (ValueError, IndexError) as error:
             raise DataError(f"{path} is damaged; copy it again.") from error
+        return lenses.calibrated(size_px, matrix, distortion)
     return None

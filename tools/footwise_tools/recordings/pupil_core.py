@@ -40,7 +40,8 @@ def read(folder: Path) -> Recording:
     original = folder.resolve().parent.parent
     in_original = folder.resolve().parent.name == "exports" and (original / "world_timestamps.npy").is_file()
     home = original if exported and in_original else folder
-    parts = [path.with_name(path.name.replace("_timestamps.npy", ".mp4")) for path in _frame_clocks(home)]
+    clocks = [*home.glob("world_timestamps.npy"), *sorted(home.glob("world_[0-9][0-9][0-9]_timestamps.npy"))]
+    parts = [path.with_name(path.name.replace("_timestamps.npy", ".mp4")) for path in clocks]
     videos = tuple(_timed_video(path) for path in parts or [home / "world.mp4"])
 
     size_px = videos[0].size_px
@@ -49,15 +50,12 @@ def read(folder: Path) -> Recording:
     notes = [_MARKED] * marked
     if not exported and (exports := natsorted(folder.glob(_EXPORTS))):
         source = f"export {exports.index(path) + 1} of {len(exports)}" if path in exports else "gaze.pldata"
-        notes.append(
-            f"gaze is from {source}{'' if path == exports[-1] else ', as later exports cover less'}."
-        )
+        notes.append(f"gaze is from {source}{', as later exports cover less' * (path != exports[-1])}.")
     camera = _camera(home, size_px)
     if camera is None and path.name == _EXPORTED_GAZE and (camera := _camera_of_export(path, size_px)):
         notes.append("it holds no calibration, so its lens is worked out from its 3D gaze points.")
-    return Recording(
-        "Pupil Core", videos, gaze, camera, "", marked, tuple(notes), lenses.typical_pupil(size_px)
-    )
+    usual = lenses.typical_pupil(size_px)
+    return Recording("Pupil Core", videos, gaze, camera, "", marked, tuple(notes), usual)
 
 
 def _fullest_gaze(folder: Path, size_px: tuple[int, int], frame_t_s: Floats) -> tuple[Path, Gaze]:
@@ -74,9 +72,8 @@ def _fullest_gaze(folder: Path, size_px: tuple[int, int], frame_t_s: Floats) -> 
             continue
         x_px, y_px = _pixels(x, y, size_px).T
         gaze = Gaze.of(t_s, x_px, y_px, ~(confidence < MIN_CONFIDENCE))
-        share = (
-            np.mean((frame_t_s >= gaze.clock_s[0]) & (frame_t_s <= gaze.clock_s[-1])) if len(gaze.t_s) else 0
-        )
+        first_s, last_s = gaze.clock_s[[0, -1]] if len(gaze.t_s) else (np.inf, np.inf)
+        share = np.mean((frame_t_s >= first_s) & (frame_t_s <= last_s))
         found[path] = float(share), gaze
         if share >= _WHOLE_SHARE:
             break
@@ -89,13 +86,6 @@ def _fullest_gaze(folder: Path, size_px: tuple[int, int], frame_t_s: Floats) -> 
 def _pixels(x: Floats, y: Floats, size_px: tuple[int, int]) -> Floats:
     """Pupil's positions run from 0 to 1, from the bottom left."""
     return np.asarray(np.column_stack([x, 1 - y]) * size_px - 0.5)
-
-
-def _frame_clocks(folder: Path) -> list[Path]:
-    return [
-        *folder.glob("world_timestamps.npy"),
-        *sorted(folder.glob("world_[0-9][0-9][0-9]_timestamps.npy")),
-    ]
 
 
 def _timed_video(path: Path) -> Video:

@@ -33,15 +33,11 @@ class Gaze:
     @classmethod
     def of(cls, t_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, valid: ArrayLike = True) -> "Gaze":
         samples = np.column_stack([np.asarray(values, np.float64) for values in (t_s, x_px, y_px)])
-        timed, valid = (
-            sound_samples(samples[:, 0]),
-            np.isfinite(samples).all(axis=1) & np.asarray(valid, bool),
-        )
+        timed = sound_samples(samples[:, 0])
+        valid = np.isfinite(samples).all(axis=1) & np.asarray(valid, bool)
         clock_s, samples = np.sort(samples[timed, 0]), samples[timed & valid]
         samples = samples[np.argsort(samples[:, 0], kind="stable")]
-        return cls(
-            samples[:, 0].copy(), samples[:, 1:].copy(), clock_s, int(np.count_nonzero(valid & ~timed))
-        )
+        return cls(samples[:, 0].copy(), samples[:, 1:].copy(), clock_s, int((valid & ~timed).sum()))
 
     def shifted(self, by_s: float) -> "Gaze":
         return replace(self, t_s=self.t_s + by_s, clock_s=self.clock_s + by_s)

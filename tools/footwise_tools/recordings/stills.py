@@ -10,7 +10,7 @@ from footwise.capture.images import list_images
 from footwise.errors import DataError
 from footwise_tools.files.tables import read_table
 from footwise_tools.recordings.recording import Floats
-from footwise_tools.text.names import folded
+from footwise_tools.text.names import as_stored, folded
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,32 +19,26 @@ class Still:
     pixels: Floats  # from the picture's top left corner
 
 
-def _child(folder: Path, name: str) -> Path | None:
-    return next((path for path in folder.iterdir() if path.name.casefold() == name), None)
-
-
 def recognises(folder: Path) -> bool:
-    return _child(folder, "fixations.csv") is not None and _child(folder, "images") is not None
+    return all(as_stored(folder / name).exists() for name in ("fixations.csv", "images"))
 
 
 def read(folder: Path) -> tuple[list[Still], tuple[str, ...]]:
     """The pictures that have fixations, sorted by name, and notes on what was left out."""
-    table = read_table(_child(folder, "fixations.csv") or folder, [("image", "file", "filename"), "x", "y"])
-    paths = list_images(_child(folder, "images") or folder)
+    table = read_table(as_stored(folder / "fixations.csv"), [("image", "file", "filename"), "x", "y"])
+    paths = list_images(as_stored(folder / "images"))
     # A spreadsheet turns the name 007 into the number 7.
     by_name = {folded(name): path for path in paths for name in (path.stem.lstrip("0") or "0", path.stem)}
     by_name |= {folded(path.name): path for path in paths} | {path.name: path for path in paths}
     pixels = np.column_stack([table.numbers("x"), table.numbers("y")])
     rows, missing = defaultdict(list), {}
-    for row, (cell, known) in enumerate(
-        zip(table.text("image"), np.isfinite(pixels.sum(axis=1)), strict=True)
-    ):
-        name = cell.replace("\\", "/").rpartition("/")[2]
-        if known and not name:
+    cells = table.text("image")
+    for row in np.flatnonzero(np.isfinite(pixels.sum(axis=1))).tolist():
+        if not (name := cells[row].replace("\\", "/").rpartition("/")[2]):
             raise table.error(row, "the fixation names no image; fill in every row.")
-        if known and (path := by_name.get(name) or by_name.get(folded(name))):
+        if path := by_name.get(name) or by_name.get(folded(name)):
             rows[path].append(row)
-        elif known:
+        else:
             missing[name] = row
     if not rows:
         raise DataError(f"{table.path} has no fixation on any picture in {paths[0].parent}; check the names.")

@@ -14,16 +14,9 @@ from footwise_tools.recordings import lenses
 from footwise_tools.recordings.recording import Floats, Gaze, Recording, needed, read_json
 from footwise_tools.recordings.video import Video
 
-_TYPICAL_FOCAL_WIDTHS = 0.477  # measured from gaze2d against gaze3d in real recordings
+_USUAL_HFOV_DEG = 92.7  # as a pinhole, measured from gaze2d against gaze3d in real recordings
 # As the unit writes it, and as people unzip it.
-_GAZE_FILES = (
-    "gazedata.gz",
-    "gazedata",
-    "gazedata/gazedata",
-    "gazedata.json",
-    "gazedata.jsonl",
-    "gazedata.txt",
-)
+_GAZE_FILES = [f"gazedata{ending}" for ending in (".gz", "", "/gazedata", ".json", ".jsonl", ".txt")]
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -72,17 +65,9 @@ def read(folder: Path) -> Recording:
     who = folder / "meta" / "participant"
     participant = read_json(who, _Participant).name if who.is_file() else ""
     notes = () if whole else ("its gaze file is cut short; the gaze before the break is used.",)
-    camera, usual = _camera(folder, video.size_px), _TYPICAL_FOCAL_WIDTHS * video.size_px[0]
-    return Recording(
-        "Tobii Glasses 3",
-        (video,),
-        gaze,
-        camera,
-        participant,
-        False,
-        notes,
-        lenses.typical(video.size_px, usual),
-    )
+    usual = Camera.from_hfov(*video.size_px, _USUAL_HFOV_DEG)
+    camera = _camera(folder, video.size_px)
+    return Recording("Tobii Glasses 3", (video,), gaze, camera, participant, notes=notes, likely_camera=usual)
 
 
 def _samples(path: Path) -> tuple[Floats, bool]:
@@ -106,6 +91,5 @@ def _camera(folder: Path, size_px: tuple[int, int]) -> Camera | None:
     lens = read_json(folder / "recording.g3", _Description).scenecamera.camera_calibration
     (fx, fy), (cx, cy), (k1, k2, k3) = lens.focal_length, lens.principal_point, lens.radial_distortion
     matrix = [fx, 0, cx, 0, fy, cy, 0, 0, 1]
-    return lenses.calibrated(lens.resolution, matrix, [k1, k2, *lens.tangential_distortion, k3]).resized(
-        *size_px
-    )
+    camera = lenses.calibrated(lens.resolution, matrix, [k1, k2, *lens.tangential_distortion, k3])
+    return camera.resized(*size_px)

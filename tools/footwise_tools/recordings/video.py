@@ -8,47 +8,15 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise.capture.containers import film_in, is_cut_short, open_container
+from footwise.capture.containers import is_cut_short
 from footwise.capture.frames import Converter
-from footwise.capture.video import VideoFile
+from footwise.capture.video import VideoFile, open_film
 from footwise.errors import DataError
 from footwise.records import Picture
 
-VIDEO_SUFFIXES = frozenset(
-    [
-        ".264",
-        ".265",
-        ".3g2",
-        ".3gp",
-        ".asf",
-        ".avi",
-        ".flv",
-        ".h264",
-        ".h265",
-        ".hevc",
-        ".m2t",
-        ".m2ts",
-        ".m4v",
-        ".mjpeg",
-        ".mjpg",
-        ".mkv",
-        ".mod",
-        ".mov",
-        ".mp4",
-        ".mpeg",
-        ".mpg",
-        ".mts",
-        ".mxf",
-        ".ogv",
-        ".qt",
-        ".tod",
-        ".ts",
-        ".vob",
-        ".webm",
-        ".wmv",
-        ".y4m",
-    ]
-)
+_ENDINGS = """264 265 3g2 3gp asf avi flv h264 h265 hevc m2t m2ts m4v mjpeg mjpg mkv mod mov mp4 mpeg mpg mts
+    mxf ogv qt tod ts vob webm wmv y4m"""
+VIDEO_SUFFIXES = frozenset(f".{ending}" for ending in _ENDINGS.split())
 """The usual names of every format that `footwise.capture.containers` opens."""
 
 
@@ -67,13 +35,10 @@ class Video:
         with VideoFile(path) as checked:
             size_px = (checked.width_px, checked.height_px)
         try:
-            with open_container(path) as container:
-                stream = film_in(container)
-                assert stream  # VideoFile has found it
-                packets = (
-                    p for p in container.demux(stream) if p.size and not (p.is_discard or p.is_corrupt)
-                )
-                stamps = [packet.pts for packet in packets]
+            container, stream = open_film(path)
+            with container:
+                packets = (one for one in container.demux(stream) if one.size)
+                stamps = [one.pts for one in packets if not (one.is_discard or one.is_corrupt)]
                 tick_s = float(stream.time_base or 0)
         except av.FFmpegError as error:
             raise DataError(f"{path} is damaged ({error.strerror}); copy it again.") from error
@@ -99,9 +64,8 @@ class Video:
         """Each frame that decodes, upright and in BGR, with its index in `t_s`."""
         index, converter = 0, Converter(self.path)
         try:
-            with open_container(self.path) as container:
-                stream = film_in(container)
-                assert stream  # VideoFile has found it
+            container, stream = open_film(self.path)
+            with container:
                 stream.codec_context.thread_count = 1
                 container.seek(int(self.stamps[0]), stream=stream)
                 for frame in container.decode(stream):

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from footwise.camera import Camera
 from footwise.errors import DataError
@@ -42,41 +41,28 @@ class View:
         plane = to_plane(source, np.array(edges))
         focal_px = np.array([device.fx_px, device.fy_px])
         low_px, high_px = plane[:2].diagonal() * focal_px, plane[2:].diagonal() * focal_px
-        size_px = np.minimum(
-            (high_px - low_px + 1) // _STEP_PX * _STEP_PX, (device.width_px, device.height_px)
-        )
+        covered_px = (high_px - low_px + 1) // _STEP_PX * _STEP_PX
+        size_px = np.minimum(covered_px, (device.width_px, device.height_px))
         if not size_px.min() >= _MIN_SIDE_PX:
-            raise DataError(
-                f"its {source.hfov_deg:.0f}-degree view is too narrow to learn from; check --hfov."
-            )
+            raise DataError(f"its {source.hfov_deg:.0f}-degree view is too narrow to use; check --hfov.")
         centre_px = np.clip(aim * focal_px, low_px + size_px / 2, high_px - size_px / 2)
         cx_px, cy_px = ((size_px - 1) / 2 - centre_px).tolist()
         return cls(source, Camera(int(size_px[0]), int(size_px[1]), device.fx_px, device.fy_px, cx_px, cy_px))
 
     def resample(self, picture: Picture) -> Picture:
-        size_px, across, down = self._lookup
-        scaled = to_size(picture, *size_px)
-        return np.asarray(
-            cv2.remap(scaled, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), np.uint8
-        )
+        lens, across, down = self._lookup
+        scaled = to_size(picture, lens.width_px, lens.height_px)
+        seen = cv2.remap(scaled, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return np.asarray(seen, np.uint8)
 
     @cached_property
-    def _lookup(self) -> tuple[tuple[int, int], NDArray[np.float32], NDArray[np.float32]]:
+    def _lookup(self) -> tuple[Camera, cv2.typing.MatLike, cv2.typing.MatLike]:
         # The source is first halved while it stays finer than the view, so that the lookup does not alias.
         halvings = max(int(np.log2(1.15 * self.source.fx_px / self.camera.fx_px)), 0)
-        scaled = self.source.resized(self.source.width_px >> halvings, self.source.height_px >> halvings)
-        across, down = cv2.initUndistortRectifyMap(
-            scaled.matrix(),
-            np.array(scaled.distortion or (0.0,) * 4),
-            np.eye(3),
-            self.camera.matrix(),
-            (self.camera.width_px, self.camera.height_px),
-            cv2.CV_32FC1,
-        )
-        return (
-            (scaled.width_px, scaled.height_px),
-            np.asarray(across, np.float32),
-            np.asarray(down, np.float32),
+        lens = self.source.resized(self.source.width_px >> halvings, self.source.height_px >> halvings)
+        distortion, size_px = np.array(lens.distortion), (self.camera.width_px, self.camera.height_px)
+        return lens, *cv2.initUndistortRectifyMap(
+            lens.matrix(), distortion, np.eye(3), self.camera.matrix(), size_px, cv2.CV_32FC1
         )
 
 

@@ -29,9 +29,7 @@ class Charts:
 
     def timeline(self, observations: Sequence[Observation]) -> TimeChart:
         spells = self._summary.spells
-        everything = (
-            np.array([(spell.first.t_s, spell.end_s) for spell in spells]).reshape(-1, 2) - self._start_s
-        )
+        everything = np.reshape([(one.first.t_s, one.end_s) for one in spells], (-1, 2)) - self._start_s
         bounds = np.concatenate([[0], everything.ravel(), [self._axis.duration_s]]).reshape(-1, 2)
         lanes = {"No frames": (bounds[bounds[:, 1] - bounds[:, 0] > 1e-3], RED)}
         for name, (holds, colour) in _STATE_LANES.items():
@@ -46,10 +44,8 @@ class Charts:
         faults = [fault for fault in self._summary.faults if fault.active]
         for name, events in (("Parts failing", faults), ("Marks", marks), ("Observed events", observations)):
             times_s = np.array([event.t_s for event in events]) - self._start_s
-            lanes[name], columns[name] = (
-                (np.column_stack([times_s, times_s]), INK),
-                self._axis.counts(times_s),
-            )
+            lanes[name] = np.column_stack([times_s, times_s]), INK
+            columns[name] = self._axis.counts(times_s)
         shown = [name in _ALWAYS_SHOWN or len(lane) > 0 for name, (lane, _) in lanes.items()]
         lanes, columns = dict(compress(lanes.items(), shown)), dict(compress(columns.items(), shown))
         return self._axis.timeline(lanes, columns)
@@ -61,9 +57,8 @@ class Charts:
             series, what = summary.work_ms, "spent computing each frame"
         if not series.values:
             return None
-        lines = dict(
-            zip(("Median, ms", "99th percentile, ms"), self._percentiles(series, (50, 99)), strict=True)
-        )
+        median, slowest = self._percentiles(series, (50, 99))
+        lines = {"Median, ms": median, "99th percentile, ms": slowest}
         description = f"The time {what}. The median is {np.median(np.asarray(series.values)):.1f} ms."
         return self._axis.line_chart("Latency", description, lines, "ms")
 
@@ -73,11 +68,10 @@ class Charts:
             charge.add(health.t_s, health.battery_percent)
             heat.add(health.t_s, health.temperature_c)
         named = {"Battery, %": charge, "Temperature, °C": heat}
-        lines = {name: self._percentiles(series, (50,))[0] for name, series in named.items() if series.values}
+        logged = {name: series for name, series in named.items() if series.values}
+        lines = {name: self._percentiles(series, (50,))[0] for name, series in logged.items()}
         description = " ".join(
-            f"{name}: from {series.values[0]:.0f} to {series.values[-1]:.0f}."
-            for name, series in named.items()
-            if series.values
+            f"{name}: from {one.values[0]:.0f} to {one.values[-1]:.0f}." for name, one in logged.items()
         )
         return self._axis.line_chart("Battery and heat", description, lines, "% or °C") if lines else None
 

@@ -19,8 +19,5 @@ def cue_lines(spells: Iterable[CueSpell]) -> list[str]:
     lines = [f"{clock(from_s, True)} to {clock(to_s, True)}: {words}" for from_s, to_s, words in spells]
     if (hidden := len(lines) - 2 * _KEPT_AT_EACH_END) < 2:
         return lines
-    return [
-        *lines[:_KEPT_AT_EACH_END],
-        f"{counted(hidden, 'more change')} of cue",
-        *lines[-_KEPT_AT_EACH_END:],
-    ]
+    gap = f"{counted(hidden, 'more change')} of cue"
+    return [*lines[:_KEPT_AT_EACH_END], gap, *lines[-_KEPT_AT_EACH_END:]]

@@ -57,9 +57,9 @@ def log_cards(summary: WalkSummary, observations: Sequence[Observation], album: 
         spells, unheard = _spells(summary, event.picture_s, event.end_s), _unheard(summary, event)
         card = event_card(event, sequel, WHO, summary.walk.start_s, spells, jpeg, unheard)
         was_needed = any(event.t_s <= t_s <= event.end_s + _NOTED_AFTER_S for t_s in mishaps_s)
-        cards.append(
-            replace(card, concern=None) if was_needed and card.concern is Concern.NEEDLESS_STOP else card
-        )
+        if was_needed and card.concern is Concern.NEEDLESS_STOP:
+            card = replace(card, concern=None)
+        cards.append(card)
     return sorted(cards, key=lambda card: card.t_s)
 
 
@@ -80,11 +80,8 @@ def _spells(summary: WalkSummary, from_s: float, to_s: float) -> list[CueSpell]:
         step = spell.first
         is_muted = step.cue not in _DESPITE_MUTE and summary.is_on("mute", max(step.t_s, from_s))
         said = CueSpell(step.t_s - start_s, spell.end_s - start_s, given_words(step) + ", muted" * is_muted)
-        if (
-            spells
-            and not spell.starts_cue
-            and (spells[-1].to_s, spells[-1].words) == (said.from_s, said.words)
-        ):
+        goes_on = spells and (spells[-1].to_s, spells[-1].words) == (said.from_s, said.words)
+        if goes_on and not spell.starts_cue:
             said = said._replace(from_s=spells.pop().from_s)  # only the aid's state has changed
         spells.append(said)
     return spells
@@ -94,11 +91,8 @@ def _observer_card(summary: WalkSummary, seen: Observation, album: Album) -> Eve
     step = summary.step_at(seen.t_s)
     spells = _spells(summary, seen.t_s - _NOTED_AFTER_S, math.nextafter(seen.t_s, math.inf))
     sentences = [f"“{seen.note}”."] * bool(seen.note)
-    sentences.append(
-        f"At that moment the aid said: {spells[-1].words}." if step else "The log has no frames here."
-    )
+    said = f"At that moment the aid said: {spells[-1].words}." if step else "The log has no frames here."
     title = "Observer's note" if seen.kind == NOTE else f"Observed: {seen.kind}"
     jpeg, concern = album.jpeg_at(summary, seen.t_s), Concern.MISHAP if seen.kind in EVENT_KINDS else None
-    return EventCard(
-        seen.t_s - summary.walk.start_s, "observed", title, sentences, cue_lines(spells), jpeg, concern
-    )
+    t_s = seen.t_s - summary.walk.start_s
+    return EventCard(t_s, "observed", title, [*sentences, said], cue_lines(spells), jpeg, concern)

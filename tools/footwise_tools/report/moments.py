@@ -41,11 +41,8 @@ def view_moment(summary: WalkSummary, moment: MarkedMoment, album: Album | None)
 
 
 def _offset_words(offset_s: float) -> str:
-    return (
-        "at the mark"
-        if abs(offset_s) < 0.05
-        else f"{length(abs(offset_s))} {'after' if offset_s > 0 else 'before'}"
-    )
+    side = "after" if offset_s > 0 else "before"
+    return "at the mark" if abs(offset_s) < 0.05 else f"{length(abs(offset_s))} {side}"
 
 
 def _photos(summary: WalkSummary, mark_s: float, time: str, album: Album) -> list[tuple[str, str, str]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from footwise_tools.report.events import Concern, EventCard
 from footwise_tools.report.page import image_uri
+from footwise_tools.text.wording import joined
 
 _LINKS_OF_EACH = 4
 _MISLEADING = (Concern.MISSED, Concern.MISHAP, Concern.HALT, Concern.ROADWARD)
@@ -48,13 +49,13 @@ def opening(
     }
     counts = {concern: concern.counted(len(ones)) for concern, ones in found.items()}
     if grave := [words for concern, words in counts.items() if concern in _MISLEADING]:
-        grade, verdict = "misled", f"The aid may have misled a walker here: {_listed(grave)}."
+        grade, verdict = "misled", f"The aid may have misled a walker here: {joined(grave)}."
     elif not can_judge:
         grade, verdict = "hindered", "There is too little here to judge the aid by."
     elif lesser := [*shortfalls, *counts.values()]:
         grade = "hindered"
         verdict = (
-            f"The aid did not always help here: {_listed(lesser)}. It missed nothing that this page can show."
+            f"The aid did not always help here: {joined(lesser)}. It missed nothing that this page can show."
         )
     else:
         grade, verdict = "helped", "Nothing went wrong that this page can show."
@@ -63,7 +64,3 @@ def opening(
     if shown := next((one for one in gravest_first if one.card.jpeg), None):
         picture = shown.card.uri or "", f"The view at {shown.words}", f"{shown.words} {shown.card.title}"
     return Opening(grade, verdict, pointers, picture)
-
-
-def _listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))

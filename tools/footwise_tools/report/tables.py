@@ -7,9 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footwise.fieldlog.schema import CUED, SILENT
-from footwise_tools.field.arms import Arm, rate_ratio
-from footwise_tools.field.observer import EVENT_KINDS
 from footwise_tools.field.summary import Series, Spell, WalkSummary
 from footwise_tools.field.words import reason_words
 from footwise_tools.text.wording import clock, length
@@ -49,9 +46,8 @@ def cue_rates(spells: Sequence[Spell]) -> WordTable:
     rows = []
     for cue, name in CUE_NAMES.items():
         cue_s = sum(spell.duration_s for spell in spells if spell.first.cue == cue)
-        rows.append(
-            (name, counts[cue], per_minute(counts[cue], whole_s), length(cue_s), share(cue_s, whole_s))
-        )
+        count = counts[cue]
+        rows.append((name, count, per_minute(count, whole_s), length(cue_s), share(cue_s, whole_s)))
     return WordTable(("Cue", "Times", "Times a minute", "Lasting in all", "Share of the time"), rows)
 
 
@@ -90,14 +86,10 @@ def delays(summaries: Sequence[WalkSummary]) -> WordTable:
 
 def happenings(summary: WalkSummary) -> WordTable:
     """Faults, restarts, the wearer's choices and the trial's ends."""
-    found = [
-        (
-            fault.t_s,
-            "Fault" if fault.active else "Recovered",
-            ": ".join(filter(None, (fault.name.replace("_", " "), fault.detail))),
-        )
-        for fault in summary.faults
-    ]
+    found = []
+    for fault in summary.faults:
+        detail = ": ".join(filter(None, (fault.name.replace("_", " "), fault.detail)))
+        found.append((fault.t_s, "Fault" if fault.active else "Recovered", detail))
     found += [(start.t_s, "Vision restarted", "") for start in list(summary.cores.values())[1:]]
     found += [(control.t_s, "Control", f"{control.name} {control.value}") for control in summary.controls]
     if summary.trial:
@@ -106,29 +98,3 @@ def happenings(summary: WalkSummary) -> WordTable:
         found.append((summary.trial_end.t_s, "Trial ended", summary.trial_end.cause))
     rows = [(clock(t_s - summary.walk.start_s, True), *rest) for t_s, *rest in sorted(found)]
     return WordTable(("Time", "What", "Detail"), rows)
-
-
-def arms(tally: dict[str, Arm], kinds: Sequence[str]) -> WordTable:
-    cued, silent = tally[CUED], tally[SILENT]
-    rows = []
-    for kind in kinds:
-        sides = [(arm.counts[kind], arm.duration_s) for arm in (cued, silent)]
-        name = f"Observed: {kind}" if kind in EVENT_KINDS else f"Computed: {CUE_NAMES[kind].lower()} cue"
-        cells = [cell for count, duration_s in sides for cell in (count, per_minute(count, duration_s))]
-        rows.append((name, *cells, _ratio_words(rate_ratio(*sides[0], *sides[1]))))
-    headings = (
-        "Event",
-        "Cued",
-        "Cued, a minute",
-        "Silent",
-        "Silent, a minute",
-        "Cued rate over silent rate (95% interval)",
-    )
-    return WordTable(headings, rows)
-
-
-def _ratio_words(ratio: tuple[float, ...] | None) -> str:
-    if ratio is None:
-        return "nothing to compare"
-    middle, low, high = ("no limit" if math.isinf(value) else f"{value:.2f}" for value in ratio)
-    return f"{middle} ({low} to {high})"

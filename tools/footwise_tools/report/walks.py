@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from footwise.fieldlog.schema import CUED, SILENT
-from footwise_tools.field.arms import tally_arms
-from footwise_tools.field.observer import EVENT_KINDS, Observation
 from footwise_tools.field.summary import WalkSummary
 from footwise_tools.field.words import loss_sentences
 from footwise_tools.report import tables
@@ -21,11 +18,9 @@ from footwise_tools.report.page import stream
 from footwise_tools.report.pictures import MOST_PICTURES, privacy_words
 from footwise_tools.report.tables import WordTable
 from footwise_tools.report.timeline import MOST_WALKS_DRAWN, TimeChart
-from footwise_tools.text.wording import length
+from footwise_tools.report.trial import Observed, compare_arms
 
 MOST_MARKS_PICTURED = 60
-
-Observed = dict[WalkSummary, list[Observation]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,30 +36,32 @@ class _WalkView:
     facts: WordTable
 
 
-@dataclass(frozen=True, slots=True)
-class _ArmsView:
-    title: str
-    exposure: str
-    table: WordTable
-
-
 def render_walks(summaries: Sequence[WalkSummary], observed: Observed, blurs: bool) -> Iterator[bytes]:
     spells = [spell for summary in summaries for spell in summary.spells]
     drawn = sorted(summaries, key=lambda summary: summary.walk.duration_s, reverse=True)[:MOST_WALKS_DRAWN]
     walks, marks_left, album = [], MOST_MARKS_PICTURED, Album(blurs, MOST_PICTURES)
     for place, summary in enumerate(summaries, 1):
-        title = f"Walk {place}" if len(summaries) > 1 else "The walk"
-        walks.append(
-            _view_walk(title, summary, observed.get(summary, []), summary in drawn, marks_left, album)
+        seen, charts = observed.get(summary, []), Charts(summary, summary in drawn)
+        made = (charts.timeline(seen), charts.latency(), charts.battery()) if summary.walk.duration_s else ()
+        albums = [album if number < marks_left else None for number in range(len(summary.marks))]
+        view = _WalkView(
+            f"Walk {place}" if len(summaries) > 1 else "The walk",
+            summary.walk.name,
+            loss_sentences(summary.walk),
+            list(overview([summary])),
+            [chart for chart in made if chart],
+            [view_moment(summary, *pair) for pair in zip(summary.marks, albums, strict=True)],
+            tables.happenings(summary),
+            log_cards(summary, seen, album),
+            WordTable(("Item", "Value"), list(_facts(summary))),
         )
+        walks.append(view)
         marks_left -= len(summary.marks)
     pictured = (summary for summary in summaries if summary.walk.photo_spans)
     cover = next((album.jpeg_at(summary, summary.walk.photo_spans[0][1]) for summary in pictured), None)
     limits = []
     if len(drawn) < len(summaries):
-        limits.append(
-            f"Only the {MOST_WALKS_DRAWN} longest walks have plots. The others have the same tables."
-        )
+        limits.append(f"Only the {MOST_WALKS_DRAWN} longest walks have plots. The others have tables.")
     if album.overflowed:
         limits.append(f"The page has room for {MOST_PICTURES} pictures, so some events lack theirs.")
     if marks_left < 0:
@@ -83,7 +80,7 @@ def render_walks(summaries: Sequence[WalkSummary], observed: Observed, blurs: bo
         notices=tables.reasons(spells, "notice"),
         doubts=tables.reasons(spells, "unsure"),
         delays=tables.delays(summaries),
-        trials=list(_view_trials(summaries, observed)),
+        trials=list(compare_arms(summaries, observed)),
         walks=walks,
     )
 
@@ -96,72 +93,13 @@ def _subject(summaries: Sequence[WalkSummary]) -> str:
     return f"{first.walk.name}, logged from {PurePath(source).name if source else 'the wearable'}"
 
 
-def _view_walk(
-    title: str,
-    summary: WalkSummary,
-    observations: list[Observation],
-    drawn: bool,
-    marks_left: int,
-    album: Album,
-) -> _WalkView:
-    charts = Charts(summary, drawn)
-    made = (
-        (charts.timeline(observations), charts.latency(), charts.battery()) if summary.walk.duration_s else ()
-    )
-    return _WalkView(
-        title,
-        summary.walk.name,
-        loss_sentences(summary.walk),
-        list(overview([summary])),
-        [chart for chart in made if chart],
-        [
-            view_moment(summary, moment, album if place < marks_left else None)
-            for place, moment in enumerate(summary.marks)
-        ],
-        tables.happenings(summary),
-        log_cards(summary, observations, album),
-        WordTable(("Item", "Value"), list(_facts(summary))),
-    )
-
-
-def _view_trials(summaries: Sequence[WalkSummary], observed: Observed) -> Iterator[_ArmsView]:
-    trials = [summary for summary in summaries if summary.trial]
-    # An unobserved walk must not be pooled as one in which nothing happened.
-    observed = {summary: seen for summary, seen in observed.items() if summary.trial}
-    pooled = observed or {summary: [] for summary in trials}
-    if len(pooled) > 1:
-        title = f"All {len(pooled)} {'observed ' if observed else ''}trials together"
-        yield _view_arms(title, pooled, bool(observed))
-    for place, summary in enumerate(summaries, 1):
-        if trial := summary.trial:
-            title = f"Participant {trial.participant}, route {trial.route} (walk {place})"
-            yield _view_arms(title, {summary: observed.get(summary, [])}, summary in observed)
-
-
-def _view_arms(title: str, trials: Observed, was_observed: bool) -> _ArmsView:
-    tally = tally_arms(trials)
-    exposure = " ".join(
-        f"{name.capitalize()} blocks lasted {length(tally[name].duration_s)}, "
-        f"with the aid unsure for {tables.share(tally[name].unsure_s, tally[name].duration_s)} of it."
-        for name in (CUED, SILENT)
-    )
-    if not was_observed:
-        exposure += " No observer's events were given."
-    elif outside := sum(
-        seen.arm is None and seen.kind in EVENT_KINDS for events in trials.values() for seen in events
-    ):
-        exposure += f" Events left out, being outside the blocks or where the log has no frames: {outside}."
-    kinds = (*(EVENT_KINDS if was_observed else ()), "steer", "notice", "edge", "stop")
-    return _ArmsView(title, exposure, tables.arms(tally, kinds))
-
-
 def _facts(summary: WalkSummary) -> Iterator[tuple[str, object]]:
     yield "Log", summary.walk.name
     yield "Frames", summary.frame_count
-    for model in dict.fromkeys(
-        f"{core.model_name}, SHA-256 {core.model_sha256}" for core in summary.cores.values()
+    for name, sha256 in dict.fromkeys(
+        (core.model_name, core.model_sha256) for core in summary.cores.values()
     ):
-        yield "Model", model
+        yield "Model", f"{name}, SHA-256 {sha256}"
     if header := summary.header:
         yield "Source", header.source or "the wearable"
         yield "Started, by the computer's clock, which may be wrong", header.clock_utc

@@ -32,13 +32,8 @@ def draw_route(route: TaughtRoute, stretches: Sequence[WeakStretch]) -> Image.Im
     image = Image.new("RGB", (_PLAN_PX + _COLUMNS * (_VIEW_PX + _GAP_PX), height_px), "white")
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(16)
     pen.text((12, 8), _unaccented(headline(route)), "black", ImageFont.load_default(22))
-    key = " Orange dots mark where it may be lost." * bool(stretches)
-    pen.text(
-        (12, 38),
-        f"The plan is worked out from the walk alone, so it bends over distance.{key}",
-        "black",
-        font,
-    )
+    key = "The plan is worked out from the walk alone, so it bends over distance."
+    pen.text((12, 38), key + " Orange dots mark where it may be lost." * bool(stretches), "black", font)
 
     points_px = _plan_px(shape)
     times_s, is_weak = np.interp(shape.along_m, shape.views_m, shape.views_s), np.zeros(len(points_px), bool)
@@ -55,9 +50,8 @@ def draw_route(route: TaughtRoute, stretches: Sequence[WeakStretch]) -> Image.Im
         left, top = _PLAN_PX + column * (_VIEW_PX + _GAP_PX), _TITLE_PX + row * row_px
         view = route.views[int(np.abs(shape.views_s - t_s).argmin())]
         image.paste(Image.fromarray(picture_of(view, route.name)[..., ::-1]).resize(view_px), (left, top))
-        caption = textwrap.fill(
-            f"{index + 1}. {clock(t_s)} {_unaccented(words)}", 30, max_lines=2, placeholder="..."
-        )
+        caption = f"{index + 1}. {clock(t_s)} {_unaccented(words)}"
+        caption = textwrap.fill(caption, 30, max_lines=2, placeholder="...")
         pen.text((left, top + view_px[1] + 2), caption, "black", font)
     return image
 
@@ -67,9 +61,8 @@ def _plan_px(shape: RouteShape) -> list[tuple[float, float]]:
     points_m = np.column_stack([shape.x_m, -shape.z_m])
     low_m, high_m = points_m.min(axis=0), points_m.max(axis=0)
     scale = (_PLAN_PX - 2 * _MARGIN_PX) / max((high_m - low_m).max(), 1.0)
-    return [
-        (x + _PLAN_PX / 2, y + _PLAN_PX / 2 + _TITLE_PX) for x, y in (points_m - (low_m + high_m) / 2) * scale
-    ]
+    centred_px = (points_m - (low_m + high_m) / 2) * scale + _PLAN_PX / 2
+    return [(x, y + _TITLE_PX) for x, y in centred_px]
 
 
 def _unaccented(words: str) -> str:

@@ -8,14 +8,11 @@ from footwise.routes.file import MAX_NOTE_CHARACTERS, MAX_NOTES, RouteNote
 from footwise_tools.field.times import read_times_s
 from footwise_tools.files.tables import read_table
 
-_MAX_BYTES = 10**6
 _TIME, _WORDS = ("time", "time_s", "seconds", "t"), ("words", "note", "notes", "say", "text")
 
 
 def read_notes(path: Path) -> list[RouteNote]:
-    if path.is_file() and path.stat().st_size > _MAX_BYTES:
-        raise DataError(f"{path} is over 1 MB; check that it is a table of times and words.")
-    table, notes = read_table(path, [_TIME, _WORDS]), []
+    table, notes = read_table(path, [_TIME, _WORDS], most_mb=1), []
     for row, (t_s, cell) in enumerate(zip(read_times_s(table, "time"), table.text("words"), strict=True)):
         words = " ".join(unicodedata.normalize("NFC", cell).split())
         if not 0 <= t_s < 1e6:

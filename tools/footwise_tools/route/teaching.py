@@ -18,7 +18,7 @@ from footwise.fieldlog.packer import decode_jpeg
 from footwise.fieldlog.reader import WalkReader, find_walks
 from footwise.fieldlog.schema import Bookmark, Photo
 from footwise.records import Frame
-from footwise.routes.file import LEAST_VIEWS, MAX_NOTES, RouteNote, RouteView, TaughtRoute, waypoint
+from footwise.routes.file import LEAST_VIEWS, MAX_NOTES, RouteView, TaughtRoute, waypoint
 from footwise.routes.teacher import RouteTeacher
 from footwise.settings import Settings
 from footwise.vision.model import Model
@@ -38,15 +38,12 @@ def teach_route(
     if walk := _logged_walk(source):
         if fps:
             raise RouteError("A log has its own times; leave out --fps.")
-        views = teach_frames(
-            film.timed(_logged_frames(walk)), _logged_camera(walk, settings), model, settings
-        )
-        marks_s = [
-            record.t_s - walk.find_start_s() for record in walk.records() if isinstance(record, Bookmark)
-        ]
-        notes += [
-            waypoint(max(t_s, 0), number) for number, t_s in enumerate(marks_s[: MAX_NOTES - len(notes)], 1)
-        ]
+        camera, start_s = _logged_camera(walk, settings), walk.find_start_s()
+        timed = ((max(photo.t_s - start_s, 0.0), photo.data) for photo in _photos(walk))
+        logged = (Frame(decode_jpeg(jpeg), t_s) for t_s, jpeg in timed if film.wants(t_s))
+        views = teach_frames(logged, camera, model, settings)
+        marks_s = [max(one.t_s - start_s, 0) for one in walk.records() if isinstance(one, Bookmark)]
+        notes += [waypoint(t_s, number) for number, t_s in enumerate(marks_s[: MAX_NOTES - len(notes)], 1)]
     else:
         if source.is_dir() and fps is None:
             raise RouteError(f"Give --fps for {source}: how many of its pictures were taken in each second.")
@@ -61,7 +58,11 @@ def teach_route(
         raise RouteError(
             f"{source} shows less than a few steps of walking in good light; film the whole way."
         )
-    _check_times(notes, film.last_s, notes_path)
+    if notes_path and (last_s := max(note.t_s for note in notes)) > film.last_s + _LATE_NOTE_S:
+        raise RouteError(
+            f"{notes_path} has a note at {last_s:g} s, but the film ends at {film.last_s:.0f} s; "
+            "give times from its start."
+        )
     return TaughtRoute(name, views, tuple(sorted(notes, key=lambda note: note.t_s)))
 
 
@@ -86,18 +87,6 @@ class _Film:
         self.last_s = t_s if is_due else self.last_s
         return is_due
 
-    def timed(self, photos: Iterable[tuple[float, bytes]]) -> Iterator[Frame]:
-        return (Frame(decode_jpeg(jpeg), t_s) for t_s, jpeg in photos if self.wants(t_s))
-
-
-def _check_times(notes: Iterable[RouteNote], length_s: float, path: Path | None) -> None:
-    for note in notes:
-        if path and note.t_s > length_s + _LATE_NOTE_S:
-            raise RouteError(
-                f"{path} has a note at {note.t_s:g} s, but the film ends at {length_s:.0f} s; "
-                "give times from its start."
-            )
-
 
 def _logged_walk(source: Path) -> WalkReader | None:
     walks = []
@@ -110,11 +99,6 @@ def _logged_walk(source: Path) -> WalkReader | None:
 
 def _photos(walk: WalkReader) -> Iterator[Photo]:
     return (record for record in walk.records(photos=True) if isinstance(record, Photo))
-
-
-def _logged_frames(walk: WalkReader) -> Iterator[tuple[float, bytes]]:
-    start_s = walk.find_start_s()
-    return ((max(photo.t_s - start_s, 0.0), photo.data) for photo in _photos(walk))
 
 
 def _logged_camera(walk: WalkReader, settings: Settings) -> Camera:

@@ -1,5 +1,7 @@
 """Numbers and names as a person would say them."""
 
+from collections.abc import Sequence
+
 
 def clock(t_s: float, tenths: bool = False) -> str:
     """As 1:05 or 1:02:05."""
@@ -24,3 +26,8 @@ def counted(count: int, noun: str) -> str:
 def printable(text: str) -> str:
     """A name or a note can hold codes that a terminal would obey."""
     return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def joined(parts: Sequence[str]) -> str:
+    """As "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))

@@ -18,6 +18,8 @@ from footwise.routes.file import (
     RouteEnd,
     RouteRecord,
     RouteView,
+    append_record,
+    begin_recording,
     read_route,
     waypoint,
 )
@@ -25,7 +27,6 @@ from footwise.routes.landmarks import Landmarks
 from footwise.routes.loading import load_route
 from footwise.routes.offers import Offers, start_of
 from footwise.routes.panorama import PosedScene
-from footwise.routes.recording import append_record, begin_recording
 from footwise.routes.store import RouteStore
 from footwise.routes.teacher import RouteTeacher
 from footwise.vision.model import Model

@@ -15,9 +15,9 @@ from footwise_tools.bench.figures.tables import FigureTable, Target, marked
 from footwise_tools.export.model_file import network_of
 from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
-from footwise_tools.gaze.dataset.looks import Floats, grid_on_plane
+from footwise_tools.gaze.dataset.looks import Floats, grid_on_plane, grouped
 from footwise_tools.gaze.evaluation.cross_validation import cross_validate, score_model
-from footwise_tools.gaze.evaluation.folds import Fold, grouped, make_folds
+from footwise_tools.gaze.evaluation.folds import Fold, make_folds
 from footwise_tools.gaze.evaluation.scoring import PRIOR
 from footwise_tools.gaze.learning.device_method import DeviceMethod
 from footwise_tools.gaze.learning.egomotion import ON_DEVICE, fit_axis

@@ -21,10 +21,8 @@ def fingerprint(pixels: Floats) -> Fingerprint:
     """Hashes of short runs of gaze. They are thinned by their value, so copies keep the same ones."""
     if len(pixels) < _RUN_SAMPLES:
         return set()
-    places = np.floor(pixels.clip(-1e4, 1e4) + 0.37).astype(np.int64) @ (
-        1,
-        2**16,
-    )  # halves would round unsteadily
+    whole = np.floor(pixels.clip(-1e4, 1e4) + 0.37).astype(np.int64)  # halves would round unsteadily
+    places = whole @ (1, 2**16)
     runs = np.lib.stride_tricks.sliding_window_view(places, _RUN_SAMPLES)
     runs = runs[np.count_nonzero(np.diff(runs), axis=1) >= _LEAST_MOVES]
     hashes = runs @ np.random.default_rng(0).integers(1, 2**62, _RUN_SAMPLES) >> 16
@@ -35,12 +33,8 @@ def copies(prints: Mapping[str, Fingerprint]) -> dict[str, str]:
     """Each copy's name, with that of the longest or else the first recording that holds the same gaze."""
     found, originals = {}, list[str]()
     for name in sorted(prints, key=lambda name: -len(prints[name])):
-        alike = [
-            other
-            for other in originals
-            if len(prints[name] & prints[other]) > _COPIED_SHARE * len(prints[name])
-        ]
-        if alike:
+        least = _COPIED_SHARE * len(prints[name])
+        if alike := [other for other in originals if len(prints[name] & prints[other]) > least]:
             found[name] = alike[0]
         else:
             originals.append(name)

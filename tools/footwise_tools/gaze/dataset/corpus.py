@@ -44,13 +44,12 @@ class Reading:
 
 @dataclass
 class Corpus:
+    device: Camera
     looks: list[Look] = field(default_factory=list)
     counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by recording
     notes: list[str] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)  # what each alias stands for
-    problems: list[tuple[str, str]] = field(
-        default_factory=list
-    )  # a recording, and words that name its files
+    problems: list[tuple[str, str]] = field(default_factory=list)  # an alias, and words that name files
 
     prints: dict[str, Fingerprint] = field(default_factory=dict)  # of each recording's gaze
 
@@ -58,9 +57,8 @@ class Corpus:
         """A few numbers by which this gaze is known again under any name. They give none of it away."""
         stills = {_mark_of(look) for look in looks if look.is_still}
         recordings = {look.labels.recording for look in looks if not look.is_still}
-        return tuple(
-            sorted(stills.union(*(sorted(self.prints[name])[:_MARKS_A_RECORDING] for name in recordings)))
-        )
+        filmed = (sorted(self.prints[name])[:_MARKS_A_RECORDING] for name in recordings)
+        return tuple(sorted(stills.union(*filmed)))
 
     def marked_by(self, marks: Sequence[int], looks: Sequence[Look]) -> list[Look]:
         """Those of the looks whose still or whose recording gave some of these marks."""
@@ -120,7 +118,7 @@ class _Photos:
 def read_corpus(
     sources: Sequence[FoundRecording], reading: Reading, cache: TaskCache, aliases: Aliases | None = None
 ) -> Corpus:
-    corpus, aliases = Corpus(), aliases or Aliases()
+    corpus, aliases = Corpus(reading.device), aliases or Aliases()
     planned: dict[str, Sequence[Stretch | _Photos]] = {}
     prints = corpus.prints
     for source in sources:
@@ -162,26 +160,19 @@ def _multiple(ratio: float, full_size: bool) -> int:
 
 
 def _stretches(
-    source: FoundRecording,
-    name: str,
-    reading: Reading,
-    corpus: Corpus,
-    aliases: Aliases,
+    source: FoundRecording, name: str, reading: Reading, corpus: Corpus, aliases: Aliases
 ) -> Iterator[Stretch]:
     for entry in source.entries:
         recording, lens = open_recording(source.path, entry)
         corpus.notes += [note for text in recording.notes if (note := f"{name}: {text}") not in corpus.notes]
-        used = (recording.gaze.t_s >= entry.start_s) & (
-            recording.gaze.t_s < min(entry.end_s, recording.videos[-1].t_s[-1])
-        )
+        until_s = min(entry.end_s, recording.videos[-1].t_s[-1])
+        used = (recording.gaze.t_s >= entry.start_s) & (recording.gaze.t_s < until_s)
         corpus.prints.setdefault(name, set()).update(fingerprint(recording.gaze.pixels[used]))
         gazes = [gaze_on_plane(recording, video, lens, entry) for video in recording.videos]
         t_s, gaze = np.concatenate([video.t_s for video in recording.videos]), np.vstack(gazes)
         chosen = (t_s >= entry.start_s) & (t_s < entry.end_s) & np.isfinite(gaze).all(axis=1)
         if not chosen.any():
-            raise DataError(
-                f"its {t_s[-1]:.1f} s have no gaze from {entry.start_s:g} s on; check the manifest."
-            )
+            raise DataError(f"its {t_s[-1]:.1f} s have no gaze from {entry.start_s:g} s; check the manifest.")
         camera = View.of(lens, reading.device, np.median(gaze[chosen], axis=0)).camera
         multiple = _multiple(lens.fx_px / camera.fx_px, reading.full_size)
         view = View(lens, camera.resized(multiple * camera.width_px, multiple * camera.height_px))
@@ -240,12 +231,9 @@ def _read(task: Stretch | _Photos, folder: Path) -> Scanned:
         # A photo's lens is unknown: every one is taken to fill the same view, whatever its shape.
         camera = _NOMINAL.resized(*working_size_px(width, height))
         multiple = _multiple(math.sqrt(width * height / WORKING_AREA_PX), task.full_size)
-        save_picture(
-            to_size(picture, multiple * camera.width_px, multiple * camera.height_px), folder / f"{place}.png"
-        )
-        gaze = plane_of(shares[in_picture(shares)], camera)
         file, digest = folder / f"{place}.png", hashlib.sha256(picture.data).hexdigest()
-        scanned.looks.append(
-            Look(task.labels, place, camera, file, gaze, gaze, np.ones(len(gaze)), digest=digest)
-        )
+        save_picture(to_size(picture, multiple * camera.width_px, multiple * camera.height_px), file)
+        gaze = plane_of(shares[in_picture(shares)], camera)
+        look = Look(task.labels, place, camera, file, gaze, gaze, np.ones(len(gaze)), digest=digest)
+        scanned.looks.append(look)
     return scanned

@@ -32,9 +32,8 @@ class HeadMotion:
         """The homography of the plane from the last frame, and the yaw and pitch rates. None is unknown."""
         motion = self._tracker.track(grey, t_s)
         before, self._detail = self._detail, flow.detail_of(grey)
-        rates = (
-            None if motion.yaw_dps is None or motion.pitch_dps is None else (motion.yaw_dps, motion.pitch_dps)
-        )
+        yaw_dps, pitch_dps = motion.yaw_dps, motion.pitch_dps
+        rates = None if yaw_dps is None or pitch_dps is None else (yaw_dps, pitch_dps)
         return None if before is None else self._warp(before, self._detail), rates
 
     def _warp(self, before: Picture, after: Picture) -> Floats | None:
@@ -47,9 +46,8 @@ class HeadMotion:
         if found.sum() < _MIN_MATCHES:
             return None
         start, end = (self._camera.to_plane(pixels[found]) for pixels in (corners, moved))
-        warp, inliers = cv2.findHomography(
-            start, end, cv2.RANSAC, _RANSAC_PX / self._camera.fx_px, maxIters=100
-        )
+        tolerance = _RANSAC_PX / self._camera.fx_px
+        warp, inliers = cv2.findHomography(start, end, cv2.RANSAC, tolerance, maxIters=100)
         return np.asarray(warp, np.float64) if warp is not None and inliers.sum() >= _MIN_MATCHES else None
 
 

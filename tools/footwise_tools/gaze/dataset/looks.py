@@ -4,8 +4,10 @@ Gaze is held on the plane z = 1 of the picture's camera, so that recordings thro
 A share is a position from 0 to 1 across and down the picture.
 """
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -18,6 +20,7 @@ from footwise.records import Picture
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
+_Item = TypeVar("_Item")
 STILLS = "stills"
 
 
@@ -27,6 +30,10 @@ class LookLabels:
     participant: str
     terrain: str
     gait: str  # walk, run or STILLS
+
+    @property
+    def setting(self) -> str:
+        return f"{self.terrain or 'any terrain'}, {self.gait}"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -97,3 +104,26 @@ def angles_deg(plane: Floats, other: Floats) -> Floats:
     first, second = (np.insert(points, 2, 1, axis=-1) for points in np.broadcast_arrays(plane, other))
     across = np.linalg.norm(np.cross(first, second), axis=-1)
     return np.asarray(np.degrees(np.arctan2(across, (first * second).sum(axis=-1))))
+
+
+def warps_into(index: int, steps: Sequence[Floats | None], is_near: Flags) -> dict[int, Floats]:
+    """The homography into one frame from each near one, as far as tracking held.
+
+    Each step leads into its frame from the frame before.
+    """
+    into: dict[int, Floats] = {index: np.eye(3)}
+    for way in (-1, 1):
+        other = index + way
+        while 0 <= other < len(steps) and is_near[other]:
+            if (step := steps[max(other, other - way)]) is None:
+                break
+            into[other] = into[other - way] @ (step if way < 0 else np.linalg.pinv(step))
+            other += way
+    return into
+
+
+def grouped(items: Iterable[_Item], key: Callable[[_Item], str]) -> dict[str, list[_Item]]:
+    groups: dict[str, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

@@ -1,7 +1,7 @@
 """From a stretch of video to looks: saccades and blurred frames out, and nearby gaze warped in."""
 
 from collections import Counter, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -23,6 +23,7 @@ from footwise_tools.gaze.dataset.looks import (
     save_picture,
     shares_of,
     warped,
+    warps_into,
 )
 from footwise_tools.recordings.video import Video
 from footwise_tools.recordings.view import View, painted_over
@@ -80,9 +81,8 @@ def scan(stretch: Stretch, folder: Path) -> Scanned:
 
     for index, frame in stretch.video.pictures():
         picture = stretch.view.resample(frame)
-        grey = np.asarray(
-            cv2.cvtColor(to_size(picture, camera.width_px, camera.height_px), cv2.COLOR_BGR2GRAY), np.uint8
-        )
+        small = to_size(picture, camera.width_px, camera.height_px)
+        grey = np.asarray(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), np.uint8)
         greys.append(grey)
         warp, rates[index] = head.step(grey, t_s[index])
         warps[index] = warp if np.isfinite(sharpness[index - 1]) else None
@@ -101,31 +101,18 @@ def scan(stretch: Stretch, folder: Path) -> Scanned:
     if best:
         keep(best)
 
-    previous = None
+    previous = -1
     for index in foci:
         if not is_sharp(sharpness, t_s, index):
             (folder / f"{index}.png").unlink()
             scanned.counts.update({"blurred": 1, "fixation": -1})
             continue
-        into = warps_into(index, warps, t_s)
-        trail, scores = _ground_truth(into, gaze, fixated, t_s - t_s[index])
-        file, point = folder / f"{index}.png", gaze[index, None].copy()
-        link = None if previous is None else into.get(previous)
-        scanned.looks.append(
-            Look(
-                stretch.labels,
-                float(t_s[index]),
-                camera,
-                file,
-                point,
-                trail,
-                scores,
-                rates[index],
-                foci[index],
-                link,
-                stretch.marked,
-            )
-        )
+        offsets_s, file = t_s - t_s[index], folder / f"{index}.png"
+        into = warps_into(index, warps, np.abs(offsets_s) <= WINDOW_S)
+        trail, scores = _ground_truth(into, gaze, fixated, offsets_s)
+        look = Look(stretch.labels, float(t_s[index]), camera, file, gaze[index, None].copy(), trail, scores)
+        look = replace(look, rates_dps=rates[index], foci=foci[index], from_previous=into.get(previous))
+        scanned.looks.append(replace(look, marked=stretch.marked))
         previous = index
     return scanned
 
@@ -133,20 +120,6 @@ def scan(stretch: Stretch, folder: Path) -> Scanned:
 def is_sharp(sharpness: Floats, t_s: Floats, index: int) -> bool:
     """Eq. 2."""
     return bool(sharpness[index] > SHARP_SHARE * np.nanmean(sharpness[np.abs(t_s - t_s[index]) <= WINDOW_S]))
-
-
-def warps_into(index: int, warps: list[Floats | None], t_s: Floats) -> dict[int, Floats]:
-    """The homography into one frame from each frame of its window, as far as tracking held."""
-    into: dict[int, Floats] = {index: np.eye(3)}
-    for way in (-1, 1):
-        other = index + way
-        while 0 <= other < len(t_s) and abs(t_s[other] - t_s[index]) <= WINDOW_S:
-            step = warps[max(other, other - way)]
-            if step is None:
-                break
-            into[other] = into[other - way] @ (step if way < 0 else np.linalg.pinv(step))
-            other += way
-    return into
 
 
 def _gaze_speed_dps(gaze: Floats, t_s: Floats, index: int, warp: Floats | None) -> float:

@@ -22,9 +22,8 @@ def _finished(energy: Map) -> Map:
 
 
 def _small(picture: Picture, side_px: int) -> Picture:
-    height, width = (
-        max(round(side * side_px / max(picture.shape[:2]) / 2), 1) * 2 for side in picture.shape[:2]
-    )
+    scale = side_px / max(picture.shape[:2])
+    height, width = (max(round(side * scale / 2), 1) * 2 for side in picture.shape[:2])
     return to_size(picture, width, height)
 
 

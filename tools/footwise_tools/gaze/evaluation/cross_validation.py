@@ -9,11 +9,12 @@ from footwise.attention.gaze import GazeGains
 from footwise.errors import DataError
 from footwise.vision.model import Model
 from footwise_tools.files.task_cache import TaskCache
+from footwise_tools.gaze.dataset.corpus import Corpus
 from footwise_tools.gaze.dataset.looks import Floats, Look
 from footwise_tools.gaze.evaluation import scoring
 from footwise_tools.gaze.evaluation.findings import Findings, Trial, outliers, summarise, units_of
 from footwise_tools.gaze.evaluation.folds import Fold
-from footwise_tools.gaze.evaluation.scoring import Panel, Pooled
+from footwise_tools.gaze.evaluation.scoring import Panel, Pooled, finished_models
 from footwise_tools.gaze.learning.egomotion import NO_TURNS, Egomotion
 from footwise_tools.gaze.learning.extraction import batches, extract
 from footwise_tools.gaze.learning.fitting import FEATURE_SETS, Lesson, fit
@@ -46,40 +47,27 @@ def cross_validate(
     learned: list[dict[str, tuple[Method, Fitted]]] = [{} for _ in folds]
     failures: dict[int, DataError] = {}
     others = [name for name in FEATURE_SETS if compare_features and name != lesson.features]
+    lessons = {"": lesson} | {f", {name}": replace(lesson, features=name) for name in others}
     for method in methods:
-        lessons = {method.name: lesson} | {
-            f"{method.name}, {name}": replace(lesson, features=name) for name in others
-        }
-        sample_sets = extract(
-            method, looks, [fold.train for fold in folds], lesson.temporal, lesson.seed, cache
-        )
-        for index, samples in enumerate(sample_sets):
+        sets = extract(method, looks, [fold.train for fold in folds], lesson.temporal, lesson.seed, cache)
+        for index, samples in enumerate(sets):
             try:
-                learned[index] |= {
-                    name: (method, fit(method, samples, variant)) for name, variant in lessons.items()
-                }
+                for suffix, variant in lessons.items():
+                    learned[index][method.name + suffix] = method, fit(method, samples, variant)
             except DataError as error:
                 failures[index] = error
     if len(failures) == len(folds):
         raise failures[0]
     panels = {
-        index: Panel(
-            learned[index],
-            Prior.fit(np.vstack([look.gaze for look in fold.train])),
-            _egomotion(fold, turns, *learned[index][methods[0].name]),
-        )
+        index: _panel(fold, learned[index], turns)
         for index, fold in enumerate(folds)
         if index not in failures
     }
     evaluation = _run(looks, folds, panels, None, how, cache)
     findings = evaluation.findings
-    findings.notes += [
-        f"The fold '{folds[index].name}' is left out. {error}" for index, error in failures.items()
-    ]
-    if findings.egomotion_auc:
-        findings.egomotion_gains = {
-            folds[index].name: panel.egomotion.stored() for index, panel in panels.items()
-        }
+    findings.notes += [f"The fold '{folds[at].name}' is left out. {error}" for at, error in failures.items()]
+    if findings.egomotion:
+        findings.egomotion_gains = {folds[at].name: panel.egomotion.stored() for at, panel in panels.items()}
     if teachers := {fold.name: fold.teacher for fold in folds if fold.teacher}:
         poor_teachers = outliers({teachers[name]: estimate.mean for name, estimate in findings.folds.items()})
         findings.outliers = list(dict.fromkeys(findings.outliers + poor_teachers))
@@ -89,9 +77,11 @@ def cross_validate(
     return evaluation
 
 
-def _egomotion(fold: Fold, turns: Floats, method: Method, fitted: Fitted) -> Egomotion:
-    egomotion = Egomotion.fit(fold.train, turns)
-    return egomotion.weighed(fold.train, method, fitted) if egomotion else Egomotion(GazeGains())
+def _panel(fold: Fold, learned: dict[str, tuple[Method, Fitted]], turns: Floats) -> Panel:
+    if egomotion := Egomotion.fit(fold.train, turns):
+        egomotion = egomotion.weighed(fold.train, *next(iter(learned.values())))
+    prior = Prior.fit(np.vstack([look.gaze for look in fold.train]))
+    return Panel(learned, prior, egomotion or Egomotion(GazeGains()))
 
 
 def score_model(looks: Sequence[Look], tested: Sequence[Look], model: Model, cache: TaskCache) -> Evaluation:
@@ -116,7 +106,7 @@ def _run(
     # The negatives of shuffled AUC are fixations of the other test pictures, if there are others.
     pool = Pool(tested if len({look.owner for look in tested}) > 1 else looks)
     illustrated = {tested[(2 * step + 1) * len(tested) // (2 * _ILLUSTRATED)] for step in range(_ILLUSTRATED)}
-    models = scoring.finished_models(model)
+    models = {name: one.content for name, one in finished_models(model).items()}
     units = dict(zip(tested, units_of(tested)[0], strict=True))
     tasks = [
         scoring.Task(
@@ -138,3 +128,19 @@ def _run(
     if any(look.marked for look in tested):
         findings.notes.append("Some frames have a painted-over gaze marker, which any predictor may notice.")
     return Evaluation(findings, tested, [trial for trial in trials if trial[1].maps])
+
+
+def note_learned_gaze(evaluation: Evaluation, corpus: Corpus, tested_model: Model | None) -> None:
+    """Says when a finished model is scored on gaze that it learned from."""
+    findings, tested = evaluation.findings, evaluation.tested
+    for row, model in finished_models(tested_model).items():
+        marks = model.info.gaze_marks
+        learned = corpus.marked_by(marks or (), tested)
+        findings.learned_pictures[row] = None if marks is None else len(learned)
+        if marks is None:
+            note = "does not record which gaze it learned from, so check its card: its row may be too high."
+            findings.notes.insert(0, f"The {row} {note}")
+        elif learned:
+            names = ", ".join(dict.fromkeys(look.labels.recording for look in learned))
+            note = f"learned from {len(learned)} of the {len(tested)} pictures tested ({names})"
+            findings.notes.insert(0, f"The {row} {note}, so its row is too high, and is no fair comparison.")

@@ -1,12 +1,13 @@
 """Scores summed up: means with confidence intervals, by terrain, recording and fold. This is the JSON."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from footwise_tools.gaze.dataset.looks import Floats, Look
+from footwise_tools.gaze.dataset.looks import Floats, Look, grouped
 from footwise_tools.gaze.evaluation.baselines import BASELINES
 from footwise_tools.gaze.evaluation.scoring import FALSE_RATES, METRICS, PRIOR, LookScores, Pooled, pooled_auc
 
@@ -51,15 +52,12 @@ class Findings(msgspec.Struct, kw_only=True):
     recordings: dict[str, Estimate]  # the tested predictor's shuffled AUC
     folds: dict[str, Estimate]
     outliers: list[str]
-    egomotion_auc: dict[str, float]
-    egomotion: dict[str, Estimate]  # the same, with intervals
+    egomotion: dict[str, Estimate]  # the AUC of each sum of maps
     gaze_error_deg: dict[str, Estimate]  # the mean distance from measured gaze, in video
     egomotion_gains: dict[str, dict[str, float]] = {}  # by fold
     selected: dict[str, list[str]] = {}
     false_positive_rates: list[float] = msgspec.field(default_factory=lambda: FALSE_RATES.round(4).tolist())
-    learned_pictures: dict[
-        str, int | None
-    ] = {}  # by finished model, how many of those tested; null if unknown
+    learned_pictures: dict[str, int | None] = {}  # of those tested, by finished model; null if unknown
     notes: list[str] = []
     left_out: list[str] = []
 
@@ -68,16 +66,13 @@ def summarise(trials: Sequence[Trial], pooled: Pooled, fold_names: Sequence[str]
     tested = next(iter(trials[0][1].metrics))
     overall = _group(trials)
     best = max([*BASELINES, PRIOR], key=lambda name: overall.scores[name]["auc_shuffled"].mean)
-    recordings, folds = (
-        {
-            name: _estimate(members, lambda row: row.metrics[tested][0])
-            for name, members in _parted(trials, key).items()
-        }
-        for key in (lambda trial: trial[0].labels.recording, lambda trial: fold_names[trial[1].fold])
-    )
-    terrains = _parted(
-        trials, lambda trial: f"{trial[0].labels.terrain or 'any terrain'}, {trial[0].labels.gait}"
-    )
+
+    def aucs_by(key: Callable[[Trial], str]) -> dict[str, Estimate]:
+        parts = grouped(trials, key).items()
+        return {name: _estimate(members, lambda row: row.metrics[tested][0]) for name, members in parts}
+
+    recordings = aucs_by(lambda trial: trial[0].labels.recording)
+    terrains = grouped(trials, lambda trial: trial[0].labels.setting)
     egomotion = {name: _pooled_estimate(pooled, name) for name in dict.fromkeys(name for name, _ in pooled)}
     return Findings(
         tested=tested,
@@ -86,28 +81,24 @@ def summarise(trials: Sequence[Trial], pooled: Pooled, fold_names: Sequence[str]
         overall=overall,
         best_baseline=best,
         lead=_estimate(trials, lambda row: row.metrics[tested][0] - row.metrics[best][0]),
-        accuracy=dict(
-            zip(
-                trials[0][1].accuracy,
-                estimates(trials, np.array([list(row.accuracy.values()) for _, row in trials])),
-                strict=True,
-            )
-        ),
+        accuracy=_named_estimates(trials, lambda row: row.accuracy),
         terrains={name: _group(members) for name, members in terrains.items()} if len(terrains) > 1 else {},
         recordings=recordings,
-        folds=folds,
+        folds=aucs_by(lambda trial: fold_names[trial[1].fold]),
         outliers=outliers({name: estimate.mean for name, estimate in recordings.items()}),
-        egomotion_auc={name: estimate.mean for name, estimate in egomotion.items()},
         egomotion=egomotion,
-        gaze_error_deg=_gaze_errors(trials),
+        gaze_error_deg=_named_estimates(trials, lambda row: row.gaze_errors_deg),
     )
 
 
-def _gaze_errors(trials: Sequence[Trial]) -> dict[str, Estimate]:
-    if not (filmed := [trial for trial in trials if trial[1].gaze_errors_deg]):
+def _named_estimates(
+    trials: Sequence[Trial], values: Callable[[LookScores], dict[str, float]]
+) -> dict[str, Estimate]:
+    """Over the trials that have any of these values."""
+    if not (some := [trial for trial in trials if values(trial[1])]):
         return {}
-    errors_deg = np.array([list(row.gaze_errors_deg.values()) for _, row in filmed])
-    return dict(zip(filmed[0][1].gaze_errors_deg, estimates(filmed, errors_deg), strict=True))
+    table = np.array([list(values(row).values()) for _, row in some])
+    return dict(zip(values(some[0][1]), estimates(some, table), strict=True))
 
 
 def outliers(scores: dict[str, float]) -> list[str]:
@@ -116,9 +107,8 @@ def outliers(scores: dict[str, float]) -> list[str]:
         return []
     values = np.array(list(scores.values()))
     deviation = max(1.4826 * float(np.median(np.abs(values - np.median(values)))), _MIN_DEVIATION)
-    return [
-        name for name, value in scores.items() if value < np.median(values) - _OUTLIER_DEVIATIONS * deviation
-    ]
+    lowest = np.median(values) - _OUTLIER_DEVIATIONS * deviation
+    return [name for name, value in scores.items() if value < lowest]
 
 
 def estimates(trials: Sequence[Trial], values: Floats) -> list[Estimate]:
@@ -130,9 +120,8 @@ def estimates(trials: Sequence[Trial], values: Floats) -> list[Estimate]:
     sums = np.zeros((len(sizes), values.shape[1]))
     np.add.at(sums, units, values)
     drawn = _resamples(len(sizes))
-    lows, highs = (
-        np.quantile(drawn @ sums / (drawn @ sizes)[:, None], [0.025, 0.975], axis=0).round(4).tolist()
-    )
+    resampled = drawn @ sums / (drawn @ sizes)[:, None]
+    lows, highs = np.quantile(resampled, [0.025, 0.975], axis=0).round(4).tolist()
     return [Estimate(*numbers) for numbers in zip(means, lows, highs, strict=True)]
 
 
@@ -149,6 +138,7 @@ def _pooled_estimate(pooled: Pooled, name: str) -> Estimate:
     return Estimate(mean, *np.quantile(aucs, [0.025, 0.975]).round(4).tolist())
 
 
+@lru_cache(maxsize=4)
 def _resamples(unit_count: int) -> NDArray[np.float32]:
     """How often each resample draws each unit."""
     shares = np.full(unit_count, 1 / unit_count)
@@ -161,29 +151,14 @@ def units_of(looks: Sequence[Look]) -> tuple[list[str], str]:
     if len(set(owners)) >= _MIN_RECORDINGS or all(look.is_still for look in looks):
         return owners, "whole recordings or stills"
     blocks = [f"{look.owner} {look.t_s // _BLOCK_S}" for look in looks]
-    return (
-        blocks,
-        f"{_BLOCK_S:g}-second stretches, for want of recordings, so they say nothing of other people",
-    )
-
-
-def _parted(trials: Sequence[Trial], key: Callable[[Trial], str]) -> dict[str, list[Trial]]:
-    parts: dict[str, list[Trial]] = {}
-    for trial in trials:
-        parts.setdefault(key(trial), []).append(trial)
-    return parts
+    words = f"{_BLOCK_S:g}-second stretches, for want of recordings, so they say nothing of other people"
+    return blocks, words
 
 
 def _group(trials: Sequence[Trial]) -> Group:
-    names = list(trials[0][1].metrics)
-    found = iter(
-        estimates(trials, np.array([np.concatenate(list(row.metrics.values())) for _, row in trials]))
-    )
-    return Group(
-        len({look for look, _ in trials}),
-        {name: {metric: next(found) for metric in METRICS} for name in names},
-        {
-            name: np.mean([row.true_rates[name] for _, row in trials], axis=0).round(4).tolist()
-            for name in names
-        },
-    )
+    scores, roc = {}, {}
+    for name in trials[0][1].metrics:
+        found = estimates(trials, np.array([row.metrics[name] for _, row in trials]))
+        scores[name] = dict(zip(METRICS, found, strict=True))
+        roc[name] = np.mean([row.true_rates[name] for _, row in trials], axis=0).round(4).tolist()
+    return Group(len({look for look, _ in trials}), scores, roc)

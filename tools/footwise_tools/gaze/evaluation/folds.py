@@ -1,14 +1,13 @@
 """Ways to part looks into those that train a model and those that test it."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from natsort import natsorted
 
 from footwise.errors import DataError
-from footwise_tools.gaze.dataset.looks import Look
+from footwise_tools.gaze.dataset.looks import Look, grouped
 from footwise_tools.gaze.dataset.scan import WINDOW_S
 
 SCHEMES = {
@@ -53,10 +52,8 @@ def make_folds(looks: Sequence[Look], scheme: str) -> list[Fold]:
         names = natsorted({getattr(look.labels, scheme) for look in looks})
         folds = []
         for held in (names[first::_MAX_FOLDS] for first in range(min(len(names), _MAX_FOLDS))):
-            train, test = (
-                [look for look in looks if (getattr(look.labels, scheme) in held) == side]
-                for side in (False, True)
-            )
+            train = [look for look in looks if getattr(look.labels, scheme) not in held]
+            test = [look for look in looks if getattr(look.labels, scheme) in held]
             folds.append(Fold(f"tested on {' and '.join(held)}", train, test))
     if not (folds := [fold for fold in map(_without_test_pictures, folds) if fold.train and fold.test]):
         raise DataError(f"There is too little data for --folds {scheme}; add more, or choose other folds.")
@@ -67,13 +64,6 @@ def _without_test_pictures(fold: Fold) -> Fold:
     """One photo may be in several folders, or in one under two names."""
     tested = {look.digest for look in fold.test if look.is_still}
     return replace(fold, train=[look for look in fold.train if look.digest not in tested])
-
-
-def grouped(looks: Sequence[Look], key: Callable[[Look], str]) -> dict[str, list[Look]]:
-    groups = defaultdict(list)
-    for look in looks:
-        groups[key(look)].append(look)
-    return dict(groups)
 
 
 def _cut(looks: Sequence[Look], share: float) -> tuple[list[Look], list[Look]]:

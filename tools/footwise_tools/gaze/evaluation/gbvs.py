@@ -52,9 +52,8 @@ def normalised(activated: Values) -> Values:
     """The equilibrium of the chain whose edges weigh their end's activation times a Gaussian."""
     if not np.ptp(activated):
         return activated
-    down, across = (
-        _gaussian(side, NORMALISATION_SIGMA * sum(activated.shape) / 2) for side in activated.shape
-    )
+    sigma_cells = NORMALISATION_SIGMA * sum(activated.shape) / 2
+    down, across = (_gaussian(side, sigma_cells) for side in activated.shape)
     return _shares(activated * (down @ activated @ across))
 
 
@@ -84,11 +83,8 @@ def _features(picture: Picture) -> tuple[list[Values], list[Values], list[Values
 
 @cache
 def _gabors() -> list[list[Values]]:
-    kernels = [
-        [
-            np.asarray(cv2.getGaborKernel((9, 9), 2, angle, 4, 1, phase, cv2.CV_32F), np.float32)
-            for phase in (0, np.pi / 2)
-        ]
-        for angle in np.arange(4) * np.pi / 4
-    ]
-    return [[(kernel - kernel.mean()) / np.abs(kernel).sum() for kernel in pair] for pair in kernels]
+    def balanced(angle: float, phase: float) -> Values:
+        kernel = np.asarray(cv2.getGaborKernel((9, 9), 2, angle, 4, 1, phase, cv2.CV_32F), np.float32)
+        return np.asarray((kernel - kernel.mean()) / np.abs(kernel).sum())
+
+    return [[balanced(angle, 0), balanced(angle, np.pi / 2)] for angle in np.arange(4) * np.pi / 4]

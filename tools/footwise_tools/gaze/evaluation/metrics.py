@@ -76,9 +76,7 @@ def emd(values: Grid, density: Grid, span: tuple[float, float]) -> float:
     )
     excess = (first / first.sum() - second / second.sum()).ravel()  # what the two share need not move
     rows, columns = np.divmod(np.arange(excess.size), size[0])
-    piles = np.column_stack([np.abs(excess), columns * span[0] / size[0], rows * span[1] / size[1]]).astype(
-        np.float32
-    )
+    piles = np.array([np.abs(excess), columns * span[0] / size[0], rows * span[1] / size[1]], np.float32).T
     heaps, holes = piles[excess > 1e-8], piles[excess < -1e-8]
     if not (len(heaps) and len(holes)):
         return 0.0

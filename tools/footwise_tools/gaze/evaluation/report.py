@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import cv2
+import numpy as np
 from msgspec.structs import astuple
 
 from footwise.ownership import PAGE
+from footwise.records import Map
+from footwise.resize import to_size
 from footwise_tools.field.private import owner_only
 from footwise_tools.files.figure_table import Figure
 from footwise_tools.files.saving import save_bytes
-from footwise_tools.gaze.evaluation.examples import example_uris
+from footwise_tools.gaze.dataset.looks import Look
+from footwise_tools.gaze.evaluation.cross_validation import Evaluation
 from footwise_tools.gaze.evaluation.findings import Estimate, Findings, Group
 from footwise_tools.gaze.evaluation.scoring import METRICS, PRIOR, WITH_PRIOR
 from footwise_tools.report import plots
-from footwise_tools.report.page import render
-from footwise_tools.report.pictures import privacy_words
-
-if TYPE_CHECKING:
-    from footwise_tools.gaze.evaluation.cross_validation import Evaluation
+from footwise_tools.report.page import image_uri, render
+from footwise_tools.report.pictures import as_jpeg, privacy_words, with_people_blurred
 
 _HEADLINE = ("auc_shuffled", "auc_judd", "nss")
 
@@ -32,10 +33,8 @@ def summary_lines(findings: Findings) -> list[str]:
         figures = ", ".join(f"{METRICS[metric]} {scores[name][metric].mean:.3f}" for metric in _HEADLINE)
         accuracy = f", accuracy {findings.accuracy[name].mean:.1%}" if name in findings.accuracy else ""
         lines.append(f"{name}: {figures}{accuracy}.")
-    lines.append(
-        f"Lead in shuffled AUC over the best baseline, {findings.best_baseline}: {findings.lead:+.3f}."
-    )
-    return lines
+    lead = f"Lead in shuffled AUC over the best baseline, {findings.best_baseline}: {findings.lead:+.3f}."
+    return [*lines, lead]
 
 
 def detail_lines(findings: Findings) -> list[str]:
@@ -58,9 +57,8 @@ def figures(findings: Findings) -> Iterator[Figure]:
     for name, group in ({everything: findings.overall} | findings.terrains).items():
         yield Figure("scores", name, "", "pictures", group.looks)
         for predictor, scores in group.scores.items():
-            yield from (
-                Figure("scores", name, predictor, metric, *astuple(scores[metric])) for metric in METRICS
-            )
+            for metric, estimate in scores.items():
+                yield Figure("scores", name, predictor, metric, *astuple(estimate))
     for predictor, count in findings.learned_pictures.items():
         yield Figure("learned from", everything, predictor, "pictures", count)
     yield Figure("lead", f"over {findings.best_baseline}", tested, "auc_shuffled", *astuple(findings.lead))
@@ -74,7 +72,7 @@ def figures(findings: Findings) -> Iterator[Figure]:
         yield from (Figure(table, everything, name, measure, *astuple(one)) for name, one in rows.items())
 
 
-def write_html(evaluation: "Evaluation", path: Path, blurs: bool = True) -> None:
+def write_html(evaluation: Evaluation, path: Path, blurs: bool = True) -> None:
     findings = evaluation.findings
     groups = {"all the data": findings.overall} | findings.terrains
     page = render(
@@ -83,22 +81,23 @@ def write_html(evaluation: "Evaluation", path: Path, blurs: bool = True) -> None
         headline=f"{findings.overall.scores[findings.tested]['auc_shuffled']:.3f}",
         lead=f"{findings.lead:+.3f}",
         sections=[_section(findings, name, group) for name, group in groups.items()],
-        accuracy=[(name, f"{estimate:.1%}") for name, estimate in findings.accuracy.items()],
-        recordings=[
-            (name, f"{estimate:.3f}", "yes" if name in findings.outliers else "no")
-            for name, estimate in findings.recordings.items()
-        ],
-        folds=[(name, f"{estimate:.3f}") for name, estimate in findings.folds.items()],
-        egomotion=[(name, f"{auc:.3f}") for name, auc in findings.egomotion.items()],
-        gaze_errors=[(name, f"{error:.1f}") for name, error in findings.gaze_error_deg.items()],
+        accuracy=_rows(findings.accuracy, ".1%"),
+        recordings=_rows(findings.recordings, ".3f"),
+        folds=_rows(findings.folds, ".3f"),
+        egomotion=_rows(findings.egomotion, ".3f"),
+        gaze_errors=_rows(findings.gaze_error_deg, ".1f"),
         gains=[(name, *gains.values()) for name, gains in findings.egomotion_gains.items()],
         examples=[
-            (look, example_uris(look, row.maps, blurs), row.metrics) for look, row in evaluation.examples
+            (look, _example_uris(look, row.maps, blurs), row.metrics) for look, row in evaluation.examples
         ],
         privacy=privacy_words(blurs),
     )
     with owner_only():  # the pictures show bystanders, and where somebody walks
         save_bytes(page.encode(), path, PAGE)
+
+
+def _rows(estimates: dict[str, Estimate], spec: str) -> list[tuple[str, str]]:
+    return [(name, format(estimate, spec)) for name, estimate in estimates.items()]
 
 
 def _section(findings: Findings, name: str, group: Group) -> dict[str, object]:
@@ -112,7 +111,8 @@ def _section(findings: Findings, name: str, group: Group) -> dict[str, object]:
 
     alone = _plain(group)
     weighted = [name for name in group.scores if name not in alone]
-    rates = findings.false_positive_rates
+    curves = [findings.false_positive_rates, *(group.roc[name] for name in alone)]
+    roc_rows = [[f"{rate:.2f}" for rate in row] for row in zip(*curves, strict=True)][2::2]
     return {
         "name": name,
         "looks": group.looks,
@@ -120,13 +120,7 @@ def _section(findings: Findings, name: str, group: Group) -> dict[str, object]:
         "with_prior": table([PRIOR, *weighted], list(METRICS)[:4]),
         "distances": table(alone + weighted, list(METRICS)[4:]),
         "plot": _roc_plot(findings, group),
-        "roc": (
-            ["Share of the picture", *alone],
-            [
-                [f"{rates[step]:.2f}", *(f"{group.roc[name][step]:.2f}" for name in alone)]
-                for step in range(2, len(rates), 2)
-            ],
-        ),
+        "roc": (["Share of the picture", *alone], roc_rows),
     }
 
 
@@ -149,3 +143,19 @@ def _roc_plot(findings: Findings, group: Group) -> plots.Plot:
         y_label="Share of gaze above the threshold",
         y_ticks=ticks,
     )
+
+
+def _example_uris(look: Look, maps: dict[str, Map], blurs: bool) -> dict[str, str]:
+    """A look's picture with its measured gaze, and under each predictor's map."""
+    picture = to_size(look.picture(), look.camera.width_px, look.camera.height_px)
+    picture = with_people_blurred(picture) if blurs else picture
+    marked = picture.copy()
+    for x, y in look.camera.to_pixels(look.trail).clip(-99, 9999).round().astype(int).tolist():
+        cv2.circle(marked, (x, y), 3, (0, 0, 0), cv2.FILLED, cv2.LINE_AA)
+        cv2.circle(marked, (x, y), 2, (0, 255, 255), cv2.FILLED, cv2.LINE_AA)
+    shown = {"measured gaze": marked}
+    for name, values in maps.items():
+        levels = (255 * (values - values.min()) / (np.ptp(values) + 1e-12)).astype(np.uint8)
+        heat = cv2.applyColorMap(cv2.resize(levels, picture.shape[1::-1]), cv2.COLORMAP_INFERNO)
+        shown[name] = np.asarray(cv2.addWeighted(picture, 0.3, heat, 0.7, 0), np.uint8)
+    return {name: image_uri(as_jpeg(tile), "image/jpeg") for name, tile in shown.items()}

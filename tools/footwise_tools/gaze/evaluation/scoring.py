@@ -1,5 +1,6 @@
 """Every predictor's map of each test look, scored against the paper's warped ground truth."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,14 +25,7 @@ from footwise_tools.gaze.dataset.looks import (
 from footwise_tools.gaze.evaluation import metrics
 from footwise_tools.gaze.evaluation.baselines import BASELINES
 from footwise_tools.gaze.learning.egomotion import STILL_HEAD, Egomotion, gaze_error_deg
-from footwise_tools.gaze.learning.method import (
-    BOUNDARY,
-    FOOTHOLD,
-    PAPER_FOCAL_PX,
-    Description,
-    Fitted,
-    Method,
-)
+from footwise_tools.gaze.learning.method import PAPER_FOCAL_PX, Description, Fitted, Method
 from footwise_tools.gaze.learning.prior import Prior
 from footwise_tools.gaze.learning.sampling import Examples, Pool, examples_for
 
@@ -86,9 +80,9 @@ Pooled = dict[tuple[str, str], Floats]
 """For each egomotion map and unit, how much gaze and how much of the picture lie at each level."""
 
 
-def finished_models(tested: Model | None) -> dict[str, bytes]:
+def finished_models(tested: Model | None) -> dict[str, Model]:
     """The shipped model stands in every table, as what a new one has to beat."""
-    return ({MODEL: tested.content} if tested else {}) | {SHIPPED: load_model().content}
+    return ({MODEL: tested} if tested else {}) | {SHIPPED: load_model()}
 
 
 def score(task: Task, folder: Path) -> tuple[list[LookScores], Pooled]:
@@ -118,9 +112,8 @@ def score(task: Task, folder: Path) -> tuple[list[LookScores], Pooled]:
             if look in task.illustrated and fold == folds[0]:
                 row.maps = maps
             if not look.is_still:
-                for name, values in panel.egomotion.combinations(
-                    look, maps["GBVS"], next(iter(maps.values()))
-                ).items():
+                sums = panel.egomotion.combinations(look, maps["GBVS"], next(iter(maps.values())))
+                for name, values in sums.items():
                     pooled[name, unit] = pooled.get((name, unit), 0) + truth.levels(values)
             weighted = {name + WITH_PRIOR: values * prior for name, values in maps.items()}
             for name, values in (maps | {PRIOR: prior} | weighted).items():
@@ -131,9 +124,7 @@ def score(task: Task, folder: Path) -> tuple[list[LookScores], Pooled]:
 
 def _priority(model: Model, picture: Picture) -> Map:
     if (maps := model.maps(picture)) is None:
-        raise ModelError(
-            f"The model {model.name} gives no proper answer on one of the pictures; train it again."
-        )
+        raise ModelError(f"The model {model.name} gives no proper answer on a picture; train it again.")
     return maps.priority
 
 
@@ -142,14 +133,11 @@ def _accuracy(description: Description, fitted: Fitted, examples: Examples, look
     shares = shares_of(examples.plane, look.camera)
     foothold, boundary = (
         scorer.score(description.features(kind, shares))
-        for kind, scorer in ((FOOTHOLD, fitted.foothold), (BOUNDARY, fitted.boundary))
+        for kind, scorer in enumerate((fitted.foothold, fitted.boundary))
     )
-    right = (
-        np.where(description.on_boundary(shares), boundary, foothold) > fitted.base_rate
-    ) == examples.fixated
-    return float(
-        np.mean([right[rows].mean() for rows in (examples.fixated, ~examples.fixated) if rows.any()])
-    )
+    chances, fixated = np.where(description.on_boundary(shares), boundary, foothold), examples.fixated
+    right = (chances > fitted.base_rate) == fixated
+    return float(np.mean([right[rows].mean() for rows in (fixated, ~fixated) if rows.any()]))
 
 
 class _Truth:
@@ -162,19 +150,14 @@ class _Truth:
         self._negatives = self._counted(donors, np.ones(len(donors)))
         if not self._negatives.any():
             self._negatives += 1
-        sigma_x, sigma_y = (
-            _TRUTH_SIGMA_RAD * focal_px / _CELL_PX for focal_px in (camera.fx_px, camera.fy_px)
-        )
-        self._density = np.asarray(
-            cv2.GaussianBlur(self._fixations, (0, 0), sigma_x, sigmaY=sigma_y), np.float64
-        )
+        sigma_x, sigma_y = _TRUTH_SIGMA_RAD * np.array([camera.fx_px, camera.fy_px]) / _CELL_PX
+        density = cv2.GaussianBlur(self._fixations, (0, 0), sigma_x, sigmaY=sigma_y)
+        self._density = np.asarray(density, np.float64)
 
     def _counted(self, plane: Floats, weights: Floats) -> Floats:
         shares = shares_of(plane, self._look.camera)
         inside = in_picture(shares)
-        counts = np.bincount(
-            cells_at(shares[inside], self.shape), weights[inside], self.shape[0] * self.shape[1]
-        )
+        counts = np.bincount(cells_at(shares[inside], self.shape), weights[inside], math.prod(self.shape))
         return counts.astype(np.float64).reshape(self.shape)
 
     def on_grid(self, values: Map) -> Map:
@@ -203,9 +186,7 @@ class _Truth:
     def levels(self, values: Map) -> Floats:
         levels = (values * (_POOLED_LEVELS - 1)).astype(np.intp).ravel()
         gaze = levels[cells_at(shares_of(self._look.gaze, self._look.camera), self.shape)]
-        return np.array(
-            [np.bincount(cells, minlength=_POOLED_LEVELS) / len(cells) for cells in (gaze, levels)]
-        )
+        return np.array([np.bincount(some, minlength=_POOLED_LEVELS) / len(some) for some in (gaze, levels)])
 
 
 def pooled_auc(levels: Sequence[Floats] | Floats) -> float:

@@ -92,18 +92,17 @@ class Egomotion:
 
     def combinations(self, look: Look, saliency: Map, priority: Map) -> dict[str, Map]:
         """Section 2.3: maps are summed with equal weights, and the sum runs from 0 to 1."""
+        rates_dps = look.rates_dps or (0.0, 0.0)
         maps = {
             "saliency": saliency,
-            "rotation": rotation_map(
-                saliency.shape, *(look.rates_dps or (0.0, 0.0)), look.camera, self.gains
-            ),
+            "rotation": rotation_map(saliency.shape, *rates_dps, look.camera, self.gains),
             "centring": rotation_map(saliency.shape, 0, 0, look.camera, self.centring),
             "translation": translation_map(saliency.shape, look, self.focus_width_deg),
         }
         return {
             " + ".join(names): _unit(np.sum([_unit(maps[name]) for name in names], axis=0))
             for names in COMBINATIONS
-        } | {ON_DEVICE: gaze_map(priority, *(look.rates_dps or (0.0, 0.0)), look.camera, self.gains)}
+        } | {ON_DEVICE: gaze_map(priority, *rates_dps, look.camera, self.gains)}
 
 
 def gaze_error_deg(look: Look, priority: Map | None, gains: GazeGains) -> float:

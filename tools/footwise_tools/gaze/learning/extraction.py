@@ -9,7 +9,7 @@ import numpy as np
 
 from footwise_tools.export.heads import Table
 from footwise_tools.files.task_cache import TaskCache
-from footwise_tools.gaze.dataset.looks import Flags, Floats, Look, in_picture, shares_of, warped
+from footwise_tools.gaze.dataset.looks import Flags, Floats, Look, in_picture, shares_of, warped, warps_into
 from footwise_tools.gaze.learning.method import BOUNDARY, FOOTHOLD, Description, Method
 from footwise_tools.gaze.learning.sampling import Examples, Pool, examples_for, without_outliers
 from footwise_tools.recordings.view import painted_over
@@ -22,21 +22,18 @@ _NEIGHBOUR_WEIGHTS = (1.0, 0.75, 0.5)  # by distance in looks
 class Samples:
     """Each example's features under both fixation types, and which type it is."""
 
-    features: tuple[Table, Table]
+    features: Table  # by type, example and feature
     fixated: Flags
     on_boundary: Flags
-    roughnesses: Floats  # one for each look
+    roughnesses: list[float]  # one for each look
 
     @classmethod
     def joined(cls, parts: Sequence["Samples"]) -> "Samples":
-        foothold, boundary = (
-            np.vstack([part.features[kind] for part in parts]) for kind in (FOOTHOLD, BOUNDARY)
-        )
         return cls(
-            (foothold, boundary),
+            np.concatenate([part.features for part in parts], axis=1),
             np.concatenate([part.fixated for part in parts]),
             np.concatenate([part.on_boundary for part in parts]),
-            np.concatenate([part.roughnesses for part in parts]),
+            [roughness for part in parts for roughness in part.roughnesses],
         )
 
 
@@ -92,10 +89,13 @@ def _plan(method: Method, looks: Sequence[Look], temporal: str, seed: int) -> di
 def _extract(task: _Task, folder: Path) -> list[list[Samples]]:
     sums: dict[tuple[int, int], list[tuple[Table, Floats]]] = {}
     kinds: dict[tuple[int, int], tuple[Flags, float]] = {}
+    steps = [look.from_previous for look in task.looks]
     for place, look in enumerate(task.looks):
-        description = None
+        description, apart = None, np.abs(np.arange(len(steps)) - place)
+        # Section V-B3: the examples of nearby looks are measured in this one too.
+        neighbours = warps_into(place, steps, apart < len(_NEIGHBOUR_WEIGHTS) * task.averaged)
         for index, plan in enumerate(task.plans):
-            for source, warp in _neighbours(task.looks, place, task.averaged).items():
+            for source, warp in neighbours.items():
                 if (examples := plan[source]) is None:
                     continue
                 if description is None or look.marked:
@@ -111,12 +111,8 @@ def _extract(task: _Task, folder: Path) -> list[list[Samples]]:
         examples, parts = task.plans[index][source], sums.pop((index, source))
         assert examples is not None
         total = sum(weights for _, weights in parts)
-        mean = np.sum(
-            [both * (weights / total).astype(np.float32)[:, None] for both, weights in parts], axis=0
-        )
-        results[index].append(
-            Samples((mean[0], mean[1]), examples.fixated, on_boundary, np.array([roughness]))
-        )
+        weighted = [both * (weights / total).astype(np.float32)[:, None] for both, weights in parts]
+        results[index].append(Samples(np.sum(weighted, axis=0), examples.fixated, on_boundary, [roughness]))
     return results
 
 
@@ -127,15 +123,3 @@ def _describe(method: Method, look: Look, examples: Examples | None) -> Descript
         lens = look.camera.resized(*picture.shape[1::-1])
         picture = painted_over(picture, lens, examples.plane[~examples.fixated])
     return method.describe(picture, look.camera)
-
-
-def _neighbours(looks: Sequence[Look], place: int, averaged: bool) -> dict[int, Floats]:
-    """The looks whose examples are also measured in this one (Section V-B3), with their warps into it."""
-    into: dict[int, Floats] = {place: np.eye(3)}
-    for way in (-1, 1) if averaged else ():
-        for other in range(place + way, place + way * len(_NEIGHBOUR_WEIGHTS), way):
-            step = looks[max(other, other - way)].from_previous if 0 <= other < len(looks) else None
-            if step is None:
-                break
-            into[other] = into[other - way] @ (step if way < 0 else np.linalg.pinv(step))
-    return into

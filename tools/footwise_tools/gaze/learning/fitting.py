@@ -9,8 +9,9 @@ from footwise.errors import DataError
 from footwise.vision.features.recipe import network_channel
 from footwise.vision.priority import Difficulty
 from footwise_tools.export.heads import CALIBRATION_FOLDS, fit_head
-from footwise_tools.gaze.dataset.looks import Floats
-from footwise_tools.gaze.learning.extraction import Samples
+from footwise_tools.files.task_cache import TaskCache
+from footwise_tools.gaze.dataset.looks import Floats, Look
+from footwise_tools.gaze.learning.extraction import Samples, extract
 from footwise_tools.gaze.learning.method import BOUNDARY, KINDS, Fitted, Method, Scorer
 from footwise_tools.gaze.learning.selection import SELECTORS
 
@@ -41,33 +42,21 @@ def fit(method: Method, samples: Samples, lesson: Lesson) -> Fitted:
             f"Only {count} fixations are left to learn from; give more recordings, or longer ones."
         )
     everything = np.arange(len(method.feature_names))
-    offered = {"own": everything[: method.own_count], "differences": everything[method.own_count :]}.get(
-        lesson.features, everything
-    )
+    offered = [*np.split(everything, [method.own_count]), everything][FEATURE_SETS.index(lesson.features)]
     scorers, notes = [], []
     for kind, name in enumerate(KINDS):
         rows = samples.on_boundary == (kind == BOUNDARY)
         if min((rows & samples.fixated).sum(), (rows & ~samples.fixated).sum()) < _MIN_OF_A_TYPE:
             notes.append(f"There are too few {name} fixations, so that head learned from both types.")
             rows = np.ones_like(rows)
-        features, fixated, columns = (
-            samples.features[kind][np.ix_(rows, offered)],
-            samples.fixated[rows],
-            offered,
-        )
-        if lesson.select:
-            picked = SELECTORS[lesson.select](features, fixated, lesson.keep)
-            features, columns = features[:, picked], offered[picked]
-        scorers.append(
-            Scorer(
-                fit_head(features, fixated, cost=costs(method.feature_names)[columns], seed=lesson.seed),
-                columns,
-            )
-        )
-    return Fitted(
-        scorers[0],
-        scorers[1],
-        Difficulty.fit(samples.roughnesses),
-        float(samples.fixated.mean()),
-        tuple(notes),
-    )
+        features, fixated = samples.features[kind][np.ix_(rows, offered)], samples.fixated[rows]
+        picked = SELECTORS[lesson.select](features, fixated, lesson.keep) if lesson.select else slice(None)
+        cost = costs(method.feature_names)[offered[picked]]
+        head = fit_head(features[:, picked], fixated, cost=cost, seed=lesson.seed)
+        scorers.append(Scorer(head, offered[picked]))
+    difficulty, base_rate = Difficulty.fit(np.array(samples.roughnesses)), float(samples.fixated.mean())
+    return Fitted(scorers[0], scorers[1], difficulty, base_rate, tuple(notes))
+
+
+def fit_looks(method: Method, looks: Sequence[Look], lesson: Lesson, cache: TaskCache) -> Fitted:
+    return fit(method, next(extract(method, looks, [looks], lesson.temporal, lesson.seed, cache)), lesson)

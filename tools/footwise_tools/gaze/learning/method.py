@@ -38,6 +38,9 @@ class Fitted:
     base_rate: float  # the share of fixations among the examples
     notes: tuple[str, ...] = ()
 
+    def heads(self) -> dict[str, FittedHead]:
+        return {"foothold": self.foothold.head, "boundary": self.boundary.head}
+
 
 class Description(Protocol):
     """One picture, as a method sees it."""

@@ -25,20 +25,16 @@ class Prior:
 
     @classmethod
     def fit(cls, plane: Floats) -> "Prior":
-        counts = np.histogram2d(plane[:, 1], plane[:, 0], _CELLS, [(-_REACH, _REACH)] * 2)[0].astype(
-            np.float32
-        )
+        counts = np.histogram2d(plane[:, 1], plane[:, 0], _CELLS, [(-_REACH, _REACH)] * 2)[0]
         scott = plane.std(axis=0) * (len(plane) / _LOOKS_A_FIXATION) ** (-1 / 6)
         sigma_x, sigma_y = np.maximum(scott, _MIN_SPREAD) * _CELLS / (2 * _REACH)
-        density = cv2.GaussianBlur(counts, (0, 0), sigma_x, sigmaY=sigma_y)
+        density = cv2.GaussianBlur(counts.astype(np.float32), (0, 0), sigma_x, sigmaY=sigma_y)
         return cls(np.asarray(density / (density.max() + 1e-12) + _FLOOR, np.float32))
 
     def seen_by(self, camera: Camera, shape: tuple[int, ...]) -> Map:
         cells = ((grid_on_plane(shape, camera) / _REACH + 1) * _CELLS / 2 - 0.5).astype(np.float32)
-        lookup = cells.reshape(*shape, 2)
-        seen = cv2.remap(
-            self.density, lookup[..., 0], lookup[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
+        across, down = cells.T.reshape(2, *shape)
+        seen = cv2.remap(self.density, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return np.asarray(seen, np.float32)
 
 

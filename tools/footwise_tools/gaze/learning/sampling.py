@@ -1,15 +1,15 @@
 """Which places the SVMs learn from: fixations less the outliers, against places that were not fixated."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.stats import gaussian_kde
 
-from footwise_tools.gaze.dataset.looks import Flags, Floats, Look, in_picture, plane_of, shares_of
+from footwise_tools.gaze.dataset.looks import Flags, Floats, Look, grouped, in_picture, plane_of, shares_of
 from footwise_tools.gaze.learning.method import CENTRE_RADIUS_RAD
 
 MAJORITY = 0.8
@@ -42,16 +42,9 @@ def majority(plane: Floats) -> Flags:
 
 def without_outliers(looks: Sequence[Look]) -> list[Look]:
     """Each terrain and gait has its own majority. People who view a photo have no path to stray from."""
-    groups = defaultdict(list)
-    for look in looks:
-        if not look.is_still:
-            groups[look.labels.terrain, look.labels.gait].append(look)
-    strays = {
-        look
-        for group in groups.values()
-        for look, kept in zip(group, majority(np.vstack([look.gaze for look in group])), strict=True)
-        if not kept
-    }
+    filmed, strays = (look for look in looks if not look.is_still), set[Look]()
+    for group in grouped(filmed, lambda look: look.labels.setting).values():
+        strays.update(compress(group, ~majority(np.vstack([look.gaze for look in group]))))
     return [look for look in looks if look not in strays]
 
 
@@ -61,12 +54,10 @@ class Pool:
     def __init__(self, looks: Sequence[Look]) -> None:
         counts = [len(look.gaze) for look in looks]
         self._plane = np.vstack([look.gaze for look in looks])
-        self._numbers: dict[object, int] = {}
-        keys = np.array([[self._number(key) for key in _kinship(look)] for look in looks])
-        self._keys = np.repeat(keys, counts, axis=0).T.copy()
-
-    def _number(self, key: object) -> int:
-        return self._numbers.setdefault(key, len(self._numbers))
+        keys = dict.fromkeys(key for look in looks for key in _kinship(look))
+        self._numbers = {key: number for number, key in enumerate(keys)}
+        numbers = [[self._numbers[key] for key in _kinship(look)] for look in looks]
+        self._keys = np.repeat(numbers, counts, axis=0).T.copy()
 
     def for_look(self, look: Look) -> Floats:
         """From other recordings of its terrain and gait; failing that of its gait, of any, or its own."""
@@ -81,13 +72,9 @@ def _kinship(look: Look) -> tuple[object, ...]:
     return look.owner, (look.labels.terrain, look.labels.gait), (look.labels.gait,), look.is_still
 
 
-def generator_for(look: Look, seed: int) -> np.random.Generator:
-    return np.random.default_rng([seed, zlib.crc32(look.gaze.tobytes())])
-
-
 def examples_for(look: Look, pool: Pool, seed: int, warped_positives: bool = False) -> Examples:
     """Section IV-A5: a negative is kept clear of every fixation warped into this frame."""
-    rng, positives = generator_for(look, seed), look.gaze
+    rng, positives = np.random.default_rng([seed, zlib.crc32(look.gaze.tobytes())]), look.gaze
     if warped_positives and not look.is_still:
         around = look.trail[np.linspace(0, len(look.trail) - 1, _WARPED_POSITIVES).astype(int)]
         positives = np.vstack([positives, around[in_picture(shares_of(around, look.camera))]])
@@ -104,6 +91,5 @@ def examples_for(look: Look, pool: Pool, seed: int, warped_positives: bool = Fal
         negatives = np.vstack([negatives, drawn[clear & in_picture(shares_of(drawn, look.camera))]])[:wanted]
         if len(negatives) == wanted:
             break
-    return Examples(
-        np.vstack([positives, negatives]), np.arange(len(positives) + len(negatives)) < len(positives)
-    )
+    plane = np.vstack([positives, negatives])
+    return Examples(plane, np.arange(len(plane)) < len(positives))

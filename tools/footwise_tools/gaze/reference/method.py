@@ -47,25 +47,22 @@ class _Description:
         self._texture = texture.WaveletTexture(luma)
         self._labels = segmentation.segment(to_size(luma, camera.width_px, camera.height_px))
         inside = (~regions.boundaries(self._labels)).view(np.uint8)
-        self._focal_px = camera.fx_px
+        self._focal_px = self._scale * camera.fx_px
         # The line runs between two pixels, half a pixel from each.
         self._to_line_rad = (np.asarray(cv2.distanceTransform(inside, cv2.DIST_L2, 5)) + 0.5) / camera.fx_px
         self.roughness = priority.roughness(self._texture.high_pass)
 
     def on_boundary(self, shares: Floats) -> Flags:
         """Eq. 3."""
-        return np.asarray(
-            self._to_line_rad.ravel()[cells_at(shares, self._labels.shape)] <= BOUNDARY_REACH_RAD
-        )
+        to_line_rad = self._to_line_rad.ravel()[cells_at(shares, self._labels.shape)]
+        return np.asarray(to_line_rad <= BOUNDARY_REACH_RAD)
 
     def features(self, kind: int, shares: Floats) -> Planes:
         """Eq. 5 and 6."""
         if kind == FOOTHOLD:
             return self._region_features[self._labels.ravel()[cells_at(shares, self._labels.shape)]]
         pixels = np.column_stack(np.divmod(cells_at(shares, self._shape), self._shape[1])[::-1])
-        inner_px, outer_px = (
-            self._scale * self._focal_px * angle for angle in (CENTRE_RADIUS_RAD, SURROUND_RADIUS_RAD)
-        )
+        inner_px, outer_px = self._focal_px * CENTRE_RADIUS_RAD, self._focal_px * SURROUND_RADIUS_RAD
         centre, surround = (
             self._texture.features(texture.rings_as_members(pixels, self._shape, *radii))
             for radii in ((0, inner_px), (inner_px, outer_px))
@@ -91,9 +88,8 @@ class _Description:
     def _boundary_points(self) -> tuple[Planes, NDArray[np.intp], Floats]:
         """Features at the junctions and at random points, and how the band is interpolated from them."""
         band = np.argwhere(self._to_line_rad <= CENTRE_RADIUS_RAD)[:, ::-1]
-        points = np.vstack(
-            [segmentation.junctions(self._labels), np.random.default_rng(0).choice(band, _RANDOM_POINTS)]
-        )
+        drawn = np.random.default_rng(0).choice(band, _RANDOM_POINTS)
+        points = np.vstack([segmentation.junctions(self._labels), drawn])
         distances, nearest = KDTree(points).query(band, _INTERPOLATED_FROM)
         weights = 1 / (distances**2 + 1)
         features = self.features(BOUNDARY, (points + 0.5) / self._labels.shape[::-1])

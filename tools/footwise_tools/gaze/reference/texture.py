@@ -68,13 +68,9 @@ def rings_as_members(
     ring = (np.hypot(down, across) >= inner_px) & (np.hypot(down, across) < outer_px)
     x, y = pixels[:, :1].astype(np.int32) + across[ring], pixels[:, 1:].astype(np.int32) + down[ring]
     inside = (x >= 0) & (x < shape[1]) & (y >= 0) & (y < shape[0])
-    columns, starts = (
-        (y * shape[1] + x)[inside],
-        np.concatenate([[0], inside.sum(axis=1).cumsum()]).astype(np.int32),
-    )
-    return sparse.csr_array(
-        (np.ones(len(columns), np.float32), columns, starts), (len(pixels), shape[0] * shape[1])
-    )
+    columns = (y * shape[1] + x)[inside]
+    starts = np.concatenate([[0], inside.sum(axis=1).cumsum()]).astype(np.int32)
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(x), math.prod(shape)))
 
 
 def uniform_patterns(luma: Picture) -> NDArray[np.uint8]:
@@ -90,16 +86,13 @@ def uniform_patterns(luma: Picture) -> NDArray[np.uint8]:
         codes += (neighbour >= values).view(np.uint8) * np.uint8(1 << bit)
     bits = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
     uniform = (bits != np.roll(bits, 1, axis=1)).sum(axis=1) <= 2
-    return np.asarray(
-        cv2.LUT(codes, np.where(uniform, uniform.cumsum() - 1, _LBP_BINS - 1).astype(np.uint8)), np.uint8
-    )
+    bins = np.where(uniform, uniform.cumsum() - 1, _LBP_BINS - 1).astype(np.uint8)
+    return np.asarray(cv2.LUT(codes, bins), np.uint8)
 
 
 def _one_hot(values: NDArray[np.uint8] | NDArray[np.intp], count: int) -> sparse.csr_array:
-    starts = np.arange(len(values) + 1, dtype=np.int32)
-    return sparse.csr_array(
-        (np.ones(len(values), np.float32), values.astype(np.int32), starts), (len(values), count)
-    )
+    ones, starts = np.ones(len(values), np.float32), np.arange(len(values) + 1, dtype=np.int32)
+    return sparse.csr_array((ones, values.astype(np.int32), starts), (len(values), count))
 
 
 def _distribution(shares: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -112,6 +105,5 @@ def _distribution(shares: NDArray[np.float64]) -> NDArray[np.float64]:
     spread = np.maximum(variance, 1e-9)
     skewness = (weighted * deviations).sum(axis=1) / spread**1.5
     kurtosis = (weighted * deviations * deviations).sum(axis=1) / spread**2
-    return np.column_stack(
-        [mean, variance, skewness, kurtosis, special.entr(shares).sum(axis=1) / math.log(2)]
-    )
+    entropy = special.entr(shares).sum(axis=1) / math.log(2)
+    return np.column_stack([mean, variance, skewness, kurtosis, entropy])
