@@ -14,7 +14,7 @@ from footwise.records import SceneClass
 from footwise.vision.model import load_model, shipped_model_path
 from footwise_tools.export.model_file import network_of
 from footwise_tools.files.task_cache import TaskCache
-from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
+from footwise_tools.gaze.dataset.corpus import CorpusOptions, read_corpus
 from footwise_tools.gaze.evaluation.folds import make_folds
 from footwise_tools.gaze.learning.imitation import model_imitating
 from footwise_tools.gaze.recipe import GazeSource, model_with_gaze, read_gaze
@@ -273,7 +273,7 @@ def test_a_still_that_is_in_two_folders_is_never_learned_from_and_tested_on(stil
     shutil.copytree(stills, tmp_path / "again")
     (tmp_path / "again" / "images" / "00.png").unlink()  # so that its fifths fall elsewhere
     cache = TaskCache.open(cached[-1], 1)
-    (fold,) = make_folds(read_corpus(find_sources([stills, tmp_path]), Reading(), cache).looks, "fifth")
+    (fold,) = make_folds(read_corpus(find_sources([stills, tmp_path]), CorpusOptions(), cache).looks, "fifth")
     learned, tested = ({look.file.read_bytes() for look in side} for side in (fold.train, fold.test))
     assert len(learned) == 6 and not learned & tested
 

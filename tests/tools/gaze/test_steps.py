@@ -13,7 +13,7 @@ from footwise.vision.model import load_model
 from footwise_tools.export.model_file import network_of
 from footwise_tools.files.movie import MovieWriter
 from footwise_tools.files.task_cache import TaskCache
-from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
+from footwise_tools.gaze.dataset.corpus import CorpusOptions, read_corpus
 from footwise_tools.gaze.dataset.head_motion import foci_of_expansion
 from footwise_tools.gaze.dataset.looks import Look, LookLabels, angles_deg
 from footwise_tools.gaze.dataset.scan import WINDOW_S
@@ -24,7 +24,7 @@ from footwise_tools.gaze.learning.device_method import DeviceMethod
 from footwise_tools.gaze.learning.egomotion import Egomotion, translation_map
 from footwise_tools.gaze.learning.extraction import extract
 from footwise_tools.gaze.learning.method import CENTRE_RADIUS_RAD
-from footwise_tools.gaze.learning.sampling import Pool, examples_for, majority
+from footwise_tools.gaze.learning.sampling import NegativePool, examples_for, majority
 from footwise_tools.recordings.discovery import find_sources
 from footwise_tools.recordings.manifest import ManifestEntry
 from tests.tools.gaze import walker
@@ -55,7 +55,7 @@ def pan(tmp_path_factory):
         (source,) = find_sources(
             [folder / "pan.mp4"], defaults=ManifestEntry(gait=gait, hfov_deg=CAMERA.hfov_deg)
         )
-        return read_corpus([source], Reading(), TaskCache.open(folder, 1))
+        return read_corpus([source], CorpusOptions(), TaskCache.open(folder, 1))
 
     return read
 
@@ -148,7 +148,7 @@ def test_negatives_come_from_other_recordings_of_the_terrain_and_gait_and_avoid_
     others = [look_at(0, -0.1, "c", terrain="flat"), look_at(0, -0.2, "d", terrain="rocks", gait="run")] * 40
     trail = np.column_stack([np.linspace(-0.1, 0, 20), np.full(20, 0.1)])
     own = replace(look_at(0, 0.3, terrain="rocks"), trail=trail)
-    pool = Pool([*kin, *others, *[own] * 40])
+    pool = NegativePool([*kin, *others, *[own] * 40])
     negatives = np.vstack([examples_for(own, pool, seed).plane[1:] for seed in range(10)])
     assert (negatives[:, 1] == 0.1).all()
     assert negatives[:, 0].min() > CENTRE_RADIUS_RAD
@@ -156,7 +156,7 @@ def test_negatives_come_from_other_recordings_of_the_terrain_and_gait_and_avoid_
 
 def test_someone_who_stares_at_one_spot_still_gives_negatives():
     looks = [look_at(0, 0)] * 20
-    assert (~examples_for(looks[0], Pool(looks), 0).fixated).sum() == 4
+    assert (~examples_for(looks[0], NegativePool(looks), 0).fixated).sum() == 4
 
 
 @pytest.mark.parametrize("selector", selection.SELECTORS.values())

@@ -22,11 +22,11 @@ from footwise_tools.network import distillation, teacher, teacher_training
 from footwise_tools.network.augment import Augmenter
 from footwise_tools.network.checkpoint import Checkpoint, weights_digest
 from footwise_tools.network.labels import class_set
-from footwise_tools.network.lessons import make_lessons
 from footwise_tools.network.recipe import read_recipe, shipped_recipe_folder
 from footwise_tools.network.samples import Sample
 from footwise_tools.network.sources import read_sources
 from footwise_tools.network.student import Student
+from footwise_tools.network.targets import make_targets
 
 torch.set_num_threads(1)  # the tests run side by side
 
@@ -74,17 +74,17 @@ def recipe(tmp_path, monkeypatch):
     return folder
 
 
-def lesson_of(sample, odds, tmp_path, **more):
+def target_of(sample, odds, tmp_path, **more):
     """With a labeller that gives these odds everywhere."""
     answer = torch.tensor([odds.get(kind, 0.0) for kind in SceneKind])[None, :, None, None]
-    return make_lessons([sample], [(answer, None)], Checkpoint(tmp_path), **more)[0]
+    return make_targets([sample], [(answer, None)], Checkpoint(tmp_path), **more)[0]
 
 
 def halves(tmp_path, lower="footway", upper="sky"):
     """A level camera's view of sky over footway."""
     picture, allowed = np.full((120, 160, 3), 220, np.uint8), np.full((2, 1), class_set(upper), np.uint16)
     picture[60:], allowed[1] = 40, class_set(lower)
-    return lesson_of(Sample.of(picture, allowed, down=np.array([0.0, 1, 0])), {}, tmp_path)
+    return target_of(Sample.of(picture, allowed, down=np.array([0.0, 1, 0])), {}, tmp_path)
 
 
 @pytest.mark.parametrize(("is_exact", "sureness", "wins"), [(False, 0.8, 0), (False, 1, 1), (True, 1, 0)])
@@ -93,7 +93,7 @@ def test_a_label_overrules_a_labeller_unless_it_may_be_wrong_and_that_is_sure(
 ):
     sample = Sample.of(np.zeros((8, 8, 3), np.uint8), np.full((1, 1), class_set("not footway"), np.uint16))
     odds = {SceneKind.FOOTWAY: sureness, SceneKind.ROAD: 1 - sureness}
-    footway = lesson_of(sample, odds, tmp_path, is_exact=is_exact).kinds[0, 0, SceneKind.FOOTWAY] / 255
+    footway = target_of(sample, odds, tmp_path, is_exact=is_exact).kinds[0, 0, SceneKind.FOOTWAY] / 255
     assert (footway > 0.2) if wins else (footway < 0.02)
 
 
@@ -105,14 +105,14 @@ def test_the_road_is_kerb_only_where_it_meets_a_footway(tmp_path):
 
 def test_a_new_student_learns(tmp_path):
     torch.manual_seed(0)
-    student, lesson = Student(), halves(tmp_path)
+    student, target = Student(), halves(tmp_path)
     for layer in student.modules():  # the frozen layers have no statistics of their own yet
         if isinstance(layer, torch.nn.Conv2d):
             torch.nn.init.kaiming_normal_(layer.weight)
-    regimen = distillation.Regimen(30, 3, 0, decoder_rate=0.02)
-    distillation.distil(student, [([lesson], 1.0)], regimen, Checkpoint(tmp_path))
-    picture = torch.from_numpy(network_input(lesson.picture)).permute(2, 0, 1)[None].float()
-    found = student.train()(picture, torch.from_numpy(cell_plane(lesson.camera))).logits[0].argmax(0)
+    hyper = distillation.Hyperparameters(30, 3, 0, decoder_rate=0.02)
+    distillation.distil(student, [([target], 1.0)], hyper, Checkpoint(tmp_path))
+    picture = torch.from_numpy(network_input(target.picture)).permute(2, 0, 1)[None].float()
+    found = student.train()(picture, torch.from_numpy(cell_plane(target.camera))).logits[0].argmax(0)
     assert found[5, 30] == SceneKind.SKY and found[35, 30] == SceneKind.FOOTWAY
 
 
@@ -133,7 +133,7 @@ def test_an_interrupted_training_resumes_and_ends_as_an_unbroken_one_does(tmp_pa
         distillation.distil(
             student,
             [([halves(tmp_path)], 1.0)],
-            distillation.Regimen(3, 2, seed),
+            distillation.Hyperparameters(3, 2, seed),
             Checkpoint(tmp_path / folder),
         )
         return weights_digest(student)

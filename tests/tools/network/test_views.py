@@ -10,7 +10,7 @@ from footwise.pose import Pose
 from footwise.projection import positions_of
 from footwise.records import SceneKind
 from footwise.vision.network import cell_plane
-from footwise_tools.network.lessons import SceneLesson
+from footwise_tools.network.targets import TrainingTarget
 from footwise_tools.network.up_head import UpHead, extent_of, rays_of
 from footwise_tools.network.verticals import down_from_verticals
 from footwise_tools.network.views import random_view
@@ -29,9 +29,9 @@ def test_a_view_moves_the_picture_its_classes_and_its_up_together(pitch_deg, rol
     is_ground = dips(CAMERA, down) > 0
     kinds = np.zeros((72, 128, len(SceneKind)), np.uint8)
     kinds[..., SceneKind.FOOTWAY] = 255 * is_ground[2::4, 2::4]
-    lesson = SceneLesson(cv2.merge([255 * is_ground.view(np.uint8)] * 3), CAMERA, kinds, None, down, True)
+    target = TrainingTarget(cv2.merge([255 * is_ground.view(np.uint8)] * 3), CAMERA, kinds, None, down, True)
     rng = np.random.default_rng(0)
-    views = [random_view(lesson, rng) for _ in range(300)]
+    views = [random_view(target, rng) for _ in range(300)]
     for view in views:
         shown = view.picture[..., 0] > 0.5
         assert np.mean(shown == (dips(view.camera, view.pose.camera_to_world()[1]) > 0)) > 0.97

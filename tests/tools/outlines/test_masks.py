@@ -11,7 +11,7 @@ from PIL import Image
 from footwise.errors import DataError
 from footwise_tools.outlines.dataset import read_sets
 from footwise_tools.outlines.masks import Legend
-from footwise_tools.outlines.scores import Marking
+from footwise_tools.outlines.scores import PathTally
 
 colours = st.tuples(*[st.integers(0, 255)] * 3).filter(lambda colour: np.ptp(colour) > 60)
 boxes = st.tuples(st.integers(4, 30), st.integers(4, 20), st.integers(16, 30), st.integers(16, 24))
@@ -135,7 +135,7 @@ def test_an_ignored_border_of_any_width_is_never_path(tmp_path_factory, width_px
         read(tmp_path_factory.mktemp("set"), files)
     empty, photo = read(tmp_path_factory.mktemp("set"), files, Legend.parse([], ["255"]))
     assert not empty.mask.any() and np.array_equal(photo.mask > 0, PATH)
-    marking = Marking()
+    marking = PathTally()
     assert marking.add(PATH | border, photo.mask > 0, photo.ignored) == 1
     assert marking.score_of_fixed(PATH | border).iou == 1
 

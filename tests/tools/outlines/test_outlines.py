@@ -8,7 +8,7 @@ from PIL import Image
 
 from footwise.errors import DataError
 from footwise_tools.outlines.dataset import read_sets
-from footwise_tools.outlines.scores import Marking, score
+from footwise_tools.outlines.scores import PathTally, score
 
 
 def masks_of(folder):
@@ -56,7 +56,7 @@ def test_scores_match_a_count_by_eye():
     found = np.array([[[0, 1, 1, 1]], [[0, 0, 0, 0]], [[0, 0, 0, 0]]], bool)
     result = score(found, truth)
     assert (result.iou, result.precision, result.recall) == pytest.approx((1.25 / 3, 1 / 3, 0.25))
-    marking = Marking()
+    marking = PathTally()
     assert [marking.add(*masks) for masks in zip(found, truth, strict=True)] == [0.25, 0, 1]
     assert marking.score() == result
     assert marking.best_fixed_mask().tolist() == [[True, True, False, False]]

@@ -16,7 +16,7 @@ from footwise_tools.recordings.discovery import find_sources, gaze_on_plane, ope
 from footwise_tools.recordings.manifest import ManifestEntry
 from footwise_tools.recordings.recording import Gaze
 from footwise_tools.recordings.video import Video
-from footwise_tools.recordings.view import View, to_plane
+from footwise_tools.recordings.view import DeviceView, to_plane
 from tests.tools.gaze.walker import START_NS, write_cloud_tables
 
 LENS = Camera(160, 120, 150, 150, 79.5, 59.5)
@@ -287,7 +287,7 @@ def test_stills_are_found_however_the_table_names_them(tmp_path):
 def test_a_spot_keeps_its_direction_through_a_wide_distorted_lens(x, y):
     wide = Camera(400, 300, 222, 222, 204, 153, (-0.37, 0.16, 0, 0, 0.03, 0.08, -0.08, 0.14))
     view, picture = (
-        View.of(wide, Camera.from_hfov(160, 120, 65), np.array([x, y])),
+        DeviceView.of(wide, Camera.from_hfov(160, 120, 65), np.array([x, y])),
         np.zeros((300, 400), np.uint8),
     )
     pixel = wide.to_pixels([x, y])

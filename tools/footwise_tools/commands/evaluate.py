@@ -279,7 +279,7 @@ def _on_gaze(
         methods: list[Method] = [device, ReferenceMethod()] if reference else [device]
         folds = make_folds(looks, scheme)
         evaluation = cross_validate(
-            looks, folds, SCHEMES[scheme], methods, options.lesson(), cache, compare_features
+            looks, folds, SCHEMES[scheme], methods, options.fit_options(), cache, compare_features
         )
     evaluation.findings.left_out = corpus.left_out
     evaluation.findings.notes += corpus.notes

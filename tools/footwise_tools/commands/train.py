@@ -69,7 +69,7 @@ def command(
         run, aliases = TrainingRun(Checkpoint.beside(out), options.seed, steps), Aliases(options.keep_names)
         model = train_outlines(sets, name, run, model, "" if gaze else remarks, aliases)
     if corpus and cache:
-        model, lines = train_on_gaze(corpus, model, name, remarks, options.lesson(), centre_prior, cache)
+        model, lines = train_on_gaze(corpus, model, name, remarks, options.fit_options(), centre_prior, cache)
         click.echo("\n".join(lines))
     save_model(model, out)
     if outlines:

@@ -21,7 +21,7 @@ from footwise_tools.text.names import Aliases
 if TYPE_CHECKING:
     from footwise_tools.files.task_cache import TaskCache
     from footwise_tools.gaze.dataset.corpus import Corpus
-    from footwise_tools.gaze.learning.fitting import Lesson
+    from footwise_tools.gaze.learning.fitting import FitOptions
     from footwise_tools.outlines.dataset import OutlineSet
     from footwise_tools.recordings.discovery import FoundRecording
 
@@ -103,19 +103,19 @@ class LearningOptions(RecordingOptions):
 
         return read_sets(paths, Legend.parse(self.path_value, self.ignore_value))
 
-    def lesson(self) -> "Lesson":
-        from footwise_tools.gaze.learning.fitting import Lesson
+    def fit_options(self) -> "FitOptions":
+        from footwise_tools.gaze.learning.fitting import FitOptions
 
-        return Lesson(self.features, self.temporal, self.select, self.keep, self.seed)
+        return FitOptions(self.features, self.temporal, self.select, self.keep, self.seed)
 
     def read(self, paths: Sequence[Path], **needs: bool) -> tuple["Corpus", "TaskCache"]:
         """Read the recordings, and say what came of each."""
         from footwise.camera import Camera
         from footwise_tools.files.task_cache import TaskCache
-        from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
+        from footwise_tools.gaze.dataset.corpus import CorpusOptions, read_corpus
 
-        device = Camera.from_hfov(320, 240, self.device_hfov) if self.device_hfov else Reading().device
-        reading = Reading(device, dense=self.temporal == "features", **needs)
+        device = Camera.from_hfov(320, 240, self.device_hfov) if self.device_hfov else CorpusOptions().device
+        reading = CorpusOptions(device, dense=self.temporal == "features", **needs)
         sources, cache = self.sources(paths), TaskCache.open(self.cache, self.jobs)
         corpus = read_corpus(sources, reading, cache, Aliases(self.keep_names))
         for line in corpus.private_lines():

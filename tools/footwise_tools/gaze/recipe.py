@@ -16,12 +16,12 @@ from footwise_tools.export import cards
 from footwise_tools.export.model_file import build_model
 from footwise_tools.files.tables import read_table
 from footwise_tools.files.task_cache import TaskCache
-from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
+from footwise_tools.gaze.dataset.corpus import CorpusOptions, read_corpus
 from footwise_tools.gaze.dataset.looks import Floats, Look
 from footwise_tools.gaze.evaluation.folds import make_folds
 from footwise_tools.gaze.learning.device_method import DeviceMethod
 from footwise_tools.gaze.learning.egomotion import NO_TURNS, Egomotion
-from footwise_tools.gaze.learning.fitting import Lesson, fit_looks
+from footwise_tools.gaze.learning.fitting import FitOptions, fit_looks
 from footwise_tools.recordings.discovery import find_sources
 
 _YAW_RATE, _GAZE_RIGHT = "wy_dps", "gaze_dx_norm"  # the second is a share of the picture's width
@@ -62,7 +62,7 @@ def read_gaze(
     paths = [data / path for source in sources if not source.table_width_deg for path in source.paths]
     if not paths:
         raise DataError("The recipe's gaze has only tables of head turns; add stills or recordings.")
-    corpus = read_corpus(find_sources(paths), Reading(with_foci=with_foci), cache)
+    corpus = read_corpus(find_sources(paths), CorpusOptions(with_foci=with_foci), cache)
     if corpus.problems:  # the card would credit gaze that was not used
         raise DataError(corpus.named_problems()[0])
     stills = [look for look in corpus.looks if look.is_still]
@@ -91,7 +91,7 @@ def model_with_gaze(
 ) -> Model:
     """A whole model. `sections` are those of its card, to which the heads' own are added."""
     method, looks = DeviceMethod.beside(network), gaze.looks
-    fitted = fit_looks(method, looks, Lesson(seed=seed), cache)
+    fitted = fit_looks(method, looks, FitOptions(seed=seed), cache)
     egomotion = Egomotion.fit(looks, gaze.turns)
     gains = egomotion.weighed(looks, method, fitted).stored() if egomotion else {}
     listed = ", ".join(f"{setting} {value:g}" for setting, value in gains.items())

@@ -19,19 +19,25 @@ from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds, usual_sche
 from footwise_tools.gaze.evaluation.report import summary_lines
 from footwise_tools.gaze.learning.device_method import DeviceMethod
 from footwise_tools.gaze.learning.egomotion import Egomotion
-from footwise_tools.gaze.learning.fitting import Lesson, fit_looks
+from footwise_tools.gaze.learning.fitting import FitOptions, fit_looks
 from footwise_tools.gaze.learning.prior import gaussian_prior
 
 _CHECKED_LOOKS = 200  # in all the folds; `footwise evaluate` tests on every look
 
 
 def train_on_gaze(
-    corpus: Corpus, base: Model, name: str, notes: str, lesson: Lesson, centre_prior: bool, cache: TaskCache
+    corpus: Corpus,
+    base: Model,
+    name: str,
+    notes: str,
+    options: FitOptions,
+    centre_prior: bool,
+    cache: TaskCache,
 ) -> tuple[Model, list[str]]:
     """Also returns the held-out check and any warnings, in words."""
     network, looks = network_of(base), corpus.looks
     method = DeviceMethod.beside(network)
-    fitted = fit_looks(method, looks, lesson, cache)
+    fitted = fit_looks(method, looks, options, cache)
     gaze, egomotion = np.vstack([look.gaze for look in looks]), Egomotion.fit(looks)
     warnings = list(fitted.notes)
     if len(gaze) < FEW_FIXATIONS:
@@ -39,7 +45,7 @@ def train_on_gaze(
             f"It learned from only {len(gaze)} gaze points, so its priority map may mean little elsewhere."
         )
         egomotion = None if len(gaze) < FEW_FIXATIONS // 5 else egomotion
-    check = _held_out_check(looks, method, lesson, cache)
+    check = _held_out_check(looks, method, options, cache)
     if check is None:
         warnings.append("There was too little data to hold any out, so it is untested.")
     elif not (check.overall.scores[method.name]["auc_shuffled"].low or 0) > 0.5:
@@ -54,12 +60,12 @@ def train_on_gaze(
         pixels_per_degree=round(float(np.radians(corpus.device.fx_px)), 3) if is_filmed else None,
     )
     checked = summary_lines(check) if check else []
-    card = _card(info, base, corpus, lesson, checked, warnings, notes)
+    card = _card(info, base, corpus, options, checked, warnings, notes)
     return build_model(structs.replace(info, card=card), fitted.heads(), network), checked + warnings
 
 
 def _held_out_check(
-    looks: list[Look], method: DeviceMethod, lesson: Lesson, cache: TaskCache
+    looks: list[Look], method: DeviceMethod, options: FitOptions, cache: TaskCache
 ) -> Findings | None:
     """The folds of `footwise evaluate`, since one fold alone says more of its people than of the model."""
     scheme = usual_scheme(looks)
@@ -67,7 +73,7 @@ def _held_out_check(
         folds = make_folds(looks, scheme)
         stride = (sum(len(fold.test) for fold in folds) - 1) // _CHECKED_LOOKS + 1
         folds = [replace(fold, test=fold.test[::stride]) for fold in folds]
-        return cross_validate(looks, folds, SCHEMES[scheme], [method], lesson, cache).findings
+        return cross_validate(looks, folds, SCHEMES[scheme], [method], options, cache).findings
     except DataError:
         return None
 
@@ -76,7 +82,7 @@ def _card(
     info: ModelInfo,
     base: Model,
     corpus: Corpus,
-    lesson: Lesson,
+    options: FitOptions,
     checked: Sequence[str],
     warnings: Sequence[str],
     notes: str,
@@ -90,8 +96,8 @@ def _card(
             *(f"Left out: {problem}" for problem in corpus.left_out),
         ],
         "Settings": [
-            f"Features: {lesson.features}, {len(info.foothold.features)} in each head.",
-            f"Selection: {lesson.select or 'none'}. Temporal: {lesson.temporal}. Seed: {lesson.seed}.",
+            f"Features: {options.features}, {len(info.foothold.features)} in each head.",
+            f"Selection: {options.select or 'none'}. Temporal: {options.temporal}. Seed: {options.seed}.",
             f"Centre prior: {'on' if info.centre_prior else 'off'}.",
             f"Gaze gains, widths and fusion weight: {gains or 'the defaults'}.",
             *[f"Pixels per degree: {info.pixels_per_degree}."] * walking,

@@ -10,7 +10,7 @@ import numpy as np
 from footwise.errors import DataError
 from footwise_tools.network.labels import ClassSets, Region, class_set
 from footwise_tools.network.recipe import Annotations
-from footwise_tools.outlines.masks import Value, listed, read_painting
+from footwise_tools.outlines.masks import Value, listed, read_mask_values
 
 _BOX_MIDDLE = 0.65  # of each side; a box's corners hold whatever stands around the thing
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
@@ -18,11 +18,11 @@ _POLYGON_SIDE_PX = 128
 
 
 def allowed_by_mask(mask: Path, meanings: Mapping[int, str]) -> ClassSets:
-    painting = read_painting(mask, meanings.keys())
+    mask_values = read_mask_values(mask, meanings.keys())
     class_sets: dict[Value, int] = {level: class_set(words) for level, words in meanings.items()}
-    if unknown := set(painting.values) - class_sets.keys():
+    if unknown := set(mask_values.values) - class_sets.keys():
         raise DataError(f"{mask} holds the level {listed(unknown)}; say in the recipe what it means.")
-    return np.array([class_sets[value] for value in painting.values], np.uint16)[painting.indices]
+    return np.array([class_sets[value] for value in mask_values.values], np.uint16)[mask_values.indices]
 
 
 def annotated_regions(marks: Annotations, folder: Path, picture: Path) -> list[Region]:

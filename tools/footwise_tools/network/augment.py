@@ -1,4 +1,4 @@
-"""A batch of random views of the lessons, with things added to them."""
+"""A batch of random views of the training pictures, with things added to them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,11 +11,11 @@ from torch import Tensor
 
 from footwise.records import SceneKind
 from footwise.vision.network import INPUT_PX, OUTPUT_CELLS, UP_CELLS, cell_plane
-from footwise_tools.network.lessons import SceneLesson
 from footwise_tools.network.light import clouds, photographed
 from footwise_tools.network.pixels import stacked
+from footwise_tools.network.targets import TrainingTarget
 from footwise_tools.network.things import Canvas, Image, Painter
-from footwise_tools.network.views import LessonView, random_view
+from footwise_tools.network.views import AugmentedView, random_view
 
 _THING_ODDS = {  # in the order that they are drawn
     Painter.flat_mark: 0.22,
@@ -40,16 +40,16 @@ class Batch(NamedTuple):
 
 
 class Augmenter:
-    def __init__(self, sets: Sequence[tuple[Sequence[SceneLesson], float]], size: int) -> None:
-        """Each set of lessons comes with its share of the views."""
-        self._lessons, self._size = [lesson for lessons, _ in sets for lesson in lessons], size
-        odds = np.concatenate([np.full(len(lessons), share / len(lessons)) for lessons, share in sets])
+    def __init__(self, sets: Sequence[tuple[Sequence[TrainingTarget], float]], size: int) -> None:
+        """Each set of targets comes with its share of the views."""
+        self._targets, self._size = [target for targets, _ in sets for target in targets], size
+        odds = np.concatenate([np.full(len(targets), share / len(targets)) for targets, share in sets])
         self._odds = odds / odds.sum()
 
     def batch(self, seed: int) -> Batch:
         rng = np.random.default_rng(seed)
-        chosen = rng.choice(len(self._lessons), self._size, p=self._odds)
-        views = [random_view(self._lessons[index], rng) for index in chosen]
+        chosen = rng.choice(len(self._targets), self._size, p=self._odds)
+        views = [random_view(self._targets[index], rng) for index in chosen]
         for index, view in enumerate(views):
             _alter(view, views[index - 1], rng)
         return Batch(
@@ -63,7 +63,7 @@ class Augmenter:
         )
 
 
-def _alter(view: LessonView, other: LessonView, rng: Generator) -> None:
+def _alter(view: AugmentedView, other: AugmentedView, rng: Generator) -> None:
     if rng.random() < _RECOLOURED:  # paving comes in every colour, so that of one place must not stand for it
         gains = np.expm1(rng.uniform(-0.45, 0.35) + rng.uniform(-0.2, 0.2, 3)).astype(np.float32)
         view.picture *= _enlarged(1 + view.kinds[..., SceneKind.FOOTWAY, None] * gains)
@@ -86,12 +86,12 @@ def _alter(view: LessonView, other: LessonView, rng: Generator) -> None:
         _cover(view, ((down[:, None] - edge) * 80).clip(0, 1).astype(np.float32), cloth, SceneKind.OTHER)
 
 
-def _cover(view: LessonView, cover: Image, look: Image, kind: SceneKind) -> None:
+def _cover(view: AugmentedView, cover: Image, look: Image, kind: SceneKind) -> None:
     view.picture = np.asarray(cv2.blendLinear(look, view.picture, cover, 1 - cover), np.float32)
     _label(view, cover, kind)
 
 
-def _label(view: LessonView, cover: Image, kind: SceneKind) -> Image:
+def _label(view: AugmentedView, cover: Image, kind: SceneKind) -> Image:
     cells = np.asarray(cv2.resize(cover, OUTPUT_CELLS, interpolation=cv2.INTER_AREA), np.float32)
     view.kinds *= 1 - cells[..., None]
     view.kinds[..., kind] += cells

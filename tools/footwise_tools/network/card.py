@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from footwise.vision.model import Model, load_model
 from footwise_tools.export import cards
 from footwise_tools.network.backbones import REVISIONS, STUDENT_BACKBONE, TEACHER_BACKBONE
-from footwise_tools.network.distillation import Regimen
+from footwise_tools.network.distillation import Hyperparameters
 from footwise_tools.network.recipe import TrainingRecipe, read_recipe, shipped_recipe_folder
 from footwise_tools.network.samples import Sample
 
@@ -16,7 +16,7 @@ It is MobileNetV3-Small under a light decoder. It learned the classes and featur
 under a small head, gives on real pictures, and the true classes of the simulator's development courses.
 It learned which way is up from a virtual camera, turned inside pictures whose tilt was measured from their
 upright edges or from the filmer's trail.
-It took one run of {regimen.steps:,} steps of {regimen.batch} pictures, with seed {regimen.seed}."""
+It took one run of {hyper.steps:,} steps of {hyper.batch} pictures, with seed {hyper.seed}."""
 _TUNED = "\n\nIt was then tuned on the outlines below"
 _IMITATED = """\
 Two linear SVMs, on wavelet features and the scene network's inner maps, learned on this model's pictures
@@ -26,7 +26,7 @@ _REBUILDING = """\
 With the sources in the folder `DATA`:
 
 ```sh
-footwise rebuild DATA --seed {regimen.seed} --out footwise.onnx
+footwise rebuild DATA --seed {hyper.seed} --out footwise.onnx
 ```
 
 Another processor or library version rounds differently, and gives a like model with other bytes."""
@@ -39,26 +39,28 @@ _BACKBONES = [
 ]
 
 
-def of_recipe(recipe: TrainingRecipe, sets: Sequence[Sequence[Sample]], regimen: Regimen) -> dict[str, str]:
+def of_recipe(
+    recipe: TrainingRecipe, sets: Sequence[Sequence[Sample]], hyper: Hyperparameters
+) -> dict[str, str]:
     sources = zip(recipe.sources, sets, strict=True)
     rows = [
         (one.folder, f"{len(samples):,} pictures", one.full_credit, one.terms) for one, samples in sources
     ]
     sections = {
-        cards.NETWORK: _NETWORK.format(regimen=regimen),
+        cards.NETWORK: _NETWORK.format(hyper=hyper),
         cards.PRIORITY: recipe.gaze_notes
         if recipe.gaze
         else _IMITATED.format(model=cards.described(load_model())),
         cards.SOURCES: cards.sources_table([*_BACKBONES, *rows]),
         cards.NOTES: cards.as_notes(recipe.notes),
     }
-    is_shipped = recipe == read_recipe(shipped_recipe_folder()) and regimen.steps == recipe.steps
-    return sections | {"Rebuilding": _REBUILDING.format(regimen=regimen) * is_shipped}
+    is_shipped = recipe == read_recipe(shipped_recipe_folder()) and hyper.steps == recipe.steps
+    return sections | {"Rebuilding": _REBUILDING.format(hyper=hyper) * is_shipped}
 
 
-def of_outlines(counts: Mapping[str, int], regimen: Regimen, base: Model, notes: str) -> dict[str, str]:
+def of_outlines(counts: Mapping[str, int], hyper: Hyperparameters, base: Model, notes: str) -> dict[str, str]:
     sections = cards.inherited(base, notes)
-    tuning = f", last for {regimen.steps:,} steps with seed {regimen.seed}, from {cards.described(base)}."
+    tuning = f", last for {hyper.steps:,} steps with seed {hyper.seed}, from {cards.described(base)}."
     sections[cards.NETWORK] = sections[cards.NETWORK].partition(_TUNED)[0] + _TUNED + tuning
     rows = [
         (name, f"{count:,} outlined photos", "its trainer's", "not recorded")

@@ -12,9 +12,9 @@ from torch.nn import functional
 from footwise.records import SceneKind
 from footwise_tools.network.augment import Augmenter, Batch
 from footwise_tools.network.checkpoint import Checkpoint
-from footwise_tools.network.lessons import SceneLesson
 from footwise_tools.network.pixels import best_device
 from footwise_tools.network.student import BROAD_CLASSES, Student
+from footwise_tools.network.targets import TrainingTarget
 from footwise_tools.network.up_head import TURNS, UpAnswer, extent_of, rays_of
 from footwise_tools.text.progress import progress
 
@@ -28,7 +28,7 @@ _DRAWN_CELLS = 300.0  # the extra weight that the drawn things of a picture shar
 
 
 @dataclass(frozen=True, slots=True)
-class Regimen:
+class Hyperparameters:
     steps: int
     batch: int
     seed: int
@@ -39,30 +39,30 @@ class Regimen:
 
 def distil(
     student: Student,
-    lessons: Sequence[tuple[Sequence[SceneLesson], float]],
-    regimen: Regimen,
+    targets: Sequence[tuple[Sequence[TrainingTarget], float]],
+    hyper: Hyperparameters,
     checkpoint: Checkpoint,
 ) -> None:
     """Train in place. Each step has its own seed, so a resumed run ends where an unbroken one would."""
     device = best_device()
     student.train().freeze_early_layers()
     student.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = _optimiser(student, regimen)
-    checkpoint, first_step = checkpoint.given(regimen), 0
+    optimiser = _optimiser(student, hyper)
+    checkpoint, first_step = checkpoint.given(hyper), 0
     if saved := checkpoint.load("student"):
         student.load_state_dict(saved["student"])
         optimiser.load_state_dict(saved["optimiser"])
         first_step = saved["step"]
-    augmenter, saved_s = Augmenter(lessons, regimen.batch), time.monotonic()
+    augmenter, saved_s = Augmenter(targets, hyper.batch), time.monotonic()
     title = f"Learning, resumed at step {first_step}" if first_step else "Learning"
-    first_seed = regimen.seed * regimen.steps
+    first_seed = hyper.seed * hyper.steps
     with ThreadPoolExecutor(1) as worker:  # it makes the next batch while the student learns from this one
         coming = worker.submit(augmenter.batch, first_seed + first_step)
-        for step in progress(range(first_step, regimen.steps), title, regimen.steps - first_step):
+        for step in progress(range(first_step, hyper.steps), title, hyper.steps - first_step):
             batch = Batch(*(part.to(device) for part in coming.result()))
-            if step + 1 < regimen.steps:
+            if step + 1 < hyper.steps:
                 coming = worker.submit(augmenter.batch, first_seed + step + 1)
-            _learn(student, optimiser, batch, (step + 0.5) / regimen.steps)
+            _learn(student, optimiser, batch, (step + 0.5) / hyper.steps)
             if time.monotonic() - saved_s >= SAVE_EVERY_S:
                 state = {"student": student.state_dict(), "optimiser": optimiser.state_dict()}
                 checkpoint.save("student", state | {"step": step + 1})
@@ -79,14 +79,12 @@ def _learn(student: Student, optimiser: torch.optim.Optimizer, batch: Batch, don
     optimiser.step()
 
 
-def _optimiser(student: Student, regimen: Regimen) -> torch.optim.Optimizer:
-    rates, groups = (regimen.encoder_rate, regimen.decoder_rate), []
+def _optimiser(student: Student, hyper: Hyperparameters) -> torch.optim.Optimizer:
+    rates, groups = (hyper.encoder_rate, hyper.decoder_rate), []
     for part, rate in zip(student.encoder_and_decoder(), rates, strict=True):
         for decays in (True, False):
             chosen = [weights for weights in part if (weights.ndim > 1) == decays]
-            groups.append(
-                {"params": chosen, "full_rate": rate, "weight_decay": regimen.weight_decay * decays}
-            )
+            groups.append({"params": chosen, "full_rate": rate, "weight_decay": hyper.weight_decay * decays})
     return torch.optim.AdamW(groups, fused=True)
 
 

@@ -23,7 +23,6 @@ _WORDS |= {"carriageway": _WORDS["road"], "thing": _WORDS["other"]}
 _WORDS |= {broad.name.lower(): sum(1 << kind for kind in kinds) for broad, kinds in KINDS_OF.items()}
 _BITS = {plain(word): bits for word, bits in _WORDS.items()} | {"any": ANY_CLASS}
 STANDING = _WORDS["person"] | _WORDS["other"]
-LEVEL = _WORDS["footway"] | _WORDS["road"]
 _FRACTION_BITS = 4
 
 

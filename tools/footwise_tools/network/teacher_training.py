@@ -13,10 +13,10 @@ from torch.nn import functional
 from footwise.errors import DataError
 from footwise_tools.network.backbones import TOKEN_CHANNELS
 from footwise_tools.network.labels import ANY_CLASS, STANDING, ClassSets, narrowed, read_cluster_classes
-from footwise_tools.network.lessons import class_masks
 from footwise_tools.network.recipe import Source
 from footwise_tools.network.samples import Sample
 from footwise_tools.network.student import FEATURE_CHANNELS
+from footwise_tools.network.targets import class_masks
 from footwise_tools.network.teacher import Teacher, TeacherHead
 from footwise_tools.text.progress import progress
 

@@ -19,13 +19,13 @@ from footwise_tools.gaze.recipe import model_with_gaze, read_gaze
 from footwise_tools.network import card
 from footwise_tools.network.backbones import pretrained_student, teacher_backbone
 from footwise_tools.network.checkpoint import Checkpoint, weights_digest
-from footwise_tools.network.distillation import Regimen, distil
+from footwise_tools.network.distillation import Hyperparameters, distil
 from footwise_tools.network.graph import export_student, import_student, with_student
-from footwise_tools.network.lessons import Answer, digest, make_lessons
 from footwise_tools.network.recipe import read_recipe
 from footwise_tools.network.samples import Sample
 from footwise_tools.network.sources import read_sources
 from footwise_tools.network.student import Student
+from footwise_tools.network.targets import Answer, digest, make_targets
 from footwise_tools.network.teacher import Teacher, TeacherHead
 from footwise_tools.network.teacher_training import Clusters, train_teacher
 from footwise_tools.outlines.dataset import OutlineSet
@@ -73,11 +73,11 @@ def rebuild(data: Path, recipe_folder: Path, run: TrainingRun, new_teacher: Path
         train_teacher(teacher, recipe.sources, sets, clusters, run.seed)
         teacher.head.save(new_teacher)
 
-    regimen = Regimen(run.steps or recipe.steps, recipe.batch, run.seed)
+    hyper = Hyperparameters(run.steps or recipe.steps, recipe.batch, run.seed)
     real = [(samples, one.share, one.patches) for samples, one in zip(sets, recipe.sources, strict=True)]
     simulated = recipe.simulated_pictures, recipe.simulated_share
-    _teach(student, teacher.label, weights_digest(teacher.head), real, simulated, regimen, run.checkpoint)
-    sections = card.of_recipe(recipe, sets, regimen)
+    _teach(student, teacher.label, weights_digest(teacher.head), real, simulated, hyper, run.checkpoint)
+    sections = card.of_recipe(recipe, sets, hyper)
     pictures = [sample.picture for samples in sets for sample in samples]
     network = export_student(student, pictures[:4])
     if gaze:
@@ -99,16 +99,18 @@ def train_outlines(
         raise DataError(f"No mask in {outlines[0].folder} marks any path; paint the path 255 and the rest 0.")
     torch.manual_seed(run.seed)
     student = import_student(base)
-    regimen = Regimen(run.steps or TUNING_STEPS, _OUTLINES_BATCH, run.seed, *_TUNING_RATES, weight_decay=0)
+    hyper = Hyperparameters(
+        run.steps or TUNING_STEPS, _OUTLINES_BATCH, run.seed, *_TUNING_RATES, weight_decay=0
+    )
     # Frames of one set are much alike, so it counts by the square root of its size.
     weights = np.sqrt([len(samples) for samples in sets])
     shares = ((1 - _SIMULATED_SHARE) * weights / weights.sum()).tolist()
-    views = regimen.steps * regimen.batch * _SIMULATED_SHARE
+    views = hyper.steps * hyper.batch * _SIMULATED_SHARE
     simulated = min(int(views / _VIEWS_OF_A_SIMULATED_PICTURE) + 1, MAX_PHOTOS), _SIMULATED_SHARE
     real = [(samples, share, None) for samples, share in zip(sets, shares, strict=True)]
-    _teach(student, _own_answers(base), base.sha256, real, simulated, regimen, run.checkpoint)
+    _teach(student, _own_answers(base), base.sha256, real, simulated, hyper, run.checkpoint)
     counts = {one.alias(aliases): len(some) for one, some in zip(outlines, pairs, strict=True)}
-    text = cards.write_card(name, card.of_outlines(counts, regimen, base, notes))
+    text = cards.write_card(name, card.of_outlines(counts, hyper, base, notes))
     return with_student(base, student, replace(base.info, name=name, card=text))
 
 
@@ -130,17 +132,17 @@ def _teach(
     labeller_digest: str,
     real: Sequence[Taught],
     simulated: tuple[int, float],
-    regimen: Regimen,
+    hyper: Hyperparameters,
     checkpoint: Checkpoint,
 ) -> None:
     """`simulated` is how many of the simulator's frames to add, and their share of the training steps."""
     drawn = [
         Sample.of(frame.picture, frame.class_sets, frame.camera, frame.pose.camera_to_world()[1])
-        for frame in labelled_frames(simulated[0], regimen.seed)
+        for frame in labelled_frames(simulated[0], hyper.seed)
     ]
-    taught, lessons = [*real, (drawn, simulated[1], _SIMULATED_PATCHES)], []
+    taught, targets = [*real, (drawn, simulated[1], _SIMULATED_PATCHES)], []
     for samples, share, patches in taught:
         answers = labeller([sample.picture for sample in samples], patches)
-        lessons.append((make_lessons(samples, answers, checkpoint, is_exact=samples is drawn), share))
+        targets.append((make_targets(samples, answers, checkpoint, is_exact=samples is drawn), share))
     inputs = [(digest(samples), share, patches) for samples, share, patches in taught]
-    distil(student, lessons, regimen, checkpoint.given(labeller_digest, inputs))
+    distil(student, targets, hyper, checkpoint.given(labeller_digest, inputs))

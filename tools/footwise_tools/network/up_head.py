@@ -44,7 +44,7 @@ def extent_of(plane: Tensor) -> Tensor:
 def edge_angles(pictures: Tensor) -> Tensor:
     """How each cell's edges run, as harmonics of their angle. The encoder learned to ignore a slight tilt."""
     slopes = functional.conv2d(pictures[:, 1:2], _EDGE_KERNELS.to(pictures.device), stride=2, padding=1)
-    across, along = slopes.split(1, 1)
+    across, along = torch.split(slopes, 1, 1)
     strength = (across * across + along * along + 1e-3).sqrt()
     cosine, sine = (across + along) * (across - along) / strength, across * along / strength
     harmonics = [cosine, sine, cosine * cosine / strength, cosine * sine / strength, strength]

@@ -1,4 +1,4 @@
-"""A lesson as another camera would have seen it: with another lens and shape, pitched and rolled.
+"""A training picture and its targets, as a camera with another lens, shape, pitch and roll would see them.
 
 A narrow photo has no room in it for a wide lens to turn. So the scene is also stretched, in depth, width and
 height. That keeps uprights upright and the ground level, and so the true down direction is still known.
@@ -16,8 +16,8 @@ from footwise.motion.geometry import Floats
 from footwise.pose import Pose
 from footwise.records import SceneKind
 from footwise.vision.network import INPUT_PX, OUTPUT_CELLS, UP_CELLS
-from footwise_tools.network.lessons import SceneLesson
 from footwise_tools.network.student import FEATURE_CHANNELS
+from footwise_tools.network.targets import TrainingTarget
 from footwise_tools.network.things import Image
 
 _ASPECTS, _ASPECT_ODDS = (16 / 9, 4 / 3, 1, 3 / 4, 9 / 16), (0.42, 0.3, 0.06, 0.14, 0.08)
@@ -32,7 +32,7 @@ _CORNERS = np.array([(-1, 1, 1, -1), (-1, -1, 1, 1), (1, 1, 1, 1)], np.float64)
 
 
 @dataclass(slots=True)
-class LessonView:
+class AugmentedView:
     """Each map has the size at which the student takes it or gives it, and its channels last."""
 
     picture: Image  # BGR, 0 to 1
@@ -44,7 +44,7 @@ class LessonView:
     knows_pitch: bool
 
 
-def random_view(lesson: SceneLesson, rng: Generator) -> LessonView:
+def random_view(target: TrainingTarget, rng: Generator) -> AugmentedView:
     aspect = rng.choice(_ASPECTS, p=_ASPECT_ODDS)
     half_side = math.tan(math.radians(rng.triangular(25, 33, 55)))
     halves = half_side * min(aspect, 1), half_side / max(aspect, 1)
@@ -53,31 +53,31 @@ def random_view(lesson: SceneLesson, rng: Generator) -> LessonView:
     roll_deg = rng.uniform(-1, 1) * _MOST_LEAN_DEG if rng.random() < _LEANING else rng.normal(0, 3)
     if rng.random() < _TURNED_OVER:
         roll_deg += rng.choice([90, 180, 180, 270])
-    pose, to_source = _fitted(lesson, halves, roll_deg, rng)
+    pose, to_source = _fitted(target, halves, roll_deg, rng)
 
     def seen(layer: np.typing.NDArray[np.generic], size: tuple[int, int]) -> Image:
-        source = lesson.camera.resized(*layer.shape[1::-1])
+        source = target.camera.resized(*layer.shape[1::-1])
         warp = source.matrix() @ to_source @ camera.resized(*size).inverse_matrix()
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpPerspective(layer, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)  # type: ignore
 
     features = np.zeros((*UP_CELLS[::-1], FEATURE_CHANNELS), np.float32)
-    if lesson.features is not None:
-        features = seen(lesson.features * np.float32(1 / 127), UP_CELLS)
-    picture = cv2.resize(seen(lesson.picture, _OVERSAMPLED_PX), INPUT_PX) * np.float32(1 / 255)
-    kinds = seen(lesson.kinds, OUTPUT_CELLS) * np.float32(1 / 255)
+    if target.features is not None:
+        features = seen(target.features * np.float32(1 / 127), UP_CELLS)
+    picture = cv2.resize(seen(target.picture, _OVERSAMPLED_PX), INPUT_PX) * np.float32(1 / 255)
+    kinds = seen(target.kinds, OUTPUT_CELLS) * np.float32(1 / 255)
     drawn = np.zeros_like(kinds[..., SceneKind.OTHER])
-    return LessonView(picture, kinds, features, drawn, camera, pose, lesson.knows_pitch)
+    return AugmentedView(picture, kinds, features, drawn, camera, pose, target.knows_pitch)
 
 
 def _fitted(
-    lesson: SceneLesson, halves: tuple[float, float], roll_deg: float, rng: Generator
+    target: TrainingTarget, halves: tuple[float, float], roll_deg: float, rng: Generator
 ) -> tuple[Pose, Floats]:
     """Of many random views, the one that stays in the photo and is nearest a wanted pitch and size.
 
     Returns its pose, and the matrix from its rays to the photo's.
     """
-    source, taken = lesson.camera, Pose.hanging(lesson.down)
+    source, taken = target.camera, Pose.hanging(target.down)
     wanted_deg = (
         rng.uniform(*_PITCHES_DEG) if rng.random() < _ANY_PITCH else taken.pitch_deg + rng.normal(-7, 7)
     )

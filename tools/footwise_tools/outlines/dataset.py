@@ -12,7 +12,7 @@ from footwise.capture.images import list_images, read_image
 from footwise.capture.lens import same_shape
 from footwise.errors import DataError
 from footwise.records import Picture
-from footwise_tools.outlines.masks import Legend, Painting, Value, listed, read_painting
+from footwise_tools.outlines.masks import Legend, MaskValues, Value, listed, read_mask_values
 from footwise_tools.text.names import Aliases, folded
 from footwise_tools.text.progress import progress
 
@@ -33,17 +33,19 @@ class Pair:
     mask: Path
     legend: Legend = field(default_factory=Legend)
 
-    def painting(self) -> Painting:
-        return read_painting(self.mask, self.legend.path | self.legend.ignored)
+    def mask_values(self) -> MaskValues:
+        return read_mask_values(self.mask, self.legend.path | self.legend.ignored)
 
     def read(self) -> Outlined:
-        picture, painting = read_image(self.image, _DECODE_AT_LEAST_PX), self.painting()
+        picture, mask_values = read_image(self.image, _DECODE_AT_LEAST_PX), self.mask_values()
         size_px = (picture.shape[1], picture.shape[0])
-        if not same_shape(size_px, (painting.indices.shape[1], painting.indices.shape[0])):
+        if not same_shape(size_px, (mask_values.indices.shape[1], mask_values.indices.shape[0])):
             raise DataError(f"{self.mask} is not the shape of {self.image.name}; draw on the upright photo.")
-        legend = self.legend.completed({self.mask: painting.values})
+        legend = self.legend.completed({self.mask: mask_values.values})
         path, ignored = (
-            cv2.resize(painting.where(values).view(np.uint8), size_px, interpolation=cv2.INTER_NEAREST_EXACT)
+            cv2.resize(
+                mask_values.where(values).view(np.uint8), size_px, interpolation=cv2.INTER_NEAREST_EXACT
+            )
             for values in (legend.path, legend.ignored)
         )
         return Outlined(picture, np.asarray(path * np.uint8(255), np.uint8), ignored > 0)
@@ -77,7 +79,7 @@ def read_sets(paths: Sequence[Path], legend: Legend | None = None) -> list[Outli
     sets, legend, found, meant = [], legend or Legend(), set[Value](), set[Value]()
     for one in find_sets(paths):
         pairs = [replace(pair, legend=legend) for pair in one.pairs]
-        values = {pair.mask: pair.painting().values for pair in progress(pairs, "Masks", len(pairs))}
+        values = {pair.mask: pair.mask_values().values for pair in progress(pairs, "Masks", len(pairs))}
         own = legend.completed(values)
         sets.append(OutlineSet(one.folder, tuple(replace(pair, legend=own) for pair in pairs)))
         found.update(*values.values())

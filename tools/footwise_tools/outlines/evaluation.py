@@ -15,7 +15,7 @@ from footwise_tools.field.private import owner_only
 from footwise_tools.files.figure_table import SHIPPED, Figure, save_figures
 from footwise_tools.files.saving import save_json, save_picture
 from footwise_tools.outlines.dataset import OutlineSet, Pair
-from footwise_tools.outlines.scores import Marking, Mask, Score, found_path, true_path
+from footwise_tools.outlines.scores import Mask, PathTally, Score, found_path, true_path
 from footwise_tools.text.names import Aliases
 from footwise_tools.text.progress import progress
 
@@ -90,9 +90,9 @@ def evaluate_set(outlines: OutlineSet, model: Model) -> tuple[SetResult, list[Ca
     return SetResult(outlines.name, _compare(whole), _compare(two_thirds)), cases
 
 
-def mark_set(outlines: OutlineSet, model: Model) -> tuple[Marking, Marking, list[Case]]:
+def mark_set(outlines: OutlineSet, model: Model) -> tuple[PathTally, PathTally, list[Case]]:
     """The model's marks on whole photos and on their left and right two-thirds, and its worst cases."""
-    whole, two_thirds = Marking(), Marking()
+    whole, two_thirds = PathTally(), PathTally()
     cases: list[Case] = []
     for pair in progress(outlines.pairs, outlines.name, len(outlines.pairs)):
         photo = pair.read()
@@ -119,8 +119,8 @@ def describe(result: SetResult) -> str:
     return "\n".join(lines)
 
 
-def _compare(marking: Marking) -> BesideFixedMask:
-    return BesideFixedMask(marking.score(), marking.score_of_fixed(marking.best_fixed_mask()))
+def _compare(tally: PathTally) -> BesideFixedMask:
+    return BesideFixedMask(tally.score(), tally.score_of_fixed(tally.best_fixed_mask()))
 
 
 def _worst(cases: list[Case]) -> list[Case]:

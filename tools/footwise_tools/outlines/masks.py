@@ -68,7 +68,7 @@ class Legend:
 
 
 @dataclass(frozen=True, slots=True)
-class Painting:
+class MaskValues:
     values: tuple[Value, ...]
     indices: NDArray[np.uint8]  # into `values`, for each pixel
 
@@ -76,7 +76,7 @@ class Painting:
         return np.array([value in wanted for value in self.values])[self.indices]
 
 
-def read_painting(path: Path, named: Collection[Value] = ()) -> Painting:
+def read_mask_values(path: Path, named: Collection[Value] = ()) -> MaskValues:
     """Blends along soft edges, and the noise of JPEG, go to the nearest value that fills a patch.
 
     In a lossy file, a value that is near one of those `named`, or near a usual one, is taken for it.
@@ -96,7 +96,7 @@ def read_painting(path: Path, named: Collection[Value] = ()) -> Painting:
         raise DataError(f"{path} has {len(found)} shades, like a photo; paint the path 255 and the rest 0.")
     colours = [np.broadcast_to(value, 3) for value in values]
     distances = np.square(_as_rgb(found)[:, None] - colours).sum(axis=2)
-    return Painting(tuple(values), distances.argmin(axis=1).astype(np.uint8)[indices])
+    return MaskValues(tuple(values), distances.argmin(axis=1).astype(np.uint8)[indices])
 
 
 def _codes(path: Path, image: Image.Image) -> NDArray[np.int64]:

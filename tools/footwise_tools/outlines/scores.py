@@ -45,7 +45,7 @@ def score(found: Mask, truth: Mask) -> Score:
     return _score_of([_count(*masks) for masks in zip(found, truth, strict=True)])
 
 
-class Marking:
+class PathTally:
     """Takes pictures one at a time, and keeps a few hundred bytes of each."""
 
     def __init__(self) -> None:

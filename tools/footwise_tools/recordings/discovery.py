@@ -84,7 +84,9 @@ def open_recording(path: Path, entry: ManifestEntry) -> tuple[Recording, Camera]
         )
     if camera is None:
         camera = camera_for(*size_px)
-        notes.append(f"its field of view is unknown, so {camera.hfov_deg:.0f} degrees is used; give --hfov.")
+        notes.append(
+            f"its field of view is unknown, so {camera.hfov_deg:.0f} degrees is assumed; give --hfov."
+        )
     return replace(recording, videos=videos, gaze=gaze, notes=tuple(notes)), camera
 
 

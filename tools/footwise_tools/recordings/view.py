@@ -29,12 +29,12 @@ def to_plane(camera: Camera, pixels: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class View:
+class DeviceView:
     source: Camera
     camera: Camera
 
     @classmethod
-    def of(cls, source: Camera, device: Camera, aim: Floats) -> "View":
+    def of(cls, source: Camera, device: Camera, aim: Floats) -> "DeviceView":
         """The device's field, or as much of it as the source covers, centred as near to `aim` as fits."""
         right, bottom = source.width_px - 0.5, source.height_px - 0.5
         edges = [(-0.5, source.cy_px), (source.cx_px, -0.5), (right, source.cy_px), (source.cx_px, bottom)]

@@ -21,7 +21,7 @@ _PICTURE_TOLERANCE_S = 0.5
 _NOTED_AFTER_S = 3.0  # an observer writes the time after whatever happened
 
 
-class Album:
+class PagePictures:
     """The logged pictures that a report shows."""
 
     def __init__(self, blurs: bool, most: int) -> None:
@@ -49,7 +49,9 @@ def followed_events(summary: WalkSummary) -> list[tuple[WalkEvent, Sequel]]:
     ]
 
 
-def log_cards(summary: WalkSummary, observations: Sequence[Observation], album: Album) -> list[EventCard]:
+def log_cards(
+    summary: WalkSummary, observations: Sequence[Observation], album: PagePictures
+) -> list[EventCard]:
     cards = [_observer_card(summary, seen, album) for seen in observations]
     mishaps_s = [seen.t_s for seen in observations if seen.kind in EVENT_KINDS]
     for event, sequel in sorted(followed_events(summary), key=lambda pair: PICTURE_ORDER.index(pair[0].kind)):
@@ -87,7 +89,7 @@ def _spells(summary: WalkSummary, from_s: float, to_s: float) -> list[CueSpell]:
     return spells
 
 
-def _observer_card(summary: WalkSummary, seen: Observation, album: Album) -> EventCard:
+def _observer_card(summary: WalkSummary, seen: Observation, album: PagePictures) -> EventCard:
     step = summary.step_at(seen.t_s)
     spells = _spells(summary, seen.t_s - _NOTED_AFTER_S, math.nextafter(seen.t_s, math.inf))
     sentences = [f"“{seen.note}”."] * bool(seen.note)

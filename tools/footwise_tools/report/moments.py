@@ -9,7 +9,7 @@ from footwise.fieldlog.schema import LoggedMaps
 from footwise_tools.field.maps import blank_picture, draw_logged_maps
 from footwise_tools.field.summary import MarkedMoment, WalkSummary
 from footwise_tools.field.words import given_words
-from footwise_tools.report.log_events import Album
+from footwise_tools.report.log_events import PagePictures
 from footwise_tools.report.page import image_uri
 from footwise_tools.report.tables import WordTable
 from footwise_tools.text.wording import clock, length
@@ -26,7 +26,7 @@ class MomentView:
     pictures: list[tuple[str, str, str]]  # each with its description and its caption
 
 
-def view_moment(summary: WalkSummary, moment: MarkedMoment, album: Album | None) -> MomentView:
+def view_moment(summary: WalkSummary, moment: MarkedMoment, album: PagePictures | None) -> MomentView:
     mark = moment.mark
     before_s, after_s = summary.mark_window_s()
     rows = [
@@ -45,7 +45,9 @@ def _offset_words(offset_s: float) -> str:
     return "at the mark" if abs(offset_s) < 0.05 else f"{length(abs(offset_s))} {side}"
 
 
-def _photos(summary: WalkSummary, mark_s: float, time: str, album: Album) -> list[tuple[str, str, str]]:
+def _photos(
+    summary: WalkSummary, mark_s: float, time: str, album: PagePictures
+) -> list[tuple[str, str, str]]:
     jpegs = {offset_s: album.jpeg_at(summary, mark_s + offset_s) for offset_s in _PICTURE_OFFSETS_S}
     description = f"A picture from the head camera, for the mark at {time}"
     return [

@@ -10,7 +10,7 @@ from footwise_tools.field.words import loss_sentences
 from footwise_tools.report import tables
 from footwise_tools.report.charts import Charts
 from footwise_tools.report.events import EventCard
-from footwise_tools.report.log_events import Album, log_cards
+from footwise_tools.report.log_events import PagePictures, log_cards
 from footwise_tools.report.moments import MomentView, view_moment
 from footwise_tools.report.opening import opening
 from footwise_tools.report.overview import overview, shortfalls
@@ -39,7 +39,7 @@ class _WalkView:
 def render_walks(summaries: Sequence[WalkSummary], observed: Observed, blurs: bool) -> Iterator[bytes]:
     spells = [spell for summary in summaries for spell in summary.spells]
     drawn = sorted(summaries, key=lambda summary: summary.walk.duration_s, reverse=True)[:MOST_WALKS_DRAWN]
-    walks, marks_left, album = [], MOST_MARKS_PICTURED, Album(blurs, MOST_PICTURES)
+    walks, marks_left, album = [], MOST_MARKS_PICTURED, PagePictures(blurs, MOST_PICTURES)
     for place, summary in enumerate(summaries, 1):
         seen, charts = observed.get(summary, []), Charts(summary, summary in drawn)
         made = (charts.timeline(seen), charts.latency(), charts.battery()) if summary.walk.duration_s else ()

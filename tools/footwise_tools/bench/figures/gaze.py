@@ -14,14 +14,14 @@ from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import FigureTable, Target, marked
 from footwise_tools.export.model_file import network_of
 from footwise_tools.files.task_cache import TaskCache
-from footwise_tools.gaze.dataset.corpus import Reading, read_corpus
+from footwise_tools.gaze.dataset.corpus import CorpusOptions, read_corpus
 from footwise_tools.gaze.dataset.looks import Floats, grid_on_plane, grouped
 from footwise_tools.gaze.evaluation.cross_validation import cross_validate, score_model
 from footwise_tools.gaze.evaluation.folds import Fold, make_folds
 from footwise_tools.gaze.evaluation.scoring import PRIOR
 from footwise_tools.gaze.learning.device_method import DeviceMethod
 from footwise_tools.gaze.learning.egomotion import ON_DEVICE, fit_axis
-from footwise_tools.gaze.learning.fitting import Lesson
+from footwise_tools.gaze.learning.fitting import FitOptions
 from footwise_tools.gaze.recipe import read_gaze, read_turns
 from footwise_tools.network.recipe import read_recipe, shipped_recipe_folder
 from footwise_tools.recordings.discovery import find_sources
@@ -36,7 +36,7 @@ _FOLLOWING = Target(at_least=0.5, form="{:.2f}".format)
 
 def on_photos(data: RealData, cache: TaskCache) -> FigureTable:
     """The shipped model on the fifth of the photos that its recipe keeps back."""
-    looks = read_corpus(find_sources([data.folder / "fixations" / "scenes"]), Reading(), cache).looks
+    looks = read_corpus(find_sources([data.folder / "fixations" / "scenes"]), CorpusOptions(), cache).looks
     tested = data.some(make_folds(looks, "fifth")[0].test)
     findings, rows = score_model(looks, tested, load_model(), cache).findings, []
     for name in dict.fromkeys((findings.tested, findings.best_baseline, "GBVS", PRIOR)):
@@ -58,7 +58,7 @@ def on_clips(data: RealData, cache: TaskCache) -> FigureTable:
     ]
     method = DeviceMethod.beside(network_of(load_model()))
     findings = cross_validate(
-        looks, folds, "each clip is left out in turn", [method], Lesson(), cache, turns=gaze.turns
+        looks, folds, "each clip is left out in turn", [method], FitOptions(), cache, turns=gaze.turns
     ).findings
     aucs, errors_deg = findings.egomotion, findings.gaze_error_deg
     auc, centre_auc = aucs[ON_DEVICE], aucs["centring"]

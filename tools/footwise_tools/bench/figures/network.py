@@ -15,7 +15,7 @@ from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import FigureTable, Target, percent, share_of
 from footwise_tools.network.recipe import read_recipe, shipped_recipe_folder
 from footwise_tools.outlines.dataset import Pair, find_sets
-from footwise_tools.outlines.scores import SCORED_PX, Marking, found_path, true_path
+from footwise_tools.outlines.scores import SCORED_PX, PathTally, found_path, true_path
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.spans import WALKING_LABELS
 
@@ -82,7 +82,7 @@ def tables(data: RealData) -> Iterator[FigureTable]:
         measure = f"{title} called path, in {len(pairs)} photos"
         rows.append([measure, target, target.judge(ours), f"{percent(fixed)} for the lower middle"])
 
-    rooms = Marking()
+    rooms = PathTally()
     for photo in map(Pair.read, left_out(data, "paths/train/rooms")):
         rooms.add(found_path(model, photo.picture), true_path(photo.mask))
     score, fixed_iou = rooms.score(), rooms.score_of_fixed(rooms.best_fixed_mask()).iou

@@ -6,14 +6,14 @@ from footwise.vision.model import load_model
 from footwise_tools.bench.figures.data import UNSEEN_PLACES, RealData
 from footwise_tools.bench.figures.tables import FigureTable, Target
 from footwise_tools.outlines.evaluation import mark_set
-from footwise_tools.outlines.scores import Marking, true_path
+from footwise_tools.outlines.scores import PathTally, true_path
 
 _PLACES = "{:.3f}".format
 _DHAKA_PRECISION = Target(at_least=0.88, form=_PLACES)
 
 
 def tables(data: RealData) -> Iterator[FigureTable]:
-    training = Marking()
+    training = PathTally()
     for pair in (pair for outlines in data.outlines("paths/train") for pair in outlines.pairs):
         truth = true_path(pair.read().mask)
         training.add(truth, truth)

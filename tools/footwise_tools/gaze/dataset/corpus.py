@@ -16,10 +16,10 @@ from footwise.resize import to_size
 from footwise_tools.files.task_cache import TaskCache, stamp_of
 from footwise_tools.gaze.dataset.copies import Fingerprint, copies, fingerprint
 from footwise_tools.gaze.dataset.looks import STILLS, Look, LookLabels, in_picture, plane_of, save_picture
-from footwise_tools.gaze.dataset.scan import WINDOW_S, Scanned, Stretch, scan
+from footwise_tools.gaze.dataset.scan import WINDOW_S, ScanResult, VideoSegment, scan
 from footwise_tools.recordings import stills
 from footwise_tools.recordings.discovery import FoundRecording, gaze_on_plane, open_recording
-from footwise_tools.recordings.view import View
+from footwise_tools.recordings.view import DeviceView
 from footwise_tools.text.names import Aliases, folded
 
 _STRETCH_S = 30.0
@@ -33,7 +33,7 @@ _NOMINAL = Camera.guessed(320, 240)
 
 
 @dataclass(frozen=True)
-class Reading:
+class CorpusOptions:
     """How recordings are turned into looks."""
 
     device: Camera = _NOMINAL
@@ -116,10 +116,13 @@ class _Photos:
 
 
 def read_corpus(
-    sources: Sequence[FoundRecording], reading: Reading, cache: TaskCache, aliases: Aliases | None = None
+    sources: Sequence[FoundRecording],
+    reading: CorpusOptions,
+    cache: TaskCache,
+    aliases: Aliases | None = None,
 ) -> Corpus:
     corpus, aliases = Corpus(reading.device), aliases or Aliases()
-    planned: dict[str, Sequence[Stretch | _Photos]] = {}
+    planned: dict[str, Sequence[VideoSegment | _Photos]] = {}
     prints = corpus.prints
     for source in sources:
         name = corpus.alias(aliases, "recording", source.name)
@@ -160,8 +163,8 @@ def _multiple(ratio: float, full_size: bool) -> int:
 
 
 def _stretches(
-    source: FoundRecording, name: str, reading: Reading, corpus: Corpus, aliases: Aliases
-) -> Iterator[Stretch]:
+    source: FoundRecording, name: str, reading: CorpusOptions, corpus: Corpus, aliases: Aliases
+) -> Iterator[VideoSegment]:
     for entry in source.entries:
         recording, lens = open_recording(source.path, entry)
         corpus.notes += [note for text in recording.notes if (note := f"{name}: {text}") not in corpus.notes]
@@ -173,9 +176,9 @@ def _stretches(
         chosen = (t_s >= entry.start_s) & (t_s < entry.end_s) & np.isfinite(gaze).all(axis=1)
         if not chosen.any():
             raise DataError(f"its {t_s[-1]:.1f} s have no gaze from {entry.start_s:g} s; check the manifest.")
-        camera = View.of(lens, reading.device, np.median(gaze[chosen], axis=0)).camera
+        camera = DeviceView.of(lens, reading.device, np.median(gaze[chosen], axis=0)).camera
         multiple = _multiple(lens.fx_px / camera.fx_px, reading.full_size)
-        view = View(lens, camera.resized(multiple * camera.width_px, multiple * camera.height_px))
+        view = DeviceView(lens, camera.resized(multiple * camera.width_px, multiple * camera.height_px))
         interval_s = float(np.clip(np.ptp(t_s[chosen]) / _LOOKS_A_RECORDING, *_INTERVAL_LIMITS_S))
         interval_s = max(interval_s, _FULL_SIZE_INTERVAL_S * reading.full_size)
         interval_s = _INTERVAL_LIMITS_S[0] if reading.dense else interval_s
@@ -188,7 +191,7 @@ def _stretches(
                 end_s = min(start_s + _STRETCH_S, last_s)
                 frames = slice(*np.searchsorted(video.t_s, (start_s - WINDOW_S, end_s + WINDOW_S)))
                 if frames.stop > frames.start:
-                    yield Stretch(
+                    yield VideoSegment(
                         labels,
                         video[frames],
                         stamp_of(video.path),
@@ -203,7 +206,7 @@ def _stretches(
                     )
 
 
-def _photos(source: FoundRecording, name: str, reading: Reading, corpus: Corpus) -> Iterator[_Photos]:
+def _photos(source: FoundRecording, name: str, reading: CorpusOptions, corpus: Corpus) -> Iterator[_Photos]:
     found, remarks = stills.read(source.path)
     corpus.problems += [(name, remark) for remark in remarks]
     labels = LookLabels(name, name, source.entries[0].terrain, STILLS)
@@ -212,10 +215,10 @@ def _photos(source: FoundRecording, name: str, reading: Reading, corpus: Corpus)
         yield _Photos(labels, first, batch, [stamp_of(still.path) for still in batch], reading.full_size)
 
 
-def _read(task: Stretch | _Photos, folder: Path) -> Scanned:
-    if isinstance(task, Stretch):
+def _read(task: VideoSegment | _Photos, folder: Path) -> ScanResult:
+    if isinstance(task, VideoSegment):
         return scan(task, folder)
-    scanned = Scanned()
+    scanned = ScanResult()
     for place, still in enumerate(task.stills, task.first):
         try:
             picture, (width, height) = read_image(still.path), image_size_px(still.path)

@@ -26,21 +26,21 @@ from footwise_tools.gaze.dataset.looks import (
     warps_into,
 )
 from footwise_tools.recordings.video import Video
-from footwise_tools.recordings.view import View, painted_over
+from footwise_tools.recordings.view import DeviceView, painted_over
 
 SACCADE_DPS = {"walk": 20.0, "run": 30.0}
 WINDOW_S = 15 / 24  # the paper's 15 frames either way, at its frame rate
 
 
 @dataclass(frozen=True)
-class Stretch:
+class VideoSegment:
     labels: LookLabels
     video: Video  # with a window's margin either side
     stamp: tuple[int, int]
     start_s: float
     end_s: float
     gaze: Floats  # on the plane, for each frame; NaN where lost
-    view: View
+    view: DeviceView
     camera: Camera  # the view's, at the device's resolution
     interval_s: float  # one look is kept from each
     marked: bool
@@ -48,7 +48,7 @@ class Stretch:
 
 
 @dataclass
-class Scanned:
+class ScanResult:
     looks: list[Look] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)  # what became of each frame
     notes: list[str] = field(default_factory=list)
@@ -61,7 +61,7 @@ class _Candidate:
     greys: tuple[Picture, ...]
 
 
-def scan(stretch: Stretch, folder: Path) -> Scanned:
+def scan(stretch: VideoSegment, folder: Path) -> ScanResult:
     t_s, gaze, camera = stretch.video.t_s, stretch.gaze, stretch.camera
     head, monitor = HeadMotion(camera), PictureMonitor(camera)
     warps: list[Floats | None] = [None] * len(t_s)
@@ -70,7 +70,7 @@ def scan(stretch: Stretch, folder: Path) -> Scanned:
     inside = (t_s >= stretch.start_s) & (t_s < stretch.end_s)
     slots, visible = np.floor(t_s / stretch.interval_s + 1e-6), in_picture(shares_of(gaze, camera))
     greys: deque[Picture] = deque(maxlen=FOCI + 1 if stretch.with_foci else 1)
-    scanned, foci = Scanned(), dict[int, Floats]()
+    scanned, foci = ScanResult(), dict[int, Floats]()
     best: _Candidate | None = None
 
     def keep(candidate: _Candidate) -> None:

@@ -12,15 +12,15 @@ from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.dataset.corpus import Corpus
 from footwise_tools.gaze.dataset.looks import Floats, Look
 from footwise_tools.gaze.evaluation import scoring
-from footwise_tools.gaze.evaluation.findings import Findings, Trial, outliers, summarise, units_of
+from footwise_tools.gaze.evaluation.findings import Findings, ScoredLook, outliers, summarise, units_of
 from footwise_tools.gaze.evaluation.folds import Fold
-from footwise_tools.gaze.evaluation.scoring import Panel, Pooled, finished_models
+from footwise_tools.gaze.evaluation.scoring import FoldPredictors, Pooled, finished_models
 from footwise_tools.gaze.learning.egomotion import NO_TURNS, Egomotion
 from footwise_tools.gaze.learning.extraction import batches, extract
-from footwise_tools.gaze.learning.fitting import FEATURE_SETS, Lesson, fit
-from footwise_tools.gaze.learning.method import KINDS, Fitted, Method
-from footwise_tools.gaze.learning.prior import Prior
-from footwise_tools.gaze.learning.sampling import Pool
+from footwise_tools.gaze.learning.fitting import FEATURE_SETS, FitOptions, fit
+from footwise_tools.gaze.learning.method import KINDS, Method, PriorityHeads
+from footwise_tools.gaze.learning.prior import GazePrior
+from footwise_tools.gaze.learning.sampling import NegativePool
 
 _ILLUSTRATED = 4
 FEW_FIXATIONS = 1000
@@ -30,7 +30,7 @@ FEW_FIXATIONS = 1000
 class Evaluation:
     findings: Findings
     tested: list[Look]
-    examples: list[Trial]  # those that keep their maps
+    examples: list[ScoredLook]  # those that keep their maps
 
 
 def cross_validate(
@@ -38,21 +38,21 @@ def cross_validate(
     folds: Sequence[Fold],
     how: str,
     methods: Sequence[Method],
-    lesson: Lesson,
+    options: FitOptions,
     cache: TaskCache,
     compare_features: bool = False,
     turns: Floats = NO_TURNS,
 ) -> Evaluation:
     """`turns` are given to every fold's `Egomotion.fit`."""
-    learned: list[dict[str, tuple[Method, Fitted]]] = [{} for _ in folds]
+    learned: list[dict[str, tuple[Method, PriorityHeads]]] = [{} for _ in folds]
     failures: dict[int, DataError] = {}
-    others = [name for name in FEATURE_SETS if compare_features and name != lesson.features]
-    lessons = {"": lesson} | {f", {name}": replace(lesson, features=name) for name in others}
+    others = [name for name in FEATURE_SETS if compare_features and name != options.features]
+    variants = {"": options} | {f", {name}": replace(options, features=name) for name in others}
     for method in methods:
-        sets = extract(method, looks, [fold.train for fold in folds], lesson.temporal, lesson.seed, cache)
+        sets = extract(method, looks, [fold.train for fold in folds], options.temporal, options.seed, cache)
         for index, samples in enumerate(sets):
             try:
-                for suffix, variant in lessons.items():
+                for suffix, variant in variants.items():
                     learned[index][method.name + suffix] = method, fit(method, samples, variant)
             except DataError as error:
                 failures[index] = error
@@ -71,21 +71,21 @@ def cross_validate(
     if teachers := {fold.name: fold.teacher for fold in folds if fold.teacher}:
         poor_teachers = outliers({teachers[name]: estimate.mean for name, estimate in findings.folds.items()})
         findings.outliers = list(dict.fromkeys(findings.outliers + poor_teachers))
-    for name, (method, fitted) in next(iter(panels.values())).learned.items() if lesson.select else ():
+    for name, (method, fitted) in next(iter(panels.values())).learned.items() if options.select else ():
         for kind, scorer in zip(KINDS, (fitted.foothold, fitted.boundary), strict=True):
             findings.selected[f"{name}, {kind}"] = [method.feature_names[column] for column in scorer.columns]
     return evaluation
 
 
-def _panel(fold: Fold, learned: dict[str, tuple[Method, Fitted]], turns: Floats) -> Panel:
+def _panel(fold: Fold, learned: dict[str, tuple[Method, PriorityHeads]], turns: Floats) -> FoldPredictors:
     if egomotion := Egomotion.fit(fold.train, turns):
         egomotion = egomotion.weighed(fold.train, *next(iter(learned.values())))
-    prior = Prior.fit(np.vstack([look.gaze for look in fold.train]))
-    return Panel(learned, prior, egomotion or Egomotion(GazeGains()))
+    prior = GazePrior.fit(np.vstack([look.gaze for look in fold.train]))
+    return FoldPredictors(learned, prior, egomotion or Egomotion(GazeGains()))
 
 
 def score_model(looks: Sequence[Look], tested: Sequence[Look], model: Model, cache: TaskCache) -> Evaluation:
-    panel = Panel({}, None, Egomotion(GazeGains(**model.info.gaze)))
+    panel = FoldPredictors({}, None, Egomotion(GazeGains(**model.info.gaze)))
     how = f"{model.name} is tested as it stands, which is fair only on data that it did not learn from"
     return _run(looks, [Fold(model.name, [], list(tested))], {0: panel}, model, how, cache)
 
@@ -93,7 +93,7 @@ def score_model(looks: Sequence[Look], tested: Sequence[Look], model: Model, cac
 def _run(
     looks: Sequence[Look],
     folds: Sequence[Fold],
-    panels: dict[int, Panel],
+    panels: dict[int, FoldPredictors],
     model: Model | None,
     how: str,
     cache: TaskCache,
@@ -104,12 +104,12 @@ def _run(
             testers.setdefault(look, []).append(index)
     tested = [look for look in looks if look in testers]
     # The negatives of shuffled AUC are fixations of the other test pictures, if there are others.
-    pool = Pool(tested if len({look.owner for look in tested}) > 1 else looks)
+    pool = NegativePool(tested if len({look.owner for look in tested}) > 1 else looks)
     illustrated = {tested[(2 * step + 1) * len(tested) // (2 * _ILLUSTRATED)] for step in range(_ILLUSTRATED)}
     models = {name: one.content for name, one in finished_models(model).items()}
     units = dict(zip(tested, units_of(tested)[0], strict=True))
     tasks = [
-        scoring.Task(
+        scoring.ScoringTask(
             [(look, testers[look], units[look]) for look in batch],
             {index: panels[index] for index in sorted({index for look in batch for index in testers[look]})},
             pool,
@@ -118,7 +118,7 @@ def _run(
         )
         for batch in batches(tested)
     ]
-    trials, pooled = list[Trial](), Pooled()
+    trials, pooled = list[ScoredLook](), Pooled()
     for task, (rows, levels) in zip(tasks, cache.map("Scoring", scoring.score, tasks), strict=True):
         trials += zip((look for look, indices, _ in task.trials for _ in indices), rows, strict=True)
         pooled |= {key: pooled.get(key, 0) + counts for key, counts in levels.items()}

@@ -18,7 +18,7 @@ _OUTLIER_DEVIATIONS = 2.5
 _MIN_DEVIATION = 0.02  # of shuffled AUC; recordings that agree this well have no outlier
 _MIN_FOR_OUTLIERS = 4
 
-Trial = tuple[Look, LookScores]
+ScoredLook = tuple[Look, LookScores]
 
 
 class Estimate(msgspec.Struct, frozen=True):
@@ -62,12 +62,14 @@ class Findings(msgspec.Struct, kw_only=True):
     left_out: list[str] = []
 
 
-def summarise(trials: Sequence[Trial], pooled: Pooled, fold_names: Sequence[str], method: str) -> Findings:
+def summarise(
+    trials: Sequence[ScoredLook], pooled: Pooled, fold_names: Sequence[str], method: str
+) -> Findings:
     tested = next(iter(trials[0][1].metrics))
     overall = _group(trials)
     best = max([*BASELINES, PRIOR], key=lambda name: overall.scores[name]["auc_shuffled"].mean)
 
-    def aucs_by(key: Callable[[Trial], str]) -> dict[str, Estimate]:
+    def aucs_by(key: Callable[[ScoredLook], str]) -> dict[str, Estimate]:
         parts = grouped(trials, key).items()
         return {name: _estimate(members, lambda row: row.metrics[tested][0]) for name, members in parts}
 
@@ -92,7 +94,7 @@ def summarise(trials: Sequence[Trial], pooled: Pooled, fold_names: Sequence[str]
 
 
 def _named_estimates(
-    trials: Sequence[Trial], values: Callable[[LookScores], dict[str, float]]
+    trials: Sequence[ScoredLook], values: Callable[[LookScores], dict[str, float]]
 ) -> dict[str, Estimate]:
     """Over the trials that have any of these values."""
     if not (some := [trial for trial in trials if values(trial[1])]):
@@ -111,7 +113,7 @@ def outliers(scores: dict[str, float]) -> list[str]:
     return [name for name, value in scores.items() if value < lowest]
 
 
-def estimates(trials: Sequence[Trial], values: Floats) -> list[Estimate]:
+def estimates(trials: Sequence[ScoredLook], values: Floats) -> list[Estimate]:
     """For each column of `values`, by a bootstrap over whole units, since neighbouring frames are alike."""
     units = np.unique(units_of([look for look, _ in trials])[0], return_inverse=True)[1]
     sizes, means = np.bincount(units), values.mean(axis=0).round(4).tolist()
@@ -125,7 +127,7 @@ def estimates(trials: Sequence[Trial], values: Floats) -> list[Estimate]:
     return [Estimate(*numbers) for numbers in zip(means, lows, highs, strict=True)]
 
 
-def _estimate(trials: Sequence[Trial], value: Callable[[LookScores], float]) -> Estimate:
+def _estimate(trials: Sequence[ScoredLook], value: Callable[[LookScores], float]) -> Estimate:
     return estimates(trials, np.array([[value(row)] for _, row in trials]))[0]
 
 
@@ -155,7 +157,7 @@ def units_of(looks: Sequence[Look]) -> tuple[list[str], str]:
     return blocks, words
 
 
-def _group(trials: Sequence[Trial]) -> Group:
+def _group(trials: Sequence[ScoredLook]) -> Group:
     scores, roc = {}, {}
     for name in trials[0][1].metrics:
         found = estimates(trials, np.array([row.metrics[name] for _, row in trials]))

@@ -25,9 +25,9 @@ from footwise_tools.gaze.dataset.looks import (
 from footwise_tools.gaze.evaluation import metrics
 from footwise_tools.gaze.evaluation.baselines import BASELINES
 from footwise_tools.gaze.learning.egomotion import STILL_HEAD, Egomotion, gaze_error_deg
-from footwise_tools.gaze.learning.method import PAPER_FOCAL_PX, Description, Fitted, Method
-from footwise_tools.gaze.learning.prior import Prior
-from footwise_tools.gaze.learning.sampling import Examples, Pool, examples_for
+from footwise_tools.gaze.learning.method import PAPER_FOCAL_PX, Description, Method, PriorityHeads
+from footwise_tools.gaze.learning.prior import GazePrior
+from footwise_tools.gaze.learning.sampling import Examples, NegativePool, examples_for
 
 METRICS = {
     "auc_shuffled": "shuffled AUC",
@@ -47,19 +47,19 @@ _POOLED_LEVELS = 256
 
 
 @dataclass(frozen=True)
-class Panel:
+class FoldPredictors:
     """What one fold learned. The first learned predictor, or else the model, is the one under test."""
 
-    learned: dict[str, tuple[Method, Fitted]]
-    prior: Prior | None  # None takes each look's from the other recordings
+    learned: dict[str, tuple[Method, PriorityHeads]]
+    prior: GazePrior | None  # None takes each look's from the other recordings
     egomotion: Egomotion
 
 
 @dataclass(frozen=True)
-class Task:
+class ScoringTask:
     trials: list[tuple[Look, list[int], str]]  # each look, the folds that test it, and its unit of resampling
-    panels: dict[int, Panel]
-    pool: Pool
+    panels: dict[int, FoldPredictors]
+    pool: NegativePool
     models: dict[str, bytes]
     illustrated: list[Look]
 
@@ -85,7 +85,7 @@ def finished_models(tested: Model | None) -> dict[str, Model]:
     return ({MODEL: tested} if tested else {}) | {SHIPPED: load_model()}
 
 
-def score(task: Task, folder: Path) -> tuple[list[LookScores], Pooled]:
+def score(task: ScoringTask, folder: Path) -> tuple[list[LookScores], Pooled]:
     models, rows, pooled = {name: Model(content) for name, content in task.models.items()}, [], Pooled()
     for look, folds, unit in task.trials:
         full = look.picture()
@@ -108,7 +108,7 @@ def score(task: Task, folder: Path) -> tuple[list[LookScores], Pooled]:
                     "the camera's axis": gaze_error_deg(look, None, STILL_HEAD),
                 }
             maps = {name: truth.on_grid(values) for name, values in (maps | fixed).items()}
-            prior = (panel.prior or Prior.fit(task.pool.for_look(look))).seen_by(look.camera, truth.shape)
+            prior = (panel.prior or GazePrior.fit(task.pool.for_look(look))).seen_by(look.camera, truth.shape)
             if look in task.illustrated and fold == folds[0]:
                 row.maps = maps
             if not look.is_still:
@@ -128,7 +128,7 @@ def _priority(model: Model, picture: Picture) -> Map:
     return maps.priority
 
 
-def _accuracy(description: Description, fitted: Fitted, examples: Examples, look: Look) -> float:
+def _accuracy(description: Description, fitted: PriorityHeads, examples: Examples, look: Look) -> float:
     """Table III's measure, with fixations and negatives weighing the same."""
     shares = shares_of(examples.plane, look.camera)
     foothold, boundary = (
@@ -141,7 +141,7 @@ def _accuracy(description: Description, fitted: Fitted, examples: Examples, look
 
 
 class _Truth:
-    def __init__(self, look: Look, pool: Pool) -> None:
+    def __init__(self, look: Look, pool: NegativePool) -> None:
         self._look, camera = look, look.camera
         self.shape = (camera.height_px // _CELL_PX, camera.width_px // _CELL_PX)
         self.examples = examples_for(look, pool, 0)

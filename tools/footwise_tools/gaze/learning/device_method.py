@@ -16,7 +16,7 @@ from footwise.vision.model import ModelInfo, priority_map
 from footwise_tools.export.heads import Table
 from footwise_tools.export.network_features import feature_extractor, network_feature_names, network_features
 from footwise_tools.gaze.dataset.looks import Flags, Floats, cells_at
-from footwise_tools.gaze.learning.method import Fitted
+from footwise_tools.gaze.learning.method import PriorityHeads
 
 _SMOOTHING = 0.03  # the closing filter's sigma, as a share of the longer side
 
@@ -48,7 +48,7 @@ class DeviceMethod:
         recipe = replace(self.recipe, width_px=round(self.recipe.width_px * (scale if scale < 0.96 else 1)))
         return _Description(to_size(picture, camera.width_px, camera.height_px), recipe, self)
 
-    def model_info(self, base: ModelInfo | None, fitted: Fitted) -> ModelInfo:
+    def model_info(self, base: ModelInfo | None, fitted: PriorityHeads) -> ModelInfo:
         """That of `base`, or a blank one, with all that these heads need."""
         foothold, boundary = (
             replace(self.recipe, features=tuple(self.feature_names[column] for column in scorer.columns))
@@ -72,7 +72,7 @@ class _Description:
     def features(self, kind: int, shares: Floats) -> Table:
         return self._table[cells_at(shares, self._cells.shape)]
 
-    def priority(self, fitted: Fitted) -> Map:
+    def priority(self, fitted: PriorityHeads) -> Map:
         foothold, boundary = (
             scorer.score(self._table).reshape(self._cells.shape)
             for scorer in (fitted.foothold, fitted.boundary)

@@ -8,7 +8,7 @@ import numpy as np
 from footwise.attention.gaze import SATURATION_DPS, GazeGains, gaze_map, predict_gaze, rotation_map
 from footwise.records import Map
 from footwise_tools.gaze.dataset.looks import Floats, Look, angles_deg, grid_on_plane, plane_of
-from footwise_tools.gaze.learning.method import Fitted, Method
+from footwise_tools.gaze.learning.method import Method, PriorityHeads
 
 MIN_LOOKS = 30
 _MAX_GAIN_DEG = 60.0
@@ -75,7 +75,7 @@ class Egomotion:
             _width_deg(misses_deg / np.sqrt(2)) if len(misses_deg) else _DEFAULT_FOCUS_WIDTH_DEG,
         )
 
-    def weighed(self, looks: Sequence[Look], method: Method, fitted: Fitted) -> "Egomotion":
+    def weighed(self, looks: Sequence[Look], method: Method, fitted: PriorityHeads) -> "Egomotion":
         """With the fusion weight under which these heads predict the looks' gaze best."""
         turning = [look for look in looks if look.rates_dps is not None]
         sample = turning[:: len(turning) // _WEIGHING_LOOKS + 1]

@@ -11,7 +11,7 @@ from footwise_tools.export.heads import Table
 from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.dataset.looks import Flags, Floats, Look, in_picture, shares_of, warped, warps_into
 from footwise_tools.gaze.learning.method import BOUNDARY, FOOTHOLD, Description, Method
-from footwise_tools.gaze.learning.sampling import Examples, Pool, examples_for, without_outliers
+from footwise_tools.gaze.learning.sampling import Examples, NegativePool, examples_for, without_outliers
 from footwise_tools.recordings.view import painted_over
 
 _MAX_VALUES = 10_000_000  # in one head's table: a linear SVM gains nothing from more, and memory stays level
@@ -72,7 +72,7 @@ def extract(
 
 def _plan(method: Method, looks: Sequence[Look], temporal: str, seed: int) -> dict[Look, Examples]:
     kept = without_outliers(looks)
-    pool = Pool(kept)
+    pool = NegativePool(kept)
     plan = {look: examples_for(look, pool, seed, temporal == "points") for look in kept}
     share = _MAX_VALUES / len(method.feature_names) / sum(len(examples.fixated) for examples in plan.values())
     if share >= 1:

@@ -12,7 +12,7 @@ from footwise_tools.export.heads import CALIBRATION_FOLDS, fit_head
 from footwise_tools.files.task_cache import TaskCache
 from footwise_tools.gaze.dataset.looks import Floats, Look
 from footwise_tools.gaze.learning.extraction import Samples, extract
-from footwise_tools.gaze.learning.method import BOUNDARY, KINDS, Fitted, Method, Scorer
+from footwise_tools.gaze.learning.method import BOUNDARY, KINDS, Method, PriorityHeads, SelectedHead
 from footwise_tools.gaze.learning.selection import SELECTORS
 
 FEATURE_SETS = ("own", "differences", "both")
@@ -21,7 +21,7 @@ _COST, _NETWORK_COST = 0.3, 0.005
 
 
 @dataclass(frozen=True)
-class Lesson:
+class FitOptions:
     """The choices in training that a user can make."""
 
     features: str = "both"
@@ -36,13 +36,13 @@ def costs(features: Sequence[str]) -> Floats:
     return np.array([_COST if network_channel(name) is None else _NETWORK_COST for name in features])
 
 
-def fit(method: Method, samples: Samples, lesson: Lesson) -> Fitted:
+def fit(method: Method, samples: Samples, options: FitOptions) -> PriorityHeads:
     if (count := int(samples.fixated.sum())) < CALIBRATION_FOLDS:
         raise DataError(
             f"Only {count} fixations are left to learn from; give more recordings, or longer ones."
         )
     everything = np.arange(len(method.feature_names))
-    offered = [*np.split(everything, [method.own_count]), everything][FEATURE_SETS.index(lesson.features)]
+    offered = [*np.split(everything, [method.own_count]), everything][FEATURE_SETS.index(options.features)]
     scorers, notes = [], []
     for kind, name in enumerate(KINDS):
         rows = samples.on_boundary == (kind == BOUNDARY)
@@ -50,13 +50,13 @@ def fit(method: Method, samples: Samples, lesson: Lesson) -> Fitted:
             notes.append(f"There are too few {name} fixations, so that head learned from both types.")
             rows = np.ones_like(rows)
         features, fixated = samples.features[kind][np.ix_(rows, offered)], samples.fixated[rows]
-        picked = SELECTORS[lesson.select](features, fixated, lesson.keep) if lesson.select else slice(None)
+        picked = SELECTORS[options.select](features, fixated, options.keep) if options.select else slice(None)
         cost = costs(method.feature_names)[offered[picked]]
-        head = fit_head(features[:, picked], fixated, cost=cost, seed=lesson.seed)
-        scorers.append(Scorer(head, offered[picked]))
+        head = fit_head(features[:, picked], fixated, cost=cost, seed=options.seed)
+        scorers.append(SelectedHead(head, offered[picked]))
     difficulty, base_rate = Difficulty.fit(np.array(samples.roughnesses)), float(samples.fixated.mean())
-    return Fitted(scorers[0], scorers[1], difficulty, base_rate, tuple(notes))
+    return PriorityHeads(scorers[0], scorers[1], difficulty, base_rate, tuple(notes))
 
 
-def fit_looks(method: Method, looks: Sequence[Look], lesson: Lesson, cache: TaskCache) -> Fitted:
-    return fit(method, next(extract(method, looks, [looks], lesson.temporal, lesson.seed, cache)), lesson)
+def fit_looks(method: Method, looks: Sequence[Look], options: FitOptions, cache: TaskCache) -> PriorityHeads:
+    return fit(method, next(extract(method, looks, [looks], options.temporal, options.seed, cache)), options)

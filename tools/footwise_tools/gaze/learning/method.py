@@ -22,7 +22,7 @@ SURROUND_RADIUS_RAD = 60 / PAPER_FOCAL_PX
 
 
 @dataclass(frozen=True, slots=True)
-class Scorer:
+class SelectedHead:
     head: FittedHead
     columns: NDArray[np.intp]  # the method's features that it uses
 
@@ -31,9 +31,9 @@ class Scorer:
 
 
 @dataclass(frozen=True, slots=True)
-class Fitted:
-    foothold: Scorer
-    boundary: Scorer
+class PriorityHeads:
+    foothold: SelectedHead
+    boundary: SelectedHead
     difficulty: Difficulty
     base_rate: float  # the share of fixations among the examples
     notes: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class Description(Protocol):
 
     def features(self, kind: int, shares: Floats) -> Table: ...
 
-    def priority(self, fitted: Fitted) -> Map: ...
+    def priority(self, fitted: PriorityHeads) -> Map: ...
 
 
 class Method(Protocol):

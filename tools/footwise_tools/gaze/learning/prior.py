@@ -18,13 +18,13 @@ _FLOOR = 1e-3  # of the peak: nowhere is impossible
 
 
 @dataclass(frozen=True, slots=True)
-class Prior:
+class GazePrior:
     """A kernel density of gaze on the plane z = 1."""
 
     density: Map
 
     @classmethod
-    def fit(cls, plane: Floats) -> "Prior":
+    def fit(cls, plane: Floats) -> "GazePrior":
         counts = np.histogram2d(plane[:, 1], plane[:, 0], _CELLS, [(-_REACH, _REACH)] * 2)[0]
         scott = plane.std(axis=0) * (len(plane) / _LOOKS_A_FIXATION) ** (-1 / 6)
         sigma_x, sigma_y = np.maximum(scott, _MIN_SPREAD) * _CELLS / (2 * _REACH)

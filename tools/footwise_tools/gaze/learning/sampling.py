@@ -48,7 +48,7 @@ def without_outliers(looks: Sequence[Look]) -> list[Look]:
     return [look for look in looks if look not in strays]
 
 
-class Pool:
+class NegativePool:
     """Other fixations, which share a look's centre bias but owe nothing to its picture."""
 
     def __init__(self, looks: Sequence[Look]) -> None:
@@ -72,7 +72,7 @@ def _kinship(look: Look) -> tuple[object, ...]:
     return look.owner, (look.labels.terrain, look.labels.gait), (look.labels.gait,), look.is_still
 
 
-def examples_for(look: Look, pool: Pool, seed: int, warped_positives: bool = False) -> Examples:
+def examples_for(look: Look, pool: NegativePool, seed: int, warped_positives: bool = False) -> Examples:
     """Section IV-A5: a negative is kept clear of every fixation warped into this frame."""
     rng, positives = np.random.default_rng([seed, zlib.crc32(look.gaze.tobytes())]), look.gaze
     if warped_positives and not look.is_still:

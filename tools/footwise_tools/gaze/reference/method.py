@@ -20,7 +20,7 @@ from footwise_tools.gaze.learning.method import (
     CENTRE_RADIUS_RAD,
     FOOTHOLD,
     SURROUND_RADIUS_RAD,
-    Fitted,
+    PriorityHeads,
 )
 from footwise_tools.gaze.reference import segmentation, texture
 from footwise_tools.gaze.reference.dual_tree import Planes
@@ -69,7 +69,7 @@ class _Description:
         )
         return np.hstack([centre, np.abs(centre - surround)])
 
-    def priority(self, fitted: Fitted) -> Map:
+    def priority(self, fitted: PriorityHeads) -> Map:
         foothold = fitted.foothold.score(self._region_features)[self._labels]
         boundary, band = np.zeros_like(foothold), self._to_line_rad <= CENTRE_RADIUS_RAD
         if band.any():

@@ -31,7 +31,7 @@ _ABOVE_GROUND = 0.12  # of the height; the horizon is about this far above the f
 
 
 @dataclass(frozen=True, slots=True)
-class SceneLesson:
+class TrainingTarget:
     picture: Picture
     camera: Camera
     kinds: NDArray[np.uint8]  # rows x columns x SceneKind; probabilities times 255
@@ -45,12 +45,12 @@ def class_masks(allowed: ClassSets) -> Tensor:
     return torch.from_numpy(np.array([allowed >> kind & 1 for kind in SceneKind], bool))
 
 
-def make_lessons(
+def make_targets(
     samples: Sequence[Sample], answers: Iterable[Answer], checkpoint: Checkpoint, is_exact: bool = False
-) -> list[SceneLesson]:
+) -> list[TrainingTarget]:
     """A labeller's answers, held to each sample's labels. Those that are exact always overrule it."""
     downs = checkpoint.cached(f"verticals {digest(samples, False)}", partial(_measured_downs, samples))
-    lessons = []
+    targets = []
     for sample, (found, described), down in zip(samples, answers, downs, strict=True):
         allowed = class_masks(sample.allowed).float()
         kinds = resized(found.cpu(), sample.allowed.shape[::-1])[0] + _FLOOR * allowed / allowed.sum(0)
@@ -59,8 +59,10 @@ def make_lessons(
         levels = _as_rows(255 * kinds, torch.uint8).numpy()
         features = None if described is None else _as_rows(127 * functional.normalize(described)[0]).numpy()
         plumb = np.array(down) if down else _guessed_down(kinds, sample.camera)
-        lessons.append(SceneLesson(sample.picture, sample.camera, levels, features, plumb, down is not None))
-    return lessons
+        targets.append(
+            TrainingTarget(sample.picture, sample.camera, levels, features, plumb, down is not None)
+        )
+    return targets
 
 
 def digest(samples: Sequence[Sample], with_labels: bool = True) -> str:
