@@ -118,8 +118,6 @@ def _key(work: Callable[..., Any], task: Any) -> str:
 @cache
 def _code_version() -> str:
     """Any change to the code, or to a library that shapes the results, starts a new cache."""
-    edge, tools = (Path(package.__path__[0]) for package in (footwise, footwise_tools))
-    folders = [edge / name for name in ("vision", "motion", "capture")]
-    folders += [tools / name for name in ("gaze", "recordings", "export")]
+    folders = [Path(package.__path__[0]) for package in (footwise, footwise_tools)]
     sources = b"".join(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
     return hashlib.sha256(sources + f"{cv2.__version__} {np.__version__}".encode()).hexdigest()
