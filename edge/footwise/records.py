@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from footwise.camera import Camera
 from footwise.cues import Cue, Mode, Reason, State, Talk
 from footwise.pose import Pose
 from footwise.settings.device import SCENE_RATE_HZ
@@ -118,15 +119,31 @@ class Scene:
 
 
 @dataclass(frozen=True, slots=True)
-class Hazard:
-    """The part of something marked on the map that is nearest the wearer, as a disc in the world's frame."""
+class PosedScene:
+    """A scene, with the picture that it was read from and the camera's pose then."""
 
-    kind: Reason  # OBSTACLE, PERSON, HEAD_HEIGHT, DROP or RISE
-    t_s: float  # when the map held it
+    picture: Picture
+    scene: Scene
+    camera: Camera
+    pose: Pose
+
+
+@dataclass(frozen=True, slots=True)
+class Hazard:
+    """The part of something in memory that is nearest the wearer, as a disc in the world's frame."""
+
+    kind: Reason  # OBSTACLE, PERSON or DROP
     x_m: float
     z_m: float
     radius_m: float
-    top_m: float  # above the ground; negative for a drop
+
+
+@dataclass(frozen=True, slots=True)
+class SeenGround:
+    """The ground that guidance holds to have been seen."""
+
+    cells: NDArray[np.bool_]
+    to_world: NDArray[np.float64]  # takes a cell's column, row and 1 to the world's x, y and z
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,3 +191,4 @@ class Result:
     hazards: tuple[Hazard, ...]
     answer: str | None = None  # what is ahead, in words, on a frame that asks
     progress: Progress = Progress()
+    ground: SeenGround | None = None

@@ -1,60 +1,45 @@
 """Each thing is told once."""
 
 import math
-from collections import deque
 from dataclasses import dataclass
 
 from footwise.cues import CueKind, Reason
 
-SAME_THING_M = 1.0
-_MEMORY_S = 6.0
-_SAME_KIND_S = 2.5  # people move and edges run on, so one sound covers all of a kind for this long
-_BETWEEN_S = 0.6
-_FOLLOWED_FOR_S = 1.0  # someone lost from sight for longer may be someone else
+_SAME_THING_M = 1.5
+_LOST_S = 4.0  # a thing that has been out of mind for longer is news again
+_SAME_KIND_S, _BETWEEN_S = 2.5, 0.6  # the least time between two sounds, of one kind and of any
 
 
 @dataclass(frozen=True, slots=True)
 class Thing:
     cue: CueKind
-    reason: Reason | None
+    reason: Reason
     x_m: float
     z_m: float
+    words: str | None = None
 
-    def is_like(self, other: "Thing") -> bool:
-        return (self.cue, self.reason) == (other.cue, other.reason)
-
-    def is_near(self, other: "Thing") -> bool:
-        return math.hypot(self.x_m - other.x_m, self.z_m - other.z_m) < SAME_THING_M
-
-
-@dataclass(slots=True)
-class _Telling:
-    thing: Thing
-    told_s: float
-    seen_s: float
+    def is_same(self, other: "Thing") -> bool:
+        is_near = math.hypot(self.x_m - other.x_m, self.z_m - other.z_m) < _SAME_THING_M
+        return is_near and self.cue is other.cue and self.reason in (other.reason, Reason.PASSING)
 
 
-class Told:
+class News:
     def __init__(self) -> None:
-        self._tellings: deque[_Telling] = deque(maxlen=16)
+        self._told: list[tuple[Thing, float, float]] = []  # with when it was told, and when last seen
 
-    def add(self, thing: Thing, t_s: float) -> None:
-        self._tellings.append(_Telling(thing, t_s, t_s))
+    def follow(self, things: list[Thing], t_s: float) -> None:
+        """A wall that runs on, or someone who walks ahead, is not news again with every step."""
+        self._told = [
+            next(((new, told_s, t_s) for new in things if old.is_same(new)), (old, told_s, seen_s))
+            for old, told_s, seen_s in self._told
+            if t_s - seen_s < _LOST_S
+        ]
 
-    def follow(self, person: Thing, t_s: float) -> None:
-        """Someone who walks on ahead, or beside the wearer, is not news again with every step."""
-        for old in self._tellings:
-            if person.is_like(old.thing) and t_s - old.seen_s < _FOLLOWED_FOR_S and person.is_near(old.thing):
-                old.thing, old.seen_s = person, t_s
+    def is_news(self, thing: Thing, t_s: float) -> bool:
+        return not any(
+            thing.is_same(old) or t_s - told_s < (_SAME_KIND_S if thing.reason is old.reason else _BETWEEN_S)
+            for old, told_s, _ in self._told
+        )
 
-    def covers(self, thing: Thing, t_s: float) -> bool:
-        for old in reversed(self._tellings):
-            if t_s - old.seen_s >= _MEMORY_S:
-                continue
-            is_same_kind = thing.is_like(old.thing)
-            gap_s = _SAME_KIND_S if is_same_kind and thing.cue is not CueKind.LOOK else _BETWEEN_S
-            if t_s - old.told_s < gap_s:
-                return True
-            if (is_same_kind or thing.reason is Reason.PASSING) and thing.is_near(old.thing):
-                return True
-        return False
+    def tell(self, thing: Thing, t_s: float) -> None:
+        self._told.append((thing, t_s, t_s))

@@ -12,7 +12,7 @@ from footwise.motion.geometry import Floats
 from footwise.motion.walk import Walk
 from footwise.pose import Pose
 from footwise.projection import positions_of, visible_ground_m
-from footwise.records import Picture, Scene, SceneClass
+from footwise.records import PosedScene, SceneClass
 from footwise.vision.priority import roughness
 
 ROUGH = -15.7  # difficulty; lower finds more gravel, and takes more block paving for cobbles
@@ -30,14 +30,13 @@ _FOOTHOLD_RANGES_M = np.array([2.0, 3.0, 4.0, 5.0])
 _FOOTHOLD_WORTH_M = 1.0  # of extra free way: enough to choose between like ways, and no more
 
 
-def difficulty_ahead(
-    picture: Picture, scene: Scene, pose: Pose, camera: Camera, bearing_deg: float
-) -> float | None:
+def difficulty_ahead(view: PosedScene, bearing_deg: float) -> float | None:
     """The logarithm of Eq. 9a on a patch of ground along a bearing, or None if too little of it is in view.
 
     Three changes keep shadows and paint from counting. Brightness is logarithmic, so shade changes nothing.
     Only the diagonal band is used, in which a straight edge is faint. What is left of edges is clipped.
     """
+    picture, scene, pose, camera = view.picture, view.scene, view.pose, view.camera
     from_m = _patch_from_m(camera, pose)
     if from_m > _PATCH_FROM_M[1]:
         return None
@@ -76,20 +75,20 @@ class TerrainWatch:
     def __init__(self) -> None:
         self.is_rough = False
         self.onset_m: tuple[float, float] | None = None
-        """The x and z at which smooth ground turns rough, until the wearer has been told or is there."""
+        """The x and z at which smooth ground turns rough, until the wearer is there."""
         self._was_smooth = False
         self._samples: deque[float] = deque(maxlen=_SAMPLES)
         self._due_m = self._onset_reached_m = -math.inf
-        self._view: tuple[Scene, Pose, Camera] | None = None
+        self._view: PosedScene | None = None
 
-    def see(self, picture: Picture, scene: Scene, pose: Pose, camera: Camera, walk: Walk) -> None:
-        self._view = scene, pose, camera
+    def see(self, view: PosedScene, walk: Walk) -> None:
+        self._view = view
         if walk.walked_m > self._onset_reached_m:
             self.onset_m = None
         if walk.walked_m < self._due_m:
             return
         self._due_m = walk.walked_m + _SETTLED_EVERY_M
-        if (sample := difficulty_ahead(picture, scene, pose, camera, walk.bearing_deg)) is None:
+        if (sample := difficulty_ahead(view, walk.bearing_deg)) is None:
             return
         self._samples.append(sample)
         if len(self._samples) < _SAMPLES or min(self._samples) <= ROUGH < max(self._samples):
@@ -101,15 +100,15 @@ class TerrainWatch:
         elif median(self._samples) > ROUGH and not self.is_rough:
             self.is_rough = True
             if self._was_smooth:
-                ahead_m = _patch_from_m(camera, pose)
-                self.onset_m = pose.place_m(walk.bearing_deg, 0.0, ahead_m)
+                ahead_m = _patch_from_m(view.camera, view.pose)
+                self.onset_m = view.pose.place_m(walk.bearing_deg, 0.0, ahead_m)
                 self._onset_reached_m = walk.walked_m + ahead_m
 
     def foothold_worth_m(self, bearings_deg: Floats) -> Floats:
         """What each way gains, on rough ground, from the foothold priority of the ground along it."""
         if not self.is_rough or self._view is None:
             return np.zeros(len(bearings_deg))
-        scene, pose, camera = self._view
+        scene, pose, camera = self._view.scene, self._view.pose, self._view.camera
         bearings = np.radians(bearings_deg)
         x_m, z_m = (np.outer(part(bearings), _FOOTHOLD_RANGES_M).ravel() for part in (np.sin, np.cos))
         positions = _in_picture(pose.x_m + x_m, pose.z_m + z_m, camera, pose)

@@ -4,56 +4,54 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from footwise.cues import CUE_RULES, Cue, CueKind, Reason
+from footwise.cues import CUE_RULES, FALLS, Cue, CueKind, Reason
 from footwise.pose import wrap_deg
+
+HEARD_S = 1.0  # a press that comes sooner was begun before the stop, and meant something else
 
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A cue that is asked for. Its bearing is in the world, so it stays put as the head turns."""
+    """A cue that is asked for. Its bearings are in the world, so they stay put as the head turns."""
 
     kind: CueKind
     bearing_deg: float | None = None
     urgency: float = 0.0
     reason: Reason | None = None
+    words: str | None = None
     hazard_deg: float | None = None  # for a stop, the bearing of the thing
 
 
 class Arbiter:
     def __init__(self) -> None:
-        self._playing: Call | None = None
+        self._playing, self._serial, self._quieted_serial = Call(CueKind.NEUTRAL), 1, 0
         self._since_s = self._chosen_s = -math.inf
-        self._serial = 0
 
-    def choose(self, calls: Iterable[Call], t_s: float, yaw_deg: float) -> Cue:
-        best = max(calls, key=lambda call: CUE_RULES[call.kind].priority)
-        playing = self._playing
-        if playing is not None and self._outlasts(playing, best, t_s):
+    def choose(self, calls: Iterable[Call], t_s: float, yaw_deg: float, acknowledges: bool = False) -> Cue:
+        best, playing = max(calls, key=lambda call: CUE_RULES[call.kind].priority), self._playing
+        rule, self._chosen_s = CUE_RULES[playing.kind], t_s
+        if CUE_RULES[best.kind].priority < rule.priority and t_s - self._since_s < rule.minimum_s:
             best = playing
-        elif playing is None or best.kind is not playing.kind or _is_new_event(best, playing):
-            self._serial += 1
-            self._since_s = t_s
-        self._playing, self._chosen_s = best, t_s
-        direction_deg, hazard_deg = (
+        elif (best.kind, best.words) != (playing.kind, playing.words) or (
+            not rule.repeat_s and best is not playing
+        ):
+            self._serial, self._since_s = self._serial + 1, t_s
+        self._playing, is_fall = best, best.reason in FALLS
+        if acknowledges and best.kind is CueKind.STOP and not is_fall and t_s - self._since_s >= HEARD_S:
+            self._quieted_serial = self._serial
+        is_quiet = self._quieted_serial == self._serial or (best.kind is CueKind.NEUTRAL and is_fall)
+        way_deg, hazard_deg = (
             None if bearing_deg is None else wrap_deg(bearing_deg - yaw_deg)
             for bearing_deg in (best.bearing_deg, best.hazard_deg)
         )
-        return Cue(best.kind, t_s, self._serial, direction_deg, best.urgency, best.reason, hazard_deg)
+        return Cue(
+            best.kind, t_s, self._serial, way_deg, best.urgency, best.reason, hazard_deg, is_quiet, best.words
+        )
 
     def is_free_for(self, kind: CueKind) -> bool:
         """Whether a once-only cue would be heard now, and would not cut a new steer short."""
-        if self._playing is None:
-            return True
         rule = CUE_RULES[self._playing.kind]
         is_a_new_steer = (
             self._playing.kind is CueKind.STEER and self._chosen_s - self._since_s < rule.minimum_s
         )
         return rule.priority < CUE_RULES[kind].priority and not is_a_new_steer
-
-    def _outlasts(self, playing: Call, rival: Call, t_s: float) -> bool:
-        rule = CUE_RULES[playing.kind]
-        return CUE_RULES[rival.kind].priority < rule.priority and 0 <= t_s - self._since_s < rule.minimum_s
-
-
-def _is_new_event(call: Call, playing: Call) -> bool:
-    return CUE_RULES[call.kind].repeat_s is None and call is not playing

@@ -1,59 +1,98 @@
-"""The state machine. What the map shows is boiled down to one event, and a table gives the next phase."""
+"""The state machine. It has three fields: the phase, when that began, and the stops that were given."""
 
+import math
+from dataclasses import dataclass
 from enum import Enum, auto
 
-from footwise.cues import CueKind
+from footwise.cues import CUE_RULES, CueKind, Reason
+from footwise.guidance.ways import STEPS_M, Trouble, Way
+from footwise.motion.walk import Walk
+
+_HALT_S = 0.5  # a shorter one may be a slip of the tracker
+_HEARD_S = 1.5  # a stop that the wearer walks on through has then had its say
+_SAME_M = 1.5  # from one plan to the next, a trouble's place moves by less
+_LAPSES_M = 2.0  # walked with the trouble gone from the way, after which it is news again
+_WARNED_TWICE = (Reason.DROP, Reason.HEAD_HEIGHT)
 
 
 class Event(Enum):
     """The first of these that holds."""
 
     FAULT = auto()
-    DANGER = auto()  # a sure hazard within the warning time, and no steer avoids it
-    BLIND = auto()  # a witness cannot see
-    DETOUR = auto()  # something lies ahead, and a proven way leads past it
-    OBSTRUCTED = auto()  # something lies just ahead, with no way past
-    ASTRAY = auto()  # a line or a route leads another way, and nothing is marked on that way
-    UNSEEN = auto()  # the next two seconds of ground are unknown
-    UNPROVEN = auto()  # a gap that is brief or behind people, something further ahead, or a crossing
-    FREE_AT_REST = auto()
-    FREE = auto()  # the next two seconds are proven free
+    DANGER = auto()  # the wearer is walking at a sure trouble, and has not consented to it
+    BLIND = auto()
+    DETOUR = auto()  # a way leads past a trouble, or to the line or the route
+    GONE = auto()  # what caused a stop has been seen to go, and the way is proven
+    UNPROVEN = auto()
+    FREE = auto()
 
 
-class Phase(Enum):
-    ON_COURSE = auto()
-    STEERING = auto()
-    WAITING = auto()
-    STOPPED = auto()
-    CLEARED = auto()
-    UNSURE = auto()
-    FAULT = auto()
-
-
-CUES = {
-    Phase.ON_COURSE: CueKind.NONE,
-    Phase.STEERING: CueKind.STEER,
-    Phase.WAITING: CueKind.NEUTRAL,
-    Phase.STOPPED: CueKind.STOP,
-    Phase.CLEARED: CueKind.CLEAR,
-    Phase.UNSURE: CueKind.UNSURE,
-    Phase.FAULT: CueKind.FAULT,
-}
-
-TRANSITIONS = {
-    # event: (the next phase, the next phase after a stop)
-    Event.FAULT: (Phase.FAULT, Phase.FAULT),
-    Event.DANGER: (Phase.STOPPED, Phase.STOPPED),
-    Event.BLIND: (Phase.UNSURE, Phase.UNSURE),
-    Event.DETOUR: (Phase.STEERING, Phase.STEERING),
-    Event.OBSTRUCTED: (Phase.WAITING, Phase.STOPPED),
-    Event.ASTRAY: (Phase.STEERING, Phase.STEERING),
-    Event.UNSEEN: (Phase.UNSURE, Phase.UNSURE),
-    Event.UNPROVEN: (Phase.WAITING, Phase.WAITING),
-    Event.FREE_AT_REST: (Phase.WAITING, Phase.CLEARED),
-    Event.FREE: (Phase.ON_COURSE, Phase.CLEARED),
+PHASES = {
+    Event.FAULT: CueKind.FAULT,
+    Event.DANGER: CueKind.STOP,
+    Event.BLIND: CueKind.UNSURE,
+    Event.DETOUR: CueKind.STEER,
+    Event.GONE: CueKind.CLEAR,
+    Event.UNPROVEN: CueKind.NEUTRAL,
+    Event.FREE: CueKind.NONE,
 }
 
 
-def next_phase(phase: Phase, event: Event) -> Phase:
-    return TRANSITIONS[event][phase is Phase.STOPPED]
+@dataclass(slots=True)
+class Stop:
+    trouble: Trouble
+    met_m: float  # how far the walk had gone when the trouble was last in the way
+    has_halted: bool = False
+    has_consent: bool = False
+
+
+class Decision:
+    def __init__(self) -> None:
+        self.phase = CueKind.NEUTRAL
+        self._since_s = -math.inf
+        self.stops: dict[Reason, Stop] = {}
+
+    def follow(self, troubles: tuple[Trouble, ...], walk: Walk) -> None:
+        """Call with each plan. Consent is for one trouble, and lasts while that is in the way."""
+        for trouble in troubles:
+            if stop := self._stop_for(trouble):
+                stop.trouble, stop.met_m = trouble, walk.walked_m
+        self.stops = {key: old for key, old in self.stops.items() if walk.walked_m - old.met_m < _LAPSES_M}
+
+    def has_consent(self, trouble: Trouble) -> bool:
+        return bool((stop := self._stop_for(trouble)) and stop.has_consent)
+
+    def has_gone(self, way: Way, half_width_m: float) -> bool:
+        """Whether the way is proven right through the place of something that caused a stop."""
+        if (stop := self.stops.get(Reason.OBSTACLE)) is None:
+            return False
+        right_m, ahead_m = way.start.relative_m(way.bearing_deg, stop.trouble.x_m, stop.trouble.z_m)
+        return abs(right_m) < half_width_m and 0 < ahead_m < min(way.seen_m, way.clear_m()) - 1
+
+    def step(self, event: Event, danger: Trouble | None, walk: Walk) -> CueKind:
+        """A stop is heard out. Halting ends it, and walking on is consent, after one more for the gravest."""
+        lasted_s = walk.t_s - self._since_s
+        if (
+            self.phase is CueKind.STOP
+            and lasted_s < CUE_RULES[self.phase].minimum_s
+            and event is not Event.FAULT
+        ):
+            return self.phase
+        if PHASES[event] is not self.phase:
+            self.phase, self._since_s, lasted_s = PHASES[event], walk.t_s, 0.0
+        if event is Event.GONE:
+            del self.stops[Reason.OBSTACLE]
+        if event is Event.DANGER and danger:
+            if (stop := self._stop_for(danger)) is None:
+                stop = self.stops[danger.reason] = Stop(danger, walk.walked_m)
+                self._since_s, lasted_s = walk.t_s, 0.0
+            stop.has_consent = lasted_s > _HEARD_S and (stop.has_halted or danger.ahead_m <= STEPS_M[1])
+        if walk.standing_s > _HALT_S:
+            for reason, stop in self.stops.items():
+                stop.has_halted, stop.has_consent = True, stop.has_consent or reason not in _WARNED_TWICE
+        return self.phase
+
+    def _stop_for(self, trouble: Trouble) -> Stop | None:
+        stop = self.stops.get(trouble.reason)
+        is_it = stop and math.hypot(stop.trouble.x_m - trouble.x_m, stop.trouble.z_m - trouble.z_m) < _SAME_M
+        return stop if is_it else None

@@ -1,263 +1,165 @@
-"""From the map to a phase and a cue."""
+"""From the ways on to one event, and from the phase that follows to a cue."""
 
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from footwise.cues import CUE_RULES, Cue, CueKind, Mode, Reason, State
 from footwise.guidance.arbiter import Arbiter, Call
-from footwise.guidance.corridor import PROOF_S, SOLIDS, Corridor, CorridorSearch, Hit, WayWorth
-from footwise.guidance.decision import CUES, Event, Phase, next_phase
-from footwise.guidance.leading import Leading
-from footwise.mapping.mapper import Mapper
+from footwise.guidance.decision import Decision, Event
+from footwise.guidance.detours import PROOF_S, WayWorth, bend_deg, detour_deg, goal_way_deg
+from footwise.guidance.naming import name_of
+from footwise.guidance.sight import DOUBTS, FAULTS
+from footwise.guidance.ways import DOUBTFUL, LIKELY, SURE, Lookout, Trouble
 from footwise.motion.walk import Walk
-from footwise.pose import wrap_deg
+from footwise.pose import Pose, wrap_deg
 from footwise.records import Goal
-from footwise.settings import Settings
+from footwise.settings.walking import GuidanceSettings
 
-FAULTS = (Reason.FROZEN, Reason.BAD_FEATURES)
-_HEADS_UP_S = 0.6  # a steer or a notice comes this long before a stop would
-_LATER_FOR_SOLIDS_S = 0.3  # a bump matters less than a fall
-_LEAST_STEER_DEG = 6.0  # the heading wanders by a degree between plans
-_SHARPEST_STEER_DEG = (12.0, 12.0)  # with no time left, and more for each second: people turn slowly
-_UNSEEN_FOR_S = 0.6  # a gap in the map that lasts no longer is not worth an alarm
-_UNSEEN_AT_ONCE_S = 0.8  # unless it is this near
-_HIDES_GROUND_M = 0.6  # someone this near the line of walking
-_BEHIND_PEOPLE_S = 2.0  # for this long, unknown ground is put down to them
-_ALONG_AN_EDGE_DEG = 30.0  # a sharper turn is away from an edge that lies across the walk
-_OFF_COURSE_DEG = 15.0
-_TOLD_AFTER_S = 7.0
-_FULL_URGENCY_S = 1.2
-_AIM_M = 2.4
+_HEADS_UP_S = 0.6  # a steer or a notice comes this long before a stop for a fall would
+_BUMP_S, _BUMP_MPS = 1.2, 0.7  # what a cane finds is stopped for only this near, and at this pace
+_GRAVE = (Reason.DROP, Reason.ROAD, Reason.HEAD_HEIGHT)
+_TURN_DPS = 12.0  # a steer asks for no faster turn than this, with a second's grace
+_STANDING_DEG = 25.0  # a smaller turn by someone who stands may only be of the head
+_STATES = {CueKind.FAULT: State.FAULT, CueKind.UNSURE: State.UNSURE}
 
 
 @dataclass(frozen=True, slots=True)
 class Guidance:
     state: State
     cue: Cue
-    steer_deg: float | None  # from the head's axis
-    aim_m: tuple[float, float] | None  # x and z
+    way_deg: float | None  # the bearing to walk in
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    walked_m: float = 0.0  # when it was made
+    clear_m: float = 0.0
+    troubles: tuple[Trouble, ...] = ()  # that are likely and near, nearest first
+    sure: tuple[Trouble, ...] = ()
+    reason: Reason | None = None  # for the gravest of `troubles`
+    open_deg: float | None = None  # the way to the goal, or past the first trouble
+    can_steer: bool = False
+    has_gone: bool = False
 
 
 class Guide:
-    """`plan` runs at the scene rate, and `cue` on every frame."""
+    """`look` runs at the scene rate, and `cue` on every frame."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._warning_s = settings.guidance.warning_s
-        self._least_steer_deg = max(settings.guidance.dead_zone_deg, _LEAST_STEER_DEG)
-        self._half_width_m = settings.wearer.width_m / 2
-        self._view_withholds_go = False
-        self._search = CorridorSearch(self._half_width_m)
-        self._arbiter, self._leading = Arbiter(), Leading(self._search, self._least_steer_deg)
-        self.phase = Phase.UNSURE
-        self._corridor = Corridor(0.0, 0.0, None, None, np.empty(0))
-        self._planned_m = 0.0
-        self._way_deg: float | None = None  # the bearing of the best way past the hit
-        self._can_steer = False
-        self._stop: Hit | None = None
-        self._stopped_s = self._proven_s = self._crowded_s = self._told_until_m = -math.inf
+    def __init__(self, lookout: Lookout, settings: GuidanceSettings) -> None:
+        self.lookout, self._settings = lookout, settings
+        self.decision, self._arbiter, self.plan = Decision(), Arbiter(), Plan()
+        self.ahead = lookout.way(Pose(0, 0, 0, 0, 0), 0.0)
+        self._stop: tuple[Reason | None, Call] = None, Call(CueKind.STOP)
 
-    def plan(
-        self,
-        mapper: Mapper,
-        walk: Walk,
-        mode: Mode,
-        worth_m: WayWorth | None = None,
-        goal: Goal | None = None,
-    ) -> None:
-        within_m = (self._warning_s + _HEADS_UP_S) * walk.pace_mps
-        self._plan_ahead(mapper, walk, mode, worth_m, within_m)
-        way = self._leading.plan(mapper, walk, mode, goal, within_m)
-        if way is None or (hit := self._corridor.hit) is None:
-            return
-        # Of the ways past what lies ahead, the goal's is taken. Only a proven one can stand in for a stop.
-        turn_deg = abs(wrap_deg(way.bearing_deg - walk.bearing_deg))
-        avoids = way.is_proven and walk.is_walking and turn_deg <= _sharpest_deg(hit, walk)
-        is_pressing = self._can_steer and hit.ahead_m < self._warning_s * walk.pace_mps
-        if turn_deg >= _LEAST_STEER_DEG and (avoids or not is_pressing):
-            self._way_deg, self._can_steer = way.bearing_deg, self._can_steer or avoids
-
-    def _plan_ahead(
-        self, mapper: Mapper, walk: Walk, mode: Mode, worth_m: WayWorth | None, within_m: float
-    ) -> None:
-        corridor = self._corridor = self._search.search(
-            mapper.map, walk, within_m, self._way_deg, mode, worth_m, self.phase is Phase.STEERING
+    def look(self, walk: Walk, goal: Goal | None, worth_m: WayWorth) -> None:
+        lookout, phase, pace_mps = self.lookout, self.decision.phase, walk.pace_mps
+        ahead = self.ahead = lookout.way(walk.pose, walk.bearing_deg)
+        lookout.walk(ahead, walk.walked_m - self.plan.walked_m)
+        near_m = (self._settings.warning_s + _HEADS_UP_S) * pace_mps
+        # A cue that has begun goes on at a lower chance, so that it does not flicker.
+        troubles = ahead.troubles(DOUBTFUL if self.plan.troubles else LIKELY, near_m)
+        sure = ahead.troubles(LIKELY if phase is CueKind.STOP else SURE, near_m)
+        self.decision.follow(troubles, walk)
+        aimed_deg = (self.plan.open_deg if phase is CueKind.STEER else None) or walk.bearing_deg
+        open_deg, reason = None, None
+        if goal and goal.bearing_deg is not None:
+            open_deg = goal_way_deg(lookout, walk, goal.bearing_deg, near_m, aimed_deg, worth_m)
+        can_steer = open_deg is not None
+        if troubles:
+            first = troubles[0]
+            reason = name_of(next((one for one in troubles if one.reason is Reason.DROP), first), lookout)[0]
+            if open_deg is None or abs(wrap_deg(open_deg - walk.bearing_deg)) < self._settings.dead_zone_deg:
+                open_deg = detour_deg(lookout, walk, walk.bearing_deg, first, aimed_deg, worth_m)
+                turn_deg = math.inf if open_deg is None else abs(open_deg - walk.bearing_deg)
+                can_steer = turn_deg < _TURN_DPS * (1 + first.ahead_m / pace_mps)
+            if open_deg is None and first.reason in (Reason.OBSTACLE, Reason.PATH_ENDS):
+                open_deg = bend_deg(lookout, walk, first)
+        has_gone = self.decision.has_gone(ahead, lookout.half_width_m)
+        self.plan = Plan(
+            walk.walked_m, ahead.clear_m(), troubles, sure, reason, open_deg, can_steer, has_gone
         )
-        self._planned_m = walk.walked_m
-        if mapper.person_ahead_m(walk, _HIDES_GROUND_M, 3 * PROOF_S):
-            self._crowded_s = walk.t_s
-        is_behind_someone = mapper.person_ahead_m(walk, self._half_width_m, PROOF_S) is not None
-        self._view_withholds_go = is_behind_someone or mapper.may_face_a_kerb(walk)
-        self._way_deg, self._can_steer = None, False
-        if mode is Mode.HAZARDS or mapper.may_face_a_kerb(walk):
-            return  # no way is offered, not even as the free side of a stop
-        if corridor.hit is not None and not (
-            len(corridor.turns_deg) or walk.is_walking or mode is Mode.CROSSING
-        ):
-            self._way_deg = self._way_back_on_course(mapper, walk, within_m)
-        turns_deg = corridor.turns_deg[corridor.turns_deg != 0]
-        if corridor.hit is None or not len(turns_deg):
-            return
-        is_gentle, is_plain = (
-            np.abs(turns_deg) <= _sharpest_deg(corridor.hit, walk),
-            np.abs(turns_deg) >= self._least_steer_deg - 1,
-        )
-        turn_deg = float(turns_deg[(2 * is_gentle + is_plain).argmax()])
-        self._way_deg = walk.bearing_deg + math.copysign(max(abs(turn_deg), _LEAST_STEER_DEG), turn_deg)
-        self._can_steer = bool(is_gentle.any()) and walk.is_walking
-
-    def corridor_along(
-        self, mapper: Mapper, walk: Walk, bearing_deg: float, within_m: float = 0.0
-    ) -> Corridor:
-        """What someone would meet who set off on another bearing."""
-        return self._search.search(
-            mapper.map, replace(walk, bearing_deg=bearing_deg), within_m, None, Mode.WALK
-        )
-
-    def _way_back_on_course(self, mapper: Mapper, walk: Walk, within_m: float) -> float | None:
-        """A way near the one lately walked, for someone who has turned too far from it."""
-        if abs(wrap_deg(walk.course_deg - walk.bearing_deg)) < _OFF_COURSE_DEG:
-            return None
-        corridor = self.corridor_along(mapper, walk, walk.course_deg, within_m)
-        if corridor.proven_m >= within_m:
-            return walk.course_deg
-        return walk.course_deg + float(corridor.turns_deg[0]) if len(corridor.turns_deg) else None
-
-    def heads_up(self, walk: Walk) -> Call | None:
-        """What lies ahead, if the wearer should hear of it. An edge that a steer follows is no news."""
-        hit, sure_hit = self._corridor.hit, self._corridor.sure_hit
-        is_sure = hit is not None and sure_hit is not None and sure_hit.ahead_m < hit.ahead_m + 1
-        if hit is None or self._time_to(hit.ahead_m, walk) > self._warning_s + _HEADS_UP_S * is_sure:
-            return None
-        turn_deg = abs(wrap_deg((self._way_deg or 0.0) - walk.bearing_deg))
-        if self._can_steer and hit.reason not in (*SOLIDS, Reason.STAIRS) and turn_deg < _ALONG_AN_EDGE_DEG:
-            return None
-        is_end = hit.reason in (Reason.PATH_ENDS, Reason.PATH_EDGE, Reason.DROP, Reason.RISE)
-        bearing_deg = walk.pose.bearing_to_deg(hit.x_m, hit.z_m)
-        return Call(CueKind.EDGE if is_end else CueKind.NOTICE, bearing_deg, reason=hit.reason)
-
-    @property
-    def corridor(self) -> Corridor:
-        return self._corridor
 
     def is_free_for(self, kind: CueKind) -> bool:
-        return (
-            self._arbiter.is_free_for(kind)
-            and CUE_RULES[CUES[self.phase]].priority < CUE_RULES[kind].priority
-        )
+        is_above = CUE_RULES[self.decision.phase].priority < CUE_RULES[kind].priority
+        return is_above and self._arbiter.is_free_for(kind)
 
     def cue(
-        self,
-        walk: Walk,
-        mode: Mode,
-        problem: Reason | None,
-        is_dim: bool,
-        mention: Call | None,
-        goal: Goal | None = None,
+        self, walk: Walk, problem: Reason | None, mention: Call | None, goal: Goal | None, acknowledges: bool
     ) -> Guidance:
-        """`problem` is why a witness cannot see. If it `is_dim`, appearance would miss a drop."""
-        event, reason = self._event(walk, mode, problem, is_dim)
-        event = self._leading.event(event, walk, mode, goal)
-        # A stop is heard out, so that the cue which follows it is not lost beneath it.
-        is_held = (
-            self.phase is Phase.STOPPED and walk.t_s - self._stopped_s <= CUE_RULES[CueKind.STOP].minimum_s
-        )
-        phase = Phase.STOPPED if is_held and event is not Event.FAULT else next_phase(self.phase, event)
-        if phase is Phase.STOPPED and self.phase is not Phase.STOPPED:
-            self._stopped_s = walk.t_s
-        if event is Event.DANGER:
-            self._stop = self._corridor.sure_hit
-        elif event is Event.OBSTRUCTED:  # what holds a stop may no longer be what began it
-            self._stop = self._corridor.hit
-        self.phase = phase
-        is_led = event is Event.ASTRAY and phase is Phase.STEERING
-        call = self._leading.call(walk) if is_led else self._call(walk, reason)
-        cue = self._arbiter.choose(filter(None, (call, mention)), walk.t_s, walk.pose.yaw_deg)
+        """`problem` is why the witnesses cannot vouch for the way."""
+        danger = self._danger(walk, problem)
+        event, reason = self._event(walk, problem, danger, goal)
+        phase = self.decision.step(event, danger, walk)
+        can_point = self.lookout.mode is not Mode.HAZARDS and problem in (None, *DOUBTS)
+        way_deg, call = self.plan.open_deg if can_point else None, Call(phase, reason=reason)
+        if phase is CueKind.STOP:
+            call = self._stop_call(danger, way_deg, walk)
+        elif phase is CueKind.STEER and way_deg is not None:
+            call = Call(phase, way_deg, min(abs(wrap_deg(way_deg - walk.bearing_deg)) / _STANDING_DEG, 1.0))
+        else:
+            self._stop = None, self._stop[1]
+            way_deg = walk.bearing_deg if phase in (CueKind.NONE, CueKind.CLEAR) else None
+        cue = self._arbiter.choose(filter(None, (call, mention)), walk.t_s, walk.pose.yaw_deg, acknowledges)
+        state = _STATES.get(phase, State.GUIDING if problem in (None, *DOUBTS) else State.UNSURE)
+        return Guidance(State.STARTING if problem is Reason.STARTING else state, cue, way_deg)
 
-        state = State.GUIDING
-        if cue.kind is CueKind.FAULT:
-            state = State.FAULT
-        elif cue.kind is CueKind.UNSURE or phase is Phase.UNSURE or problem is not None:
-            cause = cue.reason if cue.kind is CueKind.UNSURE else problem
-            state = State.STARTING if cause is Reason.STARTING else State.UNSURE
-        way_deg = self._way_deg if phase in (Phase.STEERING, Phase.STOPPED) else None
-        if is_led:
-            way_deg = call.bearing_deg
-        if event in (Event.FREE, Event.FREE_AT_REST) and phase is not Phase.STOPPED:
-            way_deg = walk.bearing_deg
-        if way_deg is None or state is not State.GUIDING:
-            return Guidance(state, cue, None, None)
-        return Guidance(
-            state, cue, wrap_deg(way_deg - walk.pose.yaw_deg), walk.pose.place_m(way_deg, 0.0, _AIM_M)
-        )
+    def _stop_call(self, danger: Trouble | None, way_deg: float | None, walk: Walk) -> Call:
+        """A stop keeps its word for as long as its cause is of one kind."""
+        kind, call = self._stop
+        if danger:
+            if danger.reason is not kind:
+                call = Call(CueKind.STOP, None, 0.0, *name_of(danger, self.lookout))
+            urgency = min(_BUMP_S * walk.pace_mps / danger.ahead_m, 1.0)
+            hazard_deg = walk.pose.bearing_to_deg(danger.x_m, danger.z_m)
+            self._stop = danger.reason, replace(call, urgency=urgency, hazard_deg=hazard_deg)
+        return replace(self._stop[1], bearing_deg=way_deg)
 
-    def _time_to(self, ahead_m: float, walk: Walk) -> float:
-        return (ahead_m - (walk.walked_m - self._planned_m)) / walk.pace_mps
+    def _danger(self, walk: Walk, problem: Reason | None) -> Trouble | None:
+        plan = self.plan
+        for trouble in sorted(plan.sure, key=lambda one: one.reason is not Reason.DROP):
+            within_m = self._settings.warning_s * walk.pace_mps
+            if trouble.reason not in _GRAVE:
+                within_m = (
+                    _BUMP_S * walk.speed_mps if walk.speed_mps > _BUMP_MPS and plan.open_deg is None else -1
+                )
+            elif trouble.reason is Reason.ROAD and plan.can_steer and problem is None:
+                within_m = _BUMP_S * walk.pace_mps  # someone who veers at a road is steered first
+            is_due = trouble.ahead_m - (walk.walked_m - plan.walked_m) < within_m
+            if is_due and walk.is_walking and not self.decision.has_consent(trouble):
+                return trouble
+        return None
 
     def _event(
-        self, walk: Walk, mode: Mode, problem: Reason | None, is_dim: bool
+        self, walk: Walk, problem: Reason | None, danger: Trouble | None, goal: Goal | None
     ) -> tuple[Event, Reason | None]:
-        corridor, t_s = self._corridor, walk.t_s
-        hit_s, sure_s = (
-            self._time_to(hit.ahead_m, walk) if hit else math.inf for hit in (corridor.hit, corridor.sure_hit)
-        )
-        proven_s = self._time_to(corridor.proven_m, walk)
-        if proven_s >= PROOF_S:
-            self._proven_s = t_s
-        if problem is None and is_dim and self._time_to(corridor.level_m, walk) < self._warning_s:
-            problem = Reason.DARK
-        if self._has_been_told(walk):
-            problem, sure_s = problem or Reason.NO_PATH, math.inf
+        plan, mode = self.plan, self.lookout.mode
+        proof_m = PROOF_S * walk.pace_mps + walk.walked_m - plan.walked_m
         if problem in FAULTS:
             return Event.FAULT, problem
-        is_solid = corridor.sure_hit is not None and corridor.sure_hit.reason in SOLIDS
-        is_bump = is_solid and not corridor.may_drop  # to the network, a hole is a solid too
-        if sure_s < self._warning_s - _LATER_FOR_SOLIDS_S * is_bump and not (
-            self._can_steer and problem is None
-        ):
-            return Event.DANGER, problem
-        if problem is not None:
+        if danger:
+            return Event.DANGER, None
+        if problem not in (None, *DOUBTS):
             return Event.BLIND, problem
-        is_heeded = self.phase in (Phase.STEERING, Phase.STOPPED)  # a mere suspicion keeps these going
-        is_ahead = (hit_s if is_heeded else sure_s) < self._warning_s + _HEADS_UP_S or hit_s < PROOF_S
-        if is_ahead and self._can_steer:
+        if plan.can_steer and mode is not Mode.HAZARDS and self._is_astray(walk, problem, goal):
             return Event.DETOUR, None
-        if is_ahead and (hit_s < self._warning_s or not walk.is_walking):
-            return Event.OBSTRUCTED, None
-        if is_ahead:
+        if plan.troubles or plan.clear_m < proof_m:
+            return Event.UNPROVEN, plan.reason
+        if problem or self.ahead.seen_m < proof_m:
+            return Event.UNPROVEN, Reason.UNSEEN if self.ahead.seen_m < proof_m else problem
+        if mode is Mode.CROSSING or (goal and goal.bearing_deg is None):
             return Event.UNPROVEN, None
-        if proven_s < PROOF_S:
-            is_brief = t_s - self._proven_s < _UNSEEN_FOR_S and proven_s > _UNSEEN_AT_ONCE_S
-            if not is_brief and t_s - self._crowded_s > _BEHIND_PEOPLE_S:
-                return Event.UNSEEN, Reason.NO_PATH
-        if proven_s < PROOF_S or self._view_withholds_go or mode is Mode.CROSSING:
-            return Event.UNPROVEN, None
-        says_go = walk.is_walking and mode is not Mode.HAZARDS
-        return Event.FREE if says_go else Event.FREE_AT_REST, None
+        if plan.has_gone and Reason.OBSTACLE in self.decision.stops:
+            return Event.GONE, None
+        return Event.FREE if walk.is_walking and mode is not Mode.HAZARDS else Event.UNPROVEN, None
 
-    def _has_been_told(self, walk: Walk) -> bool:
-        """Whether the wearer has stood out a stop for this surface, which they may mean to cross."""
-        hit = self._corridor.sure_hit
-        if hit is None or hit.reason not in (Reason.PATH_ENDS, Reason.ROAD) or self._can_steer:
-            return False
-        if walk.held_s > _TOLD_AFTER_S:
-            self._told_until_m = walk.walked_m + hit.ahead_m
-        return walk.walked_m < self._told_until_m
-
-    def _call(self, walk: Walk, reason: Reason | None) -> Call:
-        kind, hit = CUES[self.phase], self._stop if self.phase is Phase.STOPPED else self._corridor.hit
-        if hit is None or kind not in (CueKind.STOP, CueKind.STEER):
-            return Call(kind, reason=reason)
-        urgency = min(
-            _FULL_URGENCY_S * walk.pace_mps / max(walk.pose.distance_to_m(hit.x_m, hit.z_m), 0.1), 1.0
+    def _is_astray(self, walk: Walk, problem: Reason | None, goal: Goal | None) -> bool:
+        """A steer goes on until the turn is made. At a kerb the head turns to listen, so none is given there."""
+        is_crossing = self.lookout.mode is Mode.CROSSING
+        if goal is None or goal.bearing_deg is None:
+            return walk.is_walking and problem is None and not is_crossing and bool(self.plan.troubles)
+        least_deg = (
+            self._settings.dead_zone_deg if walk.is_walking else math.inf if is_crossing else _STANDING_DEG
         )
-        if kind is CueKind.STEER:
-            return Call(kind, self._way_deg, urgency)
-        hazard_deg = walk.pose.bearing_to_deg(hit.x_m, hit.z_m)
-        way_deg = None if reason in (Reason.COVERED, Reason.TILTED) else self._way_deg
-        return Call(kind, way_deg, urgency * walk.is_walking, hit.reason, hazard_deg)
-
-
-def _sharpest_deg(hit: Hit, walk: Walk) -> float:
-    return _SHARPEST_STEER_DEG[0] + _SHARPEST_STEER_DEG[1] * hit.ahead_m / walk.pace_mps
+        least_deg /= 3 if self.decision.phase is CueKind.STEER else 1
+        off_deg = abs(wrap_deg((self.plan.open_deg or 0.0) - walk.bearing_deg))
+        return off_deg >= least_deg or (walk.is_walking and (goal.is_turning or bool(self.plan.troubles)))

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwise.pose import wrap_deg
+from footwise.records import PosedScene
 from footwise.routes.alignment import Alignment
 from footwise.routes.landmarks import MOST_SHIFT, Landmarks
 from footwise.routes.lenses import aimed, is_much_wider, narrowed
 from footwise.routes.offset import edge_weights, measure_offset
-from footwise.routes.panorama import Cells32, PosedScene, SceneFeatures, peak_of
+from footwise.routes.panorama import Cells32, SceneFeatures, peak_of
 from footwise.routes.place import FINDS_MATCH, KEEPS_MATCH, PlaceBelief
 from footwise.routes.shape import Floats
 from footwise.routes.stride import USUAL_PACE_MPS, Stride

@@ -9,9 +9,8 @@ import numpy as np
 from footwise.camera import Camera
 from footwise.pose import Pose
 from footwise.projection import undistorted
-from footwise.records import Picture
+from footwise.records import Picture, PosedScene
 from footwise.routes.file import TaughtRoute
-from footwise.routes.panorama import PosedScene
 from footwise.routes.shape import Floats
 from footwise.vision.model import Model
 from footwise.vision.network import INPUT_PX

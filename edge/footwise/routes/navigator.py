@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from footwise.cues import Cue, CueKind, Mode
 from footwise.pose import wrap_deg
-from footwise.records import Frame, Goal, Motion, Progress
+from footwise.records import Frame, Goal, Motion, PosedScene, Progress
 from footwise.routes.announcer import Announcer
 from footwise.routes.crossing import Crossing
 from footwise.routes.follower import Follower
-from footwise.routes.panorama import PosedScene, SceneFeatures
+from footwise.routes.panorama import SceneFeatures
 from footwise.routes.stride import StrideMeter
 
 _POINTING_S = 0.5  # the line is where the nose pointed for this long; a press acts about so late

@@ -3,10 +3,10 @@
 import math
 
 from footwise.camera import Camera
+from footwise.records import PosedScene
 from footwise.routes.file import TaughtRoute
 from footwise.routes.follower import Follower
 from footwise.routes.landmarks import Landmarks, prepare_route
-from footwise.routes.panorama import PosedScene
 from footwise.routes.stride import Stride
 from footwise.vision.model import Model
 

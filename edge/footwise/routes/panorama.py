@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from footwise.camera import Camera
 from footwise.pose import Pose
-from footwise.records import Picture, Scene, SceneKind
+from footwise.records import Scene, SceneKind
 
 Cells32 = NDArray[np.float32]
 """Rows, columns and channels, or a stack of those."""
@@ -56,16 +56,6 @@ class Panorama:
 def _level_rays(columns: int, column_deg: float) -> NDArray[np.float64]:
     azimuths = np.radians((np.arange(columns) - (columns - 1) / 2) * column_deg)
     return np.column_stack([np.sin(azimuths), np.zeros(columns), np.cos(azimuths)])
-
-
-@dataclass(frozen=True, slots=True)
-class PosedScene:
-    """A scene, with the picture that it was read from and how the camera stood."""
-
-    picture: Picture
-    scene: Scene
-    camera: Camera
-    pose: Pose
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 
 from footwise.camera import Camera
 from footwise.pose import Pose, wrap_deg
-from footwise.records import Motion
-from footwise.routes.panorama import PosedScene
+from footwise.records import Motion, PosedScene
 
 USUAL_PACE_MPS = 1.2
 _LONGEST_FRAME_S = 0.26  # between frames that are further apart, corners are matched by chance

@@ -10,9 +10,9 @@ from footwise.camera import Camera
 from footwise.errors import RouteError
 from footwise.pose import Pose, wrap_deg
 from footwise.projection import undistorted
-from footwise.records import Motion, Picture, Scene, SceneClass
+from footwise.records import Motion, Picture, PosedScene, Scene, SceneClass
 from footwise.routes.file import MAX_LENGTH_M, MAX_VIEWS, RouteView
-from footwise.routes.panorama import Cells32, Panorama, PosedScene, SceneFeatures, best_shift
+from footwise.routes.panorama import Cells32, Panorama, SceneFeatures, best_shift
 from footwise.routes.privacy import blur_people
 from footwise.routes.stride import USUAL_PACE_MPS, Stride, StrideMeter
 from footwise.vision.network import network_input

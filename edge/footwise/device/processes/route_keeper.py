@@ -26,7 +26,7 @@ from footwise.routes.file import (
 from footwise.routes.landmarks import Landmarks
 from footwise.routes.loading import load_route
 from footwise.routes.offers import Offers, start_of
-from footwise.routes.panorama import PosedScene
+from footwise.records import PosedScene
 from footwise.routes.store import RouteStore
 from footwise.routes.teacher import RouteTeacher
 from footwise.vision.model import Model

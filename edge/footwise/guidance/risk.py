@@ -1,0 +1,68 @@
+"""One fitted risk: at each step along a way, the chance that each kind of trouble lies there."""
+
+from functools import cache
+from importlib import resources
+
+import cv2
+import numpy as np
+
+from footwise.cues import Reason
+from footwise.mapping.memory import Grid, Layer
+from footwise.vision.model import open_session
+
+TROUBLES = (
+    Reason.DROP,
+    Reason.ROAD,
+    Reason.HEAD_HEIGHT,
+    Reason.RISE,
+    Reason.OBSTACLE,
+    Reason.PATH_ENDS,
+)
+"""The gravest first. The model's first class is no trouble, and these follow."""
+
+_SPREAD = np.ones((1, 13), np.uint8)  # steps; parallax and appearance place one thing this far apart
+
+
+def features(layers: Grid, underfoot: Grid, is_dim: bool, looks_down: bool) -> dict[str, Grid]:
+    """From Layer x place across the wearer x way x step. Each is from 0 to 1, and more is never safer."""
+    mean, most = layers.mean(axis=1), layers.max(axis=1)
+
+    def nearby(shares: Grid) -> Grid:
+        """From just before each step to well beyond it, where the foot of a drop shows."""
+        return np.asarray(cv2.dilate(shares, _SPREAD, anchor=(2, 0)), np.float32)
+
+    raised, overhang, sunken = nearby(most[Layer.RAISED]), most[Layer.OVERHANG], nearby(mean[Layer.SUNKEN])
+    hanging = overhang * (1 - np.maximum(raised, nearby(most[Layer.COVERED])))
+    return {
+        "thing": most[Layer.KNEE_HIGH],
+        "thing still in view": most[Layer.KNEE_HIGH] * most[Layer.COVERED],
+        "person still in view": most[Layer.PERSON] * mean[Layer.BEHIND_PERSON],
+        "low patch that is not ground": mean[Layer.FOOT] * (1 - nearby(most[Layer.TALL])),
+        "stairs down or water": mean[Layer.FALL],
+        "stairs up": mean[Layer.STAIRS_UP],
+        "more road than underfoot": np.maximum(mean[Layer.ROAD] - underfoot[0], 0),
+        "softer than underfoot": np.maximum(mean[Layer.SOFT] - underfoot[1], 0),
+        "crossing": mean[Layer.CROSSING],
+        "kerb": nearby(mean[Layer.KERB]),
+        "dim and not measured level": (1 - mean[Layer.LEVEL]) * is_dim,
+        "edges": np.maximum(most[Layer.RAISED], overhang),
+        "edges with nothing under them": hanging,
+        "the same, now out of view": hanging * looks_down,
+        "sunken ground": mean[Layer.SUNKEN],
+        "no ground, and sunken ground beyond": mean[Layer.FOOT] * sunken * (1 - raised),
+    }
+
+
+class RiskModel:
+    def __init__(self, content: bytes) -> None:
+        self._session = open_session(content, "The risk model")
+
+    def chances(self, table: Grid) -> Grid:
+        """From features along the last axis, the chance of each of TROUBLES along it."""
+        rows = {"X": table.reshape(-1, table.shape[-1])}
+        return np.asarray(self._session.run(None, rows)[0][:, 1:].reshape(*table.shape[:-1], -1))
+
+
+@cache
+def shipped_risk() -> RiskModel:
+    return RiskModel((resources.files("footwise_models") / "risk.onnx").read_bytes())

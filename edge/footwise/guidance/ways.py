@@ -1,0 +1,118 @@
+"""The ways on: how far each was seen to be walkable, and what trouble lies on it."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from footwise.cues import Mode, Reason
+from footwise.guidance.risk import TROUBLES, RiskModel, features
+from footwise.mapping.memory import CELL_M, Grid, GroundMemory, Layer
+from footwise.motion.geometry import Flags, Floats
+from footwise.pose import Pose
+from footwise.records import PosedScene, SeenGround
+
+STEPS_M = np.arange(3 * CELL_M, 7.5, CELL_M)  # from the toes on
+# Chances of trouble. Lower warns sooner and of more, and also more often of nothing.
+DOUBTFUL, LIKELY, SURE = 0.3, 0.45, 0.7
+SEEN = 0.35  # of ground in a cell; lower proves it from fewer looks, and from more doubtful ones
+_NAMING_STEPS = 7  # a mark's near rim is blurred, so it is named by this much of it
+_UNDERFOOT_M = (
+    1.5,
+    12.0,
+)  # walked, for a surface to stop being the path, and to become it: over a road's width
+_SURFACES = [Layer.ROAD, Layer.SOFT]
+_EXPECTED = {  # the wearer leaves the path on purpose
+    Mode.CROSSING: (Reason.ROAD, Reason.RISE, Reason.PATH_ENDS),
+    Mode.HAZARDS: (Reason.PATH_ENDS,),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Trouble:
+    reason: Reason
+    ahead_m: float
+    x_m: float
+    z_m: float
+
+
+@dataclass(frozen=True, slots=True)
+class Way:
+    start: Pose
+    bearing_deg: float
+    layers: Grid  # Layer x step, on average across the wearer's width
+    features: Grid  # step x feature
+    chances: Grid  # step x TROUBLES
+    seen_m: float  # across the wearer's whole width
+
+    def clear_m(self, chance: float = DOUBTFUL) -> float:
+        return float(_first_m(self.chances.sum(axis=1) >= chance))
+
+    def troubles(self, chance: float, within_m: float) -> tuple[Trouble, ...]:
+        """The first of each kind, nearest first, so that a verge hides no drop behind it."""
+        steps = np.flatnonzero((self.chances.sum(axis=1) >= chance) & (within_m > STEPS_M))
+        if not len(steps):
+            return ()
+        names = cv2.blur(self.chances, (1, _NAMING_STEPS), anchor=(0, 1))
+        firsts = {TROUBLES[names[step].argmax()]: float(STEPS_M[step]) for step in steps[::-1]}
+        return tuple(
+            Trouble(reason, ahead_m, *self.start.place_m(self.bearing_deg, 0.0, ahead_m))
+            for reason, ahead_m in sorted(firsts.items(), key=lambda first: first[1])
+        )
+
+
+class Lookout:
+    """Reads the memory along ways. It knows what has been walked on, since that surface is the path."""
+
+    def __init__(self, memory: GroundMemory, risk: RiskModel, width_m: float) -> None:
+        self.memory, self._risk, self.half_width_m = memory, risk, width_m / 2
+        self._across_m = np.linspace(-0.5, 0.5, math.ceil(width_m / CELL_M))[:, None, None] * (
+            width_m - CELL_M
+        )
+        self.mode, self.is_dim, self.looks_down = Mode.WALK, False, False
+        self.view: PosedScene | None = None
+        self.underfoot: Grid | None = None
+        """The shares of road and of soft ground."""
+
+    def walk(self, way: Way, walked_m: float) -> None:
+        """Notes what is underfoot. Until that is known, it is like the first ground seen, if that leads on."""
+        seen = way.layers[: Layer.LEADS_ON].sum(axis=0)
+        if seen[step := int((seen > SEEN).argmax())] <= SEEN:
+            return
+        shares = way.layers[:, step] / seen[step]
+        if self.underfoot is None:
+            self.underfoot = shares[[Layer.LEADS_ON, Layer.SOFT]]
+        elif step == 0:
+            change = shares[_SURFACES] - self.underfoot
+            self.underfoot += change * np.minimum(walked_m / np.take(_UNDERFOOT_M, change > 0), 1)
+
+    def way(self, start: Pose, bearing_deg: float) -> Way:
+        layers, table, chances, seen_m = self._look(start, np.array([bearing_deg]))
+        return Way(start, bearing_deg, layers[:, :, 0].mean(axis=1), table[0], chances[0], float(seen_m[0]))
+
+    def proven_m(self, start: Pose, bearings_deg: Floats) -> Floats:
+        """How far each way was seen to be walkable, and is in no doubt."""
+        _, _, chances, seen_m = self._look(start, bearings_deg)
+        return np.minimum(seen_m, _first_m(chances.sum(axis=-1) >= DOUBTFUL))
+
+    def seen_ground(self) -> SeenGround:
+        return SeenGround(self.memory.layers[: Layer.LEADS_ON].sum(axis=0) > SEEN, self.memory.to_world())
+
+    def _look(self, start: Pose, bearings_deg: Floats) -> tuple[Grid, Grid, Grid, Floats]:
+        sine, cosine = (side(np.radians(bearings_deg))[:, None] for side in (np.sin, np.cos))
+        layers = self.memory.at(
+            start.x_m + STEPS_M * sine + self._across_m * cosine,
+            start.z_m + STEPS_M * cosine - self._across_m * sine,
+        )
+        underfoot = np.zeros(2, np.float32) if self.underfoot is None else self.underfoot
+        table = np.stack(list(features(layers, underfoot, self.is_dim, self.looks_down).values()), axis=-1)
+        chances = self._risk.chances(table)
+        chances[..., [TROUBLES.index(reason) for reason in _EXPECTED.get(self.mode, ())]] = 0
+        # Ground that someone stands on is no proof, however well it was seen before.
+        ground = layers[: Layer.LEADS_ON].sum(axis=0) * (layers[Layer.PERSON].mean(axis=0) < 0.5)
+        return layers, table, chances, _first_m(ground.min(axis=0) <= SEEN)
+
+
+def _first_m(flags: Flags) -> Floats:
+    return np.where(flags.any(axis=-1), STEPS_M[flags.argmax(axis=-1)], STEPS_M[-1])

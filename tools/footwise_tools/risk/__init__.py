@@ -1,0 +1,1 @@
+"""Fitting the risk model, on walks in which what lay ahead is known."""

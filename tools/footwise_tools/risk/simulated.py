@@ -1,0 +1,125 @@
+"""Short simulated walks that head straight for something, or just past it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from footwise.camera import Camera
+from footwise.cues import Reason
+from footwise.records import Frame
+from footwise.settings.walking import WearerSettings
+from footwise_tools.risk.truth import Truth, trouble_at
+from footwise_tools.simulator.courses import Course
+from footwise_tools.simulator.gait import Head
+from footwise_tools.simulator.kinds import Kind
+from footwise_tools.simulator.renderer import CAMERAS, Renderer
+from footwise_tools.simulator.wearer.wearing import draw_wearing
+from footwise_tools.simulator.world.plan import Ending, Obstacle, Plan, Surface
+from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance, gap_m, way_off
+
+KINDS = (
+    *(Kind.OBSTACLES, Kind.OBSTACLES, Kind.OBSTACLES, Kind.DEAD_END, Kind.STAIRS_DOWN, Kind.STAIRS_UP, Kind.PLATFORM_EDGE),
+    *(Kind.KERB_DOWN, Kind.CROSSING, Kind.FLUSH_KERB, Kind.ROADSIDE, Kind.STRAIGHT, Kind.CORRIDOR),
+    *(Kind.DRIVEWAYS, Kind.TACTILE, Kind.COBBLES, Kind.SLOPES, Kind.FOLLOW, Kind.PASSERS_BY),
+)
+_FPS, _LONGEST_S, _REACH_M = 15, 9.0, 7.0
+_START_M = (7.0, 9.0)  # before the thing
+_MISS_M, _NEAR_MISS_M = 0.9, 0.2  # the most that a walk aims beside a thing, and too close to call
+_LEVEL_SHARE = 0.3  # of walks have a camera as level as those of the real clips
+_DIP_SHARE, _DIP_DEG, _DIP_S = 0.3, 18.0, (2.5, 5.0)  # of walks look down, so far, from some time between these
+_ENDINGS = {
+    Ending.WALL: (Reason.OBSTACLE,),
+    Ending.STAIRS_UP: (Reason.RISE,),
+    Ending.STAIRS_DOWN: (Reason.DROP,),
+    Ending.PLATFORM_EDGE: (Reason.DROP,),
+    Ending.KERB_DOWN: (Reason.ROAD, Reason.DROP),
+    Ending.DROPPED_KERB: (Reason.ROAD,),
+    Ending.FLUSH_KERB: (Reason.ROAD,),
+}
+_SIDES = {
+    Surface.VERGE: (Reason.PATH_ENDS, Reason.OBSTACLE),  # the plan does not say where a wall stands on it
+    Surface.ROAD: (Reason.ROAD,),
+    Surface.DROP: (Reason.DROP,),
+    Surface.RISE: (Reason.RISE,),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Approach:
+    course: Course
+    number: int
+    along_m: float  # where it starts
+    across_m: float
+    askew_deg: float = 0.0
+
+    @property
+    def camera(self) -> Camera:
+        return list(CAMERAS.values())[(self.course.seed + self.number) % len(CAMERAS)]
+
+    def frames(self) -> Iterator[tuple[Frame, Truth]]:
+        plan, rng = self.course.plan, self.course.rng(f"approach {self.number}")
+        wearing = draw_wearing(rng, WearerSettings(), misfit=0.6)
+        if rng.random() < _LEVEL_SHARE:
+            wearing = replace(wearing, pitch_deg=rng.uniform(-6, 0))
+        renderer = Renderer(self.course, wearing.true_camera(self.camera), wearing.readout_s, wearing.light)
+        head, bearing_deg, pace_mps = Head(rng, wearing=wearing), self.askew_deg, plan.pace_mps
+        sine, cosine = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
+        dip_s = rng.uniform(*_DIP_S) if rng.random() < _DIP_SHARE else math.inf
+        for frame in range(round(_LONGEST_S * _FPS)):
+            t_s = frame / _FPS
+            x_m, z_m = self.across_m + sine * pace_mps * t_s, self.along_m + cosine * pace_mps * t_s
+            pose = head.pose(
+                t_s, x_m, z_m, bearing_deg, pace_mps * t_s, pace_mps, 0.0, plan.terrain.elevation_m(z_m)
+            )
+            pose = replace(pose, pitch_deg=pose.pitch_deg - _DIP_DEG * min(max(2 * (t_s - dip_s), 0), 1))
+            truth = _truth(plan, Stance(t_s, x_m, z_m, z_m, x_m, bearing_deg, bearing_deg, pace_mps, 0.0))
+            if truth.troubles and truth.between_m[1] < 1:
+                return
+            yield Frame(renderer.render(pose, t_s), t_s), truth
+
+
+def approaches(course: Course) -> list[Approach]:
+    """One at each thing that stands and at the ending, one down the middle, and one off to a side."""
+    plan, rng, starts = course.plan, course.rng("approaches"), []
+    room_m = plan.width_m / 2 - BODY_RADIUS_M
+    for obstacle in plan.obstacles:
+        if not obstacle.moves:
+            across_m = obstacle.across_m + _MISS_M * rng.uniform(-1, 1) ** 3
+            starts.append(
+                (obstacle.along_m - rng.uniform(*_START_M), min(max(across_m, -room_m), room_m), 0.0)
+            )
+    if plan.ending is not Ending.OPEN:
+        starts += [(plan.length_m - rng.uniform(*_START_M), rng.uniform(-room_m, room_m), 0.0) for _ in "12"]
+    elif not starts:
+        starts.append((0.0 if plan.obstacles else rng.uniform(0, 20), rng.uniform(-room_m, room_m), 0.0))
+    if not plan.obstacles and plan.ending in (Ending.OPEN, Ending.PLATFORM_EDGE):
+        side = rng.choice([-1, 1])
+        askew_deg = math.degrees(math.atan2(room_m + plan.width_m / 2, rng.uniform(*_START_M)))
+        starts.append((rng.uniform(0, 20), -side * room_m, side * askew_deg))
+    return [Approach(course, number, *start) for number, start in enumerate(starts)]
+
+
+def _truth(plan: Plan, stance: Stance) -> Truth:
+    truths, clear_m = [], _REACH_M
+    if left := way_off(plan, stance, stance.bearing_deg, _REACH_M):
+        is_the_end = stance.along_m + left[0] >= plan.length_m - BODY_RADIUS_M and plan.ending in _ENDINGS
+        truths.append(trouble_at(left[0], *(_ENDINGS[plan.ending] if is_the_end else _SIDES[left[1]])))
+        if not is_the_end:  # a shoulder meets a side long before the centre line does
+            sine = abs(math.sin(math.radians(stance.askew_deg)))
+            early = trouble_at(left[0] - 2 * BODY_RADIUS_M / max(sine, 0.1))
+            truths[0] = replace(truths[0], clear_m=early.clear_m)
+    for obstacle in plan.obstacles:
+        near_m, ahead_m = (gap_m(obstacle, stance, margin_m) for margin_m in (_NEAR_MISS_M, 0.0))
+        if _is_walking(obstacle, stance.t_s):
+            continue
+        if near_m < _REACH_M:
+            clear_m = min(clear_m, trouble_at(near_m).clear_m)
+        if ahead_m < _REACH_M:
+            reason = Reason.HEAD_HEIGHT if obstacle.bottom_m else Reason.OBSTACLE
+            truths.append(trouble_at(ahead_m + BODY_RADIUS_M, reason))
+    first = min(truths, key=lambda truth: truth.between_m, default=Truth(clear_m))
+    return replace(first, clear_m=min(first.clear_m, clear_m))
+
+
+def _is_walking(obstacle: Obstacle, t_s: float) -> bool:
+    return obstacle.gives_way(t_s) or obstacle.speed_mps(t_s) != 0
