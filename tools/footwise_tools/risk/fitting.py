@@ -58,7 +58,7 @@ class Example:
     features: Grid  # step x feature, straight on
     truth: Truth
     weight: float
-    place: str
+    fold: int | None = None  # of its place, if it is real
 
 
 def fit_risk(examples: Sequence[Example]) -> LogisticRegression:
@@ -69,7 +69,9 @@ def fit_risk(examples: Sequence[Example]) -> LogisticRegression:
     fits = np.array([[reason in truth.troubles for reason in TROUBLES] for truth in truths])
     is_there = (from_m <= STEPS_M) & (to_m >= STEPS_M) & (to_m > _LEARNED_M[0]) & (to_m < _LEARNED_M[1])
     rng = np.random.default_rng(0)
-    is_at_rest = (rng.random(len(table)) < _AT_REST_SHARE) & ~fits[:, [TROUBLES.index(_HEAD), TROUBLES.index(_FALL)]].any(axis=1)
+    is_at_rest = (rng.random(len(table)) < _AT_REST_SHARE) & ~fits[
+        :, [TROUBLES.index(_HEAD), TROUBLES.index(_FALL)]
+    ].any(axis=1)
     table[is_at_rest] *= np.isin(NAMES, list(_BY_APPEARANCE))
     good, bad = np.flatnonzero(is_clear.any(axis=1)), np.flatnonzero(is_there.any(axis=1) & fits.any(axis=1))
 
@@ -112,6 +114,17 @@ def _monotone_regression(rows: Grid, classes: NDArray[np.intp], weights: Floats)
     lines, model = np.pad(lines, ((0, 0), (1, 0))), LogisticRegression()
     model.coef_, model.intercept_, model.classes_ = lines[:-1].T, lines[-1], np.arange(len(TROUBLES) + 1)
     return model
+
+
+def weights_table(model: LogisticRegression) -> str:
+    """For each feature, the troubles that it speaks for, and how strongly."""
+    return "\n".join(
+        f"{name}: "
+        + ", ".join(
+            f"{one.value} {weight:.1f}" for one, weight in zip(TROUBLES, weights[1:], strict=True) if weight
+        )
+        for name, weights in zip([*NAMES, "nothing"], [*model.coef_.T, model.intercept_], strict=True)
+    )
 
 
 def exported(model: LogisticRegression) -> bytes:

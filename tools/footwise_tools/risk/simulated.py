@@ -18,15 +18,28 @@ from footwise_tools.simulator.world.plan import Ending, Obstacle, Plan, Surface
 from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance, gap_m, way_off
 
 KINDS = (
-    *(Kind.OBSTACLES, Kind.OBSTACLES, Kind.OBSTACLES, Kind.DEAD_END, Kind.STAIRS_DOWN, Kind.STAIRS_UP, Kind.PLATFORM_EDGE),
+    *(
+        Kind.OBSTACLES,
+        Kind.OBSTACLES,
+        Kind.OBSTACLES,
+        Kind.DEAD_END,
+        Kind.STAIRS_DOWN,
+        Kind.STAIRS_UP,
+        Kind.PLATFORM_EDGE,
+    ),
     *(Kind.KERB_DOWN, Kind.CROSSING, Kind.FLUSH_KERB, Kind.ROADSIDE, Kind.STRAIGHT, Kind.CORRIDOR),
     *(Kind.DRIVEWAYS, Kind.TACTILE, Kind.COBBLES, Kind.SLOPES, Kind.FOLLOW, Kind.PASSERS_BY),
 )
+_ROUNDS, _FIRST_SEED = 8, 1000  # far from the seeds of tests and of figures
 _FPS, _LONGEST_S, _REACH_M = 15, 9.0, 7.0
 _START_M = (7.0, 9.0)  # before the thing
 _MISS_M, _NEAR_MISS_M = 0.9, 0.2  # the most that a walk aims beside a thing, and too close to call
 _LEVEL_SHARE = 0.3  # of walks have a camera as level as those of the real clips
-_DIP_SHARE, _DIP_DEG, _DIP_S = 0.3, 18.0, (2.5, 5.0)  # of walks look down, so far, from some time between these
+_DIP_SHARE, _DIP_DEG, _DIP_S = (
+    0.3,
+    18.0,
+    (2.5, 5.0),
+)  # of walks look down, so far, from some time between these
 _ENDINGS = {
     Ending.WALL: (Reason.OBSTACLE,),
     Ending.STAIRS_UP: (Reason.RISE,),
@@ -76,6 +89,11 @@ class Approach:
             if truth.troubles and truth.between_m[1] < 1:
                 return
             yield Frame(renderer.render(pose, t_s), t_s), truth
+
+
+def all_approaches() -> Iterator[Approach]:
+    kinds = enumerate(KINDS * _ROUNDS, _FIRST_SEED)
+    return (one for seed, kind in kinds for one in approaches(Course(kind, seed)))
 
 
 def approaches(course: Course) -> list[Approach]:

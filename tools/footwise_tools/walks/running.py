@@ -14,6 +14,7 @@ from footwise.capture.limits import LONGEST_FRAME_S
 from footwise.capture.sources import open_source
 from footwise.cues import Mode
 from footwise.errors import DataError, SourceError
+from footwise.guidance.risk import RiskModel
 from footwise.settings import Settings, with_hfov
 from footwise.vision.model import load_model
 from footwise_tools.files.task_cache import default_cache, stamp_of
@@ -44,6 +45,7 @@ class RunPlan:
     cache: Path | None = None
     review: Pictures | None = None  # None makes no review
     route: Path | None = None  # to follow
+    risk: bytes | None = None  # a risk model in place of the shipped one
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +114,8 @@ def _run_clip(clip: Clip, plan: RunPlan, is_alone: bool = False) -> ClipOutcome:
     rule, reviewer = Tracer(), None
     if plan.review:
         reviewer = Reviewer(clip, true_camera, plan.settings.wearer.camera_height_m, plan.review)
-    frames = run_trials(clip.path, trials, plan.settings, load_model(plan.model), is_alone, plan.route)
+    risk = RiskModel(plan.risk) if plan.risk else None
+    frames = run_trials(clip.path, trials, plan.settings, load_model(plan.model), is_alone, plan.route, risk)
     if is_alone:
         frames = iter(progress(frames, "Frames", None if plan.tests else frame_count))
     for trial, picture, camera, result in frames:

@@ -14,6 +14,7 @@ from footwise.capture.source import FrameSource
 from footwise.capture.sources import open_source
 from footwise.core import Core
 from footwise.cues import Mode
+from footwise.guidance.risk import RiskModel
 from footwise.records import Frame, Picture, Result
 from footwise.resize import to_size
 from footwise.routes.landmarks import Landmarks
@@ -60,6 +61,7 @@ def run_trials(
     model: Model,
     reads_ahead: bool = False,
     route: Path | None = None,
+    risk: RiskModel | None = None,
 ) -> Iterator[tuple[Trial, Picture, Camera, Result]]:
     """Each frame of each trial, in time order. Every trial has a core of its own."""
     cores: dict[Trial, tuple[Core, Camera, Landmarks | None]] = {}
@@ -72,7 +74,8 @@ def run_trials(
                     if trial not in cores:
                         camera = trial.camera(source.camera)
                         landmarks = load_route(route, camera, model) if route else None
-                        cores[trial] = Core(camera, trial.settings(settings), model), camera, landmarks
+                        core = Core(camera, trial.settings(settings), model, risk=risk)
+                        cores[trial] = core, camera, landmarks
                     core, camera, landmarks = cores[trial]
                     shown = to_size(view, camera.width_px, camera.height_px)
                     frame = Frame(shown, t_s, mode=trial.mode, route=landmarks)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from footwise.settings import Settings
 from footwise_tools.outlines.dataset import OutlineSet, find_sets
+from footwise_tools.risk.places import fold_of, risk_without
 from footwise_tools.walks.clips import Clip, find_clips
 from footwise_tools.walks.running import ClipOutcome, RunPlan, run_clips
 
@@ -38,7 +39,14 @@ class RealData:
         return self.learn(folder) if self.sample else self.clips(f"{folder}/check")
 
     def walked(self, clips: Sequence[Clip], tests: Iterable[str] = ()) -> list[ClipOutcome]:
-        return run_clips(clips, RunPlan(Settings(), tests=frozenset(tests), jobs=self.jobs))
+        """A clip that the risk was fitted on is walked with a risk that was fitted without its place."""
+        plan, outcomes = RunPlan(Settings(), tests=frozenset(tests), jobs=self.jobs), {}
+        folds = {clip: fold_of(clip) if clip.path.parent.name == "learn" else None for clip in clips}
+        for fold in set(folds.values()):
+            some = [clip for clip in clips if folds[clip] == fold]
+            risk = None if fold is None else risk_without(fold)
+            outcomes |= dict(zip(some, run_clips(some, replace(plan, risk=risk)), strict=True))
+        return [outcomes[clip] for clip in clips]
 
     def outlines(self, folder: str) -> list[OutlineSet]:
         return [replace(one, pairs=tuple(self.some(one.pairs))) for one in find_sets([self.folder / folder])]
