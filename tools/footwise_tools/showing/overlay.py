@@ -1,19 +1,22 @@
 """Drawing what the aid saw and said on a frame."""
 
 import math
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from footwise.camera import Camera
 from footwise.cues import Cue, CueKind, Reason
+from footwise.pose import Pose
 from footwise.projection import carried, position_of, positions_of, visible_ground_m
-from footwise.records import Map, Picture, Result
+from footwise.records import Map, Picture, Result, SeenGround
 
 LONG_SIDE_PX = 736
 _BANNER_PX = 34
 _FARTHEST_AIM_M = 12.0
 _SUBTITLE_S = 3.0
+_POST_M = 1.0  # the aid does not know how tall a thing is
 _WHITE, _BLACK, _YELLOW = (255, 255, 255), (0, 0, 0), (0, 255, 255)
 _GREEN, _AMBER, _RED, _CYAN, _GREY = (
     (90, 220, 60),
@@ -35,7 +38,7 @@ _CUE_COLOURS = {
 
 
 def draw_result(picture: Picture, result: Result, camera: Camera, with_cue: bool = True) -> Picture:
-    """The frame, of any size, with priority in magenta, the path in green, hazards, gaze, aim and cue."""
+    """The frame, of any size, with priority in magenta, seen ground in green, hazards, gaze, aim and cue."""
     scale = LONG_SIDE_PX / max(picture.shape[:2])
     size = (round(picture.shape[1] * scale / 2) * 2, round(picture.shape[0] * scale / 2) * 2)
     canvas = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR), np.uint8)
@@ -73,16 +76,16 @@ def _write(canvas: Picture, words: str, left_px: int, bottom_px: int, colour: tu
 
 
 def draw_guidance(picture: Picture, result: Result, camera: Camera, with_priority: bool = False) -> Picture:
-    """A copy of the frame with the path, the hazards, the goal and the aim."""
+    """A copy of the frame with the ground that guidance has seen, the hazards, the goal and the aim."""
     pose, canvas = result.motion.pose, picture.copy()
-    if result.scene is not None and result.scene_pose is not None:
-        layers = (result.scene.priority * with_priority, result.scene.path)
-        canvas = draw_maps(canvas, *(carried(layer, camera, result.scene_pose, pose) for layer in layers))
+    if result.scene is not None and result.scene_pose is not None and result.ground is not None:
+        priority = carried(result.scene.priority * with_priority, camera, result.scene_pose, pose)
+        canvas = draw_maps(canvas, priority, _in_picture(result.ground, camera, pose))
     for hazard in result.hazards:
         if abs(math.remainder(pose.bearing_to_deg(hazard.x_m, hazard.z_m) - pose.yaw_deg, 360)) < 80:
-            ends_m = [(hazard.x_m, 0, hazard.z_m), (hazard.x_m, -hazard.top_m, hazard.z_m)]
+            colour, top_m = (_AMBER, 0.0) if hazard.kind is Reason.DROP else (_RED, _POST_M)
+            ends_m = [(hazard.x_m, 0, hazard.z_m), (hazard.x_m, -top_m, hazard.z_m)]
             foot, top = (_pixel((x, y), canvas) for x, y in positions_of(ends_m, camera, pose))
-            colour = _AMBER if hazard.kind in (Reason.DROP, Reason.RISE) else _RED
             cv2.line(canvas, foot, top, colour, 2, cv2.LINE_AA)
             cv2.circle(canvas, foot, 5, colour, cv2.FILLED, cv2.LINE_AA)
     if (goal_deg := result.progress.goal_deg) is not None:  # a flag, held at the edge when it is out of view
@@ -101,17 +104,35 @@ def draw_guidance(picture: Picture, result: Result, camera: Camera, with_priorit
     return canvas
 
 
+def _in_picture(ground: SeenGround, camera: Camera, pose: Pose) -> Map:
+    """The seen ground as the camera sees it from this pose."""
+    from_camera = ground.to_world - np.outer(pose.position_m(), (0, 0, 1))
+    to_cells = np.linalg.solve(from_camera, pose.camera_to_world())
+    column, row, nearness = np.tensordot(to_cells.astype(np.float32), _rays(camera), 1)
+    nearness = np.maximum(nearness, 1e-6)  # a ray above the horizon then lands far off the grid
+    cells = ground.cells.astype(np.float32)
+    return np.asarray(cv2.remap(cells, column / nearness, row / nearness, cv2.INTER_LINEAR), np.float32)
+
+
+@lru_cache(maxsize=2)
+def _rays(camera: Camera) -> Map:
+    """Through each pixel of a picture of half the camera's size."""
+    half = camera.resized(camera.width_px // 2, camera.height_px // 2)
+    plane = half.to_plane(np.indices((half.height_px, half.width_px))[::-1].reshape(2, -1).T)
+    return np.array([*plane.T, np.ones(len(plane))], np.float32).reshape(3, half.height_px, half.width_px)
+
+
 def _pixel(position: tuple[float, float], canvas: Picture) -> tuple[int, int]:
     return round(position[0] * canvas.shape[1]), round(position[1] * canvas.shape[0])
 
 
-def draw_maps(picture: Picture, priority: Map, path: Map) -> Picture:
-    """Priority as a magenta glow, and the path tinted and outlined in green."""
+def draw_maps(picture: Picture, priority: Map, ground: Map) -> Picture:
+    """Priority as a magenta glow, and the ground tinted and outlined in green."""
     size = (picture.shape[1], picture.shape[0])
     glow = cv2.resize(cv2.convertScaleAbs(priority**3, alpha=170), size)
-    on_path = (cv2.resize(path, size) >= 0.5).view(np.uint8)
-    canvas = cv2.addWeighted(picture, 0.8, cv2.merge([glow, on_path * np.uint8(60), glow]), 1.0, 0)
-    outlines, _ = cv2.findContours(on_path, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    is_ground = (cv2.resize(ground, size) >= 0.5).view(np.uint8)
+    canvas = cv2.addWeighted(picture, 0.8, cv2.merge([glow, is_ground * np.uint8(60), glow]), 1.0, 0)
+    outlines, _ = cv2.findContours(is_ground, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     cv2.drawContours(canvas, outlines, -1, _GREEN, 2)
     return np.asarray(canvas, np.uint8)
 
