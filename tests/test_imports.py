@@ -41,7 +41,7 @@ MAY_IMPORT = {
     "vision": set(),
     "motion": set(),
     "mapping": {"motion"},
-    "guidance": {"motion", "mapping"},
+    "guidance": {"vision", "motion", "mapping"},
     "attention": {"vision", "motion", "mapping", "guidance"},
     "output": set(),
     "fieldlog": set(),

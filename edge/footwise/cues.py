@@ -62,7 +62,7 @@ class Reason(str, Enum):
     DROP = "drop"
     RISE = "rise"
     PATH_ENDS = "path_ends"
-    PATH_EDGE = "path_edge"
+    PATH_EDGE = "path_edge"  # only in old logs
     PERSON = "person"
     PASSING = "passing"  # something will pass close by
     HEAD_HEIGHT = "head_height"  # above the reach of a cane

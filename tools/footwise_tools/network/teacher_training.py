@@ -61,13 +61,13 @@ class Clusters:
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class TeacherExample:
     tokens: Tensor
     allowed: Tensor  # the classes of each quarter of a patch
     weights: Tensor
 
     @classmethod
-    def of(cls, tokens: Tensor, given: ClassSets, clusters: Clusters | None) -> "Example":
+    def of(cls, tokens: Tensor, given: ClassSets, clusters: Clusters | None) -> "TeacherExample":
         size = (2 * tokens.shape[2], 2 * tokens.shape[1])
         given, clustered = (
             np.asarray(cv2.resize(sets, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint16)
@@ -92,7 +92,7 @@ def train_teacher(
             described = teacher.describe([sample.picture for sample in samples], source.patches)
             trusted = None if source.commit or source.annotations else clusters
             own = [
-                Example.of(tokens, sample.allowed, trusted)
+                TeacherExample.of(tokens, sample.allowed, trusted)
                 for sample, tokens in zip(samples, described, strict=True)
                 if not source.commit or (sample.allowed != ANY_CLASS).any()
             ]
@@ -101,7 +101,7 @@ def train_teacher(
     teacher.head = fit_head(examples, shares, seed)
 
 
-def fit_head(sets: Sequence[Sequence[Example]], shares: Sequence[float], seed: int) -> TeacherHead:
+def fit_head(sets: Sequence[Sequence[TeacherExample]], shares: Sequence[float], seed: int) -> TeacherHead:
     torch.manual_seed(seed)
     rng, odds = np.random.default_rng(seed), np.divide(shares, sum(shares))
     drawn = [

@@ -12,7 +12,7 @@ from footwise.pose import Pose
 from footwise.records import SceneKind
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.renderer import Renderer
-from footwise_tools.simulator.textures.faces import CLEAR, Face, Image, Layer, Texture
+from footwise_tools.simulator.textures.faces import CLEAR, DrawOrder, Face, Image, Texture
 from footwise_tools.simulator.world.plan import Ending, Ground, Plan, Scenery, Surface
 from footwise_tools.simulator.world.streets import STEP_GOING_M
 
@@ -86,7 +86,7 @@ def _code_of(face: Face, plan: Plan) -> int:
     if plan.ending in (Ending.STAIRS_UP, Ending.STAIRS_DOWN):
         stairs = _STAIRS_UP if plan.ending is Ending.STAIRS_UP else _STAIRS_DOWN
         return stairs if spans_the_path and np.linalg.norm(face.down_m) <= STEP_GOING_M + 1e-6 else _OTHER
-    is_ramp = plan.ending is Ending.DROPPED_KERB and face.layer is Layer.SUNKEN and spans_the_path
+    is_ramp = plan.ending is Ending.DROPPED_KERB and face.layer is DrawOrder.SUNKEN and spans_the_path
     return _FOOTWAY if is_ramp else _OTHER
 
 

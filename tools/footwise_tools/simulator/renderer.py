@@ -15,9 +15,9 @@ from footwise_tools.simulator.kinds import Light
 from footwise_tools.simulator.textures.faces import (
     CLEAR,
     NEAR_M,
+    DrawOrder,
     Face,
     Image,
-    Layer,
     bounding_box,
     composite,
     project,
@@ -97,7 +97,7 @@ class Renderer:
         self._draw_ground(canvas, lower or upper, pose, projection)
         upper_is_due = lower is not None
         for layer, target, patch in self._patches(canvas, pose, t_s, projection):
-            if upper_is_due and layer > Layer.SUNKEN:
+            if upper_is_due and layer > DrawOrder.SUNKEN:
                 self._draw_ground(canvas, upper, pose, projection, has_holes=True)
                 upper_is_due = False
             composite(target, patch)
@@ -111,7 +111,7 @@ class Renderer:
         projection = self._matrix @ pose.camera_to_world().T
         self._draw_ground(canvas, self._scenery.walkable, pose, projection, has_holes=True)
         for layer, target, patch in self._patches(canvas, pose, t_s, projection):
-            if layer > Layer.SHADOW:
+            if layer > DrawOrder.SHADOW:
                 patch[..., :3] = 0
                 composite(target, patch)
         return canvas[..., 0] > 127
@@ -131,12 +131,12 @@ class Renderer:
             faces.append(Face(person.strides[phase], corner, (width_m, 0, 0), (0, height_m, 0), turns=True))
             corner = (x_m + reach_x * height_m - side_x / 2, 0, z_m + reach_z * height_m - side_z / 2)
             down = (-reach_x * height_m, 0, -reach_z * height_m)
-            faces.append(Face(person.shadows[phase], corner, (side_x, 0, side_z), down, Layer.SHADOW))
+            faces.append(Face(person.shadows[phase], corner, (side_x, 0, side_z), down, DrawOrder.SHADOW))
         return faces
 
     def _patches(
         self, canvas: Image, pose: Pose, t_s: float, projection: Floats
-    ) -> Iterator[tuple[Layer, Image, Image]]:
+    ) -> Iterator[tuple[DrawOrder, Image, Image]]:
         """Back to front: each face's layer, the part of the canvas that it covers, and its picture there."""
         moving = self._moving(t_s)
         faces = [*self._scenery.faces, *moving]

@@ -11,7 +11,7 @@ from pathlib import Path
 from footwise.camera import Camera
 from footwise.device.processes.messages import RouteOrders, RouteReport
 from footwise.errors import FootwiseError, RouteError
-from footwise.records import Result
+from footwise.records import PosedScene, Result
 from footwise.routes.file import (
     LEAST_VIEWS,
     MAX_NOTES,
@@ -26,7 +26,6 @@ from footwise.routes.file import (
 from footwise.routes.landmarks import Landmarks
 from footwise.routes.loading import load_route
 from footwise.routes.offers import Offers, start_of
-from footwise.records import PosedScene
 from footwise.routes.store import RouteStore
 from footwise.routes.teacher import RouteTeacher
 from footwise.vision.model import Model

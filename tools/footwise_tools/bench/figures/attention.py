@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from footwise import Core, Mode, Settings, Talk, load_model, open_source
+from footwise import Core, Talk, load_model, open_source
 from footwise.attention.interest import Interest
 from footwise.attention.mentions import Attention
 from footwise.guidance.guide import Guide
-from footwise.mapping.mapper import Mapper
 from footwise.motion.walk import Walk
 from footwise.pose import Pose
 from footwise.records import Hazard
@@ -31,11 +30,11 @@ class Rule:
     priority: bool = True
     gaze: bool = True
     talk: Talk = Talk.NORMAL
-    mode: Mode = Mode.WALK
+    mentions: bool = True
 
 
 RULES = (
-    Rule("Warnings alone", mode=Mode.HAZARDS),
+    Rule("Warnings alone", mentions=False),
     Rule("Priority and gaze, as shipped"),
     Rule("No gaze", gaze=False),
     Rule("No priority", priority=False),
@@ -55,8 +54,9 @@ class PartialInterest(Interest):
     def __init__(self, whole: Interest, rule: Rule) -> None:
         self._whole, self._rule = whole, rule
 
-    def priority_of(self, x_m: float, z_m: float) -> float:
-        return self._whole.priority_of(x_m, z_m) if self._rule.priority else 1.0
+    def of(self, x_m: float, z_m: float, pose: Pose) -> float:
+        self.view = self._whole.view if self._rule.priority else None
+        return super().of(x_m, z_m, pose) if self._rule.mentions else -1.0  # too little for any budget
 
     def was_looked_at(self, x_m: float, z_m: float, pose: Pose) -> bool:
         return self._rule.gaze and self._whole.was_looked_at(x_m, z_m, pose)
@@ -65,24 +65,16 @@ class PartialInterest(Interest):
 class EveryRule(Attention):
     """Notes when each rule would sound, and sounds nothing, so that none holds another up."""
 
-    def __init__(self, half_width_m: float) -> None:
-        super().__init__(half_width_m)
+    def __init__(self) -> None:
+        super().__init__()
         self.sounded_s: dict[Rule, set[float]] = {rule: set() for rule in RULES}
-        self._each = {rule: Attention(half_width_m) for rule in RULES}
+        self._each = {rule: Attention() for rule in RULES}
         for rule, attention in self._each.items():
             attention.interest = PartialInterest(self.interest, rule)
 
-    def mention(
-        self,
-        walk: Walk,
-        mode: Mode,
-        guide: Guide,
-        mapper: Mapper,
-        hazards: Sequence[Hazard],
-        talk: Talk = Talk.NORMAL,
-    ) -> None:
+    def mention(self, walk: Walk, guide: Guide, hazards: Sequence[Hazard], talk: Talk) -> None:
         for rule, attention in self._each.items():
-            if attention.mention(walk, rule.mode, guide, mapper, hazards, rule.talk):
+            if attention.mention(walk, guide, hazards, rule.talk):
                 self.sounded_s[rule].add(walk.t_s)
 
 
@@ -95,7 +87,7 @@ def tables(data: RealData) -> Iterator[FigureTable]:
     for clip in data.learn():
         with open_source(clip.path) as source:
             core = Core(source.camera, model=model)
-            rules = core._attention = EveryRule(Settings().wearer.width_m / 2)
+            rules = core._attention = EveryRule()
             times_s = [core.step(frame).t_s for frame in source]
         spans = [span for span in clip.spans if span.label in NEAR_LABELS]
         by_chance += [any(is_about(span, t_s) for span in spans) for t_s in times_s]

@@ -15,6 +15,7 @@ from sklearn.metrics import roc_auc_score
 from footwise import Core, CueKind, Reason, load_model, open_source
 from footwise.attention.terrain import ROUGH, difficulty_ahead
 from footwise.core import Ablation
+from footwise.records import PosedScene
 from footwise.vision.features.cells import PictureFeatures
 from footwise.vision.model import Model
 from footwise_tools.bench.figures.data import RealData
@@ -51,7 +52,8 @@ def walk(path: Path, model: Model, is_rough: bool) -> ClipGround:
             if not (scene and pose and scene.t_s == frame.t_s >= sampled_s + EVERY_S):
                 continue
             sampled_s, bearing_deg = frame.t_s, pose.yaw_deg + (result.motion.heading_deg or 0.0)
-            if (along := difficulty_ahead(picture, scene, pose, core.camera, bearing_deg)) is not None:
+            view = PosedScene(picture, scene, core.camera, pose)
+            if (along := difficulty_ahead(view, bearing_deg)) is not None:
                 grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
                 bottom = np.array_split(np.array_split(grey, 4)[-1], 3, axis=1)[1]
                 whole = PictureFeatures(picture).cells(model.info.boundary).roughness

@@ -25,8 +25,8 @@ _SLAB_RATIO = 2.5  # of far to near depth, below which one level serves the whol
 _SLAB_OVERLAP_TEXELS = 2  # hides the seam between slabs
 
 
-class Layer(IntEnum):
-    """Drawing order. Within a layer the farthest face is drawn first."""
+class DrawOrder(IntEnum):
+    """Among faces of one order, the farthest face is drawn first."""
 
     SKY = 0
     SUNKEN = 1  # between the lower ground and the upper
@@ -60,7 +60,7 @@ class Face:
     corner_m: Point
     across_m: Point
     down_m: Point
-    layer: Layer = Layer.OBJECTS
+    layer: DrawOrder = DrawOrder.OBJECTS
     one_sided: bool = False  # seen only from where its texture reads the right way round
     turns: bool = False  # faces the camera about its upright axis, as the outline of a round thing does
 

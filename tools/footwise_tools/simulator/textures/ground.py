@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from footwise_tools.simulator.textures.faces import CLEAR, Face, Image, Layer, Texture
+from footwise_tools.simulator.textures.faces import CLEAR, DrawOrder, Face, Image, Texture
 from footwise_tools.simulator.textures.materials import TEXELS_PER_M, TILE_TEXELS, noise, tiled
 from footwise_tools.simulator.world.plan import CELLS_PER_M, FIRST_M, HALF_SPAN_M, Ground, Plan, Surface
 
@@ -95,7 +95,7 @@ def _shade(
     shade = np.zeros(shape, np.uint8)
     to_cells = np.array([[1, -shadow_m[0], 0], [0, -shadow_m[1], 1]]) * CELLS_PER_M
     for face in faces:
-        if face.layer <= Layer.SHADOW:
+        if face.layer <= DrawOrder.SHADOW:
             continue
         across_m, corner_m = np.array(face.across_m, float), np.array(face.corner_m) - (left_m, 0, FIRST_M)
         if face.turns:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from footwise_tools.simulator.textures import materials, props
-from footwise_tools.simulator.textures.faces import Layer
+from footwise_tools.simulator.textures.faces import DrawOrder
 from footwise_tools.simulator.world import streets
 from footwise_tools.simulator.world.plan import Ending, Surface
 from footwise_tools.simulator.world.route import Route
@@ -29,7 +29,7 @@ def corner(site: BuildingSite) -> None:
     inner = [(side * half_m, start_m), (side * half_m, turn_m), (far_x_m, turn_m)]
     outer = [inner[-1], (far_x_m, far_z_m), (-side * half_m, far_z_m), (-side * half_m, start_m), inner[0]]
     # The inner walls can hide the outer ones, but never the other way round.
-    for corners_m, layer in ((outer, Layer.TREES), (inner, Layer.NEAR_SCENERY)):
+    for corners_m, layer in ((outer, DrawOrder.TREES), (inner, DrawOrder.NEAR_SCENERY)):
         for (x_m, z_m), (end_x_m, end_z_m) in pairwise(corners_m[::-side]):
             across_m, light = (end_x_m - x_m, 0.0, end_z_m - z_m), rng.uniform(0.8, 1.0)
             image = props.corridor_wall(rng, abs(sum(across_m)), _HEIGHT_M, [part * light for part in colour])
@@ -42,7 +42,7 @@ def corner(site: BuildingSite) -> None:
             (0, 0, 2 * half_m),
         ),
     ):
-        site.add_face(props.ceiling(rng, sum(along_m)), corner_m, along_m, across_m, Layer.FAR_SCENERY)
+        site.add_face(props.ceiling(rng, sum(along_m)), corner_m, along_m, across_m, DrawOrder.FAR_SCENERY)
 
 
 def doors(site: BuildingSite) -> None:
@@ -59,4 +59,4 @@ def doors(site: BuildingSite) -> None:
         colour = materials.pick(site.rng, _PLASTER, 0.04)
         image = props.wall_with_door(site.rng, (site.width_m, _HEIGHT_M), _DOOR_WIDTH_M, colour, is_open)
         start, end = ((along_m, across_m) for across_m in site.path_m)
-        site.stand(image, start, end, (0, _HEIGHT_M), Layer.OBJECTS)
+        site.stand(image, start, end, (0, _HEIGHT_M), DrawOrder.OBJECTS)

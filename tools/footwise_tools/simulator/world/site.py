@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from footwise_tools.simulator.textures import materials, props
-from footwise_tools.simulator.textures.faces import Face, Image, Layer, Point, Texture
+from footwise_tools.simulator.textures.faces import DrawOrder, Face, Image, Point, Texture
 from footwise_tools.simulator.textures.ground import Patch, paint_ground
 from footwise_tools.simulator.world.plan import (
     CELLS_PER_M,
@@ -77,12 +77,12 @@ class BuildingSite:
     def lay_polygon(self, tile: Image, corners: Sequence[Spot], surface: Surface) -> None:
         self._patches.append(Patch(tile, corners, surface, sunk=False, is_rectangle=False))
 
-    def add_face(self, image: Image, corner: Point, across: Point, down: Point, layer: Layer) -> None:
+    def add_face(self, image: Image, corner: Point, across: Point, down: Point, layer: DrawOrder) -> None:
         """A face that is seen from its front only, in the world's coordinates."""
         self._faces.append(Face(Texture(image), corner, across, down, layer, one_sided=True))
 
     def stand(
-        self, image: Image, start: Spot, end: Spot, heights_m: Span, layer: Layer, one_sided: bool = False
+        self, image: Image, start: Spot, end: Spot, heights_m: Span, layer: DrawOrder, one_sided: bool = False
     ) -> None:
         """An upright face. From its front, `start` is on the left."""
         (x_m, z_m), (end_x_m, end_z_m) = self.route.point_m(*start), self.route.point_m(*end)
@@ -91,7 +91,7 @@ class BuildingSite:
         self._faces.append(Face(Texture(image), (x_m, -top_m, z_m), across, down, layer, one_sided))
 
     def stand_round(
-        self, texture: Texture, spot: Spot, width_m: float, height_m: float, layer: Layer
+        self, texture: Texture, spot: Spot, width_m: float, height_m: float, layer: DrawOrder
     ) -> None:
         x_m, z_m = self.route.point_m(*spot)
         corner = (x_m - width_m / 2, -height_m, z_m)
@@ -103,9 +103,9 @@ class BuildingSite:
         corners = [(near_m, left_m), (near_m, right_m), (far_m, right_m), (far_m, left_m)]
         for index, brightness in enumerate((1.0, 0.8, 0.9, 0.7)):
             shaded = cv2.convertScaleAbs(sides[1 - index % 2], alpha=brightness)
-            self.stand(shaded, corners[index], corners[(index + 1) % 4], heights_m, Layer.OBJECTS, True)
+            self.stand(shaded, corners[index], corners[(index + 1) % 4], heights_m, DrawOrder.OBJECTS, True)
         corner = (left_m, -heights_m[1], far_m)
-        self.add_face(sides[2], corner, (right_m - left_m, 0, 0), (0, 0, near_m - far_m), Layer.OBJECTS)
+        self.add_face(sides[2], corner, (right_m - left_m, 0, 0), (0, 0, near_m - far_m), DrawOrder.OBJECTS)
 
     def add_obstacle(self, obstacle: Obstacle) -> None:
         self._obstacles.append(obstacle)
@@ -161,7 +161,7 @@ class BuildingSite:
             faces = [
                 piece
                 for face in faces
-                for piece in ([face] if face.layer is Layer.SKY else self.terrain.lifted(face))
+                for piece in ([face] if face.layer is DrawOrder.SKY else self.terrain.lifted(face))
             ]
         return Scenery(*grounds, tuple(faces), tuple(self._people), shadow_m)
 
@@ -179,7 +179,9 @@ class BuildingSite:
             )
             across, down = (end_x_m - x_m, 0, end_z_m - z_m), (0, height_m, 0)
             sink_m = self.lower_depth_m if index == 1 else 0.0
-            faces.append(Face(Texture(image), (x_m, sink_m - height_m, z_m), across, down, Layer.FAR_SCENERY))
+            faces.append(
+                Face(Texture(image), (x_m, sink_m - height_m, z_m), across, down, DrawOrder.FAR_SCENERY)
+            )
             faces.append(sky[index])
         return faces
 
@@ -189,7 +191,9 @@ def sky_faces(rng: Generator, sunny: bool) -> list[Face]:
     faces = []
     for (east, north), (end_east, end_north) in pairwise(compass):
         across = ((end_east - east) * _SKY_M, 0, (end_north - north) * _SKY_M)
-        faces.append(Face(sky, (east * _SKY_M, -_SKY_M, north * _SKY_M), across, (0, _SKY_M, 0), Layer.SKY))
+        faces.append(
+            Face(sky, (east * _SKY_M, -_SKY_M, north * _SKY_M), across, (0, _SKY_M, 0), DrawOrder.SKY)
+        )
     return faces
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from footwise_tools.simulator.textures import materials, props
-from footwise_tools.simulator.textures.faces import Image, Layer, Texture
+from footwise_tools.simulator.textures.faces import DrawOrder, Image, Texture
 from footwise_tools.simulator.world.plan import FIRST_M, HALF_SPAN_M, Ending, Obstacle, Surface
 from footwise_tools.simulator.world.site import BuildingSite, Span
 
@@ -24,7 +24,7 @@ def plant_trees(site: BuildingSite, side: int, nearest_m: float, count: int = 4)
             site.beside(side, nearest_m + site.rng.uniform(0, 2.5), 0)[0],
             site.rng.uniform(5, 7),
         )
-        site.stand_round(picture, (along_m, across_m), height_m * 0.8, height_m, Layer.TREES)
+        site.stand_round(picture, (along_m, across_m), height_m * 0.8, height_m, DrawOrder.TREES)
 
 
 def boundary(site: BuildingSite, side: int, along: Span, gap_m: float) -> None:
@@ -32,7 +32,7 @@ def boundary(site: BuildingSite, side: int, along: Span, gap_m: float) -> None:
     length_m, height_m = along[1] - along[0], site.rng.uniform(0.8, 1.8)
     image = (props.hedge if site.rng.random() < 0.5 else props.wall)(site.rng, length_m, height_m)
     across_m = site.beside(side, gap_m, 0)[0]
-    site.stand(image, (along[0], across_m), (along[1], across_m), (0, height_m), Layer.NEAR_SCENERY)
+    site.stand(image, (along[0], across_m), (along[1], across_m), (0, height_m), DrawOrder.NEAR_SCENERY)
 
 
 def park(site: BuildingSite, trees_from_m: float = 2.0) -> None:
@@ -62,7 +62,7 @@ def street(site: BuildingSite, tarmac: Image | None = None, gates_m: tuple[Span,
     for across_m, facing in zip(site.beside(side, 0, far_m), (-side, side), strict=True):
         start, end = [(along_m, across_m) for along_m in whole][::-facing]
         face = props.stone(rng, whole[1] - whole[0], KERB_HEIGHT_M, 0.75)
-        site.stand(face, start, end, (-KERB_HEIGHT_M, 0), Layer.SUNKEN, one_sided=True)
+        site.stand(face, start, end, (-KERB_HEIGHT_M, 0), DrawOrder.SUNKEN, one_sided=True)
     for along_m in rng.uniform(8, 22) + np.arange(rng.integers(0, 3)) * rng.uniform(8, 20):
         across, heights_m = site.beside(side, far_m - 1.9, far_m - 0.2), (-KERB_HEIGHT_M, 1.4)
         site.stand_box(props.car_sides(rng), (along_m, along_m + 4), across, heights_m)
@@ -87,9 +87,9 @@ def corridor(site: BuildingSite) -> None:
     ):
         length_m = abs(end[0] - start[0] + end[1] - start[1])
         image = props.corridor_wall(rng, length_m, height_m, [value * light for value in colour])
-        site.stand(image, start, end, (0, height_m), Layer.NEAR_SCENERY)
+        site.stand(image, start, end, (0, height_m), DrawOrder.NEAR_SCENERY)
     corner, along = (left_m, -height_m, start_m), (0, 0, end_m - start_m)
-    site.add_face(props.ceiling(rng, end_m - start_m), corner, along, (site.width_m, 0, 0), Layer.TREES)
+    site.add_face(props.ceiling(rng, end_m - start_m), corner, along, (site.width_m, 0, 0), DrawOrder.TREES)
     site.indoors = True
 
 
@@ -117,7 +117,7 @@ def add_post(site: BuildingSite, name: str, along_m: float, across_m: float) -> 
     rng = site.rng
     width_m, height_m = (rng.uniform(0.08, 0.2), 3.5) if name == "pole" else (rng.uniform(0.12, 0.22), 0.9)
     site.stand_round(
-        Texture(props.post(rng, width_m, height_m)), (along_m, across_m), width_m, height_m, Layer.OBJECTS
+        Texture(props.post(rng, width_m, height_m)), (along_m, across_m), width_m, height_m, DrawOrder.OBJECTS
     )
     site.add_obstacle(Obstacle(name, along_m, across_m, width_m / 2, width_m / 2, height_m))
 
@@ -138,8 +138,10 @@ def add_obstacle(site: BuildingSite, name: str, along_m: float, side: int) -> No
         outer_m, heights_m = site.beside(side, 0.1, 0)[0], (1.35, 1.85)
         left_m, right_m = sorted((inner_m, outer_m))
         board = props.panel(rng, right_m - left_m, 0.5, colour)
-        site.stand(board, (along_m, left_m), (along_m, right_m), heights_m, Layer.OBJECTS)
-        site.stand_round(Texture(props.post(rng, 0.08, 1.9)), (along_m, outer_m), 0.08, 1.9, Layer.OBJECTS)
+        site.stand(board, (along_m, left_m), (along_m, right_m), heights_m, DrawOrder.OBJECTS)
+        site.stand_round(
+            Texture(props.post(rng, 0.08, 1.9)), (along_m, outer_m), 0.08, 1.9, DrawOrder.OBJECTS
+        )
         half_m = (right_m - left_m) / 2
         site.add_obstacle(Obstacle(name, along_m, left_m + half_m, half_m, 0.03, heights_m[1], heights_m[0]))
 
@@ -150,7 +152,7 @@ def end_at_wall(site: BuildingSite) -> None:
     height_m = site.rng.uniform(1.8, 2.6)
     image = props.wall(site.rng, 2 * HALF_SPAN_M, height_m)
     start, end = ((site.length_m, across_m) for across_m in EVERYWHERE_M)
-    site.stand(image, start, end, (0, height_m), Layer.NEAR_SCENERY)
+    site.stand(image, start, end, (0, height_m), DrawOrder.NEAR_SCENERY)
 
 
 def end_at_road(site: BuildingSite, ending: Ending) -> None:
@@ -164,7 +166,7 @@ def end_at_road(site: BuildingSite, ending: Ending) -> None:
     white = materials.paint(rng)
     if stepped:
         face = props.stone(rng, 2 * HALF_SPAN_M, KERB_HEIGHT_M, 0.75)
-        site.stand(face, (far_m, -HALF_SPAN_M), (far_m, HALF_SPAN_M), (-KERB_HEIGHT_M, 0), Layer.SUNKEN)
+        site.stand(face, (far_m, -HALF_SPAN_M), (far_m, HALF_SPAN_M), (-KERB_HEIGHT_M, 0), DrawOrder.SUNKEN)
     if ending is not Ending.DROPPED_KERB:
         for across_m in np.arange(-HALF_SPAN_M, HALF_SPAN_M, 5):
             site.lay(white, (near_m + 3.2, near_m + 3.3), (across_m, across_m + 2), None)
@@ -176,7 +178,7 @@ def end_at_road(site: BuildingSite, ending: Ending) -> None:
     columns = round(site.width_m * materials.TEXELS_PER_M)
     ramp = np.vstack([stones[:12, :columns], blisters[:108, :columns]])
     corner, down = (site.path_m[0], KERB_HEIGHT_M, near_m), (0, -KERB_HEIGHT_M, -ramp_m)
-    site.add_face(ramp, corner, (site.width_m, 0, 0), down, Layer.SUNKEN)
+    site.add_face(ramp, corner, (site.width_m, 0, 0), down, DrawOrder.SUNKEN)
 
 
 def end_at_stairs(site: BuildingSite, ending: Ending) -> None:
@@ -184,7 +186,7 @@ def end_at_stairs(site: BuildingSite, ending: Ending) -> None:
     rng, top_m, (left_m, right_m) = site.rng, site.length_m, site.path_m
     rising, flight_m = ending is Ending.STAIRS_UP, STEPS * STEP_RISE_M
     site.ending, site.lower_depth_m = ending, 0.0 if rising else flight_m
-    beyond, layer = (top_m, site.whole_m[1]), Layer.OBJECTS if rising else Layer.SUNKEN
+    beyond, layer = (top_m, site.whole_m[1]), DrawOrder.OBJECTS if rising else DrawOrder.SUNKEN
     site.lay(site.verge, beyond, EVERYWHERE_M, Surface.RISE if rising else Surface.DROP, sunk=not rising)
     site.lay(site.paving, beyond, site.path_m, None)
     if not rising:
@@ -205,7 +207,7 @@ def end_at_stairs(site: BuildingSite, ending: Ending) -> None:
     terrace = props.wall(rng, HALF_SPAN_M - right_m, height_m)
     for side in (-1, 1):
         inner, outer = (top_m, side * right_m), (top_m, side * HALF_SPAN_M)
-        site.stand(terrace, inner, outer, (0, height_m), Layer.NEAR_SCENERY)
+        site.stand(terrace, inner, outer, (0, height_m), DrawOrder.NEAR_SCENERY)
         if rising:
             cheek, back = props.stone(rng, STEPS * STEP_GOING_M, flight_m, 0.8), top_m + STEPS * STEP_GOING_M
-            site.stand(cheek, inner, (back, inner[1]), (0, flight_m), Layer.NEAR_SCENERY)
+            site.stand(cheek, inner, (back, inner[1]), (0, flight_m), DrawOrder.NEAR_SCENERY)
