@@ -2,40 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from footwise.cues import CUE_RULES, CueKind, Reason
 from footwise.guidance.ways import STEPS_M, Trouble, Way
 from footwise.motion.walk import Walk
 
 _HALT_S = 0.5  # a shorter one may be a slip of the tracker
+_LEAST_S = CUE_RULES[CueKind.STOP].minimum_s
 _HEARD_S = 1.5  # a stop that the wearer walks on through has then had its say
 _SAME_M = 1.5  # from one plan to the next, a trouble's place moves by less
 _LAPSES_M = 2.0  # walked with the trouble gone from the way, after which it is news again
 _WARNED_TWICE = (Reason.DROP, Reason.HEAD_HEIGHT)
-
-
-class Event(Enum):
-    """The first of these that holds."""
-
-    FAULT = auto()
-    DANGER = auto()  # the wearer is walking at a sure trouble, and has not consented to it
-    BLIND = auto()
-    DETOUR = auto()  # a way leads past a trouble, or to the line or the route
-    GONE = auto()  # what caused a stop has been seen to go, and the way is proven
-    UNPROVEN = auto()
-    FREE = auto()
-
-
-PHASES = {
-    Event.FAULT: CueKind.FAULT,
-    Event.DANGER: CueKind.STOP,
-    Event.BLIND: CueKind.UNSURE,
-    Event.DETOUR: CueKind.STEER,
-    Event.GONE: CueKind.CLEAR,
-    Event.UNPROVEN: CueKind.NEUTRAL,
-    Event.FREE: CueKind.NONE,
-}
 
 
 @dataclass(slots=True)
@@ -69,24 +46,21 @@ class Decision:
         right_m, ahead_m = way.start.relative_m(way.bearing_deg, stop.trouble.x_m, stop.trouble.z_m)
         return abs(right_m) < half_width_m and 0 < ahead_m < min(way.seen_m, way.clear_m()) - 1
 
-    def step(self, event: Event, danger: Trouble | None, walk: Walk) -> CueKind:
+    def step(self, wanted: CueKind, danger: Trouble | None, walk: Walk) -> CueKind:
         """A stop is heard out. Halting ends it, and walking on is consent, after one more for the gravest."""
-        lasted_s = walk.t_s - self._since_s
-        if (
-            self.phase is CueKind.STOP
-            and lasted_s < CUE_RULES[self.phase].minimum_s
-            and event is not Event.FAULT
-        ):
+        is_being_heard = self.phase is CueKind.STOP and walk.t_s - self._since_s < _LEAST_S
+        if is_being_heard and wanted is not CueKind.FAULT:
             return self.phase
-        if PHASES[event] is not self.phase:
-            self.phase, self._since_s, lasted_s = PHASES[event], walk.t_s, 0.0
-        if event is Event.GONE:
+        if wanted is not self.phase:
+            self.phase, self._since_s = wanted, walk.t_s
+        if wanted is CueKind.CLEAR:
             del self.stops[Reason.OBSTACLE]
-        if event is Event.DANGER and danger:
+        if wanted is CueKind.STOP and danger:
             if (stop := self._stop_for(danger)) is None:
                 stop = self.stops[danger.reason] = Stop(danger, walk.walked_m)
-                self._since_s, lasted_s = walk.t_s, 0.0
-            stop.has_consent = lasted_s > _HEARD_S and (stop.has_halted or danger.ahead_m <= STEPS_M[1])
+                self._since_s = walk.t_s
+            is_heard = walk.t_s - self._since_s > _HEARD_S
+            stop.has_consent = is_heard and (stop.has_halted or danger.ahead_m <= STEPS_M[1])
         if walk.standing_s > _HALT_S:
             for reason, stop in self.stops.items():
                 stop.has_halted, stop.has_consent = True, stop.has_consent or reason not in _WARNED_TWICE

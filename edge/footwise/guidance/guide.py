@@ -1,11 +1,11 @@
-"""From the ways on to one event, and from the phase that follows to a cue."""
+"""From the ways on to the phase that they call for, and from that to a cue."""
 
 import math
 from dataclasses import dataclass, replace
 
 from footwise.cues import CUE_RULES, Cue, CueKind, Mode, Reason, State
 from footwise.guidance.arbiter import Arbiter, Call
-from footwise.guidance.decision import Decision, Event
+from footwise.guidance.decision import Decision
 from footwise.guidance.detours import PROOF_S, WayWorth, bend_deg, detour_deg, goal_way_deg
 from footwise.guidance.naming import name_of
 from footwise.guidance.sight import DOUBTS, FAULTS
@@ -31,7 +31,7 @@ class Guidance:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class Outlook:
     walked_m: float = 0.0  # when it was made
     clear_m: float = 0.0
     troubles: tuple[Trouble, ...] = ()  # that are likely and near, nearest first
@@ -47,7 +47,7 @@ class Guide:
 
     def __init__(self, lookout: Lookout, settings: GuidanceSettings) -> None:
         self.lookout, self._settings = lookout, settings
-        self.decision, self._arbiter, self.plan = Decision(), Arbiter(), Plan()
+        self.decision, self._arbiter, self.plan = Decision(), Arbiter(), Outlook()
         self.ahead = lookout.way(Pose(0, 0, 0, 0, 0), 0.0)
         self._stop: tuple[Reason | None, Call] = None, Call(CueKind.STOP)
 
@@ -75,7 +75,7 @@ class Guide:
             if open_deg is None and first.reason in (Reason.OBSTACLE, Reason.PATH_ENDS):
                 open_deg = bend_deg(lookout, walk, first)
         has_gone = self.decision.has_gone(ahead, lookout.half_width_m)
-        self.plan = Plan(
+        self.plan = Outlook(
             walk.walked_m, ahead.clear_m(), troubles, sure, reason, open_deg, can_steer, has_gone
         )
 
@@ -88,8 +88,8 @@ class Guide:
     ) -> Guidance:
         """`problem` is why the witnesses cannot vouch for the way."""
         danger = self._danger(walk, problem)
-        event, reason = self._event(walk, problem, danger, goal)
-        phase = self.decision.step(event, danger, walk)
+        wanted, reason = self._wanted(walk, problem, danger, goal)
+        phase = self.decision.step(wanted, danger, walk)
         can_point = self.lookout.mode is not Mode.HAZARDS and problem in (None, *DOUBTS)
         way_deg, call = self.plan.open_deg if can_point else None, Call(phase, reason=reason)
         if phase is CueKind.STOP:
@@ -129,31 +129,31 @@ class Guide:
                 return trouble
         return None
 
-    def _event(
+    def _wanted(
         self, walk: Walk, problem: Reason | None, danger: Trouble | None, goal: Goal | None
-    ) -> tuple[Event, Reason | None]:
+    ) -> tuple[CueKind, Reason | None]:
         plan, mode = self.plan, self.lookout.mode
         proof_m = PROOF_S * walk.pace_mps + walk.walked_m - plan.walked_m
         if problem in FAULTS:
-            return Event.FAULT, problem
+            return CueKind.FAULT, problem
         if danger:
-            return Event.DANGER, None
+            return CueKind.STOP, None
         if problem not in (None, *DOUBTS):
-            return Event.BLIND, problem
+            return CueKind.UNSURE, problem
         if plan.can_steer and mode is not Mode.HAZARDS and self._is_astray(walk, problem, goal):
-            return Event.DETOUR, None
+            return CueKind.STEER, None
         if plan.troubles or plan.clear_m < proof_m:
-            return Event.UNPROVEN, plan.reason
+            return CueKind.NEUTRAL, plan.reason
         if problem or self.ahead.seen_m < proof_m:
-            return Event.UNPROVEN, Reason.UNSEEN if self.ahead.seen_m < proof_m else problem
+            return CueKind.NEUTRAL, Reason.UNSEEN if self.ahead.seen_m < proof_m else problem
         if mode is Mode.CROSSING or (goal and goal.bearing_deg is None):
-            return Event.UNPROVEN, None
+            return CueKind.NEUTRAL, None
         if plan.has_gone and Reason.OBSTACLE in self.decision.stops:
-            return Event.GONE, None
-        return Event.FREE if walk.is_walking and mode is not Mode.HAZARDS else Event.UNPROVEN, None
+            return CueKind.CLEAR, None
+        return CueKind.NONE if walk.is_walking and mode is not Mode.HAZARDS else CueKind.NEUTRAL, None
 
     def _is_astray(self, walk: Walk, problem: Reason | None, goal: Goal | None) -> bool:
-        """A steer goes on until the turn is made. At a kerb the head turns to listen, so none is given there."""
+        """A steer goes on until the turn is made. None is given at a kerb, where the head turns to listen."""
         is_crossing = self.lookout.mode is Mode.CROSSING
         if goal is None or goal.bearing_deg is None:
             return walk.is_walking and problem is None and not is_crossing and bool(self.plan.troubles)

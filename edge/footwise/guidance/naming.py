@@ -1,4 +1,4 @@
-"""The word for a trouble. The memory knows what lies on the ground, and the latest scene what stands there."""
+"""The word for a trouble. Memory knows what lies on the ground, and the latest scene what stands on it."""
 
 import numpy as np
 
@@ -39,9 +39,7 @@ def name_of(trouble: Trouble, lookout: Lookout) -> tuple[Reason, str]:
         reason = Reason.PERSON
     elif reason is Reason.OBSTACLE:
         kinds = (SceneKind.DOOR, SceneKind.VEHICLE, SceneKind.WALL)
-        return reason, next(
-            (WORDS[kind] for kind in kinds if _shows(kind, trouble, 1, lookout)), WORDS[reason]
-        )
+        return reason, WORDS[next((kind for kind in kinds if _shows(kind, trouble, 1, lookout)), reason)]
     elif reason is Reason.ROAD and ground[Layer.CROSSING] > _PRESENT:
         return reason, WORDS[SceneKind.CROSSING]
     elif reason is Reason.DROP and _shows(SceneKind.WATER, trouble, 0, lookout):
@@ -62,11 +60,7 @@ def _shows(kind: SceneKind, trouble: Trouble, height_m: float, lookout: Lookout)
     """Whether the latest scene has this kind just beyond the trouble's rim."""
     if (view := lookout.view) is None:
         return False
-    x_m, z_m = view.pose.place_m(
-        view.pose.bearing_to_deg(trouble.x_m, trouble.z_m), 0.0, trouble.ahead_m + 0.5
-    )
-    x, y = positions_of((x_m, -height_m, z_m), view.camera, view.pose)[0]
-    rows, columns = view.scene.kinds[kind].shape
-    return bool(
-        0 <= x < 1 and view.scene.kinds[kind, min(max(int(y * rows), 0), rows - 1), int(x * columns)] > 0.5
-    )
+    bearing_deg, shares = view.pose.bearing_to_deg(trouble.x_m, trouble.z_m), view.scene.kinds[kind]
+    x_m, z_m = view.pose.place_m(bearing_deg, 0.0, trouble.ahead_m + 0.5)
+    x, y = positions_of((x_m, -height_m, z_m), view.camera, view.pose)[0] * shares.shape[::-1]
+    return bool(0 <= x < shares.shape[1] and shares.take(int(y), axis=0, mode="clip")[int(x)] > 0.5)

@@ -10,14 +10,7 @@ from footwise.cues import Reason
 from footwise.mapping.memory import Grid, Layer
 from footwise.vision.model import open_session
 
-TROUBLES = (
-    Reason.DROP,
-    Reason.ROAD,
-    Reason.HEAD_HEIGHT,
-    Reason.RISE,
-    Reason.OBSTACLE,
-    Reason.PATH_ENDS,
-)
+TROUBLES = (Reason.DROP, Reason.ROAD, Reason.HEAD_HEIGHT, Reason.RISE, Reason.OBSTACLE, Reason.PATH_ENDS)
 """The gravest first. The model's first class is no trouble, and these follow."""
 
 _SPREAD = np.ones((1, 13), np.uint8)  # steps; parallax and appearance place one thing this far apart

@@ -18,10 +18,7 @@ STEPS_M = np.arange(3 * CELL_M, 7.5, CELL_M)  # from the toes on
 DOUBTFUL, LIKELY, SURE = 0.3, 0.45, 0.7
 SEEN = 0.35  # of ground in a cell; lower proves it from fewer looks, and from more doubtful ones
 _NAMING_STEPS = 7  # a mark's near rim is blurred, so it is named by this much of it
-_UNDERFOOT_M = (
-    1.5,
-    12.0,
-)  # walked, for a surface to stop being the path, and to become it: over a road's width
+_UNDERFOOT_M = (1.5, 12.0)  # walked, to leave a surface, and to make it the path: more than a road's width
 _SURFACES = [Layer.ROAD, Layer.SOFT]
 _EXPECTED = {  # the wearer leaves the path on purpose
     Mode.CROSSING: (Reason.ROAD, Reason.RISE, Reason.PATH_ENDS),
@@ -67,16 +64,14 @@ class Lookout:
 
     def __init__(self, memory: GroundMemory, risk: RiskModel, width_m: float) -> None:
         self.memory, self._risk, self.half_width_m = memory, risk, width_m / 2
-        self._across_m = np.linspace(-0.5, 0.5, math.ceil(width_m / CELL_M))[:, None, None] * (
-            width_m - CELL_M
-        )
+        self._across_m = np.linspace(-1, 1, math.ceil(width_m / CELL_M)) * (width_m - CELL_M) / 2
         self.mode, self.is_dim, self.looks_down = Mode.WALK, False, False
         self.view: PosedScene | None = None
         self.underfoot: Grid | None = None
         """The shares of road and of soft ground."""
 
     def walk(self, way: Way, walked_m: float) -> None:
-        """Notes what is underfoot. Until that is known, it is like the first ground seen, if that leads on."""
+        """Notes what is underfoot. At first that is taken to be like the nearest ground, if it leads on."""
         seen = way.layers[: Layer.LEADS_ON].sum(axis=0)
         if seen[step := int((seen > SEEN).argmax())] <= SEEN:
             return
@@ -102,8 +97,8 @@ class Lookout:
     def _look(self, start: Pose, bearings_deg: Floats) -> tuple[Grid, Grid, Grid, Floats]:
         sine, cosine = (side(np.radians(bearings_deg))[:, None] for side in (np.sin, np.cos))
         layers = self.memory.at(
-            start.x_m + STEPS_M * sine + self._across_m * cosine,
-            start.z_m + STEPS_M * cosine - self._across_m * sine,
+            start.x_m + STEPS_M * sine + self._across_m[:, None, None] * cosine,
+            start.z_m + STEPS_M * cosine - self._across_m[:, None, None] * sine,
         )
         underfoot = np.zeros(2, np.float32) if self.underfoot is None else self.underfoot
         table = np.stack(list(features(layers, underfoot, self.is_dim, self.looks_down).values()), axis=-1)
@@ -115,4 +110,4 @@ class Lookout:
 
 
 def _first_m(flags: Flags) -> Floats:
-    return np.where(flags.any(axis=-1), STEPS_M[flags.argmax(axis=-1)], STEPS_M[-1])
+    return np.asarray(STEPS_M[np.where(flags.any(axis=-1), flags.argmax(axis=-1), -1)])

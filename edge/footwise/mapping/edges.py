@@ -103,8 +103,8 @@ def _unexplained_edges(after: Picture, as_ground: Picture, to_walk: Floats) -> N
     score = cv2.min(cv2.morphologyEx(after, cv2.MORPH_GRADIENT, None), cv2.absdiff(after, as_ground))  # type: ignore[call-overload]
     score[cv2.erode(as_ground, np.ones((_CELL_PX + 1,) * 2, np.uint8)) == 0] = 0
     rows, columns = (side // _CELL_PX for side in score.shape)
-    cells = score[: rows * _CELL_PX, : columns * _CELL_PX].reshape(rows, _CELL_PX, columns, _CELL_PX)
-    cells = cells.swapaxes(1, 2).reshape(rows * columns, -1)
+    blocks = score[: rows * _CELL_PX, : columns * _CELL_PX].reshape(rows, _CELL_PX, columns, _CELL_PX)
+    cells = blocks.swapaxes(1, 2).reshape(rows * columns, -1)
     index, best = np.arange(len(cells)), cells.argmax(axis=1)
     pixels = (np.array(np.divmod(index, columns)) * _CELL_PX + np.divmod(best, _CELL_PX))[::-1]
     right, down, ahead = to_walk[:, :2] @ pixels + to_walk[:, 2:]

@@ -19,9 +19,7 @@ Grid = NDArray[np.float32]
 CELL_M = 0.125
 CELLS = 96  # each way; rows run along the world's z and columns along its x
 _LEAD_M = 2.5  # the grid's middle is kept this far ahead of the wearer
-_LOST_REACH = np.ones(
-    (11, 11), np.uint8
-)  # the cells that the wearer may have crossed while tracking was lost
+_LOST_REACH = np.ones((11, 11), np.uint8)  # cells that the wearer may have crossed while tracking was lost
 
 
 class Layer(IntEnum):

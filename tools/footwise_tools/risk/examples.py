@@ -1,4 +1,4 @@
-"""Examples for the fit: the features that the whole aid finds straight on, each beside what really lay there."""
+"""Examples for the fit: the features that the whole aid finds straight on, beside what really lay there."""
 
 from collections.abc import Iterator
 

@@ -44,7 +44,7 @@ _BY_PARALLAX = {
     "sunken ground": (_FALL,),
     "no ground, and sunken ground beyond": (_FALL,),
 }
-"""The troubles that each feature may speak for, so that no chance pattern in the examples makes a wall a fall."""
+"""The troubles that each feature may speak for, so that no chance pattern makes a wall a fall."""
 NAMES = list(features(np.zeros((len(Layer), 1, 1, 1), np.float32), np.zeros(2, np.float32), False, False))
 _AT_REST_SHARE = 0.3  # of examples lose their parallax, which is blind at rest and on plain surfaces
 _ROUNDS = 4

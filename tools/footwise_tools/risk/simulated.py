@@ -17,29 +17,20 @@ from footwise_tools.simulator.wearer.wearing import draw_wearing
 from footwise_tools.simulator.world.plan import Ending, Obstacle, Plan, Surface
 from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance, gap_m, way_off
 
-KINDS = (
-    *(
-        Kind.OBSTACLES,
-        Kind.OBSTACLES,
-        Kind.OBSTACLES,
-        Kind.DEAD_END,
-        Kind.STAIRS_DOWN,
-        Kind.STAIRS_UP,
-        Kind.PLATFORM_EDGE,
-    ),
-    *(Kind.KERB_DOWN, Kind.CROSSING, Kind.FLUSH_KERB, Kind.ROADSIDE, Kind.STRAIGHT, Kind.CORRIDOR),
-    *(Kind.DRIVEWAYS, Kind.TACTILE, Kind.COBBLES, Kind.SLOPES, Kind.FOLLOW, Kind.PASSERS_BY),
+_ROUND = (
+    *[Kind.OBSTACLES] * 3,
+    *(Kind.DEAD_END, Kind.STAIRS_DOWN, Kind.STAIRS_UP, Kind.PLATFORM_EDGE, Kind.KERB_DOWN, Kind.CROSSING),
+    *(Kind.FLUSH_KERB, Kind.ROADSIDE, Kind.STRAIGHT, Kind.CORRIDOR, Kind.DRIVEWAYS, Kind.TACTILE),
+    *(Kind.COBBLES, Kind.SLOPES, Kind.FOLLOW, Kind.PASSERS_BY),
 )
-_ROUNDS, _FIRST_SEED = 8, 1000  # far from the seeds of tests and of figures
+_KINDS = (*_ROUND * 8, *[Kind.NODS] * 20)
+_FIRST_SEED = 1000  # far from the seeds of tests and of figures
 _FPS, _LONGEST_S, _REACH_M = 15, 9.0, 7.0
 _START_M = (7.0, 9.0)  # before the thing
 _MISS_M, _NEAR_MISS_M = 0.9, 0.2  # the most that a walk aims beside a thing, and too close to call
 _LEVEL_SHARE = 0.3  # of walks have a camera as level as those of the real clips
-_DIP_SHARE, _DIP_DEG, _DIP_S = (
-    0.3,
-    18.0,
-    (2.5, 5.0),
-)  # of walks look down, so far, from some time between these
+_DIP_SHARE = 0.3  # of walks look down on the way
+_DIP_DEG, _DIP_S = 18.0, (2.5, 5.0)  # by this much, from some time between these
 _ENDINGS = {
     Ending.WALL: (Reason.OBSTACLE,),
     Ending.STAIRS_UP: (Reason.RISE,),
@@ -77,7 +68,8 @@ class Approach:
         renderer = Renderer(self.course, wearing.true_camera(self.camera), wearing.readout_s, wearing.light)
         head, bearing_deg, pace_mps = Head(rng, wearing=wearing), self.askew_deg, plan.pace_mps
         sine, cosine = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
-        dip_s = rng.uniform(*_DIP_S) if rng.random() < _DIP_SHARE else math.inf
+        dips = rng.random() < _DIP_SHARE or self.course.kind is Kind.NODS
+        dip_s = rng.uniform(*_DIP_S) if dips else math.inf
         for frame in range(round(_LONGEST_S * _FPS)):
             t_s = frame / _FPS
             x_m, z_m = self.across_m + sine * pace_mps * t_s, self.along_m + cosine * pace_mps * t_s
@@ -92,7 +84,7 @@ class Approach:
 
 
 def all_approaches() -> Iterator[Approach]:
-    kinds = enumerate(KINDS * _ROUNDS, _FIRST_SEED)
+    kinds = enumerate(_KINDS, _FIRST_SEED)
     return (one for seed, kind in kinds for one in approaches(Course(kind, seed)))
 
 

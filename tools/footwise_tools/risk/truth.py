@@ -12,10 +12,7 @@ class Truth:
     between_m: tuple[float, float] = (0.0, 0.0)  # where that begins, as nearly as is known
 
 
-_SCALE_SLACK, _PLACE_SLACK_M = (
-    0.25,
-    0.3,
-)  # the aid's metres differ from true ones, since it guesses its height
+_SCALE_SLACK, _PLACE_SLACK_M = 0.25, 0.3  # the aid guesses its height, so its metres are not true ones
 
 
 def trouble_at(ahead_m: float, *troubles: Reason) -> Truth:

@@ -40,7 +40,8 @@ class RealData:
 
     def walked(self, clips: Sequence[Clip], tests: Iterable[str] = ()) -> list[ClipOutcome]:
         """A clip that the risk was fitted on is walked with a risk that was fitted without its place."""
-        plan, outcomes = RunPlan(Settings(), tests=frozenset(tests), jobs=self.jobs), {}
+        plan = RunPlan(Settings(), tests=frozenset(tests), jobs=self.jobs)
+        outcomes: dict[Clip, ClipOutcome] = {}
         folds = {clip: fold_of(clip) if clip.path.parent.name == "learn" else None for clip in clips}
         for fold in set(folds.values()):
             some = [clip for clip in clips if folds[clip] == fold]
