@@ -1,5 +1,3 @@
-from functools import partial
-
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +5,7 @@ import pytest
 from footwise.attention.terrain import ROUGH, difficulty_ahead
 from footwise.cues import CueKind, Reason
 from footwise.pose import Pose
-from footwise.records import Scene, SceneClass
+from footwise.records import PosedScene, Scene, SceneClass
 from tests.edge.guidance.ideal import CAMERA, Stroll, Thing, sounded
 
 POSE = Pose(0, 0, 1.6, 0, -15)
@@ -18,19 +16,11 @@ STONES = np.random.default_rng(0).uniform(0.5, 1.3, (512, 512))
 NOISE = np.random.default_rng(1).normal(0, 2, X_M.shape)
 
 
-def scene_of(kind=SceneClass.FOOTWAY, foothold=None):
+def difficulty_of(shade, kind=SceneClass.FOOTWAY):
     classes = np.zeros((len(SceneClass), 40, 64), np.float32)
     classes[kind] = 1
-    return Scene(
-        0.0,
-        classes[0],
-        classes[0] if foothold is None else foothold,
-        classes[0],
-        classes[0],
-        None,
-        classes,
-        classes,
-    )
+    scene = Scene(0.0, *classes[:4], None, classes, classes)
+    return difficulty_ahead(PosedScene(picture_of(shade), scene, CAMERA, POSE), 0.0)
 
 
 def picture_of(shade):
@@ -56,26 +46,25 @@ def cobbles(walked_m=0.0):
     ids=["cobbles", "shaded cobbles", "plain", "slanting shadows", "bars across", "zebra stripes"],
 )
 def test_stones_are_rough_and_shadows_and_paint_are_not(shade, is_rough):
-    assert (difficulty_ahead(picture_of(shade), scene_of(), POSE, CAMERA, 0.0) > ROUGH) == is_rough
+    assert (difficulty_of(shade) > ROUGH) == is_rough
 
 
 @pytest.mark.parametrize("kind", [SceneClass.PERSON, SceneClass.OTHER, SceneClass.STAIRS])
 def test_the_texture_of_what_is_not_ground_is_not_measured(kind):
-    assert difficulty_ahead(picture_of(cobbles()), scene_of(kind), POSE, CAMERA, 0.0) is None
+    assert difficulty_of(cobbles(), kind) is None
 
 
-def walk_over(rough_from_m, stroll, seconds, scene):
-    given = []
+def walk_over(rough_from_m, stroll, seconds):
+    results = []
     for _ in range(round(seconds * 5)):
-        picture = picture_of(np.where(Z_M + stroll.z_m > rough_from_m, cobbles(stroll.z_m), 1))
-        stroll.attention.terrain.see(picture, scene, stroll.walk.pose, CAMERA, stroll.walk)
-        given += stroll.go(0.2)
-    return given
+        stroll.picture = picture_of(np.where(Z_M + stroll.z_m > rough_from_m, cobbles(stroll.z_m), 1))
+        results += stroll.go(0.2)
+    return results
 
 
 @pytest.mark.parametrize(("rough_from_m", "count"), [(9, 1), (9.6, 1), (0, 0), (99, 0)])
 def test_there_is_one_notice_before_smooth_ground_turns_rough(rough_from_m, count):
-    cues = sounded(walk_over(rough_from_m, Stroll(), 11, scene_of()), CueKind.NOTICE)
+    cues = sounded(walk_over(rough_from_m, Stroll(), 11), CueKind.NOTICE)
     assert [cue.reason for cue in cues] == [Reason.ROUGH] * count
     assert all(1.5 < rough_from_m - 1.2 * cue.t_s < 5 for cue in cues)
 
@@ -85,9 +74,6 @@ def test_only_on_rough_ground_does_foothold_priority_choose_the_way_round(rough_
     chosen = []
     for side in -1, 1:
         foothold = np.tile(side * np.linspace(-1, 1, 16) > 0, (10, 1)).astype(np.float32)
-        stroll = Stroll(things=[Thing(0, 8)])
-        plan, terrain = stroll.guide.plan, stroll.attention.terrain
-        stroll.guide.plan = partial(plan, worth_m=terrain.foothold_worth_m)
-        given = walk_over(rough_from_m, stroll, 4.6, scene_of(foothold=foothold))
-        chosen.append(np.sign(sounded(given, CueKind.STEER)[0].direction_deg))
+        results = walk_over(rough_from_m, Stroll(things=[Thing(0, 8)], foothold=foothold), 5.2)
+        chosen.append(np.sign(sounded(results, CueKind.STEER)[0].direction_deg))
     assert (chosen == [-1, 1]) == chooses

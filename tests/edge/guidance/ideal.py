@@ -52,7 +52,10 @@ class Thing:
     def reach(self, start_m, rays, t_s=0.0):
         """How many of each ray's lengths away it is, or infinity."""
         z_m, half_m = self.z_m + self.z_mps * t_s, self.width_m / 2
-        corners_m = (self.x_m - half_m, -self.height_m, z_m), (self.x_m + half_m, -self.bottom_m, z_m + self.depth_m)
+        corners_m = (
+            (self.x_m - half_m, -self.height_m, z_m),
+            (self.x_m + half_m, -self.bottom_m, z_m + self.depth_m),
+        )
         slabs = (np.array(corners_m) - start_m)[..., None] / np.where(rays == 0, 1e-9, rays)
         enters, leaves = slabs.min(axis=0).max(axis=0), slabs.max(axis=0).min(axis=0)
         return np.where((enters > 0) & (enters < leaves), enters, np.inf)
@@ -99,7 +102,9 @@ def _cast(ground, things, pose, t_s):
     """For each ray: the kind that it meets, the depth at which it does, and which thing that is, or -1."""
     right, down, ahead = rays = pose.camera_to_world() @ _RAYS
     depth_m = pose.height_m / np.maximum(down, 1e-3)
-    labels = np.where(down > 1e-3, ground(pose.x_m + right * depth_m, pose.z_m + ahead * depth_m), SceneKind.SKY)
+    labels = np.where(
+        down > 1e-3, ground(pose.x_m + right * depth_m, pose.z_m + ahead * depth_m), SceneKind.SKY
+    )
     which = np.full(len(down), -1)
     for number, thing in enumerate(things):
         reach_m = thing.reach(pose.position_m(), rays, t_s)
@@ -143,7 +148,9 @@ class Stroll:
 
     @property
     def pose(self):
-        return Pose(self.x_m, self.z_m, HEIGHT_M, self.bearing_deg + self.head_deg, self.pitch_deg, self.roll_deg)
+        return Pose(
+            self.x_m, self.z_m, HEIGHT_M, self.bearing_deg + self.head_deg, self.pitch_deg, self.roll_deg
+        )
 
     def restart(self):
         senses = self._senses = _Senses(self)

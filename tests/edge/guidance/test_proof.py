@@ -129,7 +129,9 @@ def test_a_road_gets_its_word_and_its_carriageway_is_never_on_course(worn, kind,
     ids=lambda shares: "-".join(shares),
 )
 def test_ground_that_the_network_is_torn_over_is_no_proof(worn, shares):
-    assert_go_ends(Stroll(ending_at(AT_M, SceneKind.SOFT_GROUND), spoil=read_as(SceneKind.SOFT_GROUND, **shares), **worn))
+    assert_go_ends(
+        Stroll(ending_at(AT_M, SceneKind.SOFT_GROUND), spoil=read_as(SceneKind.SOFT_GROUND, **shares), **worn)
+    )
 
 
 @pytest.mark.parametrize("has_kerb", [False, True])
@@ -191,7 +193,9 @@ def test_a_verge_that_was_waited_out_does_not_mask_a_fall_behind_it(worn, verge_
     assert onward[-1].cue.kind is CueKind.STOP and onward[-1].cue.reason in FALLS, story(onward)
 
 
-@pytest.mark.parametrize(("strip_m", "width_m", "fits"), [(0.3, 1.5, False), (1.0, 1.5, False), (1.0, 0.6, True)])
+@pytest.mark.parametrize(
+    ("strip_m", "width_m", "fits"), [(0.3, 1.5, False), (1.0, 1.5, False), (1.0, 0.6, True)]
+)
 def test_the_ground_must_be_seen_across_the_wearers_whole_width(worn, strip_m, width_m, fits):
     """A slit in a hood shows only a strip."""
     stroll = Stroll(width_m=width_m, **worn)
@@ -233,7 +237,9 @@ def test_a_fall_is_still_known_after_a_long_wait_and_walking_on_brings_its_stop_
     stroll = Stroll(ending_at(AT_M, fall), **worn)
     assert CueKind.NONE in kinds(stroll.to(AT_M - 1.6))
     waiting = stroll.stand(15)[10:]
-    assert {(r.cue.kind, r.cue.reason in FALLS, r.cue.quiet) for r in waiting} == {(CueKind.NEUTRAL, True, True)}
+    assert {(r.cue.kind, r.cue.reason in FALLS, r.cue.quiet) for r in waiting} == {
+        (CueKind.NEUTRAL, True, True)
+    }
     onward = stroll.go(1)[2:]
     assert {(r.cue.kind, r.cue.reason in FALLS, r.cue.quiet) for r in onward} == {(CueKind.STOP, True, False)}
 
@@ -265,7 +271,9 @@ def test_no_go_near_a_thing_however_it_is_seen(seed):
         np.random.default_rng(seed).uniform((-0.15, 0.15, 0.5, -22, -15), (0.15, 2, 2.5, 2, 15)).tolist()
     )
     things = [Thing(x_m, AT_M, width_m, height_m)]
-    assert_go_ends(Stroll(things=things, seed=seed, pitch_deg=pitch_deg, roll_deg=roll_deg, has_parallax=seed % 2))
+    assert_go_ends(
+        Stroll(things=things, seed=seed, pitch_deg=pitch_deg, roll_deg=roll_deg, has_parallax=seed % 2)
+    )
 
 
 def test_a_walk_that_begins_facing_across_a_road_is_not_on_course_but_one_along_a_lane_is(seed):

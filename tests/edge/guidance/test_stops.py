@@ -156,7 +156,9 @@ def test_hazards_only_mode_never_stops_more_than_walk_mode_and_gives_no_directio
     counts = []
     for seed in range(12):
         rng = np.random.default_rng(seed)
-        ground = ending_at(14, rng.choice([*SceneKind][:7]), pavement(rng.uniform(0.7, 2), rng.choice([1, 6, 10])))
+        ground = ending_at(
+            14, rng.choice([*SceneKind][:7]), pavement(rng.uniform(0.7, 2), rng.choice([1, 6, 10]))
+        )
         things = [Thing(*rng.uniform((-1.5, 5, 0.2, 0.6), (1.5, 13, 1.2, 2.5))) for _ in range(3)]
         bearing_deg = rng.normal(0, 4)
         walk, hazards = (
@@ -170,7 +172,9 @@ def test_hazards_only_mode_never_stops_more_than_walk_mode_and_gives_no_directio
     assert 0 < np.sum(counts, axis=0)[1] < 0.3 * 12 * len(hazards)
 
 
-@pytest.mark.parametrize(("word", "is_quieted"), [("Crossing", True), ("Stairs down", False), ("Drop", False)])
+@pytest.mark.parametrize(
+    ("word", "is_quieted"), [("Crossing", True), ("Stairs down", False), ("Drop", False)]
+)
 def test_a_press_quiets_a_stop_unless_it_is_for_a_fall(word, is_quieted):
     stroll = Stroll(**GRAVE[word])
     stopped(stroll)
