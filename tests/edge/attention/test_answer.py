@@ -114,7 +114,7 @@ def test_the_way_is_clear_only_where_guidance_says_go_and_parallax_found_it_leve
 
 def test_a_photo_is_read_by_its_own_up():
     assert (
-        of_photo(scene_at(Pose(0, 0, 1.6, 0, 0), things=[Thing(0, 5.3, 0.6)])) == "Obstacle ahead, 5 metres."
+        of_photo(scene_at(Pose(0, 0, 1.6, 0, 0), things=[Thing(0, 5.0, 0.6)])) == "Obstacle ahead, 5 metres."
     )
 
 

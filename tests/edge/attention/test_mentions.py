@@ -11,7 +11,7 @@ def notices(results):
     return [(cue.reason, cue.direction_deg > 0) for cue in sounded(results, CueKind.NOTICE)]
 
 
-@pytest.mark.parametrize(("talk", "x_m"), [(Talk.QUIET, 0.55), (Talk.NORMAL, 0.7), (Talk.CHATTY, 0.7)])
+@pytest.mark.parametrize(("talk", "x_m"), [(Talk.QUIET, 0.45), (Talk.NORMAL, 0.7), (Talk.CHATTY, 0.7)])
 def test_a_row_of_posts_is_mentioned_within_the_budget_and_a_warning_still_follows(talk, x_m):
     posts = [Thing(x_m, z_m) for z_m in range(7, 38, 3)]
     results = Stroll(ending_at(46, SceneKind.STAIRS_UP), posts, talk=talk, has_parallax=False).go(36.5)
@@ -32,7 +32,7 @@ def test_of_two_like_things_the_one_of_higher_priority_is_mentioned(is_right):
     assert notices(results)[0] == (Reason.PASSING, is_right)
 
 
-@pytest.mark.parametrize("head_deg", [-14, 14])
+@pytest.mark.parametrize("head_deg", [-9, 9])
 def test_of_two_like_things_the_one_not_looked_at_is_mentioned(head_deg):
     results = Stroll(things=[Thing(-0.7, 7), Thing(0.7, 7)], head_deg=head_deg).go(4.5)
     assert (sounded(results, CueKind.NOTICE)[0].direction_deg + head_deg) * head_deg < 0

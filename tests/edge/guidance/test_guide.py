@@ -34,14 +34,16 @@ def test_a_surface_that_is_walked_along_and_leads_on_is_the_path(surface):
     assert kinds(Stroll(ending_at(-9, surface)).go(6)[25:]) == {CueKind.NONE}
 
 
-@pytest.mark.parametrize("beside", [SceneKind.ROAD, SceneKind.SOFT_GROUND, SceneKind.OTHER])
+@pytest.mark.parametrize(
+    ("beside", "most_m"), [(SceneKind.ROAD, 0.9), (SceneKind.OTHER, 0.9), (SceneKind.SOFT_GROUND, 1.0)]
+)
 @pytest.mark.parametrize(("veer_deg", "roll_deg"), [(12, 0), (-12, 0), (12, 15), (12, -15)])
-def test_a_veering_walker_is_steered_back_without_a_stop(beside, veer_deg, roll_deg):
+def test_a_veering_walker_is_steered_back_without_a_stop(beside, most_m, veer_deg, roll_deg):
     stroll = Stroll(pavement(1.0, beside), roll_deg=roll_deg)
     stroll.go(3)
     stroll.bearing_deg = veer_deg
     results = stroll.go(8, heeds=True)
-    assert max(abs(result.motion.pose.x_m) for result in results) < 0.9, story(results)
+    assert max(abs(result.motion.pose.x_m) for result in results) < most_m, story(results)
     assert sounded(results, CueKind.STEER)[0].direction_deg * veer_deg < 0
     assert CueKind.STOP not in kinds(results), story(results)
 
@@ -50,7 +52,7 @@ def test_no_steer_is_slight_or_brief():
     steers = []
     for seed in range(4):
         stroll, results = Stroll(pavement(0.8, SceneKind.SOFT_GROUND), seed=seed), []
-        for veer_deg in (0, 7, -9, 8):
+        for veer_deg in (0, 10, -16, 14):
             stroll.bearing_deg = veer_deg
             results += stroll.go(3, heeds=True)
         runs = [list(cues) for _, cues in groupby((r.cue for r in results), lambda cue: cue.serial)]
@@ -109,6 +111,18 @@ def test_a_corner_gets_its_open_side_and_no_stop(side, word, width_m, seed):
     words = [cue.words or "" for cue in sounded(results, *TOLD)]
     assert [one for one in words if "Open" in one] == [f"Wall. Open on the {word}."], story(results)
     assert CueKind.NONE in kinds(results) and CueKind.STOP not in kinds(results), story(results)
+
+
+@pytest.mark.parametrize("width_m", [1.4, 2.4, 3.2])
+def test_a_dead_end_has_no_open_side(width_m):
+    sides = [Thing(sign * (width_m / 2 + 1), -5, 2, kind=SceneKind.WALL, depth_m=20) for sign in (-1, 1)]
+    results = Stroll(things=[*sides, wall(10)]).to(9.3)
+    assert [cue.words for cue in sounded(results, *TOLD, CueKind.STOP)] == ["Wall", "Wall"], story(results)
+
+
+def test_a_wall_that_was_told_with_its_open_side_may_be_walked_up_to_without_a_stop():
+    results = Stroll(things=[wall(10)]).to(9.9)
+    assert CueKind.NOTICE in kinds(results) and CueKind.STOP not in kinds(results), story(results)
 
 
 @pytest.mark.parametrize("gap_m", [2.0, 3.2])

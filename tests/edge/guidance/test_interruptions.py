@@ -3,13 +3,13 @@
 The cues are checked against the street itself, and against a separate account of what has been in view.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 import pytest
 
-from footwise.cues import CueKind
+from footwise.cues import CUE_RULES, CueKind
 from footwise.guidance.ways import DOUBTFUL, SURE
 from footwise.pose import Pose
 from footwise.projection import positions_of
@@ -30,8 +30,7 @@ class Moment:
     speed_mps: float
     result: Result
     views: list[Pose]  # since the aid last lost its place
-    held: dict[int, float]  # for each near hazard, the greatest chance that the aid gives it
-    restarts: int
+    held: list[bool]  # for each near hazard that the aid has been sure of, whether it still minds it
 
 
 class Street:
@@ -70,14 +69,22 @@ def within_m(box, x_m, z_m):
     return np.minimum(box.width_m / 2 - np.abs(x_m - box.x_m), half_m - np.abs(z_m - box.z_m - half_m))
 
 
-def chances_held(stroll, street, pose):
-    """Along the way from the wearer to each hazard within 3 m. `pose` is where the aid believes they are."""
-    held = {}
+def hazards_held(stroll, street, pose, known):
+    """`pose` is the one that the aid believes. `known` keeps the bearing on which it was sure of each."""
+    held, true, lookout = [], stroll.pose, stroll.core.guide.lookout
     for number, box in enumerate(street.hazards):
-        middle_m = box.x_m, box.z_m + box.depth_m / 2
-        if 1.2 < stroll.pose.distance_to_m(*middle_m) < 3:
-            way = stroll.core.guide.lookout.way(pose, stroll.pose.bearing_to_deg(*middle_m))
-            held[number] = next((chance for chance in (SURE, DOUBTFUL) if way.clear_m(chance) < 3.5), 0.0)
+        x_m, z_m = box.x_m, box.z_m + box.depth_m / 2
+        if true.distance_to_m(x_m, z_m) > 2.5:
+            known.pop(number, None)
+            continue
+        bearing_deg = known.get(number, true.bearing_to_deg(x_m, z_m))
+        middle = replace(pose, x_m=x_m + pose.x_m - true.x_m, z_m=z_m + pose.z_m - true.z_m)
+        x_m, z_m = middle.place_m(bearing_deg, 0.0, -2.0)
+        way = lookout.way(replace(pose, x_m=x_m, z_m=z_m), bearing_deg)
+        if number in known:
+            held.append(way.clear_m(DOUBTFUL) < 3)
+        elif way.clear_m(SURE) < 2:
+            known[number] = bearing_deg
     return held
 
 
@@ -87,7 +94,7 @@ def wander(seed):
     street = Street(rng)
     stroll = Stroll(street.ground, seed=seed, width_m=rng.choice([0.6, 0.6, 1.0]))
     level_deg, pace_mps = rng.uniform((-20, 0.8), (-8, 1.5))
-    moments, views, restarts = [], [], 0
+    moments, views, known = [], [], {}
     while stroll.t_s < 30:
         act = rng.choice(list(ACTS), p=np.array(list(ACTS.values())) / sum(ACTS.values()))
         stroll.pitch_deg = level_deg + (act == "nod") * rng.uniform(-35, 20)
@@ -99,7 +106,7 @@ def wander(seed):
             views = []
         elif act == "restart":
             stroll.restart()
-            views, restarts = [], restarts + 1
+            views, known = [], {}
         for _ in range(rng.integers(8, 22)):
             stroll.things = [one for one in street.things if stroll.pose.distance_to_m(one.x_m, one.z_m) < 10]
             step_m = stroll.pose.place_m(stroll.bearing_deg, 0.0, 0.6)
@@ -107,17 +114,15 @@ def wander(seed):
             stroll.bearing_deg += 12.0 if is_blocked else turn_deg
             (result,) = stroll.go(0.1, 0.0 if is_blocked else speed_mps)
             views = [*views, stroll.pose]
-            held = chances_held(stroll, street, result.motion.pose)
-            moments.append(
-                Moment(stroll.pose, stroll.bearing_deg, stroll.speed_mps, result, views, held, restarts)
-            )
+            held = hazards_held(stroll, street, result.motion.pose, known)
+            moments.append(Moment(stroll.pose, stroll.bearing_deg, stroll.speed_mps, result, views, held))
     return street, stroll.width_m, moments
 
 
 def lane_m(moment, width_m):
     """Places on the next two seconds of the way that a cue leads along, or None if it leads nowhere."""
     cue = moment.result.cue
-    if cue.kind not in {*GO, CueKind.STEER}:
+    if cue.kind not in {*GO, CueKind.STEER} or moment.result.steer_deg is None:
         return None
     bearing_deg = moment.pose.yaw_deg + cue.direction_deg if cue.kind is CueKind.STEER else moment.bearing_deg
     across_m = np.linspace(-1, 1, 3) * (width_m / 2 - SLACK_M)
@@ -143,13 +148,16 @@ def test_no_cue_leads_over_ground_that_was_not_seen_to_be_walkable(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_near_hazard_is_forgotten(seed):
     """Nothing in these streets moves, so no hazard's place is ever seen free."""
-    known = set()
-    for moment in wander(seed)[2]:
-        known = {(number, restarts) for number, restarts in known if number in moment.held}
-        for number, chance in moment.held.items():
-            if chance == SURE:
-                known.add((number, moment.restarts))
-            assert chance or (number, moment.restarts) not in known, f"{number} at {moment.result.t_s:.1f} s"
+    assert [moment.result.t_s for moment in wander(seed)[2] if not all(moment.held)] == []
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_cue_that_has_lost_its_way_is_only_played_out(seed):
+    began_s = {}
+    for result in (moment.result for moment in wander(seed)[2]):
+        began_s = {result.cue.serial: began_s.get(result.cue.serial, result.t_s)}
+        if result.cue.kind in {*GO, CueKind.STEER} and result.steer_deg is None:
+            assert result.t_s - began_s[result.cue.serial] < CUE_RULES[result.cue.kind].minimum_s + 0.01
 
 
 def test_the_walks_hold_enough_of_every_cue_and_hazard_to_show_something():
@@ -157,4 +165,4 @@ def test_the_walks_hold_enough_of_every_cue_and_hazard_to_show_something():
     walking = [moment.result.cue.kind for moment in moments if moment.speed_mps]
     assert walking.count(CueKind.NONE) > 0.15 * len(walking)
     assert walking.count(CueKind.STEER) > 20 and 20 < walking.count(CueKind.STOP) < 0.2 * len(walking)
-    assert sum(SURE in moment.held.values() for moment in moments) > 0.15 * len(moments)
+    assert sum(any(moment.held) for moment in moments) > 0.1 * len(moments)

@@ -69,10 +69,10 @@ def test_a_goal_never_steers_into_a_road_or_a_fall(beside):
     assert max(result.motion.pose.x_m for result in results) < 0.8, story(results)
 
 
-def test_a_goal_may_lead_over_grass():
-    stroll = led(Goal(35.0), pavement(0.9, SceneKind.SOFT_GROUND))
-    stroll.go(8, heeds=True)
-    assert stroll.x_m > 1.5
+def test_a_goal_may_lead_over_grass_where_no_path_goes_its_way():
+    stroll = led(Goal(20.0), ending_at(6, SceneKind.SOFT_GROUND))
+    stroll.go(3, heeds=True)
+    assert stroll.bearing_deg == pytest.approx(20, abs=4)
 
 
 def test_it_goes_round_a_thing_on_the_line_and_then_leads_back():

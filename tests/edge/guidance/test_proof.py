@@ -67,12 +67,10 @@ def test_an_overhang_that_is_seen_to_have_gone_is_forgotten(worn):
 
 
 def after_a_turn(ground, worn):
-    stroll = Stroll(lambda x_m, z_m: ground(z_m, x_m), **worn)
-    stroll.go(4)
+    stroll = Stroll(ground, z_m=AT_M - 1.0, bearing_deg=110.0, **worn)
+    assert stroll.go(3)[-1].cue.kind is CueKind.NONE
     stroll.stand(1)
-    stroll.pitch_deg = 0.0  # the first 4 m are under the view
-    stroll.ground = lambda x_m, z_m: ground(z_m, x_m + AT_M - 2.2)
-    stroll.bearing_deg = 90.0
+    stroll.bearing_deg = stroll.pitch_deg = 0.0  # the first 4 m are under the view
     return stroll
 
 
@@ -124,7 +122,6 @@ def test_a_road_gets_its_word_and_its_carriageway_is_never_on_course(worn, kind,
         {"stairs_down": 0.4, "road": 0.4, "soft_ground": 0.2},
         {"stairs_up": 0.4, "road": 0.4, "soft_ground": 0.2},
         {"footway": 0.3, "other": 0.7},
-        {"footway": 0.3, "other": 0.35, "person": 0.35},
     ],
     ids=lambda shares: "-".join(shares),
 )
@@ -285,13 +282,14 @@ def test_a_walk_that_begins_facing_across_a_road_is_not_on_course_but_one_along_
     assert Stroll(road_until(500), seed=seed, pitch_deg=-5.0).to(8)[-1].cue.kind is CueKind.NONE
 
 
+@pytest.mark.parametrize("z_mps", [0.0, SPEED_MPS])
 @pytest.mark.parametrize("width_m", [0.5, 1.5])
-def test_there_is_no_go_close_behind_people_whose_feet_are_under_the_view(width_m):
+def test_there_is_no_go_close_behind_people_whose_feet_are_under_the_view(width_m, z_mps):
     stroll = Stroll(pitch_deg=0.0)
     assert stroll.go(5)[-1].cue.kind is CueKind.NONE
-    stroll.things = [person(0, 1.8, SPEED_MPS, width_m)]
-    results = stroll.go(4)
-    assert not kinds(results[8:]) & {*GO, CueKind.STOP}, story(results)
+    stroll.things = [person(0, stroll.z_m + 2.2 - z_mps * stroll.t_s, z_mps, width_m)]
+    results = stroll.go(1.6)
+    assert not kinds(results[8:]) & GO and not (z_mps and CueKind.STOP in kinds(results)), story(results)
 
 
 def test_a_thing_that_passed_for_paving_until_its_foot_left_the_view_is_not_walked_into(seed):

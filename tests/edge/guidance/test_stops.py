@@ -98,7 +98,7 @@ def test_what_a_cane_would_find_is_stopped_for_only_at_pace_and_about_a_second_a
     assert CueKind.STOP not in kinds(stroll.to(AT_M - 1.9))
     near = stroll.to(AT_M - 0.8, speed_mps)
     assert [cue.words for cue in sounded(near, CueKind.STOP)] == ["Door"] * stops
-    assert CueKind.STOP not in kinds(stroll.stand(2)[8:] + stroll.to(AT_M - 0.1))
+    assert CueKind.STOP not in kinds(stroll.stand(2)[8:] + stroll.to(AT_M - 0.1, speed_mps))
 
 
 def test_clear_sounds_once_when_the_thing_has_been_seen_to_go_and_not_while_it_is_hidden():

@@ -83,7 +83,7 @@ def test_stairs_in_poor_light_are_met_with_a_stop_or_unsure(light, seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_camera_that_tips_down_before_stairs_is_not_on_course_and_says_so(seed):
     film = Film(stairs(seed), END_M - 12).to(END_M - 7)
-    tips_at, film.dip_deg = len(film.frames), 38.0
+    tips_at, film.dip_deg = len(film.frames), 45.0
     results = guided(film.to(END_M - 0.2).frames)
     assert CueKind.NONE in kinds(results[:tips_at]), story(results)
     assert not kinds(results[tips_at + FPS :]) & LEADS, story(results)

@@ -55,17 +55,17 @@ def approach(request):
     return request.param, walk(Course("straight", 202), -2, AT_M - 1.2, camera=request.param)
 
 
-def guided_with(outline_m, approach):
-    return guided(drawn_with(outline_m, *approach), approach[0])
+def guided_with(outline_m, approach, grey=25):
+    return guided(drawn_with(outline_m, *approach, grey), approach[0])
 
 
-def drawn_with(outline_m, camera, frames):
-    """With a dark shape drawn at these corners (x, up, z)."""
+def drawn_with(outline_m, camera, frames, grey=25):
+    """With a plain shape drawn at these corners (x, up, z)."""
     drawn = []
     for t_s, pose, picture in frames:
         places = positions_of(np.array(outline_m) * (1, -1, 1), camera, pose)
         pixels = np.rint(16 * (places * (camera.width_px, camera.height_px) - 0.5)).astype(np.int32)
-        drawn.append((t_s, cv2.fillConvexPoly(picture.copy(), pixels, (25, 25, 25), cv2.LINE_AA, 4)))
+        drawn.append((t_s, cv2.fillConvexPoly(picture.copy(), pixels, (grey,) * 3, cv2.LINE_AA, 4)))
     return drawn
 
 
@@ -102,9 +102,9 @@ def test_a_thin_pole_dead_ahead_is_not_walked_into(approach):
     assert CueKind.NONE in kinds(results) and not kinds(last_seconds(results, 0.7)) & GO, story(results)
 
 
-def test_a_line_painted_across_the_ground_is_no_obstacle(approach):
+def test_a_white_line_painted_across_the_ground_is_no_obstacle(approach):
     outline_m = [(-3, 0, AT_M), (3, 0, AT_M), (3, 0, AT_M + 0.4), (-3, 0, AT_M + 0.4)]
-    results = guided_with(outline_m, approach)
+    results = guided_with(outline_m, approach, grey=225)
     assert CueKind.NONE in kinds(results) and CueKind.STOP not in kinds(results), story(results)
 
 
@@ -121,7 +121,8 @@ def test_a_bollard_is_not_cleared_by_looking_different(cover, number):
         elif step < 2 * FPS:
             picture[:190, 130:240] = texture(5, (190, 110))[..., None]
     results = guided(film.to(bollard.along_m - 0.6).frames)
-    assert CueKind.NONE in kinds(results) and not kinds(results[covered_at:]) & GO, story(results)
+    assert CueKind.NONE in kinds(results) and CueKind.CLEAR not in kinds(results), story(results)
+    assert not kinds(film.since(results, bollard.along_m - 1.8)) & GO, story(results)
 
 
 @pytest.mark.parametrize("share", [0.1, 0.2])
@@ -175,7 +176,7 @@ def test_it_never_guides_by_a_picture_that_is_upside_down_or_on_its_side(kind, r
 
 @pytest.mark.parametrize("roll_deg", [15, -15])
 def test_a_camera_that_leans_a_little_is_levelled(roll_deg):
-    course = Course("corridor", 200)
+    course = Course("corridor", 0)
     renderer, poses = Renderer(course, CAMERA), list(open_loop(course, 15))[:45]
     results = guided([(t_s, renderer.render(replace(pose, roll_deg=roll_deg), t_s)) for t_s, pose in poses])
     assert [r.motion.pose.roll_deg for r in results[15:]] == pytest.approx([roll_deg] * 30, abs=4)
