@@ -236,6 +236,7 @@ class _Senses:
             static=np.ones(len(corners), bool),
             labels=Labels(classes, _GRID.matrix() @ CAMERA.inverse_matrix()),
             edges_m=(_RAYS * depth_m)[:, outline & (which >= 0) & (labels != SceneKind.PERSON)],
+            has_plane=True,
             is_screened=lambda: False,
         )
 

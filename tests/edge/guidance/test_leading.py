@@ -71,7 +71,7 @@ def test_a_goal_never_steers_into_a_road_or_a_fall(beside):
 
 def test_a_goal_may_lead_over_grass_where_no_path_goes_its_way():
     stroll = led(Goal(20.0), ending_at(6, SceneKind.SOFT_GROUND))
-    stroll.go(3, heeds=True)
+    stroll.go(8, heeds=True)
     assert stroll.bearing_deg == pytest.approx(20, abs=4)
 
 
