@@ -195,7 +195,8 @@ class Core:
         if stereo is None or not (motion.ground_measured and is_new) or self._without.parallax:
             return None
         self._surveyed_m, pose = walk.walked_m, self._tracker.pose()
-        self._memory.add(read_levels(stereo, pose, self.camera, self._memory))
+        if stereo.has_plane:  # with a guessed scale, a whole floor may seem sunken
+            self._memory.add(read_levels(stereo, pose, self.camera, self._memory))
         return stereo, pose
 
     def _plan(self, walk: Walk, frame: Frame) -> Call | None:

@@ -17,6 +17,8 @@ STEPS_M = np.arange(3 * CELL_M, 7.5, CELL_M)  # from the toes on
 # Chances of trouble. Lower warns sooner and of more, and also more often of nothing.
 DOUBTFUL, LIKELY, SURE = 0.3, 0.45, 0.7
 SEEN = 0.35  # of ground in a cell; lower proves it from fewer looks, and from more doubtful ones
+_STRANGE_TRUST = 0.25  # under SEEN, yet enough to prove a pavement that reads mostly as road
+_HIDDEN = 0.6  # of the wearer's width; lower doubts the way behind every passer-by
 _NAMING_STEPS = 7  # a mark's near rim is blurred, so it is named by this much of it
 _UNDERFOOT_M = (1.5, 12.0)  # walked, to leave a surface, and to make it the path: more than a road's width
 _SURFACES = [Layer.ROAD, Layer.SOFT]
@@ -104,8 +106,10 @@ class Lookout:
         table = np.stack(list(features(layers, underfoot, self.is_dim, self.looks_down).values()), axis=-1)
         chances = self._risk.chances(table)
         chances[..., [TROUBLES.index(reason) for reason in _EXPECTED.get(self.mode, ())]] = 0
-        # Ground that someone stands on is no proof, however well it was seen before.
-        ground = layers[: Layer.LEADS_ON].sum(axis=0) * (layers[Layer.PERSON].mean(axis=0) < 0.5)
+        # A surface that has not been walked on is weak proof, and ground that something now hides is none.
+        trust = np.minimum(_STRANGE_TRUST + 2 * underfoot + (self.mode is Mode.CROSSING), 1)
+        ground = layers[Layer.FOOTWAY] + np.tensordot(trust, layers[_SURFACES], 1)
+        ground *= layers[Layer.PERSON : Layer.RAISED].mean(axis=1).max(axis=0) < _HIDDEN
         return layers, table, chances, _first_m(ground.min(axis=0) <= SEEN)
 
 

@@ -17,7 +17,7 @@ from footwise.pose import Pose
 from footwise.records import Picture, SceneClass
 
 _CELL_PX, _MOST_EDGES = 8, 64
-_LANE = 0.3  # the tangent that is searched, to either side of the walk and above the horizon
+LANE = 0.3  # the tangent that is searched, to either side of the walk and above the horizon
 _LEAST_CONTRAST = 5  # grey levels that the ground leaves unexplained
 _PATCH_SIDE = 5
 _PATCH_PX = 1.5 * (np.indices((_PATCH_SIDE, _PATCH_SIDE), np.float32).reshape(2, -1) - _PATCH_SIDE // 2)
@@ -43,7 +43,7 @@ def read_edges(
         cv2.boxFilter(layer, -1, (5, 5), layer, normalize=False)
     hit = np.minimum(hit, 0.5)
     aside_m, along_m = memory.relative_m(pose, bearing_deg)
-    is_searched = (np.abs(aside_m) < _LANE * along_m) & (along_m > _REACH_M[0]) & (along_m < _REACH_M[1])
+    is_searched = (np.abs(aside_m) < LANE * along_m) & (along_m > _REACH_M[0]) & (along_m < _REACH_M[1])
     in_view = [cells_in_picture(memory, pose, camera, share * pose.height_m)[1] for share in (0.5, 1)]
     visible = (is_searched & np.array(in_view)) | (hit > 0)
     return Evidence(Layer.RAISED, hit, (hit == 0) * np.float32(_MISSED_FREE), visible.astype(np.float32))
@@ -109,8 +109,8 @@ def _unexplained_edges(after: Picture, as_ground: Picture, to_walk: Floats) -> N
     pixels = (np.array(np.divmod(index, columns)) * _CELL_PX + np.divmod(best, _CELL_PX))[::-1]
     right, down, ahead = to_walk[:, :2] @ pixels + to_walk[:, 2:]
     contrast = cells[index, best].astype(np.float32)
-    wanted = np.flatnonzero((np.maximum(np.abs(right), -down) < _LANE * ahead) & (contrast > _LEAST_CONTRAST))
-    worth = np.sqrt(contrast[wanted]) / (_LANE**4 + (right[wanted] / ahead[wanted]) ** 2)
+    wanted = np.flatnonzero((np.maximum(np.abs(right), -down) < LANE * ahead) & (contrast > _LEAST_CONTRAST))
+    worth = np.sqrt(contrast[wanted]) / (LANE**4 + (right[wanted] / ahead[wanted]) ** 2)
     return np.asarray(pixels[:, wanted[(-worth).argsort(kind="stable")[:_MOST_EDGES]]])
 
 

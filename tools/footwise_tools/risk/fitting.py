@@ -32,14 +32,16 @@ _BY_APPEARANCE = {
     "stairs down or water": (_FALL,),
     "stairs up": (_RISE, _FALL),
     "more road than underfoot": (_ROAD, _FALL),
+    "the same, just after footway": (_ROAD,),
     "softer than underfoot": (_VERGE,),
     "crossing": (_ROAD,),
     "kerb": (_ROAD,),
     "dim and not measured level": TROUBLES,
 }
 _BY_PARALLAX = {
-    "edges": (_THING, _RISE, _HEAD),
-    "edges with nothing under them": (_HEAD,),
+    "low edges": (_THING, _RISE),
+    "high edges": (_THING, _HEAD),
+    "high edges with nothing under them": (_HEAD,),
     "the same, now out of view": (_HEAD,),
     "sunken ground": (_FALL,),
     "no ground, and sunken ground beyond": (_FALL,),
