@@ -15,7 +15,6 @@ from footwise_tools.simulator.kinds import Family, Light
 from footwise_tools.simulator.leading.town import ROAD_M, TownDay, crossing_town
 from footwise_tools.simulator.leading.walk import FPS, LedWalk
 from footwise_tools.simulator.renderer import Renderer
-from tests.edge.guidance import ideal
 from tests.rig import town
 
 TOWN = crossing_town(0, Family.DEVELOPMENT)
@@ -90,23 +89,26 @@ def test_it_ends_aloud_when_its_time_is_up_and_stays_ended(day, monkeypatch):
 
 
 def kerbs_found_m(ground):
-    kerb, rng, found_m = FarKerb(), np.random.default_rng(0), []
+    """`ground` gives the class at each distance along the line. What is above the horizon is far ground."""
+    kerb, grid, found_m = FarKerb(), town.CAMERA.resized(92, 52), []
+    dips_rad = np.arctan((np.arange(grid.height_px) - grid.cy_px) / grid.fy_px) + math.radians(15)
+    ahead_m = np.repeat(1.6 / np.tan(np.maximum(dips_rad, 0.01))[:, None], grid.width_px, axis=1)
     for along_m in np.arange(0, 16, 0.25):
         pose = Pose(0, along_m, 1.6, 0, -15)
-        classes = ideal.classes_seen(ground, (), pose, 0, rng)
-        kerb.see(Scene(0, *classes[:4], None, classes, kinds_of(classes)), ideal.CAMERA, pose, 0.0, along_m)
+        classes = np.array([ground(along_m + ahead_m) == one for one in SceneClass], np.float32)
+        kerb.see(Scene(0, *classes[:4], None, classes, kinds_of(classes)), town.CAMERA, pose, 0.0, along_m)
         found_m.append(kerb.at_m)
     return found_m
 
 
 def test_the_far_kerb_is_where_the_road_ends_and_a_patch_or_a_square_has_none():
-    def road(x_m, z_m):
+    def road(z_m):
         is_road = (z_m > 1) & (z_m < 13) & (np.abs(z_m - 7) > 0.4)
         return np.where(is_road, SceneClass.ROAD, SceneClass.FOOTWAY)
 
     found_m = list(filter(None, kerbs_found_m(road)))
     assert len(found_m) > 20 and found_m == pytest.approx([13] * len(found_m), abs=0.6)
-    assert set(kerbs_found_m(ideal.open_ground)) == {None}
+    assert set(kerbs_found_m(lambda z_m: np.full(z_m.shape, SceneClass.FOOTWAY))) == {None}
 
 
 def test_the_far_kerb_is_named_once_and_the_mode_ends_beyond_it():

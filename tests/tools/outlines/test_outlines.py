@@ -90,7 +90,9 @@ def test_predict_prints_what_is_ahead_and_needs_no_folder(footwise, park, tmp_pa
     Image.new("L", (320, 240), 0).save(tmp_path / "black.png")
     result = footwise("predict", park / "images" / "0.jpg", tmp_path / "black.png")
     path, black = result.output.splitlines()
-    assert path.startswith("0: ") and "seems clear for" in path
+    assert (
+        path.startswith("0: Path, seen from ") and "clear" not in path
+    )  # the nearest ground is under the view
     assert black == "black: Cannot see."
 
 
