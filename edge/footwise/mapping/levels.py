@@ -19,11 +19,13 @@ def read_levels(stereo: Stereo, pose: Pose, camera: Camera, memory: GroundMemory
     x, down, z = pose.camera_to_world() @ stereo.rays
     reach_m = pose.height_m / np.maximum(down, 0.01)
     share, doubt = stereo.inverse_depth * reach_m, 2 * stereo.sd * reach_m
-    # Someone who walks away also seems further off than they are.
-    is_still = stereo.static & (stereo.labels.at(camera.matrix()[:2] @ stereo.rays) != SceneClass.PERSON)
-    is_level = np.abs(share - 1) + doubt < 1 - _SUNKEN[0]
-    is_sunken = (share + doubt < _SUNKEN[0]) & (share > _SUNKEN[1])
     cells = memory.cells_of(pose.x_m + x * reach_m, pose.z_m + z * reach_m)
+    # Someone who walks away seems further off than they are, and so does their shadow.
+    labels = stereo.labels.at(camera.matrix()[:2] @ stereo.rays)
+    is_still = stereo.static & (labels != SceneClass.PERSON)
+    may_be_shadow = (labels <= SceneClass.ROAD) & (memory.layers[Layer.PERSON].max() > 0.5)
+    is_level = np.abs(share - 1) + doubt < 1 - _SUNKEN[0]
+    is_sunken = (share + doubt < _SUNKEN[0]) & (share > _SUNKEN[1]) # & ~may_be_shadow ~may_be_shadow
     counts = np.zeros((2, CELLS, CELLS), np.float32)
     for layer, is_it, side in zip(counts, (is_sunken, is_level), _SPEAKS_FOR, strict=True):
         np.add.at(layer.ravel(), cells[is_it & is_still & (cells >= 0)], _CORNER_GAIN)

@@ -32,7 +32,7 @@ class TrackedCorners:
         row, column = np.divmod(np.arange(self._rows * self._columns), self._columns)
         self._sparse_cells: Flags = (row % 2 == 1) & ((column + row // 2) % (4 if is_wide else 2) == 0)
         self._half_cells: Flags = (row + column) % (3 if is_wide else 2) == 0
-        self._cell_x_px = (column + 0.5) * self._cell_px
+        self.cells_px = (np.array([column, row]) + 0.5) * self._cell_px  # the middle of each, as x and y
         self._planted = 0
         self.ids: Indices = np.empty(0, np.intp)  # ascending
         self.pixels: Pixels = np.empty((0, 2), np.float32)
@@ -77,17 +77,20 @@ class TrackedCorners:
         self.strength, self.labels = self.strength[kept], self.labels[kept]
         self.inverse_depth, self.variance = self.inverse_depth[kept], self.variance[kept]
 
-    def plant(
-        self, detail: Picture, grain: float, ground: Floats, focus_px: tuple[float, float] | None
-    ) -> None:
-        """Tops up the corners: one in every cell between the `focus_px` columns, and fewer elsewhere.
+    def cells_ahead(self, left_px: float, right_px: float, is_person: Flags) -> Flags:
+        """The cells between two columns. In a row where someone hides some, as many beside them stand in."""
+        is_open = ~is_person.reshape(self._rows, -1)
+        x_px, middle_px = is_open.cumsum(axis=1) * self._cell_px, (left_px + right_px) / 2
+        middle = min(max(int(middle_px // self._cell_px), 0), self._columns - 1)
+        aside_px = x_px - x_px[:, middle, None] + self.cells_px[0, middle] - middle_px
+        return np.asarray(is_open & (np.abs(aside_px) < (right_px - left_px) / 2)).ravel()
+
+    def plant(self, detail: Picture, grain: float, ground: Floats, dense: Flags | None) -> None:
+        """Tops up the corners: one in each of the `dense` cells, and fewer elsewhere.
 
         A new corner is taken to lie on the plane `ground` until it shows otherwise.
         """
-        if focus_px is None:
-            wanted = self._half_cells.copy()
-        else:
-            wanted = self._sparse_cells | ((self._cell_x_px > focus_px[0]) & (self._cell_x_px < focus_px[1]))
+        wanted = self._half_cells.copy() if dense is None else self._sparse_cells | dense
         strengths = flow.corner_strength(detail, grain, self._cell_px)
         best_px, best = flow.best_corners(strengths, self._cell_px)
         if np.count_nonzero(best > 1) < len(best) // 2:

@@ -27,6 +27,7 @@ _SETTLED_SLACK = 2.5
 _HELD_SLACK = 4.0
 _SLACK_PER_SURVEY = 0.3
 _TRUST_GAIN, _MOST_TRUST = 2, 45  # surveys; a trusted plane is kept for long enough to reach a drop
+_UNSEEN_LOSS = 0.25  # of trust; ground that someone hides speaks less against a plane than a rival does
 _JUMP = 0.25  # share of the height
 _LEVELLINGS = 4
 _USUAL_PACE_MPS = (0.9, 1.8)
@@ -102,7 +103,7 @@ class GroundFinder:
 
     def __init__(self) -> None:
         self._slack = _FIRST_SLACK
-        self._trust = 0  # surveys that agreed on the plane, less those since that did not
+        self._trust = 0.0  # surveys that agreed on the plane, less those since that did not
         self._levellings = 0
         self._has_settled = False
 
@@ -132,7 +133,8 @@ class GroundFinder:
         if ground is None or (self._trust and length(ground - believed) > _JUMP * length(believed)):
             # A lower plane may lie at the foot of a drop. A higher one hides no fall, and soon wins.
             is_higher = ground is not None and length(ground) > (1 + _JUMP / 2) * length(believed)
-            self._trust = self._trust // 4 if is_higher else max(self._trust - 1, 0)
+            loss = _UNSEEN_LOSS if ground is None else 1
+            self._trust = self._trust // 4 if is_higher else max(self._trust - loss, 0)
             return None
         self._slack = max(0.6 * slack, 1.0 if has_travelled or self._has_settled else _SETTLED_SLACK)
         self._has_settled |= self.is_following

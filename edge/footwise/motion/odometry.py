@@ -97,9 +97,9 @@ class Odometry:
         move = self._new_key(ground)
         return move and move.since(glanced)
 
-    def plant(self, ground: Floats, focus_px: tuple[float, float] | None) -> None:
+    def plant(self, ground: Floats, dense: Flags | None) -> None:
         if self.detail is not None:
-            self.corners.plant(self.detail, self._grain, ground, focus_px)
+            self.corners.plant(self.detail, self._grain, ground, dense)
 
     def rescale(self, factor: float) -> None:
         self.corners.rescale(factor)

@@ -18,7 +18,7 @@ from footwise.motion.trail import STRIDE_S, RecentPlaces
 from footwise.motion.twoview import Fit
 from footwise.pose import Pose, wrap_deg
 from footwise.projection import undistorted
-from footwise.records import Motion, Picture, Scene, Up
+from footwise.records import Motion, Picture, Scene, SceneClass, Up
 from footwise.settings.walking import WearerSettings
 
 GROUND_HOLDS_M = 8.0  # walked without measuring the ground, after which its tilt and scale are unknown
@@ -249,5 +249,7 @@ class MotionTracker:
             camera.cx_px + camera.fx_px * math.tan(math.radians(min(max(edge_deg, -89), 89)))
             for edge_deg in (heading_deg - _FOCUS_DEG, heading_deg + _FOCUS_DEG)
         )
-        self._odometry.plant(self._reckoning.ground(), (left_px, right_px))
+        corners = self._odometry.corners
+        is_person = self._labels().at(corners.cells_px) == SceneClass.PERSON
+        self._odometry.plant(self._reckoning.ground(), corners.cells_ahead(left_px, right_px, is_person))
         self._planted_s = motion.t_s
