@@ -97,7 +97,8 @@ def _sightings(lookout: Lookout, way: Way, view: PosedScene | None) -> Iterator[
         )
     for hazard in beside:
         trouble = Trouble(hazard.kind, pose.distance_to_m(hazard.x_m, hazard.z_m), hazard.x_m, hazard.z_m)
-        if all(math.hypot(x_m - hazard.x_m, z_m - hazard.z_m) > 1 for _, x_m, z_m in found):
+        apart_m = (pose.relative_m(pose.bearing_to_deg(*one[1:]), hazard.x_m, hazard.z_m)[0] for one in found)
+        if all(abs(right_m) > 1 for right_m in apart_m):  # what lies behind a thing may be more of it
             found.append((name_of(trouble, lookout)[1], hazard.x_m, hazard.z_m))
     edge_m = visible_ground_m(view.camera, view.pose)[0] if view else 0.0
     for number, (name, x_m, z_m) in enumerate(found):

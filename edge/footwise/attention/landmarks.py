@@ -26,9 +26,10 @@ def landmarks(view: PosedScene) -> Iterator[tuple[str, float, float]]:
             plane = grid.to_plane(np.column_stack([columns, rows]))
             x, down, z = to_world @ np.column_stack([plane, np.ones(len(plane))]).T
             reach_m = pose.height_m / np.maximum(down, np.hypot(x, z) * pose.height_m / _FAR_M)
+            is_far = down * reach_m < 0.99 * pose.height_m
             x_m, z_m = pose.x_m + x * reach_m, pose.z_m + z * reach_m
             right_m, ahead_m = pose.relative_m(pose.yaw_deg, x_m, z_m)
-            order = np.argsort(ahead_m + _FAR_M * np.abs(right_m), kind="stable")
+            order = np.argsort(ahead_m + _FAR_M * (np.abs(right_m) + 2 * is_far), kind="stable")
             near = order[: len(order) // 3 + 1]  # another flight may lie beyond or beside it
             shares = kinds[:, rows[near], columns[near]][some].sum(axis=1).tolist()
             yield stairs_words(*shares) if len(some) > 1 else WORDS[some[0]], x_m[order[0]], z_m[order[0]]

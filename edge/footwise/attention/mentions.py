@@ -64,29 +64,22 @@ class Attention:
 
     def _in_the_way(self, walk: Walk, guide: Guide, hazards: Sequence[Hazard]) -> Iterator[Thing]:
         plan, lookout = guide.plan, guide.lookout
-        for trouble in plan.troubles:
+        # An edge that a steer keeps the wearer from is no news.
+        is_steered = plan.can_steer and lookout.mode is not Mode.HAZARDS
+        for trouble in plan.troubles[: None if walk.is_walking else 1]:
             reason, words = name_of(trouble, lookout)
-            is_first = trouble is plan.troubles[0]
-            if is_first and plan.open_deg is not None:
-                words += (
-                    f". Open on the {'right' if wrap_deg(plan.open_deg - walk.bearing_deg) > 0 else 'left'}."
-                )
-            # An edge that a steer keeps the wearer from is no news.
-            is_followed = guide.decision.phase is CueKind.STEER or (
-                plan.can_steer and lookout.mode is not Mode.HAZARDS
-            )
-            if not (is_followed and reason in (Reason.PATH_ENDS, Reason.ROAD)) and (
-                walk.is_walking or is_first
-            ):
+            if has_side := trouble is plan.troubles[0] and plan.open_deg is not None:
+                side = "right" if wrap_deg((plan.open_deg or 0.0) - walk.bearing_deg) > 0 else "left"
+                words += f". Open on the {side}."
+            if not (is_steered and reason in (Reason.PATH_ENDS, Reason.ROAD)):
                 cue = CueKind.EDGE if trouble.reason in _ENDS else CueKind.NOTICE
-                yield Thing(cue, reason, trouble.x_m, trouble.z_m, words)
+                yield Thing(cue, reason, trouble.x_m, trouble.z_m, words, has_side)
         if not walk.is_walking:
             return
         if not self._was_on_road and lookout.underfoot is not None and lookout.underfoot[0] > 0.5:
             # A walk that begins facing along a road may begin at its kerb, which is under the view.
-            yield Thing(
-                CueKind.NOTICE, Reason.ROAD, *walk.pose.place_m(walk.bearing_deg, 0, 2), WORDS[Reason.ROAD]
-            )
+            place_m = walk.pose.place_m(walk.bearing_deg, 0, 2)
+            yield Thing(CueKind.NOTICE, Reason.ROAD, *place_m, WORDS[Reason.ROAD])
         for hazard in hazards:
             if hazard.kind is Reason.PERSON and _passes(hazard, walk, lookout.half_width_m, 3):
                 yield Thing(CueKind.NOTICE, hazard.kind, hazard.x_m, hazard.z_m)
@@ -96,20 +89,15 @@ class Attention:
     def _beside(
         self, cue: CueKind, rule: TalkRule, walk: Walk, guide: Guide, hazards: Sequence[Hazard]
     ) -> Iterator[Thing]:
+        beside_m = guide.lookout.half_width_m + rule.gap_m
         for hazard in hazards if guide.lookout.mode is not Mode.HAZARDS else ():
             # Anything larger lines the path, and is no news.
-            if hazard.radius_m < 1 and _passes(
-                hazard, walk, guide.lookout.half_width_m + rule.gap_m, rule.ahead_s
-            ):
-                if cue is CueKind.NOTICE:
-                    yield Thing(
-                        cue,
-                        Reason.PERSON if hazard.kind is Reason.PERSON else Reason.PASSING,
-                        hazard.x_m,
-                        hazard.z_m,
-                    )
-                elif not self.interest.was_looked_at(hazard.x_m, hazard.z_m, walk.pose):
-                    yield Thing(cue, hazard.kind, hazard.x_m, hazard.z_m)
+            if hazard.radius_m < 1 and _passes(hazard, walk, beside_m, rule.ahead_s):
+                is_passing = cue is CueKind.NOTICE and hazard.kind is not Reason.PERSON
+                if cue is CueKind.NOTICE or not self.interest.was_looked_at(
+                    hazard.x_m, hazard.z_m, walk.pose
+                ):
+                    yield Thing(cue, Reason.PASSING if is_passing else hazard.kind, hazard.x_m, hazard.z_m)
 
     def _spend(self, cue: CueKind, rule: TalkRule, interest: float, t_s: float) -> bool:
         """A token bucket. The emptier it is, the more interest it takes to spend from it."""

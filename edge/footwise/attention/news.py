@@ -1,7 +1,7 @@
 """Each thing is told once."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from footwise.cues import CueKind, Reason
 
@@ -17,6 +17,7 @@ class Thing:
     x_m: float
     z_m: float
     words: str | None = None
+    has_side: bool = False  # which is worth telling, if it was not known the first time
 
     def is_same(self, other: "Thing") -> bool:
         is_near = math.hypot(self.x_m - other.x_m, self.z_m - other.z_m) < _SAME_THING_M
@@ -30,7 +31,10 @@ class News:
     def follow(self, things: list[Thing], t_s: float) -> None:
         """A wall that runs on, or someone who walks ahead, is not news again with every step."""
         self._told = [
-            next(((new, told_s, t_s) for new in things if old.is_same(new)), (old, told_s, seen_s))
+            next(
+                ((replace(old, x_m=new.x_m, z_m=new.z_m), told_s, t_s) for new in things if old.is_same(new)),
+                (old, told_s, seen_s),
+            )
             for old, told_s, seen_s in self._told
             if t_s - seen_s < _LOST_S
         ]
@@ -39,6 +43,7 @@ class News:
         return not any(
             thing.is_same(old) or t_s - told_s < (_SAME_KIND_S if thing.reason is old.reason else _BETWEEN_S)
             for old, told_s, _ in self._told
+            if old.has_side or not thing.has_side or t_s - told_s < _BETWEEN_S
         )
 
     def tell(self, thing: Thing, t_s: float) -> None:

@@ -18,6 +18,7 @@ _TURNS_DEG = np.linspace(-48, 48, 33)
 _PAST_M = 0.8  # beyond the trouble, or a way only runs along its face
 _BERTH_WAYS = 3  # to either side; people follow a steer only roughly
 _BENDS_DEG, _BENDS_BEFORE_M = np.array([-85.0, -60, 60, 85]), (0.6, 1.2)
+_BEND_SEEN_M, _BEND_CLEAR_M = 0.6, 2.2  # little shows round a corner, but the side of a dead end does
 _WORTH_DEG_PER_M = 12.0  # the further turn that a metre of proven way, or a way of berth, is worth
 
 WayWorth = Callable[[Floats], Floats]
@@ -29,7 +30,7 @@ def detour_deg(
 ) -> float | None:
     """The best straight way past the trouble on a bearing. Those near `aimed_deg` are preferred."""
     bearings_deg = bearing_deg + _TURNS_DEG
-    proven_m = lookout.proven_m(walk.pose, bearings_deg)
+    proven_m = np.minimum(*lookout.reach_m(walk.pose, bearings_deg))
     past_m = proven_m * np.cos(np.radians(_TURNS_DEG)) - trouble.ahead_m
     is_open = (past_m > _PAST_M) & (proven_m >= PROOF_S * walk.pace_mps)
     berth = np.convolve(is_open, np.ones(2 * _BERTH_WAYS + 1), "same") / _BERTH_WAYS
@@ -42,11 +43,12 @@ def detour_deg(
 
 def bend_deg(lookout: Lookout, walk: Walk, trouble: Trouble) -> float | None:
     """The bearing in which the way goes on, if it bends just short of the trouble, as at a corner."""
-    bearings_deg, proven_m = walk.bearing_deg + _BENDS_DEG, np.zeros(len(_BENDS_DEG))
+    bearings_deg, best_m = walk.bearing_deg + _BENDS_DEG, np.zeros(len(_BENDS_DEG))
     for before_m in _BENDS_BEFORE_M:
         x_m, z_m = walk.pose.place_m(walk.bearing_deg, 0.0, max(trouble.ahead_m - before_m, 0.0))
-        proven_m = np.maximum(proven_m, lookout.proven_m(replace(walk.pose, x_m=x_m, z_m=z_m), bearings_deg))
-    return float(bearings_deg[proven_m.argmax()]) if proven_m.max() > 1 else None
+        seen_m, clear_m = lookout.reach_m(replace(walk.pose, x_m=x_m, z_m=z_m), bearings_deg)
+        best_m = np.maximum(best_m, seen_m * (clear_m > _BEND_CLEAR_M))
+    return float(bearings_deg[best_m.argmax()]) if best_m.max() > _BEND_SEEN_M else None
 
 
 def goal_way_deg(

@@ -73,7 +73,9 @@ class Guide:
                 turn_deg = math.inf if open_deg is None else abs(open_deg - walk.bearing_deg)
                 can_steer = turn_deg < _TURN_DPS * (1 + first.ahead_m / pace_mps)
             if open_deg is None and first.reason in (Reason.OBSTACLE, Reason.PATH_ENDS):
-                open_deg = bend_deg(lookout, walk, first)
+                # Close to a wall, the way round it has left the view.
+                is_known = self.plan.open_deg is not None and self.plan.troubles and not self.plan.can_steer
+                open_deg = self.plan.open_deg if is_known else bend_deg(lookout, walk, first)
         has_gone = self.decision.has_gone(ahead, lookout.half_width_m)
         self.plan = Outlook(
             walk.walked_m, ahead.clear_m(), troubles, sure, reason, open_deg, can_steer, has_gone

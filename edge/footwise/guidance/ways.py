@@ -88,10 +88,10 @@ class Lookout:
         layers, table, chances, seen_m = self._look(start, np.array([bearing_deg]))
         return Way(start, bearing_deg, layers[:, :, 0].mean(axis=1), table[0], chances[0], float(seen_m[0]))
 
-    def proven_m(self, start: Pose, bearings_deg: Floats) -> Floats:
-        """How far each way was seen to be walkable, and is in no doubt."""
+    def reach_m(self, start: Pose, bearings_deg: Floats) -> tuple[Floats, Floats]:
+        """How far each way was seen to be walkable, and how far it is in no doubt."""
         _, _, chances, seen_m = self._look(start, bearings_deg)
-        return np.minimum(seen_m, _first_m(chances.sum(axis=-1) >= DOUBTFUL))
+        return seen_m, _first_m(chances.sum(axis=-1) >= DOUBTFUL)
 
     def seen_ground(self) -> SeenGround:
         return SeenGround(self.memory.layers[: Layer.LEADS_ON].sum(axis=0) > SEEN, self.memory.to_world())
@@ -107,7 +107,7 @@ class Lookout:
         chances = self._risk.chances(table)
         chances[..., [TROUBLES.index(reason) for reason in _EXPECTED.get(self.mode, ())]] = 0
         # A surface that has not been walked on is weak proof, and ground that something now hides is none.
-        trust = np.minimum(_STRANGE_TRUST + 2 * underfoot + (self.mode is Mode.CROSSING), 1)
+        trust = np.maximum(underfoot**2, 1 if self.mode is Mode.CROSSING else _STRANGE_TRUST)
         ground = layers[Layer.FOOTWAY] + np.tensordot(trust, layers[_SURFACES], 1)
         ground *= layers[Layer.PERSON : Layer.RAISED].mean(axis=1).max(axis=0) < _HIDDEN
         return layers, table, chances, _first_m(ground.min(axis=0) <= SEEN)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 
 from footwise.camera import Camera
@@ -15,6 +16,7 @@ from footwise_tools.simulator.kinds import Kind
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
 from footwise_tools.simulator.wearer.wearing import draw_wearing
 from footwise_tools.simulator.world.plan import Ending, Obstacle, Plan, Surface
+from footwise_tools.simulator.world.site import person_of
 from footwise_tools.simulator.world.truth import BODY_RADIUS_M, Stance, gap_m, way_off
 
 _ROUND = (
@@ -31,6 +33,9 @@ _MISS_M, _NEAR_MISS_M = 0.9, 0.2  # the most that a walk aims beside a thing, an
 _LEVEL_SHARE = 0.3  # of walks have a camera as level as those of the real clips
 _DIP_SHARE = 0.3  # of walks look down on the way
 _DIP_DEG, _DIP_S = 18.0, (2.5, 5.0)  # by this much, from some time between these
+_LED = (Kind.PLATFORM_EDGE, Kind.STAIRS_DOWN, Kind.KERB_DOWN, Kind.DEAD_END, Kind.STRAIGHT, Kind.CORRIDOR)
+_LEAD_M, _HIDDEN_UNTIL_M = (1.4, 2.0), (1.8, 3.0)
+_SIDESTEP_S, _SIDESTEP_M = 0.6, 1.2
 _ENDINGS = {
     Ending.WALL: (Reason.OBSTACLE,),
     Ending.STAIRS_UP: (Reason.RISE,),
@@ -55,6 +60,7 @@ class Approach:
     along_m: float  # where it starts
     across_m: float
     askew_deg: float = 0.0
+    aside_m: float | None = None  # someone walks ahead, and steps aside when the wearer has come this far
 
     @property
     def camera(self) -> Camera:
@@ -65,7 +71,9 @@ class Approach:
         wearing = draw_wearing(rng, WearerSettings(), misfit=0.6)
         if rng.random() < _LEVEL_SHARE:
             wearing = replace(wearing, pitch_deg=rng.uniform(-6, 0))
-        renderer = Renderer(self.course, wearing.true_camera(self.camera), wearing.readout_s, wearing.light)
+        aside_s = 0.0 if self.aside_m is None else (self.aside_m - self.along_m) / plan.pace_mps
+        course = _with_leader(self, aside_s) if aside_s else self.course
+        renderer = Renderer(course, wearing.true_camera(self.camera), wearing.readout_s, wearing.light)
         head, bearing_deg, pace_mps = Head(rng, wearing=wearing), self.askew_deg, plan.pace_mps
         sine, cosine = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
         dips = rng.random() < _DIP_SHARE or self.course.kind is Kind.NODS
@@ -80,7 +88,17 @@ class Approach:
             truth = _truth(plan, Stance(t_s, x_m, z_m, z_m, x_m, bearing_deg, bearing_deg, pace_mps, 0.0))
             if truth.troubles and truth.between_m[1] < 1:
                 return
-            yield Frame(renderer.render(pose, t_s), t_s), truth
+            yield Frame(renderer.render(pose, t_s), t_s), truth if t_s >= aside_s else Truth(truth.clear_m)
+
+
+def _with_leader(approach: Approach, aside_s: float) -> Course:
+    course, rng = copy(approach.course), approach.course.rng(f"leader {approach.number}")
+    times_s, from_m = (0.0, aside_s - _SIDESTEP_S, aside_s), approach.along_m + rng.uniform(*_LEAD_M)
+    onward_m, aside_m = times_s[1] * course.plan.pace_mps, float(rng.choice([-_SIDESTEP_M, _SIDESTEP_M]))
+    moves = times_s, (0.0, onward_m, onward_m), (0.0, 0.0, aside_m)
+    leader = Obstacle("person", from_m, approach.across_m, 0.25, 0.15, 1.8, 0.0, *moves)
+    course.scenery = replace(course.scenery, people=(person_of(rng, leader, False),))
+    return course
 
 
 def all_approaches() -> Iterator[Approach]:
@@ -89,7 +107,7 @@ def all_approaches() -> Iterator[Approach]:
 
 
 def approaches(course: Course) -> list[Approach]:
-    """One at each thing that stands and at the ending, one down the middle, and one off to a side."""
+    """One at each thing that stands and at the ending, one down the middle, one off to a side, one led."""
     plan, rng, starts = course.plan, course.rng("approaches"), []
     room_m = plan.width_m / 2 - BODY_RADIUS_M
     for obstacle in plan.obstacles:
@@ -106,7 +124,11 @@ def approaches(course: Course) -> list[Approach]:
         side = rng.choice([-1, 1])
         askew_deg = math.degrees(math.atan2(room_m + plan.width_m / 2, rng.uniform(*_START_M)))
         starts.append((rng.uniform(0, 20), -side * room_m, side * askew_deg))
-    return [Approach(course, number, *start) for number, start in enumerate(starts)]
+    some = [Approach(course, number, *start) for number, start in enumerate(starts)]
+    if course.kind in _LED:
+        aside_m = plan.length_m - rng.uniform(*_HIDDEN_UNTIL_M)
+        some.append(Approach(course, len(some), plan.length_m - _START_M[0], 0.0, aside_m=aside_m))
+    return some
 
 
 def _truth(plan: Plan, stance: Stance) -> Truth:
