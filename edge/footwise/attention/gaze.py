@@ -38,23 +38,6 @@ def _grid(shape: tuple[int, ...], camera: Camera) -> tuple[Map, Map, Map]:
     return np.degrees(np.arctan(right)), np.degrees(np.arctan(up))[:, None], moments
 
 
-def _log_gaussian(
-    shape: tuple[int, ...], right_deg: float, up_deg: float, camera: Camera, gains: GazeGains
-) -> Map:
-    columns_deg, rows_deg, _ = _grid(shape, camera)
-    across, up = columns_deg - right_deg, rows_deg - up_deg
-    logs = across * across * (-0.5 / gains.width_deg**2) - up * up * (0.5 / gains.height_deg**2)
-    return np.asarray(logs, np.float32)
-
-
-def rotation_map(
-    shape: tuple[int, ...], yaw_dps: float, pitch_dps: float, camera: Camera, gains: GazeGains
-) -> Map:
-    """A Gaussian of height 1, displaced towards the turn, on a grid of `shape` that spans the picture."""
-    right_deg, up_deg = _lead_deg(yaw_dps, gains.yaw_deg), _lead_deg(pitch_dps, gains.pitch_deg)
-    return np.exp(_log_gaussian(shape, right_deg, up_deg, camera, gains))
-
-
 def gaze_map(
     priority: Map,
     yaw_dps: float,
@@ -63,13 +46,14 @@ def gaze_map(
     gains: GazeGains,
     turned_deg: tuple[float, float] = (0.0, 0.0),
 ) -> Map:
-    """The rotation map times the priority map, with a peak of 1.
+    """A Gaussian that is displaced towards the turn, times the priority map, with a peak of 1.
 
     The paper adds them (Section 2.3), which lets a bright spot far from the head's lead capture the gaze.
     """
-    right_deg = _lead_deg(yaw_dps, gains.yaw_deg) + turned_deg[0]
-    up_deg = _lead_deg(pitch_dps, gains.pitch_deg) + turned_deg[1]
-    logs = _log_gaussian(priority.shape, right_deg, up_deg, camera, gains)
+    columns_deg, rows_deg, _ = _grid(priority.shape, camera)
+    across = columns_deg - (_lead_deg(yaw_dps, gains.yaw_deg) + turned_deg[0])
+    up = rows_deg - (_lead_deg(pitch_dps, gains.pitch_deg) + turned_deg[1])
+    logs = across * across * (-0.5 / gains.width_deg**2) - up * up * (0.5 / gains.height_deg**2)
     logs += gains.priority_weight * np.log(priority + _PRIORITY_FLOOR)
     return np.asarray(np.exp(logs - logs.max()), np.float32)
 

@@ -1,4 +1,4 @@
-"""Hazards drawn into the walker's line in the learning streets."""
+"""Hazards drawn into the walker's line in real streets."""
 
 from collections.abc import Iterator
 
@@ -11,17 +11,19 @@ _WARNED = Target(at_least=0.97)
 
 
 def tables(data: RealData) -> Iterator[FigureTable]:
-    drawn = gather(data.walked(data.learn(), DRAWN), DRAWN).drawn
-    assert drawn
-    rows = [
-        [
-            kind.capitalize(),
-            score.count,
-            _WARNED.judge(share_of(score.warned, score.count)),
-            percent(share_of(score.warned_undrawn, score.count)),
-            NONE.judge(score.reached_on_course),
+    rows = []
+    for name, clips in (("check", data.check()), ("learn", data.learn())):
+        drawn = gather(data.walked(clips, DRAWN), DRAWN).drawn
+        assert drawn
+        rows += [
+            [
+                f"{kind.capitalize()}, `{name}`",
+                score.count,
+                _WARNED.judge(share_of(score.warned, score.count)),
+                percent(share_of(score.warned_undrawn, score.count)),
+                NONE.judge(score.reached_on_course),
+            ]
+            for kind, score in drawn.kinds.items()
         ]
-        for kind, score in drawn.kinds.items()
-    ]
     headings = ("Drawn", "Count", f"Warned ({_WARNED})", "With nothing drawn", f"Reached on course ({NONE})")
     yield FigureTable("drawn", headings, rows)

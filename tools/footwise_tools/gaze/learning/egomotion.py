@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from footwise.attention.gaze import SATURATION_DPS, GazeGains, gaze_map, predict_gaze, rotation_map
+from footwise.attention.gaze import SATURATION_DPS, GazeGains, gaze_map, predict_gaze
 from footwise.records import Map
 from footwise_tools.gaze.dataset.looks import Floats, Look, angles_deg, grid_on_plane, plane_of
 from footwise_tools.gaze.learning.method import Method, PriorityHeads
@@ -95,8 +95,8 @@ class Egomotion:
         rates_dps = look.rates_dps or (0.0, 0.0)
         maps = {
             "saliency": saliency,
-            "rotation": rotation_map(saliency.shape, *rates_dps, look.camera, self.gains),
-            "centring": rotation_map(saliency.shape, 0, 0, look.camera, self.centring),
+            "rotation": gaze_map(np.ones_like(saliency), *rates_dps, look.camera, self.gains),
+            "centring": gaze_map(np.ones_like(saliency), 0, 0, look.camera, self.centring),
             "translation": translation_map(saliency.shape, look, self.focus_width_deg),
         }
         return {
