@@ -44,9 +44,9 @@ def name_of(trouble: Trouble, lookout: Lookout) -> tuple[Reason, str]:
         return reason, WORDS[SceneKind.CROSSING]
     elif reason is Reason.DROP and _shows(SceneKind.WATER, trouble, 0, lookout):
         return reason, WORDS[SceneKind.WATER]
-    elif reason is Reason.RISE or (reason is Reason.DROP and max(up, down) > _PRESENT):
+    elif reason in (Reason.RISE, Reason.DROP) and max(up, down) > _PRESENT:
         words = stairs_words(up, down)
-        return reason if reason is Reason.RISE else Reason.STAIRS, words
+        return reason if words == WORDS[reason] else Reason.STAIRS, words
     return reason, WORDS[reason]
 
 

@@ -25,7 +25,7 @@ def read_levels(stereo: Stereo, pose: Pose, camera: Camera, memory: GroundMemory
     is_still = stereo.static & (labels != SceneClass.PERSON)
     may_be_shadow = (labels <= SceneClass.ROAD) & (memory.layers[Layer.PERSON].max() > 0.5)
     is_level = np.abs(share - 1) + doubt < 1 - _SUNKEN[0]
-    is_sunken = (share + doubt < _SUNKEN[0]) & (share > _SUNKEN[1])  # & ~may_be_shadow ~may_be_shadow
+    is_sunken = (share + doubt < _SUNKEN[0]) & (share > _SUNKEN[1]) & ~may_be_shadow
     counts = np.zeros((2, CELLS, CELLS), np.float32)
     for layer, is_it, side in zip(counts, (is_sunken, is_level), _SPEAKS_FOR, strict=True):
         np.add.at(layer.ravel(), cells[is_it & is_still & (cells >= 0)], _CORNER_GAIN)
