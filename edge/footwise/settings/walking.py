@@ -20,4 +20,4 @@ class GuidanceSettings(Section, frozen=True):
     dead_zone_deg: Annotated[float, Meta(ge=3, le=20)] = 8.0
     """The smallest turn that a steer asks for, where there is room for it."""
     warning_s: Annotated[float, Meta(ge=1.5, le=5)] = 2.4
-    """How long before a drop or a road the wearer is stopped. Steers and notices come 0.6 s sooner."""
+    """A stop comes this long before a fall, a road or head height. Other cues come 0.6 s sooner."""
