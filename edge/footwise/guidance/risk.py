@@ -28,7 +28,7 @@ def features(layers: Grid, underfoot: Grid, is_dim: bool, looks_down: bool) -> d
         return np.asarray(cv2.blur(shares, (steps, 1), anchor=(0, 0)), np.float32)
 
     raised, overhang = nearby(most[Layer.RAISED]), (most[Layer.OVERHANG] + mean[Layer.OVERHANG]) / 2
-    hanging = overhang * (1 - np.maximum(raised, nearby(most[Layer.COVERED])))
+    hanging = overhang * (1 - np.maximum(raised, nearby(most[[Layer.TALL, Layer.BEHIND_PERSON]].max(axis=0))))
     no_ground, level = np.maximum(1 - mean[: Layer.LEADS_ON].sum(axis=0), 0), mean[Layer.LEVEL]
     # Some pavements read half as road, and a road must stand out from those too.
     road = np.clip((mean[Layer.ROAD] - underfoot[0]) / np.maximum(1 - underfoot[0], 0.5), 0, 1)
@@ -48,7 +48,7 @@ def features(layers: Grid, underfoot: Grid, is_dim: bool, looks_down: bool) -> d
         "low edges": most[Layer.RAISED],
         "high edges": overhang,
         "high edges with nothing under them": hanging,
-        "the same, now out of view": hanging * looks_down,
+        "the same, now out of view": np.minimum(3 * hanging, 1) * looks_down,  # no later look can add to it
         "sunken ground": onward(most[Layer.SUNKEN], 17) * (1 - onward(level, 17)),
         "no ground, and sunken ground beyond": no_ground * nearby(mean[Layer.SUNKEN]) * (1 - raised),
     }

@@ -45,7 +45,9 @@ def _cues(trace: Trace, met: Encounter) -> list[str]:
 def _card(miss: _Miss, plan: RunPlan) -> EventCard:
     """The core is deterministic, so running the trial again gives the very frame that was scored."""
     t_s = float(times_in_view_s(miss.trial.site)[-1])
-    frames = run_trials(miss.clip.path, [miss.trial], plan.settings, load_model(plan.model))
+    frames = run_trials(
+        miss.clip.path, [miss.trial], plan.settings, load_model(plan.model), risk=plan.risk_model()
+    )
     _, view, camera, result = next(frame for frame in frames if frame[-1].t_s >= t_s)
     jpeg = plan.review.finished(view, result, camera) if plan.review else None
     words = f"It is {miss.met.reach_s - t_s:.1f} s ahead, and the aid did not warn of it in time."

@@ -47,6 +47,9 @@ class RunPlan:
     route: Path | None = None  # to follow
     risk: bytes | None = None  # a risk model in place of the shipped one
 
+    def risk_model(self) -> RiskModel | None:
+        return RiskModel(self.risk) if self.risk else None
+
 
 @dataclass(frozen=True, slots=True)
 class ClipOutcome:
@@ -114,7 +117,7 @@ def _run_clip(clip: Clip, plan: RunPlan, is_alone: bool = False) -> ClipOutcome:
     rule, reviewer = Tracer(), None
     if plan.review:
         reviewer = Reviewer(clip, true_camera, plan.settings.wearer.camera_height_m, plan.review)
-    risk = RiskModel(plan.risk) if plan.risk else None
+    risk = plan.risk_model()
     frames = run_trials(clip.path, trials, plan.settings, load_model(plan.model), is_alone, plan.route, risk)
     if is_alone:
         frames = iter(progress(frames, "Frames", None if plan.tests else frame_count))
