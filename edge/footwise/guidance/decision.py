@@ -20,6 +20,7 @@ class Stop:
     trouble: Trouble
     met_m: float  # how far the walk had gone when the trouble was last in the way
     has_halted: bool = False
+    is_repeated: bool = False  # after a halt
     has_consent: bool = False
 
 
@@ -59,11 +60,13 @@ class Decision:
             if (stop := self._stop_for(danger)) is None:
                 stop = self.stops[danger.reason] = Stop(danger, walk.walked_m)
                 self._since_s = walk.t_s
+            stop.is_repeated = stop.has_halted
             is_heard = walk.t_s - self._since_s > _HEARD_S
             stop.has_consent = is_heard and (stop.has_halted or danger.ahead_m <= STEPS_M[1])
         if walk.standing_s > _HALT_S:
             for reason, stop in self.stops.items():
-                stop.has_halted, stop.has_consent = True, stop.has_consent or reason not in _WARNED_TWICE
+                stop.has_halted = True
+                stop.has_consent |= stop.is_repeated or reason not in _WARNED_TWICE
         return self.phase
 
     def _stop_for(self, trouble: Trouble) -> Stop | None:

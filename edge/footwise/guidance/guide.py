@@ -76,6 +76,10 @@ class Guide:
                 # Close to a wall, the way round it has left the view.
                 is_known = self.plan.open_deg is not None and self.plan.troubles and not self.plan.can_steer
                 open_deg = self.plan.open_deg if is_known else bend_deg(lookout, walk, first)
+        elif not (goal and goal.bearing_deg is not None) and ahead.verge_m < near_m + (phase is CueKind.STEER):
+            verge = Trouble(Reason.PATH_ENDS, max(ahead.verge_m, near_m - 1), 0.0, 0.0)
+            open_deg = detour_deg(lookout, walk, walk.bearing_deg, verge, aimed_deg, worth_m)
+            can_steer = open_deg is not None
         has_gone = self.decision.has_gone(ahead, lookout.half_width_m)
         self.plan = Outlook(
             walk.walked_m, ahead.clear_m(), troubles, sure, reason, open_deg, can_steer, has_gone
@@ -158,7 +162,7 @@ class Guide:
         """A steer goes on until the turn is made. None is given at a kerb, where the head turns to listen."""
         is_crossing = self.lookout.mode is Mode.CROSSING
         if goal is None or goal.bearing_deg is None:
-            return walk.is_walking and problem is None and not is_crossing and bool(self.plan.troubles)
+            return walk.is_walking and problem is None and not is_crossing
         least_deg = (
             self._settings.dead_zone_deg if walk.is_walking else math.inf if is_crossing else _STANDING_DEG
         )

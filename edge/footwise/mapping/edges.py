@@ -34,9 +34,14 @@ def read_edges(
     stereo: Stereo, pose: Pose, bearing_deg: float, camera: Camera, memory: GroundMemory
 ) -> Evidence:
     to_walk = Pose(0, 0, 0, pose.yaw_deg - bearing_deg, pose.pitch_deg, pose.roll_deg).camera_to_world()
-    right_m, down_m, ahead_m = place_edges(stereo, to_walk, pose.height_m, camera)
-    bands = np.digitize(1 - down_m / pose.height_m, _HEIGHTS)
+    right_m, down_m, ahead_m = placed_m = place_edges(stereo, to_walk, pose.height_m, camera)
     cells = memory.cells_of(*pose.place_m(bearing_deg, right_m, ahead_m))
+    in_view = [cells_in_picture(memory, pose, camera, share * pose.height_m)[1] for share in (0.5, 1)]
+    # Paving repeats, so it can be matched far too near. Nor is a mark made where no later look could clear it.
+    seen_px = camera.matrix() @ to_walk.T @ placed_m
+    may_hang = (stereo.labels.at(seen_px[:2] / seen_px[2]) > SceneClass.PERSON) & in_view[1].take(cells)
+    bands = np.digitize(1 - down_m / pose.height_m, _HEIGHTS)
+    bands[(bands == 2) & ~may_hang] = 1
     hit = np.zeros((2, CELLS, CELLS), np.float32)
     for band, layer in enumerate(hit, 1):
         np.add.at(layer.ravel(), cells[(bands == band) & (cells >= 0)], _EDGE_HIT)
@@ -44,7 +49,6 @@ def read_edges(
     hit = np.minimum(hit, 0.5)
     aside_m, along_m = memory.relative_m(pose, bearing_deg)
     is_searched = (np.abs(aside_m) < LANE * along_m) & (along_m > _REACH_M[0]) & (along_m < _REACH_M[1])
-    in_view = [cells_in_picture(memory, pose, camera, share * pose.height_m)[1] for share in (0.5, 1)]
     visible = (is_searched & np.array(in_view)) | (hit > 0)
     return Evidence(Layer.RAISED, hit, (hit == 0) * np.float32(_MISSED_FREE), visible.astype(np.float32))
 
