@@ -36,7 +36,7 @@ def detour_deg(
     berth = np.convolve(is_open, np.ones(2 * _BERTH_WAYS + 1), "same") / _BERTH_WAYS
     if trouble.reason in (Reason.DROP, Reason.HEAD_HEIGHT):  # these may run on past what was found of them
         is_open &= (berth > 2) & (np.abs(_TURNS_DEG) < math.degrees(math.atan(LANE)))
-    gain_deg = _WORTH_DEG_PER_M * (berth + np.minimum(past_m, 2) / 2 + worth_m(bearings_deg))
+    gain_deg = _WORTH_DEG_PER_M * (2 * berth + np.minimum(past_m, 2) / 2 + worth_m(bearings_deg))
     cost_deg = np.abs(_TURNS_DEG) + np.abs(wrap_deg(bearings_deg - aimed_deg)) / 2 - gain_deg
     return float(bearings_deg[np.where(is_open, cost_deg, math.inf).argmin()]) if is_open.any() else None
 

@@ -76,7 +76,9 @@ class Guide:
                 # Close to a wall, the way round it has left the view.
                 is_known = self.plan.open_deg is not None and self.plan.troubles and not self.plan.can_steer
                 open_deg = self.plan.open_deg if is_known else bend_deg(lookout, walk, first)
-        elif not (goal and goal.bearing_deg is not None) and ahead.verge_m < near_m + (phase is CueKind.STEER):
+        elif not (goal and goal.bearing_deg is not None) and ahead.verge_m < near_m + (
+            phase is CueKind.STEER
+        ):
             verge = Trouble(Reason.PATH_ENDS, max(ahead.verge_m, near_m - 1), 0.0, 0.0)
             open_deg = detour_deg(lookout, walk, walk.bearing_deg, verge, aimed_deg, worth_m)
             can_steer = open_deg is not None

@@ -88,7 +88,9 @@ class Lookout:
 
     def way(self, start: Pose, bearing_deg: float) -> Way:
         layers, table, chances, ends_m = self._look(start, np.array([bearing_deg]), 0.0)
-        return Way(start, bearing_deg, layers[:, :, 0].mean(axis=1), table[0], chances[0], *ends_m[:, 0].tolist())
+        return Way(
+            start, bearing_deg, layers[:, :, 0].mean(axis=1), table[0], chances[0], *ends_m[:, 0].tolist()
+        )
 
     def reach_m(self, start: Pose, bearings_deg: Floats) -> tuple[Floats, Floats]:
         """How far each way was seen to be walkable, and how far it is in no doubt."""
@@ -111,10 +113,16 @@ class Lookout:
         chances[..., [TROUBLES.index(reason) for reason in _EXPECTED.get(self.mode, ())]] = 0
         # A surface that has not been walked on is weak proof, and ground that something now hides is none.
         trust = np.maximum(underfoot**2, 1 if self.mode is Mode.CROSSING else _STRANGE_TRUST)
-        strange = np.tensordot(1 - trust, layers[_SURFACES], 1) * (STEPS_M > rejoin_m)
+        strange = np.tensordot(1 - trust, layers[_SURFACES], 1)
+        strange = np.where(rejoin_m > STEPS_M, strange.min(axis=0), strange)
         ground = layers[: Layer.LEADS_ON].sum(axis=0) - strange
         ground *= layers[Layer.PERSON : Layer.RAISED].mean(axis=1).max(axis=0) < _HIDDEN
-        return layers, table, chances, _first_m(np.array([ground.min(axis=0) <= SEEN, strange.max(axis=0) > 0.5]))
+        return (
+            layers,
+            table,
+            chances,
+            _first_m(np.array([ground.min(axis=0) <= SEEN, strange.max(axis=0) > 0.5])),
+        )
 
 
 def _first_m(flags: Flags) -> Floats:

@@ -39,9 +39,9 @@ def read_edges(
     in_view = [cells_in_picture(memory, pose, camera, share * pose.height_m)[1] for share in (0.5, 1)]
     # Paving repeats, so it can be matched far too near. Nor is a mark made where no later look could clear it.
     seen_px = camera.matrix() @ to_walk.T @ placed_m
-    may_hang = (stereo.labels.at(seen_px[:2] / seen_px[2]) > SceneClass.PERSON) & in_view[1].take(cells)
+    above = stereo.labels.at(seen_px[:2] / seen_px[2] - [[0], [_CELL_PX]])
     bands = np.digitize(1 - down_m / pose.height_m, _HEIGHTS)
-    bands[(bands == 2) & ~may_hang] = 1
+    bands[(bands == 2) & ((above < SceneClass.PERSON) | ~in_view[1].take(cells))] = 1
     hit = np.zeros((2, CELLS, CELLS), np.float32)
     for band, layer in enumerate(hit, 1):
         np.add.at(layer.ravel(), cells[(bands == band) & (cells >= 0)], _EDGE_HIT)

@@ -74,9 +74,11 @@ class GroundMemory:
 
     def blur(self) -> None:
         """After lost tracking, no ground can be placed, and each mark may lie anywhere near its cell."""
+        for layer in self.layers:
+            cv2.dilate(layer, _LOST_REACH, layer)
+        roadside = self.layers[[Layer.FOOTWAY, Layer.ROAD]].min(axis=0)
+        self.layers[Layer.KERB] = np.maximum(self.layers[Layer.KERB], roadside)
         self.layers[: Layer.CROSSING] = self.layers[Layer.LEVEL] = 0
-        for marks in self.layers[Layer.CROSSING :]:
-            cv2.dilate(marks, _LOST_REACH, marks)
 
     def to_world(self, height_m: float = 0.0) -> Floats:
         """Takes a cell's column, row and 1 to the world's point that lies this far above it."""
