@@ -27,13 +27,14 @@ _FILMED_WEIGHT, _ALTERED_WEIGHT, _SIMULATED_WEIGHT = 1.5, 1.0, 0.5  # real foota
 
 
 class FeatureTap(RiskModel):
-    """Sees no trouble, so that the aid only looks straight on, and keeps what it was asked about."""
+    """Sees no trouble, and keeps what it was asked about the way straight on."""
 
     def __init__(self) -> None:
         self._asked: list[Grid] = []
 
     def chances(self, table: Grid) -> Grid:
-        self._asked = [table[0]]
+        if len(table) == 1:  # a fan of ways is a search for a steer
+            self._asked = [table[0]]
         return np.zeros((*table.shape[:-1], len(TROUBLES)), np.float32)
 
     def take(self, elapsed_s: float) -> Iterator[Grid]:
