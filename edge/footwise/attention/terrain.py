@@ -24,8 +24,7 @@ _LEAST_ROWS = 6
 _GROUND_SHARE, _LEAST_GROUND = 0.7, 0.6  # of a pixel's classes, and of the patch's pixels
 _LOG_GREY = np.log(np.arange(256, dtype=np.float32) + 20)  # the floor keeps noise in the dark small
 _DIAGONAL = np.array([[1, -1], [-1, 1]], np.float32) / 4
-_SAMPLES = 3
-_SAMPLE_EVERY_M, _SETTLED_EVERY_M = 0.4, 1.0  # the second while the samples agree, to spare the battery
+_SAMPLES, _SAMPLE_EVERY_M = 3, 0.5  # closer samples find rough ground sooner, and cost battery
 _FOOTHOLD_RANGES_M = np.array([2.0, 3.0, 4.0, 5.0])
 _FOOTHOLD_WORTH_M = 1.0  # of extra free way: enough to choose between like ways, and no more
 
@@ -87,12 +86,10 @@ class TerrainWatch:
             self.onset_m = None
         if walk.walked_m < self._due_m:
             return
-        self._due_m = walk.walked_m + _SETTLED_EVERY_M
+        self._due_m = walk.walked_m + _SAMPLE_EVERY_M
         if (sample := difficulty_ahead(view, walk.bearing_deg)) is None:
             return
         self._samples.append(sample)
-        if len(self._samples) < _SAMPLES or min(self._samples) <= ROUGH < max(self._samples):
-            self._due_m = walk.walked_m + _SAMPLE_EVERY_M
         if len(self._samples) < _SAMPLES:
             return
         if max(self._samples) < _SMOOTH:

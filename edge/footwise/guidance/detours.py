@@ -16,8 +16,9 @@ from footwise.pose import wrap_deg
 PROOF_S = 2.0  # "on course" and a steer need this much of the walk proven
 _TURNS_DEG = np.linspace(-48, 48, 33)
 _PAST_M = 0.8  # beyond the trouble, or a way only runs along its face
+_REJOIN_M = 1.5  # a way back to the path may begin with a shoulder over its edge for this far
 _BERTH_WAYS = 3  # to either side; people follow a steer only roughly
-_BENDS_DEG, _BENDS_BEFORE_M = np.array([-85.0, -60, 60, 85]), (0.6, 1.2)
+_BENDS_DEG, _BENDS_BEFORE_M = np.array([-85.0, -60, 60, 85]), (0.6, 0.9, 1.2)
 _BEND_SEEN_M, _BEND_CLEAR_M = 0.6, 2.2  # little shows round a corner, but the side of a dead end does
 _WORTH_DEG_PER_M = 12.0  # the further turn that a metre of proven way, or a way of berth, is worth
 
@@ -30,7 +31,7 @@ def detour_deg(
 ) -> float | None:
     """The best straight way past the trouble on a bearing. Those near `aimed_deg` are preferred."""
     bearings_deg = bearing_deg + _TURNS_DEG
-    proven_m = np.minimum(*lookout.reach_m(walk.pose, bearings_deg))
+    proven_m = np.minimum(*lookout.reach_m(walk.pose, bearings_deg, _REJOIN_M))
     past_m = proven_m * np.cos(np.radians(_TURNS_DEG)) - trouble.ahead_m
     is_open = (past_m > _PAST_M) & (proven_m >= PROOF_S * walk.pace_mps)
     berth = np.convolve(is_open, np.ones(2 * _BERTH_WAYS + 1), "same") / _BERTH_WAYS

@@ -61,27 +61,23 @@ class Guide:
         sure = ahead.troubles(LIKELY if phase is CueKind.STOP else SURE, near_m)
         self.decision.follow(troubles, walk)
         aimed_deg = (self.plan.open_deg if phase is CueKind.STEER else None) or walk.bearing_deg
-        open_deg, reason = None, None
-        if goal and goal.bearing_deg is not None:
-            open_deg = goal_way_deg(lookout, walk, goal.bearing_deg, near_m, aimed_deg, worth_m)
-        can_steer = open_deg is not None
-        if troubles:
-            first = troubles[0]
-            reason = name_of(next((one for one in troubles if one.reason is Reason.DROP), first), lookout)[0]
-            if open_deg is None or abs(wrap_deg(open_deg - walk.bearing_deg)) < self._settings.dead_zone_deg:
-                open_deg = detour_deg(lookout, walk, walk.bearing_deg, first, aimed_deg, worth_m)
-                turn_deg = math.inf if open_deg is None else abs(open_deg - walk.bearing_deg)
-                can_steer = turn_deg < _TURN_DPS * (1 + first.ahead_m / pace_mps)
-            if open_deg is None and first.reason in (Reason.OBSTACLE, Reason.PATH_ENDS):
-                # Close to a wall, the way round it has left the view.
-                is_known = self.plan.open_deg is not None and self.plan.troubles and not self.plan.can_steer
-                open_deg = self.plan.open_deg if is_known else bend_deg(lookout, walk, first)
-        elif not (goal and goal.bearing_deg is not None) and ahead.verge_m < near_m + (
-            phase is CueKind.STEER
-        ):
-            verge = Trouble(Reason.PATH_ENDS, max(ahead.verge_m, near_m - 1), 0.0, 0.0)
-            open_deg = detour_deg(lookout, walk, walk.bearing_deg, verge, aimed_deg, worth_m)
-            can_steer = open_deg is not None
+        goal_deg, open_deg = goal.bearing_deg if goal else None, None
+        if goal_deg is not None:
+            open_deg = goal_way_deg(lookout, walk, goal_deg, near_m, aimed_deg, worth_m)
+        can_steer, first = open_deg is not None, troubles[0] if troubles else None
+        if first is None and goal_deg is None and ahead.verge_m < near_m + (phase is CueKind.STEER):
+            first = Trouble(Reason.PATH_ENDS, max(ahead.verge_m, near_m - 1), 0.0, 0.0)
+        is_straight_on = abs(wrap_deg((open_deg or 0.0) - walk.bearing_deg)) < self._settings.dead_zone_deg
+        if first and (open_deg is None or (is_straight_on and first.reason is not Reason.PATH_ENDS)):
+            open_deg = detour_deg(lookout, walk, walk.bearing_deg, first, aimed_deg, worth_m)
+            turn_deg = math.inf if open_deg is None else abs(open_deg - walk.bearing_deg)
+            can_steer = turn_deg < _TURN_DPS * (1 + first.ahead_m / pace_mps)
+        if open_deg is None and troubles and troubles[0].reason in (Reason.OBSTACLE, Reason.PATH_ENDS):
+            # Close to a wall, the way round it has left the view.
+            is_known = self.plan.open_deg is not None and self.plan.troubles and not self.plan.can_steer
+            open_deg = self.plan.open_deg if is_known else bend_deg(lookout, walk, troubles[0])
+        gravest = min(troubles, key=lambda one: one.reason is not Reason.DROP, default=None)
+        reason = name_of(gravest, lookout)[0] if gravest else None
         has_gone = self.decision.has_gone(ahead, lookout.half_width_m)
         self.plan = Outlook(
             walk.walked_m, ahead.clear_m(), troubles, sure, reason, open_deg, can_steer, has_gone

@@ -19,7 +19,6 @@ DOUBTFUL, LIKELY, SURE = 0.3, 0.45, 0.7
 SEEN = 0.35  # of ground in a cell; lower proves it from fewer looks, and from more doubtful ones
 _STRANGE_TRUST = 0.25  # under SEEN, yet enough to prove a pavement that reads mostly as road
 _HIDDEN = 0.6  # of the wearer's width; lower doubts the way behind every passer-by
-_REJOIN_M = 1.5  # a way back to the path may begin with a shoulder over its edge for this far
 _NAMING_STEPS = 7  # a mark's near rim is blurred, so it is named by this much of it
 _UNDERFOOT_M = (1.5, 12.0)  # walked, to leave a surface, and to make it the path: more than a road's width
 _SURFACES = [Layer.ROAD, Layer.SOFT]
@@ -42,7 +41,6 @@ class Way:
     start: Pose
     bearing_deg: float
     layers: Grid  # Layer x step, on average across the wearer's width
-    features: Grid  # step x feature
     chances: Grid  # step x TROUBLES
     seen_m: float  # across the wearer's whole width
     verge_m: float  # where a shoulder comes to be over another surface
@@ -87,21 +85,19 @@ class Lookout:
             self.underfoot += change * np.minimum(walked_m / np.take(_UNDERFOOT_M, change > 0), 1)
 
     def way(self, start: Pose, bearing_deg: float) -> Way:
-        layers, table, chances, ends_m = self._look(start, np.array([bearing_deg]), 0.0)
-        return Way(
-            start, bearing_deg, layers[:, :, 0].mean(axis=1), table[0], chances[0], *ends_m[:, 0].tolist()
-        )
+        layers, chances, ends_m = self._look(start, np.array([bearing_deg]), 0.0)
+        return Way(start, bearing_deg, layers[:, :, 0].mean(axis=1), chances[0], *ends_m[:, 0].tolist())
 
-    def reach_m(self, start: Pose, bearings_deg: Floats) -> tuple[Floats, Floats]:
+    def reach_m(self, start: Pose, bearings_deg: Floats, rejoin_m: float = 0.0) -> tuple[Floats, Floats]:
         """How far each way was seen to be walkable, and how far it is in no doubt."""
-        _, _, chances, ends_m = self._look(start, bearings_deg, _REJOIN_M)
-        chances[:, STEPS_M < _REJOIN_M, TROUBLES.index(Reason.PATH_ENDS)] = 0
+        _, chances, ends_m = self._look(start, bearings_deg, rejoin_m)
+        chances[:, rejoin_m > STEPS_M, TROUBLES.index(Reason.PATH_ENDS)] = 0
         return ends_m[0], _first_m(chances.sum(axis=-1) >= DOUBTFUL)
 
     def seen_ground(self) -> SeenGround:
         return SeenGround(self.memory.layers[: Layer.LEADS_ON].sum(axis=0) > SEEN, self.memory.to_world())
 
-    def _look(self, start: Pose, bearings_deg: Floats, rejoin_m: float) -> tuple[Grid, Grid, Grid, Floats]:
+    def _look(self, start: Pose, bearings_deg: Floats, rejoin_m: float) -> tuple[Grid, Grid, Floats]:
         sine, cosine = (side(np.radians(bearings_deg))[:, None] for side in (np.sin, np.cos))
         layers = self.memory.at(
             start.x_m + STEPS_M * sine + self._across_m[:, None, None] * cosine,
@@ -117,12 +113,7 @@ class Lookout:
         strange = np.where(rejoin_m > STEPS_M, strange.min(axis=0), strange)
         ground = layers[: Layer.LEADS_ON].sum(axis=0) - strange
         ground *= layers[Layer.PERSON : Layer.RAISED].mean(axis=1).max(axis=0) < _HIDDEN
-        return (
-            layers,
-            table,
-            chances,
-            _first_m(np.array([ground.min(axis=0) <= SEEN, strange.max(axis=0) > 0.5])),
-        )
+        return layers, chances, _first_m(np.array([ground.min(axis=0) <= SEEN, strange.max(axis=0) > 0.5]))
 
 
 def _first_m(flags: Flags) -> Floats:

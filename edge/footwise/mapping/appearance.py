@@ -66,7 +66,10 @@ def read_appearance(view: PosedScene, memory: GroundMemory, interval_s: float) -
     free = np.maximum(1 - ground - person, 0)
     # Ground under the view cannot be seen, but whatever stood tall on it would still reach into the picture.
     seen_through = 1 - np.minimum(cv2.dilate(standing, _DRIFT).take(feet) * 2, 1)
+    # Parallax is blind at rest, so its edges go when the thing that they belong to is seen to go.
+    going = cv2.dilate(memory.layers[Layer.KNEE_HIGH], _DRIFT) * free[Layer.KNEE_HIGH]
     return [
+        Evidence(Layer.RAISED, np.zeros_like(person), going, visible),
         Evidence(Layer.FOOTWAY, ground, free, visible),
         Evidence(Layer.PERSON, person, 1 - person, visible),
         Evidence(Layer.TALL, np.zeros_like(covers), seen_through, weight * (waist_in_view & ~in_view)),

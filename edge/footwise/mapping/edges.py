@@ -18,6 +18,7 @@ from footwise.records import Picture, SceneClass
 
 _CELL_PX, _MOST_EDGES = 8, 64
 LANE = 0.3  # the tangent that is searched, to either side of the walk and above the horizon
+_LANE_VIEW = Camera.from_hfov(CELLS, CELLS, 2 * np.degrees(np.arctan(LANE)))
 _LEAST_CONTRAST = 5  # grey levels that the ground leaves unexplained
 _PATCH_SIDE = 5
 _PATCH_PX = 1.5 * (np.indices((_PATCH_SIDE, _PATCH_SIDE), np.float32).reshape(2, -1) - _PATCH_SIDE // 2)
@@ -27,7 +28,7 @@ _MOST_MISFIT = 0.15  # one minus the correlation
 _SLIP_PX = 0.4  # the error that the two views' turn and bob may have
 _PLACED_SD = 0.25  # of the inverse depth
 _HEIGHTS = (0.35, 0.75, 1.2)  # of the camera's: above a kerb or a hill, a cane's reach, and the head
-_EDGE_HIT, _MISSED_FREE = 0.25, 0.2  # an edge straight ahead barely moves, so one miss proves little
+_EDGE_HIT, _MISSED_FREE = 0.18, 0.2  # an edge straight ahead barely moves, so one miss proves little
 
 
 def read_edges(
@@ -37,7 +38,7 @@ def read_edges(
     right_m, down_m, ahead_m = placed_m = place_edges(stereo, to_walk, pose.height_m, camera)
     cells = memory.cells_of(*pose.place_m(bearing_deg, right_m, ahead_m))
     in_view = [cells_in_picture(memory, pose, camera, share * pose.height_m)[1] for share in (0.5, 1)]
-    # Paving repeats, so it can be matched far too near. Nor is a mark made where no later look could clear it.
+    # No overhang is made of paving, whose pattern can match far too near, or where no look could clear it.
     seen_px = camera.matrix() @ to_walk.T @ placed_m
     above = stereo.labels.at(seen_px[:2] / seen_px[2] - [[0], [_CELL_PX]])
     bands = np.digitize(1 - down_m / pose.height_m, _HEIGHTS)
@@ -46,9 +47,10 @@ def read_edges(
     for band, layer in enumerate(hit, 1):
         np.add.at(layer.ravel(), cells[(bands == band) & (cells >= 0)], _EDGE_HIT)
         cv2.boxFilter(layer, -1, (5, 5), layer, normalize=False)
-    hit = np.minimum(hit, 0.5)
-    aside_m, along_m = memory.relative_m(pose, bearing_deg)
-    is_searched = (np.abs(aside_m) < LANE * along_m) & (along_m > _REACH_M[0]) & (along_m < _REACH_M[1])
+    hit = 1 - np.exp(-hit)
+    facing = Pose(pose.x_m, pose.z_m, pose.height_m, bearing_deg, 0)
+    _, in_lane, along_m = cells_in_picture(memory, facing, _LANE_VIEW, pose.height_m)
+    is_searched = in_lane & (along_m > _REACH_M[0]) & (along_m < _REACH_M[1])
     visible = (is_searched & np.array(in_view)) | (hit > 0)
     return Evidence(Layer.RAISED, hit, (hit == 0) * np.float32(_MISSED_FREE), visible.astype(np.float32))
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from footwise.motion.geometry import Floats
 from footwise.pose import Pose
-from footwise.projection import affine_grid
 
 Grid = NDArray[np.float32]
 
@@ -84,12 +83,6 @@ class GroundMemory:
         """Takes a cell's column, row and 1 to the world's point that lies this far above it."""
         x_m, z_m = (CELL_M * cell for cell in self.corner)
         return np.array([[CELL_M, 0, x_m], [0, 0, -height_m], [0, CELL_M, z_m]])
-
-    def relative_m(self, pose: Pose, bearing_deg: float) -> Grid:
-        """Two grids: how far right of and along a bearing from the wearer each cell lies."""
-        from_wearer = self.to_world() - np.outer(pose.position_m(), (0, 0, 1))
-        axes = Pose(0, 0, 0, bearing_deg, 0).camera_to_world()
-        return affine_grid((axes.T @ from_wearer)[::2], (CELLS, CELLS))
 
     def cells_of(self, x_m: Floats, z_m: Floats) -> NDArray[np.intp]:
         """Flat indices, with -1 for a place off the grid."""

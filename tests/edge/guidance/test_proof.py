@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from footwise.cues import FALLS, CueKind, Reason
+from footwise.mapping.memory import CELL_M, CELLS
 from footwise.records import SceneKind
 from tests.edge.guidance.ideal import (
     GO,
@@ -200,7 +201,7 @@ def test_the_ground_must_be_seen_across_the_wearers_whole_width(worn, strip_m, w
     add = memory.add
 
     def add_strip(evidence):
-        right_m = memory.relative_m(stroll.pose, 0.0)[0]
+        right_m = (memory.corner[0] + np.arange(CELLS)) * CELL_M - stroll.x_m
         evidence.visible[..., np.abs(right_m) > strip_m / 2] = 0
         add(evidence)
 
