@@ -201,7 +201,8 @@ class Core:
 
     def _plan(self, walk: Walk, frame: Frame) -> Call | None:
         if self._surveyed is not None:
-            self._memory.add(read_edges(*self._surveyed, walk.bearing_deg, self.camera, self._memory))
+            for evidence in read_edges(*self._surveyed, walk.bearing_deg, self.camera, self._memory):
+                self._memory.add(evidence)
         self.guide.look(walk, self._navigator.goal, self._attention.terrain.foothold_worth_m)
         self._hazards, self._ground = hazards_of(self._memory, walk.pose), self._lookout.seen_ground()
         return self._attention.mention(walk, self.guide, self._hazards, frame.talk)

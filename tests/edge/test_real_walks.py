@@ -29,7 +29,10 @@ def test_beside_a_real_kerb_nothing_points_at_the_road_and_the_pole_is_announced
 
 @pytest.mark.parametrize("clip", ["amman-citadel-path", "minsk-wide-pavement", "chefchaouen-lane"])
 def test_a_clear_real_street_is_on_course(real_data, clip):
-    assert share(results_of(real_data / "streets" / "learn" / f"{clip}.mp4"), CueKind.NONE) > 0.8
+    results = results_of(real_data / "streets" / "learn" / f"{clip}.mp4")
+    # The first ground in view is about 4 m off, and nothing is said of the course until it is reached.
+    proven = [result for result in results if result.t_s > 4 or result.cue.reason is not Reason.UNSEEN]
+    assert share(proven, CueKind.NONE) > 0.8
 
 
 def test_a_real_office_raises_no_drop_alarm_and_is_mostly_guided(real_data):

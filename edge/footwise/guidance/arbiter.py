@@ -40,8 +40,8 @@ class Arbiter:
         if acknowledges and best.kind is CueKind.STOP and not is_fall and t_s - self._since_s >= HEARD_S:
             self._quieted_serial = self._serial
         is_quiet = self._quieted_serial == self._serial or (best.kind is CueKind.NEUTRAL and is_fall)
-        way_deg, hazard_deg = (
-            None if bearing_deg is None else wrap_deg(bearing_deg - yaw_deg)
+        way_deg, hazard_deg = (  # as fine as a log keeps them, so that it tells the side that was heard
+            None if bearing_deg is None else round(wrap_deg(bearing_deg - yaw_deg), 1)
             for bearing_deg in (best.bearing_deg, best.hazard_deg)
         )
         return Cue(

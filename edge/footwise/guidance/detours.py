@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from footwise.cues import Reason
-from footwise.guidance.ways import LIKELY, Lookout, Trouble
+from footwise.guidance.ways import DOUBTFUL, LIKELY, SURE, Lookout, Trouble
 from footwise.mapping.edges import LANE
 from footwise.motion.geometry import Floats
 from footwise.motion.walk import Walk
@@ -31,7 +31,7 @@ def detour_deg(
 ) -> float | None:
     """The best straight way past the trouble on a bearing. Those near `aimed_deg` are preferred."""
     bearings_deg = bearing_deg + _TURNS_DEG
-    proven_m = np.minimum(*lookout.reach_m(walk.pose, bearings_deg, _REJOIN_M))
+    proven_m = lookout.reach_m(walk.pose, bearings_deg, DOUBTFUL, _REJOIN_M).min(axis=0)
     past_m = proven_m * np.cos(np.radians(_TURNS_DEG)) - trouble.ahead_m
     is_open = (past_m > _PAST_M) & (proven_m >= PROOF_S * walk.pace_mps)
     berth = np.convolve(is_open, np.ones(2 * _BERTH_WAYS + 1), "same") / _BERTH_WAYS
@@ -47,7 +47,7 @@ def bend_deg(lookout: Lookout, walk: Walk, trouble: Trouble) -> float | None:
     bearings_deg, best_m = walk.bearing_deg + _BENDS_DEG, np.zeros(len(_BENDS_DEG))
     for before_m in _BENDS_BEFORE_M:
         x_m, z_m = walk.pose.place_m(walk.bearing_deg, 0.0, max(trouble.ahead_m - before_m, 0.0))
-        seen_m, clear_m = lookout.reach_m(replace(walk.pose, x_m=x_m, z_m=z_m), bearings_deg)
+        seen_m, clear_m = lookout.reach_m(replace(walk.pose, x_m=x_m, z_m=z_m), bearings_deg, SURE)
         best_m = np.maximum(best_m, seen_m * (clear_m > _BEND_CLEAR_M))
     return float(bearings_deg[best_m.argmax()]) if best_m.max() > _BEND_SEEN_M else None
 

@@ -88,11 +88,11 @@ class Lookout:
         layers, chances, ends_m = self._look(start, np.array([bearing_deg]), 0.0)
         return Way(start, bearing_deg, layers[:, :, 0].mean(axis=1), chances[0], *ends_m[:, 0].tolist())
 
-    def reach_m(self, start: Pose, bearings_deg: Floats, rejoin_m: float = 0.0) -> tuple[Floats, Floats]:
-        """How far each way was seen to be walkable, and how far it is in no doubt."""
+    def reach_m(self, start: Pose, bearings_deg: Floats, chance: float, rejoin_m: float = 0.0) -> Floats:
+        """Two rows: how far each way was seen to be walkable, and where trouble first has this chance."""
         _, chances, ends_m = self._look(start, bearings_deg, rejoin_m)
         chances[:, rejoin_m > STEPS_M, TROUBLES.index(Reason.PATH_ENDS)] = 0
-        return ends_m[0], _first_m(chances.sum(axis=-1) >= DOUBTFUL)
+        return np.array([ends_m[0], _first_m(chances.sum(axis=-1) >= chance)])
 
     def seen_ground(self) -> SeenGround:
         return SeenGround(self.memory.layers[: Layer.LEADS_ON].sum(axis=0) > SEEN, self.memory.to_world())

@@ -67,7 +67,7 @@ def read_appearance(view: PosedScene, memory: GroundMemory, interval_s: float) -
     # Ground under the view cannot be seen, but whatever stood tall on it would still reach into the picture.
     seen_through = 1 - np.minimum(cv2.dilate(standing, _DRIFT).take(feet) * 2, 1)
     # Parallax is blind at rest, so its edges go when the thing that they belong to is seen to go.
-    going = cv2.dilate(memory.layers[Layer.KNEE_HIGH], _DRIFT) * free[Layer.KNEE_HIGH]
+    going = np.minimum(thing_shares(memory), memory.layers[Layer.CONFIRMED]) * free[Layer.KNEE_HIGH]
     return [
         Evidence(Layer.RAISED, np.zeros_like(person), going, visible),
         Evidence(Layer.FOOTWAY, ground, free, visible),
@@ -75,6 +75,10 @@ def read_appearance(view: PosedScene, memory: GroundMemory, interval_s: float) -
         Evidence(Layer.TALL, np.zeros_like(covers), seen_through, weight * (waist_in_view & ~in_view)),
         Evidence(Layer.COVERED, covers, 1 - covers, weight * (waist_in_view | in_view)),
     ]
+
+
+def thing_shares(memory: GroundMemory) -> Grid:
+    return np.asarray(cv2.dilate(memory.layers[Layer.KNEE_HIGH], _DRIFT), np.float32)
 
 
 def cells_in_picture(

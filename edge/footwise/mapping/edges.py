@@ -4,12 +4,14 @@ The sharpest edges in the walking lane that level ground does not explain are ma
 lines. That needs no corners, so a plain sign or barrier shows too.
 """
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from footwise.camera import Camera
-from footwise.mapping.appearance import cells_in_picture
+from footwise.mapping.appearance import cells_in_picture, thing_shares
 from footwise.mapping.memory import CELLS, Evidence, Grid, GroundMemory, Layer
 from footwise.motion.geometry import Floats
 from footwise.motion.keyframes import Stereo
@@ -33,7 +35,7 @@ _EDGE_HIT, _MISSED_FREE = 0.18, 0.2  # an edge straight ahead barely moves, so o
 
 def read_edges(
     stereo: Stereo, pose: Pose, bearing_deg: float, camera: Camera, memory: GroundMemory
-) -> Evidence:
+) -> Iterator[Evidence]:
     to_walk = Pose(0, 0, 0, pose.yaw_deg - bearing_deg, pose.pitch_deg, pose.roll_deg).camera_to_world()
     right_m, down_m, ahead_m = placed_m = place_edges(stereo, to_walk, pose.height_m, camera)
     cells = memory.cells_of(*pose.place_m(bearing_deg, right_m, ahead_m))
@@ -52,7 +54,8 @@ def read_edges(
     _, in_lane, along_m = cells_in_picture(memory, facing, _LANE_VIEW, pose.height_m)
     is_searched = in_lane & (along_m > _REACH_M[0]) & (along_m < _REACH_M[1])
     visible = (is_searched & np.array(in_view)) | (hit > 0)
-    return Evidence(Layer.RAISED, hit, (hit == 0) * np.float32(_MISSED_FREE), visible.astype(np.float32))
+    yield Evidence(Layer.RAISED, hit, (hit == 0) * np.float32(_MISSED_FREE), visible.astype(np.float32))
+    yield Evidence(Layer.CONFIRMED, things := thing_shares(memory)[None], 1 - things, hit[0])
 
 
 def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, camera: Camera) -> Floats:

@@ -39,6 +39,7 @@ class Layer(IntEnum):
     BEHIND_PERSON = auto()  # the same for a person
     RAISED = auto()  # by parallax: an edge between knee and chest
     OVERHANG = auto()  # the same at head height
+    CONFIRMED = auto()  # appearance had a thing here when the raised edges were found
     SUNKEN = auto()  # ground that lies well below the feet
     LEVEL = auto()  # no mark, but the opposite of the last
 

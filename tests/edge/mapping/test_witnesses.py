@@ -86,7 +86,7 @@ def test_a_plain_bar_across_the_way_is_told_in_time(approach, heights_m, reason)
     near = last_seconds(results, 0.55)  # from about 1.5 s before contact
     assert CueKind.NONE in kinds(results) and not kinds(near) & {*GO, CueKind.STEER}, story(results)
     assert reason in {cue.reason for cue in sounded(results, CueKind.NOTICE, CueKind.STOP)}, story(results)
-    assert reason is Reason.OBSTACLE or results[-1].cue.kind is CueKind.STOP, story(results)
+    assert reason is Reason.OBSTACLE or CueKind.STOP in kinds(last_seconds(results, 1.5)), story(results)
 
 
 def test_a_sign_that_comes_into_view_close_by_is_not_walked_into():

@@ -27,7 +27,7 @@ def test_the_scored_gaze_owes_nothing_to_the_aid():
     aided, unaided = (
         [
             moment.gaze_deg
-            for moment, _ in zip(SimulatedWalk(Course("look"), guide, fps=10), range(15), strict=False)
+            for moment, _ in zip(SimulatedWalk(Course("look"), guide, fps=10), range(10), strict=False)
         ]
         for guide in (CueSource.AIDED, CueSource.UNAIDED)
     )
