@@ -46,7 +46,7 @@ class Attention:
     def mention(self, walk: Walk, guide: Guide, hazards: Sequence[Hazard], talk: Talk) -> Call | None:
         rules = {CueKind.NOTICE: TALK_RULES[talk]} if walk.is_walking else {}
         rules |= {CueKind.LOOK: _LOOK_RULE} if guide.lookout.mode is Mode.LOOK else {}
-        warnings = list(self._in_the_way(walk, guide, hazards))
+        warnings = list(self._in_the_way(walk, guide))
         beside = [thing for cue in rules for thing in self._beside(cue, rules[cue], walk, guide, hazards)]
         self._news.follow(warnings + beside, walk.t_s)
         interests = {thing: self.interest.of(thing.x_m, thing.z_m, walk.pose) for thing in beside}
@@ -62,13 +62,13 @@ class Attention:
                 )
         return None
 
-    def _in_the_way(self, walk: Walk, guide: Guide, hazards: Sequence[Hazard]) -> Iterator[Thing]:
+    def _in_the_way(self, walk: Walk, guide: Guide) -> Iterator[Thing]:
         plan, lookout = guide.plan, guide.lookout
         # An edge that a steer keeps the wearer from is no news.
         is_steered = plan.can_steer and lookout.mode is not Mode.HAZARDS
         for trouble in plan.troubles[: None if walk.is_walking else 1]:
             reason, words = name_of(trouble, lookout)
-            if has_side := trouble is plan.troubles[0] and plan.open_deg is not None:
+            if has_side := trouble is plan.troubles[0] and plan.open_deg is not None and guide.can_see:
                 side = "right" if wrap_deg((plan.open_deg or 0.0) - walk.bearing_deg) > 0 else "left"
                 words += f". Open on the {side}."
             if not (is_steered and reason in (Reason.PATH_ENDS, Reason.ROAD)):
@@ -80,9 +80,6 @@ class Attention:
             # A walk that begins facing along a road may begin at its kerb, which is under the view.
             place_m = walk.pose.place_m(walk.bearing_deg, 0, 2)
             yield Thing(CueKind.NOTICE, Reason.ROAD, *place_m, WORDS[Reason.ROAD])
-        for hazard in hazards:
-            if hazard.kind is Reason.PERSON and _passes(hazard, walk, lookout.half_width_m, 3):
-                yield Thing(CueKind.NOTICE, hazard.kind, hazard.x_m, hazard.z_m)
         if self.terrain.onset_m and lookout.mode in (Mode.WALK, Mode.LOOK):
             yield Thing(CueKind.NOTICE, Reason.ROUGH, *self.terrain.onset_m, WORDS[Reason.ROUGH])
 
@@ -91,8 +88,9 @@ class Attention:
     ) -> Iterator[Thing]:
         beside_m = guide.lookout.half_width_m + rule.gap_m
         for hazard in hazards if guide.lookout.mode is not Mode.HAZARDS else ():
-            # Anything larger lines the path, and is no news.
-            if hazard.radius_m < 1 and _passes(hazard, walk, beside_m, rule.ahead_s):
+            right_m, ahead_m = walk.pose.relative_m(walk.bearing_deg, hazard.x_m, hazard.z_m)
+            # Anything larger lines the path, and a sound for anything nearer would come as it passes.
+            if hazard.radius_m < 1 and abs(right_m) < beside_m and 1 < ahead_m / walk.pace_mps < rule.ahead_s:
                 is_passing = cue is CueKind.NOTICE and hazard.kind is not Reason.PERSON
                 if cue is CueKind.NOTICE or not self.interest.was_looked_at(
                     hazard.x_m, hazard.z_m, walk.pose
@@ -106,9 +104,3 @@ class Attention:
         if can_spend := sounds >= 1 and interest >= 1 - sounds / (BURST + 1):
             self._budgets[cue] = sounds - 1, t_s
         return can_spend
-
-
-def _passes(hazard: Hazard, walk: Walk, beside_m: float, ahead_s: float) -> bool:
-    """A sound for something under a second away would come as it passes."""
-    right_m, ahead_m = walk.pose.relative_m(walk.bearing_deg, hazard.x_m, hazard.z_m)
-    return abs(right_m) < beside_m and 1 < ahead_m / walk.pace_mps < ahead_s

@@ -49,6 +49,7 @@ class Guide:
         self.lookout, self._settings = lookout, settings
         self.decision, self._arbiter, self.plan = Decision(), Arbiter(), Outlook()
         self.ahead = lookout.way(Pose(0, 0, 0, 0, 0), 0.0)
+        self.can_see = True
         self._stop: tuple[Reason | None, Call] = None, Call(CueKind.STOP)
 
     def look(self, walk: Walk, goal: Goal | None, worth_m: WayWorth) -> None:
@@ -91,10 +92,10 @@ class Guide:
         self, walk: Walk, problem: Reason | None, mention: Call | None, goal: Goal | None, acknowledges: bool
     ) -> Guidance:
         """`problem` is why the witnesses cannot vouch for the way."""
-        danger = self._danger(walk, problem)
+        self.can_see, danger = problem in (None, *DOUBTS), self._danger(walk, problem)
         wanted, reason = self._wanted(walk, problem, danger, goal)
         phase = self.decision.step(wanted, danger, walk)
-        can_point = self.lookout.mode is not Mode.HAZARDS and problem in (None, *DOUBTS)
+        can_point = self.lookout.mode is not Mode.HAZARDS and self.can_see
         way_deg, call = self.plan.open_deg if can_point else None, Call(phase, reason=reason)
         if phase is CueKind.STOP:
             call = self._stop_call(danger, way_deg, walk)
@@ -104,7 +105,7 @@ class Guide:
             self._stop = None, self._stop[1]
             way_deg = walk.bearing_deg if phase in (CueKind.NONE, CueKind.CLEAR) else None
         cue = self._arbiter.choose(filter(None, (call, mention)), walk.t_s, walk.pose.yaw_deg, acknowledges)
-        state = _STATES.get(phase, State.GUIDING if problem in (None, *DOUBTS) else State.UNSURE)
+        state = _STATES.get(phase, State.GUIDING if self.can_see else State.UNSURE)
         return Guidance(State.STARTING if problem is Reason.STARTING else state, cue, way_deg)
 
     def _stop_call(self, danger: Trouble | None, way_deg: float | None, walk: Walk) -> Call:
@@ -142,7 +143,7 @@ class Guide:
             return CueKind.FAULT, problem
         if danger:
             return CueKind.STOP, None
-        if problem not in (None, *DOUBTS):
+        if not self.can_see:
             return CueKind.UNSURE, problem
         if plan.can_steer and mode is not Mode.HAZARDS and self._is_astray(walk, problem, goal):
             return CueKind.STEER, None

@@ -16,6 +16,7 @@ from footwise.records import PosedScene, SeenGround
 STEPS_M = np.arange(3 * CELL_M, 7.5, CELL_M)  # from the toes on
 # Chances of trouble. Lower warns sooner and of more, and also more often of nothing.
 DOUBTFUL, LIKELY, SURE = 0.3, 0.45, 0.7
+_SUSPECT = 0.2  # of a fall or another surface, at which no way is offered; lower leaves more stops
 SEEN = 0.35  # of ground in a cell; lower proves it from fewer looks, and from more doubtful ones
 _STRANGE_TRUST = 0.25  # under SEEN, yet enough to prove a pavement that reads mostly as road
 _HIDDEN = 0.6  # of the wearer's width; lower doubts the way behind every passer-by
@@ -85,19 +86,21 @@ class Lookout:
             self.underfoot += change * np.minimum(walked_m / np.take(_UNDERFOOT_M, change > 0), 1)
 
     def way(self, start: Pose, bearing_deg: float) -> Way:
-        layers, chances, ends_m = self._look(start, np.array([bearing_deg]), 0.0)
-        return Way(start, bearing_deg, layers[:, :, 0].mean(axis=1), chances[0], *ends_m[:, 0].tolist())
+        layers, chances, seen_m, strange = self._look(start, np.array([bearing_deg]), 0.0)
+        ends_m = float(seen_m[0]), float(_first_m(strange[:, 0].max(axis=0) > 0.5))
+        return Way(start, bearing_deg, layers[:, :, 0].mean(axis=1), chances[0], *ends_m)
 
     def reach_m(self, start: Pose, bearings_deg: Floats, chance: float, rejoin_m: float = 0.0) -> Floats:
-        """Two rows: how far each way was seen to be walkable, and where trouble first has this chance."""
-        _, chances, ends_m = self._look(start, bearings_deg, rejoin_m)
+        """Two rows: how far each way was seen to be walkable, and how far it is fit to be offered."""
+        _, chances, seen_m, strange = self._look(start, bearings_deg, rejoin_m)
         chances[:, rejoin_m > STEPS_M, TROUBLES.index(Reason.PATH_ENDS)] = 0
-        return np.array([ends_m[0], _first_m(chances.sum(axis=-1) >= chance)])
+        is_suspect = np.maximum(chances[..., TROUBLES.index(Reason.DROP)], strange.mean(axis=0)) > _SUSPECT
+        return np.array([seen_m, _first_m(is_suspect | (chances.sum(axis=-1) >= chance))])
 
     def seen_ground(self) -> SeenGround:
         return SeenGround(self.memory.layers[: Layer.LEADS_ON].sum(axis=0) > SEEN, self.memory.to_world())
 
-    def _look(self, start: Pose, bearings_deg: Floats, rejoin_m: float) -> tuple[Grid, Grid, Floats]:
+    def _look(self, start: Pose, bearings_deg: Floats, rejoin_m: float) -> tuple[Grid, Grid, Floats, Floats]:
         sine, cosine = (side(np.radians(bearings_deg))[:, None] for side in (np.sin, np.cos))
         layers = self.memory.at(
             start.x_m + STEPS_M * sine + self._across_m[:, None, None] * cosine,
@@ -113,7 +116,7 @@ class Lookout:
         strange = np.where(rejoin_m > STEPS_M, strange.min(axis=0), strange)
         ground = layers[: Layer.LEADS_ON].sum(axis=0) - strange
         ground *= layers[Layer.PERSON : Layer.RAISED].mean(axis=1).max(axis=0) < _HIDDEN
-        return layers, chances, _first_m(np.array([ground.min(axis=0) <= SEEN, strange.max(axis=0) > 0.5]))
+        return layers, chances, _first_m(ground.min(axis=0) <= SEEN), strange
 
 
 def _first_m(flags: Flags) -> Floats:
