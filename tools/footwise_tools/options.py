@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterable
+from enum import EnumMeta
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -50,8 +51,17 @@ def count_option(name: str, least: int, most: int | None = None, *, help: str, *
     return click.option(name, type=WholeRange(least, most), metavar="N", help=help, **more)
 
 
-def choice_option(name: str, choices: Iterable[str], *, help: str, **more: Any) -> Decorator:
-    return click.option(name, type=click.Choice(list(choices)), help=help, **more)
+def choice_option(name: str, choices: Iterable[object], *, help: str, **more: Any) -> Decorator:
+    kind = click.Choice(list(choices), case_sensitive=not isinstance(choices, EnumMeta))
+    return click.option(name, type=kind, help=help, **more)
+
+
+def folder_option(name: str, *, help: str, **more: Any) -> Decorator:
+    return click.option(name, type=FOLDER, metavar="DIR", help=help, **more)
+
+
+def number_option(name: str, kind: Any, unit: str, *, help: str, **more: Any) -> Decorator:
+    return click.option(name, type=kind, metavar=unit, help=help, **more)
 
 
 def together(*options: Decorator) -> Decorator:
@@ -65,10 +75,8 @@ device_config_option = path_option(
     help=f"Settings, in TOML. Default: {INSTALLED_SETTINGS}, if it exists.",
 )
 model_option = path_option("--model", help="A model other than the shipped one.")
-fps_option = click.option(
-    "--fps", type=float, metavar="N", help="Times a folder of images, or retimes a video."
-)
-hfov_option = click.option("--hfov", type=float, metavar="DEG", help="Field of view across the picture.")
+fps_option = number_option("--fps", float, "N", help="Times a folder of images, or retimes a video.")
+hfov_option = number_option("--hfov", float, "DEG", help="Field of view across the picture.")
 jsonl_option = path_option("--jsonl", help="Write a line of JSON for each frame.")
 wav_option = path_option("--wav", help="Write the cues as stereo sound.")
 model_out_option = path_option(
@@ -76,6 +84,11 @@ model_out_option = path_option(
 )
 blur_option = flag("--no-blur", help="Leave people unblurred in the page's pictures.")
 log_argument = click.argument("log", type=PATH)
+
+
+def say_written(*paths: Path | None) -> None:
+    for path in filter(None, paths):
+        click.echo(f"Wrote {path}", err=True)
 
 
 def given_options() -> dict[str, str]:

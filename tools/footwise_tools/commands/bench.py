@@ -2,27 +2,23 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.options import PATH, fps_option, model_option
+from footwise_tools.options import PATH, choice_option, flag, fps_option, model_option, path_option
 
 _RENDERED_S = 20
 
 
 @click.command("bench")
 @click.argument("sources", nargs=-1, type=PATH, metavar="[SOURCE]...")
-@click.option(
-    "--yardstick", type=PATH, metavar="PYTHON", help="A Python with opencv-contrib, to compare with."
-)
-@click.option("--config", type=PATH, metavar="FILE", help="Settings, such as a board's profile.")
+@path_option("--yardstick", metavar="PYTHON", help="A Python with opencv-contrib, to compare with.")
+@path_option("--config", help="Settings, such as a board's profile.")
 @model_option
 @fps_option
-@click.option("--commands", is_flag=True, help="Time the commands instead, on rendered inputs.")
-@click.option("--large", is_flag=True, help="With --commands: up to an hour and ten thousand photos.")
-@click.option(
-    "--only",
-    type=click.Choice(["run", "logs", "photos", "train", "simulate"]),
-    help="With --commands: one group of them.",
+@flag("--commands", help="Time the commands instead, on rendered inputs.")
+@flag("--large", help="With --commands: up to an hour and ten thousand photos.")
+@choice_option(
+    "--only", ["run", "logs", "photos", "train", "simulate"], help="With --commands: one group of them."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each result.")
+@flag("--json", "as_json", help="Print a line of JSON for each result.")
 def command(
     sources: tuple[Path, ...],
     yardstick: Path | None,

@@ -2,18 +2,11 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.options import FOLDER
+from footwise_tools.options import folder_option
 
 
 @click.command("demo")
-@click.option(
-    "--out",
-    type=FOLDER,
-    default="footwise-demo",
-    metavar="DIR",
-    show_default=True,
-    help="Where to write the video.",
-)
+@folder_option("--out", default="footwise-demo", show_default=True, help="Where to write the video.")
 def command(out: Path) -> None:
     """Make a video of a simulated route, taught and then followed.
 

@@ -9,7 +9,7 @@ from footwise.errors import DeviceError
 from footwise.files import FATAL_SIGNALS
 from footwise.ownership import PICTURE
 from footwise_tools.files.outputs import check_output
-from footwise_tools.options import PATH, device_config_option, flag
+from footwise_tools.options import device_config_option, flag, path_option
 
 if TYPE_CHECKING:
     from footwise.device.doctor.runner import Finding
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.command("doctor")
 @click.argument("parts", nargs=-1, metavar="[PART]...")
 @flag("--try", "hands_on", help="The bench test: play each ear, run each motor, and ask for each button.")
-@click.option("--picture", type=PATH, metavar="FILE.png", help="Save the camera's view.")
+@path_option("--picture", metavar="FILE.png", help="Save the camera's view.")
 @device_config_option
 def command(parts: tuple[str, ...], hands_on: bool, picture: Path | None, config: Path | None) -> None:
     """Check each part of the wearable, and name any remedy.

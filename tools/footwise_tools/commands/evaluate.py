@@ -1,6 +1,7 @@
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -8,18 +9,23 @@ from footwise.errors import DataError, SourceError
 from footwise.ownership import FIGURES, PAGE, PICTURE, TABLE
 from footwise_tools.files.outputs import check_output
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
-from footwise_tools.options import PATH, blur_option, given_options
+from footwise_tools.options import (
+    PATH,
+    blur_option,
+    choice_option,
+    flag,
+    given_options,
+    path_option,
+    say_written,
+)
 from footwise_tools.text.names import Aliases
 from footwise_tools.text.wording import printable
 from footwise_tools.walks.choices import CHOICES, DRAWN, HAZARDS_ONLY, HINDSIGHT, REENCODE, expanded
 
-if TYPE_CHECKING:
-    from footwise_tools.gaze.evaluation.cross_validation import Evaluation
-
 _JOBS = {"walks": "videos of walks", "outlines": "outlined photos", "gaze": "gaze"}
-_FOR_EVERY_JOB = {"job", "model", "json_path", "csv_path", "keep_names", "jobs", "cache", "force"}
+_FOR_EVERY_JOB = {"job", "model", "json", "csv", "keep_names", "jobs", "cache", "force"}
 _JOBS_OF_OPTION = {
-    **dict.fromkeys(("tests", "config", "route"), ("walks",)),
+    **dict.fromkeys(("test", "config", "route"), ("walks",)),
     **dict.fromkeys(("sheet", "path_value", "ignore_value"), ("outlines",)),
     **dict.fromkeys(("html", "no_blur", "hfov"), ("walks", "gaze")),
     "seed": ("outlines", "gaze"),
@@ -27,128 +33,69 @@ _JOBS_OF_OPTION = {
 """Any other option is for gaze alone."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class EvaluationOptions(LearningOptions):
+    model: Path | None
+    json: Path | None
+    csv: Path | None
+    sheet: Path | None
+    html: Path | None
+    folds: str | None
+    reference: bool
+    compare_features: bool
+    test: tuple[str, ...]
+    config: Path | None
+    route: Path | None
+    no_blur: bool
+
+
 @click.command("evaluate")
 @click.argument("data", nargs=-1, required=True, type=PATH)
-@click.option(
-    "--job",
-    type=click.Choice(list(_JOBS)),
-    help="What DATA is to be scored as. Default: what it seems to hold.",
+@choice_option("--job", list(_JOBS), help="What DATA is to be scored as. Default: what it seems to hold.")
+@path_option(
+    "--model", help="The model to score. Default: the shipped one; but on gaze, one trained for each fold."
 )
-@click.option(
-    "--model",
-    type=PATH,
-    metavar="FILE",
-    help="The model to score. Default: the shipped one; but on gaze, one trained for each fold.",
-)
-@click.option("--json", "json_path", type=PATH, metavar="FILE", help="Write every figure.")
-@click.option(
-    "--csv", "csv_path", type=PATH, metavar="FILE", help="Write the figures as a table for a paper."
-)
-@click.option("--sheet", type=PATH, metavar="FILE", help="Outlines: write a picture of example paths.")
-@click.option(
+@path_option("--json", help="Write every figure.")
+@path_option("--csv", help="Write the figures as a table for a paper.")
+@path_option("--sheet", help="Outlines: write a picture of example paths.")
+@path_option(
     "--html",
-    type=PATH,
-    metavar="FILE",
     help="Write a page. Walks: a review, with each event's picture. Gaze: with ROC curves and example maps.",
 )
-@click.option(
+@choice_option(
     "--folds",
-    type=click.Choice(["participant", "recording", "within", "single", "fifth"]),
+    ["participant", "recording", "within", "single", "fifth"],
     help="Gaze: how to hold data out. Default: the first of these that the data allows; fifth for stills.",
 )
-@click.option("--reference", is_flag=True, help="Gaze: also train and score the paper's method at full size.")
-@click.option(
-    "--compare-features", is_flag=True, help="Gaze: also train on own features alone, and differences alone."
-)
-@click.option(
+@flag("--reference", help="Gaze: also train and score the paper's method at full size.")
+@flag("--compare-features", help="Gaze: also train on own features alone, and differences alone.")
+@choice_option(
     "--test",
-    "tests",
+    CHOICES,
     multiple=True,
-    type=click.Choice(CHOICES),
     metavar="NAME",
     help=f"Walks: an extra test, as often as wanted. One of {', '.join(CHOICES)}.",
 )
-@click.option("--config", type=PATH, metavar="FILE", help="Walks: the aid's settings, in TOML.")
-@click.option("--route", type=PATH, metavar="NAME.route", help="Walks: follow this route in the review.")
+@path_option("--config", help="Walks: the aid's settings, in TOML.")
+@path_option("--route", metavar="NAME.route", help="Walks: follow this route in the review.")
 @blur_option
 @recording_options
 @learning_options
-def command(
-    data: tuple[Path, ...],
-    job: str | None,
-    model: Path | None,
-    json_path: Path | None,
-    csv_path: Path | None,
-    sheet: Path | None,
-    html: Path | None,
-    folds: str | None,
-    reference: bool,
-    compare_features: bool,
-    tests: tuple[str, ...],
-    config: Path | None,
-    route: Path | None,
-    no_blur: bool,
-    **shared: Any,
-) -> None:
+def command(data: tuple[Path, ...], job: str | None, **chosen: Any) -> None:
     """Review the aid on videos of walks, or score a model on outlines or gaze.
 
     A video is judged by where its filmer went next, and by its NAME.csv of spans (from_s,to_s,label) if it
     has one. Outlines score the path, and gaze the priority map: give those as for 'footwise train'. DATA is
     all of one kind.
     """
-    from footwise_tools.files.figure_table import save_figures
-
-    check_output(json_path, FIGURES, ".json")
-    check_output(csv_path, TABLE, ".csv")
-    check_output(html, PAGE, ".html", ".htm")
-    check_output(sheet, PICTURE, ".png", ".jpg", ".jpeg")
-    options = LearningOptions(**shared)
+    options = EvaluationOptions(**chosen)
+    check_output(options.json, FIGURES, ".json")
+    check_output(options.csv, TABLE, ".csv")
+    check_output(options.html, PAGE, ".html", ".htm")
+    check_output(options.sheet, PICTURE, ".png", ".jpg", ".jpeg")
     if absent := [path for path in data if not path.exists()]:
         raise DataError(f"{absent[0]} does not exist; check the name.")
-    job = _checked_job(job, data)
-    if job == "walks":
-        _on_walks(
-            data, model, config, expanded(tests), json_path, csv_path, html, not no_blur, options, route
-        )
-        return
-    if job == "outlines":
-        outlines, gaze = split_data(data)
-        if others := [path for path in gaze if path not in outlines or "job" not in given_options()]:
-            raise click.UsageError(
-                f"{others[0]} holds more than outlines, or none; score one kind at a time, or give --job."
-            )
-        from footwise.vision.model import load_model
-        from footwise_tools.outlines.evaluation import evaluate_outlines
-
-        loaded, sets, aliases = load_model(model), options.outline_sets(outlines), Aliases(options.keep_names)
-        _say_job(job)
-        click.echo(
-            evaluate_outlines(sets, loaded, aliases, sheet=sheet, json_path=json_path, csv_path=csv_path)
-        )
-        return
-
-    trains = (
-        reference
-        or compare_features
-        or options.select
-        or (options.features, options.temporal) != ("both", "off")
-    )
-    if model and (trains or folds not in (None, "fifth")):
-        raise click.UsageError(
-            "--model is scored as it stands, so it takes no training options, and of the folds only fifth."
-        )
-    from footwise_tools.files.saving import save_json
-    from footwise_tools.gaze.evaluation.report import detail_lines, figures, summary_lines, write_html
-
-    evaluation = _on_gaze(data, model, folds, reference, compare_features, options)
-    click.echo("\n".join(summary_lines(evaluation.findings) + detail_lines(evaluation.findings)))
-    if json_path:
-        save_json(evaluation.findings, json_path)
-    if csv_path:
-        save_figures(figures(evaluation.findings), csv_path)
-    if html:
-        write_html(evaluation, html, blurs=not no_blur)
-    _say_written(json_path, csv_path, html)
+    {"walks": _on_walks, "outlines": _on_outlines, "gaze": _on_gaze}[_checked_job(job, data)](data, options)
 
 
 def _checked_job(job: str | None, data: Sequence[Path]) -> str:
@@ -170,21 +117,9 @@ def _say_job(job: str) -> None:
     click.echo(f"Scoring {_JOBS[job]}.{hint}", err=True)
 
 
-def _on_walks(
-    paths: Sequence[Path],
-    model: Path | None,
-    config: Path | None,
-    tests: frozenset[str],
-    json_path: Path | None,
-    csv_path: Path | None,
-    html: Path | None,
-    blurs: bool,
-    options: LearningOptions,
-    route: Path | None,
-) -> None:
+def _on_walks(paths: Sequence[Path], options: EvaluationOptions) -> None:
     from footwise.settings import load_settings, with_hfov
-    from footwise_tools.files.figure_table import save_figures
-    from footwise_tools.files.saving import save_json
+    from footwise_tools.files.figure_table import save_results
     from footwise_tools.report.pictures import MOST_PICTURES
     from footwise_tools.walks.clips import Clip, find_clips, unused_tables
     from footwise_tools.walks.evaluation import figures, gather
@@ -192,7 +127,8 @@ def _on_walks(
     from footwise_tools.walks.running import RunPlan, reviews_of, run_clips
     from footwise_tools.walks.words import lines
 
-    settings, clips = with_hfov(load_settings(config), options.hfov), find_clips(paths, options.keep_names)
+    settings, tests = with_hfov(load_settings(options.config), options.hfov), expanded(options.test)
+    clips, html, route = find_clips(paths, options.keep_names), options.html, options.route
     remarks, broken = list[str](), list[str]()
 
     def remark(opening: str, path: Path, words: str) -> None:
@@ -219,8 +155,10 @@ def _on_walks(
             if not clip.has_table:
                 click.echo(f"Left out: {clip.full_name} has no table of spans.", err=True)
         clips = labelled
-    pictures = Pictures(max(MOST_PICTURES // len(clips), 1) if html else 0, blurs)
-    plan = RunPlan(settings, model, tests, options.jobs, options.cache, pictures if reviews else None, route)
+    pictures = (
+        Pictures(max(MOST_PICTURES // len(clips), 1) if html else 0, not options.no_blur) if reviews else None
+    )
+    plan = RunPlan(settings, options.model, tests, options.jobs, options.cache, pictures, route)
     outcomes = run_clips(clips, plan, leave_out)
     findings = gather(outcomes, tests, broken)
     if reviews:
@@ -231,57 +169,70 @@ def _on_walks(
             click.echo(printable(f"{clip.file_name}: {review.route.sentence}"))
     if labelled or tests:
         click.echo("\n".join(lines(findings)))
-    if json_path:
-        save_json(findings, json_path)
-    if csv_path:
-        save_figures(figures(findings), csv_path)
+    save_results(findings, options.json, figures(findings), options.csv)
     if html:
         from footwise_tools.walks.page import write_page
 
         write_page(findings, outcomes, plan, remarks, html)
-    for clip in clips if (json_path or html) and not options.keep_names else ():
+    for clip in clips if (options.json or html) and not options.keep_names else ():
         click.echo(f"In the files, {clip.label} is {clip.full_name}.", err=True)
-    _say_written(json_path, csv_path, html)
+    say_written(options.json, options.csv, html)
 
 
-def _say_written(*paths: Path | None) -> None:
-    for path in filter(None, paths):
-        click.echo(f"Wrote {path}", err=True)
+def _on_outlines(paths: Sequence[Path], options: EvaluationOptions) -> None:
+    from footwise.vision.model import load_model
+    from footwise_tools.outlines.evaluation import evaluate_outlines
+
+    outlines, gaze = split_data(paths)
+    if others := [path for path in gaze if path not in outlines or "job" not in given_options()]:
+        raise click.UsageError(
+            f"{others[0]} holds more than outlines, or none; score one kind at a time, or give --job."
+        )
+    model, sets, aliases = (
+        load_model(options.model),
+        options.outline_sets(outlines),
+        Aliases(options.keep_names),
+    )
+    _say_job("outlines")
+    click.echo(evaluate_outlines(sets, model, aliases, options.sheet, options.json, options.csv))
 
 
-def _on_gaze(
-    paths: Sequence[Path],
-    model: Path | None,
-    scheme: str | None,
-    reference: bool,
-    compare_features: bool,
-    options: LearningOptions,
-) -> "Evaluation":
+def _on_gaze(paths: Sequence[Path], options: EvaluationOptions) -> None:
     from footwise.vision.model import load_model
     from footwise_tools.export.model_file import network_of
+    from footwise_tools.files.figure_table import save_results
     from footwise_tools.gaze.evaluation.cross_validation import cross_validate, note_learned_gaze, score_model
     from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds, usual_scheme
+    from footwise_tools.gaze.evaluation.report import detail_lines, figures, summary_lines, write_html
     from footwise_tools.gaze.learning.device_method import DeviceMethod
     from footwise_tools.gaze.learning.method import Method
     from footwise_tools.gaze.reference.method import ReferenceMethod
 
-    finished = load_model(model) if model else None
+    scheme, fit = options.folds, options.fit_options()
+    varies_fit = options.compare_features or fit.select or (fit.features, fit.temporal) != ("both", "off")
+    if options.model and (options.reference or varies_fit or scheme not in (None, "fifth")):
+        raise click.UsageError(
+            "--model is scored as it stands, so it takes no training options, and of the folds only fifth."
+        )
+    finished = load_model(options.model) if options.model else None
     _say_job("gaze")
-    corpus, cache = options.read(paths, full_size=reference, with_foci=True)
+    corpus, cache = options.read(paths, full_size=options.reference, with_foci=True)
     looks = corpus.looks
     if finished:
-        evaluation = score_model(
-            looks, make_folds(looks, scheme)[0].test if scheme else looks, finished, cache
-        )
+        tested = make_folds(looks, scheme)[0].test if scheme else looks
+        evaluation = score_model(looks, tested, finished, cache)
     else:
         scheme = scheme or usual_scheme(looks)
         device = DeviceMethod.beside(network_of(load_model()))
-        methods: list[Method] = [device, ReferenceMethod()] if reference else [device]
-        folds = make_folds(looks, scheme)
-        evaluation = cross_validate(
-            looks, folds, SCHEMES[scheme], methods, options.fit_options(), cache, compare_features
-        )
-    evaluation.findings.left_out = corpus.left_out
-    evaluation.findings.notes += corpus.notes
+        methods: list[Method] = [device, ReferenceMethod()] if options.reference else [device]
+        folds, how = make_folds(looks, scheme), SCHEMES[scheme]
+        evaluation = cross_validate(looks, folds, how, methods, fit, cache, options.compare_features)
+    findings = evaluation.findings
+    findings.left_out = corpus.left_out
+    findings.notes += corpus.notes
     note_learned_gaze(evaluation, corpus, finished)
-    return evaluation
+    click.echo("\n".join(summary_lines(findings) + detail_lines(findings)))
+    save_results(findings, options.json, figures(findings), options.csv)
+    if options.html:
+        write_html(evaluation, options.html, blurs=not options.no_blur)
+    say_written(options.json, options.csv, options.html)

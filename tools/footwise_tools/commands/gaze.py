@@ -5,14 +5,14 @@ import click
 
 from footwise.errors import DataError, FootwiseError
 from footwise_tools.gaze.options import RecordingOptions, recording_options
-from footwise_tools.options import PATH, FiniteRange
+from footwise_tools.options import PATH, FiniteRange, number_option, path_option, say_written
 
 
 @click.command("gaze")
 @click.argument("recording", type=PATH)
-@click.option("--out", type=PATH, metavar="FILE.mp4", help="Write the video with a ring at the gaze.")
-@click.option("--start", type=FiniteRange(0), default=0.0, metavar="S", help="Where that video starts.")
-@click.option("--seconds", type=FiniteRange(0.1), default=60.0, metavar="S", help="Its length. Default: 60.")
+@path_option("--out", metavar="FILE.mp4", help="Write the video with a ring at the gaze.")
+@number_option("--start", FiniteRange(0), "S", default=0.0, help="Where that video starts.")
+@number_option("--seconds", FiniteRange(0.1), "S", default=60.0, help="Its length. Default: 60.")
 @recording_options
 def command(recording: Path, out: Path | None, start: float, seconds: float, **shared: Any) -> None:
     """Check that an eye tracker's recording is read correctly."""
@@ -41,4 +41,4 @@ def command(recording: Path, out: Path | None, start: float, seconds: float, **s
     click.echo("\n".join(describe(source)))
     if out:
         write_overlay(source, out, start, seconds)
-        click.echo(f"Wrote {out}", err=True)
+        say_written(out)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from footwise_tools.field.private import owner_only
-from footwise_tools.options import PATH, FiniteRange, log_argument
+from footwise_tools.options import FiniteRange, log_argument, number_option, path_option
 from footwise_tools.text.wording import counted, length, printable
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def repair(log: Path) -> None:
 
 @command.command()
 @log_argument
-@click.option("--out", type=PATH, required=True, metavar="DIR", help="Where the copies go.")
+@path_option("--out", required=True, metavar="DIR", help="Where the copies go.")
 @owner_only()
 def collect(log: Path, out: Path) -> None:
     """Copy walks, and let the disk cap drop their trials."""
@@ -67,9 +67,9 @@ def collect(log: Path, out: Path) -> None:
 
 @command.command()
 @log_argument
-@click.option("--out", type=PATH, required=True, metavar="DIR", help="Where the tables and pictures go.")
-@click.option("--observer", type=PATH, metavar="CSV", help="Merge an observer's events into events.csv.")
-@click.option("--every", type=FiniteRange(0), default=1.0, metavar="S", help="Between pictures. Default: 1.")
+@path_option("--out", required=True, metavar="DIR", help="Where the tables and pictures go.")
+@path_option("--observer", metavar="CSV", help="Merge an observer's events into events.csv.")
+@number_option("--every", FiniteRange(0), "S", default=1.0, help="Between pictures. Default: 1.")
 @owner_only()
 def export(log: Path, out: Path, observer: Path | None, every: float) -> None:
     """Write CSV tables, and any pictures, ready to outline."""

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.options import PATH, config_option, hfov_option, model_option
+from footwise_tools.options import PATH, config_option, hfov_option, model_option, path_option
 
 
 @click.command("predict")
 @click.argument("sources", metavar="IMAGE_OR_FOLDER...", nargs=-1, required=True, type=PATH)
-@click.option("--out", type=PATH, metavar="DIR", help="Also write each photo's maps and overlay here.")
+@path_option("--out", metavar="DIR", help="Also write each photo's maps and overlay here.")
 @hfov_option
 @config_option
 @model_option

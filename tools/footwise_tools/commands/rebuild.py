@@ -5,12 +5,7 @@ import click
 
 from footwise.ownership import TEACHER
 from footwise_tools.files.outputs import card_path, check_model_output, check_output
-from footwise_tools.options import (
-    FOLDER,
-    count_option,
-    model_out_option,
-    path_option,
-)
+from footwise_tools.options import FOLDER, count_option, model_out_option, path_option
 
 
 @click.command("rebuild")

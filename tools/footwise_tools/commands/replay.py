@@ -9,6 +9,7 @@ from footwise_tools.options import (
     log_argument,
     model_option,
     path_option,
+    say_written,
     wav_option,
 )
 
@@ -72,7 +73,6 @@ def command(
         if (model or config) and not comparison.rerun_count:
             click.echo('To try another model or settings on a walk, log it with pictures = "walk".')
         all_same &= 0 < comparison.same_count == comparison.frame_count
-    for path in outputs.paths():
-        click.echo(f"Wrote {path}", err=True)
+    say_written(*outputs.paths())
     if check and not all_same:
         raise SystemExit(1)

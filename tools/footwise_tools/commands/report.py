@@ -3,13 +3,13 @@ from pathlib import Path
 import click
 
 from footwise_tools.field.private import owner_only, refuse_segment_names
-from footwise_tools.options import PATH, blur_option, log_argument
+from footwise_tools.options import blur_option, log_argument, path_option, say_written
 
 
 @click.command("report")
 @log_argument
-@click.option("--out", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
-@click.option("--observer", type=PATH, metavar="CSV", help="An observer's notes on a lesson or a trial.")
+@path_option("--out", required=True, metavar="FILE.html", help="The page to write.")
+@path_option("--observer", metavar="CSV", help="An observer's notes on a lesson or a trial.")
 @blur_option
 @owner_only()
 def command(log: Path, out: Path, observer: Path | None, no_blur: bool) -> None:
@@ -39,4 +39,4 @@ def command(log: Path, out: Path, observer: Path | None, no_blur: bool) -> None:
     for walk in walks:
         if walk.loss:
             click.echo(printable(f"{walk.name}: {' '.join(loss_sentences(walk))}"), err=True)
-    click.echo(f"Wrote {out}", err=True)
+    say_written(out)

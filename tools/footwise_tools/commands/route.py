@@ -16,6 +16,7 @@ from footwise_tools.options import (
     fps_option,
     hfov_option,
     path_option,
+    say_written,
 )
 from footwise_tools.text.wording import printable
 
@@ -30,8 +31,8 @@ def command() -> None:
 
 @command.command("teach")
 @click.argument("source", type=PATH)
-@click.option("--out", required=True, type=PATH, metavar="NAME.route", help="The route to write.")
-@click.option("--notes", type=PATH, metavar="FILE", help="A table of times and words to speak on the way.")
+@path_option("--out", required=True, metavar="NAME.route", help="The route to write.")
+@path_option("--notes", help="A table of times and words to speak on the way.")
 @hfov_option
 @fps_option
 @config_option
@@ -50,7 +51,7 @@ def teach(
     route = teach_route(source, out.stem, notes, fps, settings, model)
     save_route(route, out)
     click.echo("\n".join(summary_lines(route, weak_stretches(route, model))))
-    click.echo(f"Wrote {out}", err=True)
+    say_written(out)
 
 
 @command.command("inspect")
@@ -72,7 +73,7 @@ def inspect(route: str, picture: Path | None, config: Path | None) -> None:
     if picture:
         with writing(picture, PICTURE) as scratch:
             draw_route(taught, stretches).save(scratch, "PNG")
-        click.echo(f"Wrote {picture}", err=True)
+        say_written(picture)
 
 
 @command.command("install")

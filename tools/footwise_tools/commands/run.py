@@ -7,12 +7,16 @@ import click
 
 from footwise.cues import Mode
 from footwise_tools.options import (
-    PATH,
-    WholeRange,
+    choice_option,
     config_option,
+    count_option,
+    flag,
     fps_option,
+    hfov_option,
     jsonl_option,
     model_option,
+    path_option,
+    say_written,
     wav_option,
 )
 
@@ -25,38 +29,31 @@ WATCH_PORT = 8642
 
 @click.command("run")
 @click.argument("source", required=False)
-@click.option("--hfov", type=float, metavar="DEG", help="Field of view across the picture.")
+@hfov_option
 @fps_option
 @config_option
 @model_option
 @jsonl_option
 @wav_option
-@click.option("--video", type=PATH, metavar="FILE", help="Write a video of what the aid saw and said.")
-@click.option("--log", type=PATH, metavar="DIR", help="Write a field log.")
-@click.option("--mode", type=click.Choice([mode.value for mode in Mode]), help="For a file. Default: walk.")
+@path_option("--video", help="Write a video of what the aid saw and said.")
+@path_option("--log", metavar="DIR", help="Write a field log.")
+@choice_option("--mode", [mode.value for mode in Mode], help="For a file. Default: walk.")
 @click.option("--route", metavar="NAME.route", help="Follow a route: a file, or an installed one's name.")
-@click.option("--realtime", is_flag=True, help="Pace a file, and play its cues.")
-@click.option(
-    "--watch", is_flag=True, help="Show the live aid and its buttons on a local page. Paces a file."
-)
-@click.option(
-    "--port", type=WholeRange(0, 65535), metavar="N", help=f"For --watch. Default: {WATCH_PORT}; 0 takes any."
-)
+@flag("--realtime", help="Pace a file, and play its cues.")
+@flag("--watch", help="Show the live aid and its buttons on a local page. Paces a file.")
+@count_option("--port", 0, 65535, help=f"For --watch. Default: {WATCH_PORT}; 0 takes any.")
 def command(
     source: str | None,
     hfov: float | None,
     fps: float | None,
     config: Path | None,
     model: Path | None,
-    jsonl: Path | None,
-    wav: Path | None,
-    video: Path | None,
-    log: Path | None,
     mode: str | None,
     route: str | None,
     realtime: bool,
     watch: bool,
     port: int | None,
+    **files: Path | None,
 ) -> None:
     """Run the aid on a camera, a video or a folder of images.
 
@@ -69,7 +66,7 @@ def command(
     from footwise_tools.files.outputs import OutputFiles
 
     settings = with_hfov(load_settings(config), hfov)
-    outputs = OutputFiles(jsonl, wav, video, log)
+    outputs = OutputFiles(**files)
     store = route_store(settings.device)
     route_path = None if route is None else store.path_of(route)
     outputs.refuse_to_overwrite(Path(source) if source else None, config, model, route_path)
@@ -77,13 +74,14 @@ def command(
     if port is not None and not watch:
         raise click.UsageError("--port needs --watch.")
     if realtime or watch or is_camera(source, settings.camera):
-        if wav or video or mode:
+        if outputs.wav or outputs.video or mode:
             raise click.UsageError(
                 "--wav, --video and --mode need a file, without --realtime or --watch. "
                 "On a live run the buttons set the mode, and 'footwise replay' draws a --log."
             )
         from footwise.device.aid import run_aid
 
+        log, jsonl = outputs.log, outputs.jsonl
         watching = _watching(source, settings, fps, WATCH_PORT if port is None else port)
         with watching if watch else nullcontext() as ends:
             run_aid(
@@ -101,8 +99,7 @@ def command(
         landmarks = load_route(route_path, frames.camera, loaded, store) if route_path else None
         tally = run_file(frames, settings, loaded, Mode(mode or "walk"), outputs, landmarks)
     click.echo(tally, err=True)
-    for path in outputs.paths():
-        click.echo(f"Wrote {path}", err=True)
+    say_written(*outputs.paths())
 
 
 @contextmanager

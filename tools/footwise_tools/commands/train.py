@@ -6,13 +6,7 @@ import click
 from footwise.errors import DataError
 from footwise_tools.files.outputs import card_path, check_model_output
 from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
-from footwise_tools.options import (
-    PATH,
-    count_option,
-    flag,
-    model_out_option,
-    path_option,
-)
+from footwise_tools.options import PATH, count_option, flag, model_out_option, path_option
 from footwise_tools.text.names import Aliases
 
 _FIRST_FORMAT_WITH_INNER_MAPS = 2  # which the priority heads read

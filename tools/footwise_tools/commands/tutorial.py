@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.options import PATH, device_config_option
+from footwise_tools.options import device_config_option, path_option, say_written
 
 
 @click.command("tutorial")
 @device_config_option
-@click.option("--wav", type=PATH, metavar="FILE", help="Write it to a sound file, and play nothing.")
+@path_option("--wav", help="Write it to a sound file, and play nothing.")
 def command(config: Path | None, wav: Path | None) -> None:
     """Teach each cue, aloud and by touch.
 
@@ -21,6 +21,6 @@ def command(config: Path | None, wav: Path | None) -> None:
     if wav:
         OutputFiles(wav=wav).refuse_to_overwrite(config)
         write_tutorial(settings, wav)
-        click.echo(f"Wrote {wav}", err=True)
+        say_written(wav)
     else:
         play_tutorial(settings, click.echo)

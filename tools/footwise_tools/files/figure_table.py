@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from footwise_tools.files.saving import writing_table
+from footwise_tools.files.saving import save_json, writing_table
 
 SHIPPED = "shipped model"
 
@@ -19,8 +19,12 @@ class Figure(NamedTuple):
     high: float | None = None
 
 
-def save_figures(figures: Iterable[Figure], path: Path) -> None:
-    with writing_table(path, Figure._fields) as write:
-        for figure in figures:
-            numbers = (None if number is None else round(number, 4) for number in figure[4:])
-            write([*figure[:4], *numbers])
+def save_results(record: object, json: Path | None, figures: Iterable[Figure], csv: Path | None) -> None:
+    """Writes whichever of the two files is named."""
+    if json:
+        save_json(record, json)
+    if csv:
+        with writing_table(csv, Figure._fields) as write:
+            for figure in figures:
+                numbers = (None if number is None else round(number, 4) for number in figure[4:])
+                write([*figure[:4], *numbers])

@@ -13,6 +13,7 @@ from footwise_tools.options import (
     choice_option,
     count_option,
     flag,
+    number_option,
     path_option,
     together,
 )
@@ -30,9 +31,7 @@ recording_options = together(
     path_option("--manifest", help="Labels and corrections. Default: a manifest.csv in DATA."),
     click.option("--columns", nargs=3, metavar="TIME X Y", help="The headings of a video's own gaze table."),
     choice_option("--time-unit", ["s", "ms", "us", "ns"], help="Of that table, if it does not show."),
-    click.option(
-        "--hfov", type=FiniteRange(20, 160), metavar="DEG", help="Field of view, if DATA gives none."
-    ),
+    number_option("--hfov", FiniteRange(20, 160), "DEG", help="Field of view, if DATA gives none."),
 )
 
 _value_option = partial(click.option, multiple=True, metavar="VALUE")
@@ -40,11 +39,8 @@ learning_options = together(
     _value_option("--path-value", help="Outlines: a level (1) or colour (128,0,0) that is path."),
     _value_option("--ignore-value", help="Outlines: a level or colour that counts neither way."),
     flag("--keep-names", help="Put the names of people and folders in results. Default: number them."),
-    click.option(
-        "--device-hfov",
-        type=FiniteRange(30, 120),
-        metavar="DEG",
-        help="The device's field of view. Default: 65.",
+    number_option(
+        "--device-hfov", FiniteRange(30, 120), "DEG", help="The device's field of view. Default: 65."
     ),
     choice_option(
         "--features",

@@ -12,8 +12,8 @@ import numpy as np
 from footwise.records import Picture
 from footwise.vision.model import Model, load_model
 from footwise_tools.field.private import owner_only
-from footwise_tools.files.figure_table import SHIPPED, Figure, save_figures
-from footwise_tools.files.saving import save_json, save_picture
+from footwise_tools.files.figure_table import SHIPPED, Figure, save_results
+from footwise_tools.files.saving import save_picture
 from footwise_tools.outlines.dataset import OutlineSet, Pair
 from footwise_tools.outlines.scores import Mask, PathTally, Score, found_path, true_path
 from footwise_tools.text.names import Aliases
@@ -49,10 +49,9 @@ def evaluate_outlines(
     sets: Sequence[OutlineSet],
     model: Model,
     aliases: Aliases,
-    *,
-    sheet: Path | None = None,
-    json_path: Path | None = None,
-    csv_path: Path | None = None,
+    sheet: Path | None,
+    json: Path | None,
+    csv: Path | None,
 ) -> str:
     """The figures as text, which alone names the sets. `sheet` gets a picture of the worst cases."""
     results, cases = zip(*(evaluate_set(one, model) for one in sets), strict=True)
@@ -64,13 +63,12 @@ def evaluate_outlines(
         _write_sheet(worst, sheet, aliases)
         lines.append(f"The worst cases are in {sheet}. {_LEGEND}")
         lines += [f"  Photo {number} is {case.pair.image}." for number, case in enumerate(worst, 1)]
-    if json_path:
-        save_json({"format": 1, "model": model.name, "sha256": model.sha256, "sets": shared}, json_path)
-    if csv_path:
-        shipped = load_model()
-        again = results if shipped.sha256 == model.sha256 else [evaluate_set(one, shipped)[0] for one in sets]
-        save_figures(chain.from_iterable(map(_figures, shared, again)), csv_path)
-    if (json_path or csv_path) and not aliases.keep_names:
+    shipped = load_model()
+    again = results if shipped.sha256 == model.sha256 else (evaluate_set(one, shipped)[0] for one in sets)
+    record = {"format": 1, "model": model.name, "sha256": model.sha256, "sets": shared}
+    # The figures are lazy, so the shipped model is scored again only for a table.
+    save_results(record, json, chain.from_iterable(map(_figures, shared, again)), csv)
+    if (json or csv) and not aliases.keep_names:
         lines += [f"In the files, {one.alias(aliases)} is {one.folder}." for one in sets]
     return "\n".join(lines)
 

@@ -40,11 +40,6 @@ def true_path(mask: Picture) -> Mask:
     return np.asarray(cv2.resize(mask, SCORED_PX, interpolation=cv2.INTER_NEAREST_EXACT) > 127)
 
 
-def score(found: Mask, truth: Mask) -> Score:
-    """For stacks of masks."""
-    return _score_of([_count(*masks) for masks in zip(found, truth, strict=True)])
-
-
 class PathTally:
     """Takes pictures one at a time, and keeps a few hundred bytes of each."""
 
