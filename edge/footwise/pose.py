@@ -34,11 +34,11 @@ class Pose:
         return cls(x_m, z_m, height_m, *map(math.degrees, (yaw, pitch, math.atan2(tip, upright))))
 
     @classmethod
-    def hanging(cls, down: NDArray[np.float64], height_m: float = 0.0) -> "Pose":
+    def hanging(cls, down: NDArray[np.float64]) -> "Pose":
         """The pose at the origin of a camera in whose axes a plumb line runs this way."""
         right, below, ahead = down.tolist()
         pitch, roll = math.atan2(-ahead, math.hypot(right, below)), math.atan2(right, below)
-        return cls(0.0, 0.0, height_m, 0.0, math.degrees(pitch), math.degrees(roll))
+        return cls(0.0, 0.0, 0.0, 0.0, math.degrees(pitch), math.degrees(roll))
 
     def camera_to_world(self) -> NDArray[np.float64]:
         yaw, pitch, roll = map(math.radians, (self.yaw_deg, self.pitch_deg, self.roll_deg))

@@ -14,8 +14,6 @@ from footwise.capture.source import FrameSource
 from footwise.errors import SettingsError, SourceError
 from footwise.settings.camera import CameraSettings
 
-__all__ = ["FrameSource", "is_camera", "open_source"]
-
 
 def open_source(
     source: str | Path | None, camera_settings: CameraSettings | None = None, fps: float | None = None

@@ -1,7 +1,7 @@
 """A video file's upright, full-size pictures with their true times."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
@@ -67,16 +67,10 @@ class VideoFile:
         self._container.close()
 
     def __iter__(self) -> Iterator[tuple[float, Picture]]:
-        return ((t_s, picture) for _, t_s, picture in self.select(lambda index, t_s: True))
+        return ((t_s, self._converter.picture_of(frame)) for t_s, frame in self._timed_frames())
 
     def first_picture(self) -> Picture:
         return self._converter.picture_of(self._first)
-
-    def select(self, wanted: Callable[[int, float], bool]) -> Iterator[tuple[int, float, Picture]]:
-        """(index, seconds, picture) for the frames that `wanted(index, seconds)` picks. Others cost less."""
-        for index, (t_s, frame) in enumerate(self._timed_frames()):
-            if wanted(index, t_s):
-                yield index, t_s, self._converter.picture_of(frame)
 
     def _size_px(self, frame: av.VideoFrame) -> tuple[int, int]:
         size_px = frame.width, frame.height

@@ -299,14 +299,6 @@ def test_a_video_past_the_size_limit_is_refused(tmp_path):
         open_source(tmp_path / "a.y4m")
 
 
-def test_select_gives_the_same_frames_as_reading_them_all(clip):
-    with VideoFile(clip) as every, VideoFile(clip) as some:
-        pictures = [picture for _, picture in every]
-        picked = list(some.select(lambda index, t_s: index % 15 == 1))
-    assert [index for index, _, _ in picked] == [1, 16, 31]
-    assert all(np.array_equal(picture, pictures[index]) for index, _, picture in picked)
-
-
 @given(st.sampled_from([b"\0\0\0\x08ftyp", b"RIFF\4\0\0\0AVI ", b"\x1a\x45\xdf\xa3"]), st.binary(max_size=60))
 def test_the_container_check_answers_for_any_bytes(tmp_path_factory, magic, rest):
     path = tmp_path_factory.getbasetemp() / "bytes.bin"

@@ -12,14 +12,12 @@ from footwise.vision.features.cells import PictureFeatures
 from footwise.vision.features.recipe import (
     COLOUR_CHANNELS,
     LBP_CHANNELS,
-    MOMENT_CHANNELS,
     Recipe,
-    feature_names,
     wavelet_channels,
 )
 
-CONTEXTS = ("", "frame", "region", "neighbours", "underfoot", "centre2", "surround4", "excess4")
-CHANNELS = (*COLOUR_CHANNELS, *MOMENT_CHANNELS, *LBP_CHANNELS, *wavelet_channels(3), "entropy", "row")
+CONTEXTS = ("", "region", "neighbours", "underfoot", "centre2", "surround4", "excess4")
+CHANNELS = (*COLOUR_CHANNELS, *LBP_CHANNELS, *wavelet_channels(3), "contrast", "row")
 
 
 def grids(grey, *names, **recipe):
@@ -41,12 +39,6 @@ def test_level_stripes_show_in_the_horizontal_band_alone():
     assert level.min() > 3 and upright.max() < 0.01
 
 
-def test_moments_and_entropy_of_two_equal_levels():
-    chequers = np.indices((120, 160)).sum(axis=0) % 2 * 200
-    skewness, kurtosis, entropy = grids(chequers, "skewness", "kurtosis", "entropy")
-    assert np.allclose([skewness, kurtosis - 1, entropy - 1], 0, atol=1e-2)
-
-
 def test_every_pixel_has_one_kind_of_binary_pattern():
     shares = grids(np.random.default_rng(1).integers(0, 256, (120, 160)), *LBP_CHANNELS)
     assert np.allclose(shares.sum(axis=0), 1, atol=1e-4)
@@ -66,7 +58,8 @@ def test_any_shape_of_picture_gives_finite_features(width, height, level):
     picture = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
     if level is not None:
         picture[:] = level
-    recipe = Recipe(features=feature_names(CHANNELS, CONTEXTS), width_px=80, cell_px=4)
+    names = tuple(f"{channel}:{context}".rstrip(":") for context in CONTEXTS for channel in CHANNELS)
+    recipe = Recipe(features=names, width_px=80, cell_px=4)
     assert np.isfinite(PictureFeatures(picture).table(recipe)).all()
 
 

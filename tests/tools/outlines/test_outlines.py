@@ -8,7 +8,7 @@ from PIL import Image
 
 from footwise.errors import DataError
 from footwise_tools.outlines.dataset import read_sets
-from footwise_tools.outlines.scores import PathTally, score
+from footwise_tools.outlines.scores import PathTally
 
 
 def masks_of(folder):
@@ -54,11 +54,10 @@ def test_an_unusable_mask_is_named(park, spoil, cause):
 def test_scores_match_a_count_by_eye():
     truth = np.array([[[1, 1, 0, 0]], [[1, 1, 0, 0]], [[0, 0, 0, 0]]], bool)
     found = np.array([[[0, 1, 1, 1]], [[0, 0, 0, 0]], [[0, 0, 0, 0]]], bool)
-    result = score(found, truth)
-    assert (result.iou, result.precision, result.recall) == pytest.approx((1.25 / 3, 1 / 3, 0.25))
     marking = PathTally()
     assert [marking.add(*masks) for masks in zip(found, truth, strict=True)] == [0.25, 0, 1]
-    assert marking.score() == result
+    result = marking.score()
+    assert (result.iou, result.precision, result.recall) == pytest.approx((1.25 / 3, 1 / 3, 0.25))
     assert marking.best_fixed_mask().tolist() == [[True, True, False, False]]
     assert marking.score_of_fixed(marking.best_fixed_mask()).iou == pytest.approx(2 / 3)
 
@@ -82,7 +81,7 @@ def test_predict_writes_maps_that_span_the_photo(footwise, park, tmp_path):
     assert np.allclose(sum(maps[name] for name in classes), 1, atol=1e-3)
     assert maps["soft_ground"].mean() > 0.1 > maps["road"].mean()
     assert all(0 <= maps[name].min() <= maps[name].max() <= 1 for name in layers)
-    assert score(cv2.resize(maps["path"], truth.shape[::-1])[None] >= 0.5, truth[None]).iou > 0.85
+    assert PathTally().add(cv2.resize(maps["path"], truth.shape[::-1]) >= 0.5, truth) > 0.85
     assert cv2.imread(str(tmp_path / "out" / "1.png")).shape[:2] == truth.shape
 
 

@@ -63,11 +63,6 @@ class OutlineSet:
     def alias(self, aliases: Aliases) -> str:
         return self.name if aliases.keep_names else aliases.of("set", str(self.folder))
 
-    @property
-    def place(self) -> str:
-        """Sets whose names agree up to the first hyphen show one place, and are left out together."""
-        return self.name.partition("-")[0]
-
 
 def holds_outlines(path: Path) -> bool:
     """Whether this is a set of outlines, or a folder of such sets."""

@@ -29,8 +29,8 @@ def share(part_s: float, whole_s: float) -> str:
     return "under 1%" if percent < 0.5 else "over 99%" if 99.5 <= percent < 100 - 1e-6 else f"{percent:.0f}%"
 
 
-def number(value: float | None, digits: int = 1) -> str:
-    return UNKNOWN if value is None or math.isnan(value) else f"{value:.{digits}f}"
+def number(value: float | None) -> str:
+    return UNKNOWN if value is None or math.isnan(value) else f"{value:.1f}"
 
 
 def per_minute(count: int, duration_s: float) -> str:

@@ -14,7 +14,8 @@ from pathlib import Path
 import msgspec
 
 from footwise.capture.names import is_camera
-from footwise.capture.sources import FrameSource, open_source
+from footwise.capture.source import FrameSource
+from footwise.capture.sources import open_source
 from footwise.core import Core
 from footwise.cues import CUE_LIFETIME_S
 from footwise.device.faults import Fault

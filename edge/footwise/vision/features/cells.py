@@ -66,8 +66,8 @@ class Cells:
             if kind == "neighbours":
                 means = np.abs(means - regions.neighbour_means(self.regions, means))
             return np.asarray(means.T.take(self.regions, axis=1))
-        if kind in ("frame", "underfoot"):
-            means = stack.reshape(len(stack), -1).dot(_reference_averager(self.shape, kind))
+        if kind == "underfoot":
+            means = stack.reshape(len(stack), -1).dot(_underfoot_averager(self.shape))
             return np.asarray(np.abs(stack - means[:, None, None]))
         sigma_cells = int(context[len(kind) :])
         if kind == "centre":
@@ -135,11 +135,11 @@ def _by_context(names: tuple[str, ...]) -> tuple[list[tuple[str, tuple[str, ...]
 
 
 @cache
-def _reference_averager(shape: tuple[int, int], kind: str) -> Grid:
-    """The weights that average the whole frame, or the ground underfoot."""
+def _underfoot_averager(shape: tuple[int, int]) -> Grid:
+    """The weights that average the ground underfoot."""
     rows, columns = shape
     top, left = int(rows * (1 - _UNDERFOOT_SHARE)), int(columns * (1 - _UNDERFOOT_SHARE) / 2)
-    weights = np.full(shape, kind == "frame", np.float32)
+    weights = np.zeros(shape, np.float32)
     weights[top:, left : columns - left] = 1
     return np.ravel(weights / weights.sum())
 

@@ -17,7 +17,6 @@ _ENERGY_FLOOR = 1.0  # grey levels; keeps sensor noise out of logarithms and rat
 _DARK_FLOOR = 24.0  # summed grey levels; keeps the colour of near-black cells neutral
 _LBP_MARGIN = 2  # grey levels by which a neighbour must be brighter
 _LBP_RING = [(0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0)]
-_ENTROPY_BINS = 16
 _BANDS = ("all", "v", "h", "d")
 _BAND_MIXES = np.array([[0, 1 / 3, 1 / 3, 1 / 3], *np.eye(4)[1:]], np.float32)  # from a level's quarters
 
@@ -38,9 +37,7 @@ class Channels:
 
     def __getitem__(self, name: str) -> Grid:
         if name not in self._known:
-            if name == "saturation":
-                self._known[name] = np.hypot(self["red_green"], self["blue_yellow"])
-            elif name in COLOUR_CHANNELS:
+            if name in COLOUR_CHANNELS:
                 self._add_colour()
             elif name in LBP_CHANNELS:
                 self._add_lbp()
@@ -48,12 +45,8 @@ class Channels:
                 self._known.update(_positions(self.shape))
             elif name in SALIENCE_CHANNELS:
                 self._known.update(self._salience.family(name))
-            elif name == "entropy":
-                self._add_entropy()
-            elif name == "contrast":
-                self._known[name] = np.log(self._variance() + _ENERGY_FLOOR) / 2
             else:
-                self._add_shape_of_distribution()
+                self._known["contrast"] = np.log(self._variance() + _ENERGY_FLOOR) / 2
         return self._known[name]
 
     @cached_property
@@ -91,29 +84,6 @@ class Channels:
             self._down.dot(plane).dot(self._across) for plane in (self._level, self._level**2)
         )
         return np.asarray(np.maximum(mean_square - mean * mean, 0), np.float32)
-
-    def _add_shape_of_distribution(self) -> None:
-        mean = cv2.resize(
-            self._cell_means(self._level), self._level.shape[::-1], interpolation=cv2.INTER_NEAREST
-        )
-        deviation = self._level - np.asarray(mean, np.float32)
-        squared = deviation * deviation
-        variance = self._cell_means(squared) + _ENERGY_FLOOR
-        self._known["skewness"] = np.asarray(
-            self._cell_means(squared * deviation) / variance**1.5, np.float32
-        )
-        self._known["kurtosis"] = np.asarray(self._cell_means(squared * squared) / variance**2, np.float32)
-
-    def _add_entropy(self) -> None:
-        cells = self.shape[0] * self.shape[1]
-        cell_px = self._cell_px
-        first_bin = (
-            (np.arange(cells) * _ENTROPY_BINS).reshape(self.shape).repeat(cell_px, 0).repeat(cell_px, 1)
-        )
-        bins = first_bin + self._grey // (256 // _ENTROPY_BINS)
-        shares = np.bincount(bins.ravel(), minlength=cells * _ENTROPY_BINS).astype(np.float32) / cell_px**2
-        bits = -shares * np.log2(shares + np.float32(1e-9))
-        self._known["entropy"] = bits.reshape(*self.shape, _ENTROPY_BINS).sum(axis=2)
 
     def _add_lbp(self) -> None:
         height, width = self._grey.shape

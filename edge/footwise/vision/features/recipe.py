@@ -9,7 +9,7 @@ A context sets a cell's value against others. N is the sigma of a Gaussian mean,
     excessN, surroundN   the mean at N/4 less the mean at N; the absolute value of that
     ratioN               the mean size at N/6 over the mean size at N
     standardN            the mean at N/4, as a z-score within the picture
-    frame, underfoot     the distance from the mean of the picture; from the mean of its bottom centre
+    underfoot            the distance from the mean of the picture's bottom centre
     region, neighbours   the region's mean (Eq. 5); its distance from the regions that touch it (Eq. 6)
 """
 
@@ -22,15 +22,13 @@ import pywt
 
 from footwise.vision.features.salience import SALIENCE_CHANNELS
 
-COLOUR_CHANNELS = ("intensity", "red_green", "blue_yellow", "saturation")
-MOMENT_CHANNELS = ("contrast", "skewness", "kurtosis")
+COLOUR_CHANNELS = ("intensity", "red_green", "blue_yellow")
 LBP_CHANNELS = ("lbp_flat", "lbp_edge", "lbp_corner", "lbp_mixed")
 POSITION_CHANNELS = ("row", "off_centre")
-_FIXED_CHANNELS = {*COLOUR_CHANNELS, *MOMENT_CHANNELS, *LBP_CHANNELS, *POSITION_CHANNELS, "entropy"}
-_FIXED_CHANNELS |= SALIENCE_CHANNELS
+_FIXED_CHANNELS = {*COLOUR_CHANNELS, *LBP_CHANNELS, *POSITION_CHANNELS, *SALIENCE_CHANNELS, "contrast"}
 _WAVELET_CHANNEL = re.compile(r"wavelet_(?:h|v|d|all)([1-9])")
 _NETWORK_FEATURE = re.compile(r"network(\d{1,4})")
-_CONTEXT = re.compile(r"|frame|region|neighbours|underfoot|(?:centre|surround|excess|standard|ratio)[1-9]\d?")
+_CONTEXT = re.compile(r"|region|neighbours|underfoot|(?:centre|surround|excess|standard|ratio)[1-9]\d?")
 
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
@@ -67,8 +65,3 @@ def measured(features: tuple[str, ...]) -> tuple[str, ...]:
 
 def wavelet_channels(levels: int, bands: tuple[str, ...] = ("h", "v", "d")) -> tuple[str, ...]:
     return tuple(f"wavelet_{band}{level}" for level in range(1, levels + 1) for band in bands)
-
-
-def feature_names(channels: tuple[str, ...], contexts: tuple[str, ...]) -> tuple[str, ...]:
-    """Every channel in every context; the empty context is the cell's own value."""
-    return tuple(f"{channel}:{context}".rstrip(":") for context in contexts for channel in channels)

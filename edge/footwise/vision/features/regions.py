@@ -23,10 +23,10 @@ def texture_gradient(channels: NDArray[np.float32]) -> NDArray[np.float32]:
     return gradient.reshape(channels.shape[1:])
 
 
-def watershed(gradient: NDArray[np.float32], flood_quantile: float = FLOOD_QUANTILE) -> Labels:
+def watershed(gradient: NDArray[np.float32]) -> Labels:
     """Labels from 0 with no gaps. Every cell belongs to the basin that it drains into."""
     levels, (cells, around) = gradient.ravel(), _neighbourhoods(gradient.shape)
-    rank = int(flood_quantile * (len(levels) - 1))
+    rank = int(FLOOD_QUANTILE * (len(levels) - 1))
     steps = levels.take(around).argmin(axis=1)
     steps[levels <= np.partition(levels, rank)[rank]] = 0
     drain = around[cells, steps]
@@ -44,13 +44,9 @@ def _neighbourhoods(shape: tuple[int, int]) -> tuple[Labels, Labels]:
     return around[0], np.column_stack(around)
 
 
-def boundaries(labels: Labels, radius: int = 0) -> NDArray[np.bool_]:
-    """The cells that touch another region, widened by `radius` cells."""
-    lines = cv2.morphologyEx(labels.astype(np.float32), cv2.MORPH_GRADIENT, _CROSS) > 0
-    if radius:
-        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
-        lines = cv2.dilate(lines.view(np.uint8), disc) > 0
-    return np.asarray(lines)
+def boundaries(labels: Labels) -> NDArray[np.bool_]:
+    """The cells that touch another region."""
+    return np.asarray(cv2.morphologyEx(labels.astype(np.float32), cv2.MORPH_GRADIENT, _CROSS) > 0)
 
 
 def neighbour_means(labels: Labels, region_values: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -29,6 +29,7 @@ from footwise_tools.route.teaching import teach_frames
 _ZOOM = 1.3  # of the virtual camera that turns inside a picture
 _ASIDE_DEG = 7.0
 _SWING_HZ = 1 / 3
+_FPS = 15.0
 _HOUSE = ("house-kitchen-counter", "house-dining-to-kitchen")
 _WITHOUT = {"": Ablation(), "priority": Ablation(priority=True), "rotation": Ablation(rotation=True)}
 
@@ -120,9 +121,9 @@ def _places(data: RealData, model: Model) -> FigureTable:
     return FigureTable("route-places", headings, rows)
 
 
-def _clip(path: Path, fps: float = 15.0) -> tuple[list[Frame], Camera]:
+def _clip(path: Path) -> tuple[list[Frame], Camera]:
     with open_source(path) as source:
-        return list(source)[:: max(round(source.fps / fps), 1)], source.camera
+        return list(source)[:: max(round(source.fps / _FPS), 1)], source.camera
 
 
 def _house(data: RealData, model: Model) -> FigureTable:

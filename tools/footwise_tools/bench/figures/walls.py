@@ -57,7 +57,9 @@ def wall_crops(data: Path) -> Iterator[Picture]:
     """Each wall and its mirror image."""
     for clip, boxes in WALLS.items():
         with VideoFile(data / "walks" / f"{clip}.mp4") as video:
-            for index, _, picture in video.select(lambda index, _: index in boxes):  # noqa: B023
+            for index, (_, picture) in enumerate(video):
+                if index not in boxes:
+                    continue
                 left, top, right, bottom = (np.array(boxes[index]) * (picture.shape[1::-1] * 2)).astype(int)
                 crop = cv2.resize(picture[top:bottom, left:right], SIZE_PX)
                 yield np.asarray(crop, np.uint8)

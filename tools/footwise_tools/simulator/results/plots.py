@@ -1,13 +1,13 @@
 """Walks seen from above, running from left to right."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
 from footwise.output.signals import Signal
-from footwise_tools.simulator.results.record import PulseOrMishap, WalkRecord
+from footwise_tools.simulator.results.record import WalkRecord
 from footwise_tools.simulator.textures.faces import Image
 from footwise_tools.simulator.world.plan import CELLS_PER_M, FIRST_M, HALF_SPAN_M, Plan, Surface
 
@@ -15,7 +15,7 @@ Ink = tuple[int, int, int]
 
 BLACK, WHITE, RED = (30, 30, 30), (255, 255, 255), (30, 30, 220)
 WIDTH_PX = 1200
-_BLUE, _AMBER, _PURPLE = (200, 110, 0), (0, 140, 240), (170, 50, 150)
+_BLUE, _PURPLE = (200, 110, 0), (170, 50, 150)
 _SURFACE_INKS = {
     Surface.VERGE: (190, 218, 196),
     Surface.PATH: (250, 250, 250),
@@ -48,7 +48,7 @@ def write_text(
 class Chart:
     """A course's surfaces and fixed obstacles, to draw on."""
 
-    def __init__(self, plan: Plan, width_px: int = WIDTH_PX) -> None:
+    def __init__(self, plan: Plan) -> None:
         rows, columns = np.nonzero(
             plan.surfaces[: round((plan.length_m - FIRST_M) * CELLS_PER_M) : 10] == Surface.PATH
         )
@@ -59,9 +59,9 @@ class Chart:
             for end_m in (min(across_m), max(across_m))
         ]
         xs_m = [plan.route.point_m(*spot)[0] for spot in spots]
-        self._left_m, self._scale = min(xs_m) - _MARGIN_M, width_px / (plan.length_m + 3 * _MARGIN_M)
+        self._left_m, self._scale = min(xs_m) - _MARGIN_M, WIDTH_PX / (plan.length_m + 3 * _MARGIN_M)
         height_px = round((max(xs_m) + _MARGIN_M - self._left_m) * self._scale / 2) * 2
-        down_m, along_m = np.indices((height_px, width_px)) / self._scale
+        down_m, along_m = np.indices((height_px, WIDTH_PX)) / self._scale
         along_m, across_m = along_m - _MARGIN_M, down_m + self._left_m
         if not plan.route.straight:
             along_m, across_m = plan.route.locate_all_m(across_m, along_m)
@@ -82,16 +82,6 @@ class Chart:
     def pixel(self, x_m: float, z_m: float) -> tuple[int, int]:
         return round((z_m + _MARGIN_M) * self._scale), round((x_m - self._left_m) * self._scale)
 
-    def draw_track(
-        self, image: Image, track_m: Sequence[tuple[float, float]], ink: Ink, thickness: int = 1
-    ) -> None:
-        points = np.array([self.pixel(*spot) for spot in track_m], np.int32)
-        cv2.polylines(image, [points], False, ink, thickness, cv2.LINE_AA)
-
-    def draw_events(self, image: Image, events: Iterable[PulseOrMishap]) -> None:
-        for event in events:
-            _mark(image, self.pixel(event.x_m, event.z_m), event.signal, event.bearing_deg)
-
 
 def _mark(image: Image, at: tuple[int, int], signal: Signal | None, bearing_deg: float | None) -> None:
     """Draws the mark for a pulse's signal, or for a mishap if there is no signal."""
@@ -107,8 +97,8 @@ def _mark(image: Image, at: tuple[int, int], signal: Signal | None, bearing_deg:
         cv2.arrowedLine(image, at, tip, ink, 1, cv2.LINE_AA, tipLength=0.3)
 
 
-def legend(width_px: int = WIDTH_PX) -> Image:
-    image = np.full((_CAPTION_PX + 4, width_px, 3), WHITE, np.uint8)
+def legend() -> Image:
+    image = np.full((_CAPTION_PX + 4, WIDTH_PX, 3), WHITE, np.uint8)
     for index, signal in enumerate((*_MARKS, None)):
         _mark(image, (14 + 105 * index, 13), signal, 0.0 if signal is Signal.STEER else None)
         write_text(image, signal.value if signal else "left the path or collided", 36 + 105 * index, 18)
@@ -117,8 +107,10 @@ def legend(width_px: int = WIDTH_PX) -> Image:
 
 def strip(chart: Chart, record: WalkRecord) -> Image:
     image = chart.image.copy()
-    chart.draw_track(image, record.track_m, BLACK)
-    chart.draw_events(image, record.events)
+    track_px = np.array([chart.pixel(*spot) for spot in record.track_m], np.int32)
+    cv2.polylines(image, [track_px], False, BLACK, 1, cv2.LINE_AA)
+    for event in record.events:
+        _mark(image, chart.pixel(event.x_m, event.z_m), event.signal, event.bearing_deg)
     caption = np.full((_CAPTION_PX, image.shape[1], 3), WHITE, np.uint8)
     failed = record.scores.get("goal", (1, 1))[0] == 0
     write_text(caption, describe(record), 4, 16, RED if failed else BLACK)
