@@ -113,9 +113,8 @@ class Packer:
             return None
         if self._log.pictures == "walk":  # only the very pixels that the core saw replay exactly
             return "png", cv2.imencode(".png", picture)[1].tobytes()
-        return "jpeg", cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, self._log.jpeg_quality])[
-            1
-        ].tobytes()
+        quality = [cv2.IMWRITE_JPEG_QUALITY, self._log.jpeg_quality]
+        return "jpeg", cv2.imencode(".jpg", picture, quality)[1].tobytes()
 
     def _maps(self, scene: Scene, origin_s: float) -> LoggedMaps:
         self._next_map_s = scene.t_s + MAP_INTERVAL_S

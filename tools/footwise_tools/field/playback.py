@@ -1,7 +1,7 @@
 """A replay as sound, video and lines of JSON."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 import cv2
 import msgspec
@@ -10,14 +10,12 @@ from footwise.cues import Cue, CueKind, Reason
 from footwise.fieldlog.schema import Step
 from footwise.fieldlog.trial import cue_in_arm
 from footwise.lines import ResultLine, encode_line
-from footwise.output.tones import Samples
-from footwise.output.track import SoundTrack, writing_wav
-from footwise.ownership import CUE_LINES, writing
 from footwise.records import Picture
 from footwise.settings.sound import SoundSettings
 from footwise_tools.field.maps import blank_picture, draw_logged_maps
 from footwise_tools.field.replay import Replayed
 from footwise_tools.files.outputs import OutputFiles
+from footwise_tools.showing.cue_files import writing_cues
 from footwise_tools.showing.overlay import LONG_SIDE_PX, cue_words, draw_result
 
 _CAPTION_PX = 32
@@ -44,36 +42,22 @@ def logged_cue(step: Step) -> Cue:
 @contextmanager
 def playing_back(outputs: OutputFiles, sound: SoundSettings) -> Iterator[Callable[[Replayed], None]]:
     """Yields a function that takes each frame. The sound is what the wearer would get, so a trial shows."""
-    with ExitStack() as stack:
-        lines = movie = None
-        listeners: list[Callable[[Samples], object]] = []
-        if outputs.jsonl:
-            lines = stack.enter_context(stack.enter_context(writing(outputs.jsonl, CUE_LINES)).open("wb"))
-        if outputs.wav:
-            listeners.append(stack.enter_context(writing_wav(outputs.wav)))
-        if outputs.video:
-            from footwise_tools.files.movie import MovieWriter
+    screen = _Screen()
 
-            movie = stack.enter_context(MovieWriter(outputs.video))
-            listeners.append(movie.add_sound)
-        track, screen = SoundTrack(sound), _Screen()
+    def play(frame: Replayed) -> None:
+        logged, result = frame.logged, frame.rerun.result if frame.rerun else None
+        line = encode_line(result) if result else _logged_line(logged)
+        cue, words = (result.cue, result.progress.words) if result else (logged_cue(logged), [])
+        write(
+            logged.t_s,
+            line,
+            screen.draw(frame) if outputs.video else None,
+            cue_in_arm(cue, logged.arm),
+            words,
+        )
 
-        def hear(samples: Samples) -> None:
-            for listener in listeners:
-                listener(samples)
-
-        def play(frame: Replayed) -> None:
-            if lines:
-                lines.write(encode_line(frame.rerun.result) if frame.rerun else _logged_line(frame.logged))
-            if movie:
-                movie.add(screen.draw(frame), frame.logged.t_s)
-            if listeners:
-                cue = frame.rerun.result.cue if frame.rerun else logged_cue(frame.logged)
-                words = frame.rerun.result.progress.words if frame.rerun else []
-                hear(track.add(cue_in_arm(cue, frame.logged.arm), words))
-
-        yield play
-        hear(track.finish())
+    with writing_cues(outputs, sound) as write:
+        yield play if outputs.paths() else lambda frame: None
 
 
 class _Screen:

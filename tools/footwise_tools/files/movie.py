@@ -42,8 +42,7 @@ class MovieWriter:
         self._ticks = -1
         self._sample_count = 0
 
-    def add(self, picture: Picture, t_s: float, sound: Samples | None = None) -> None:
-        """Add a BGR picture, and the sound that leads up to it."""
+    def add(self, picture: Picture, t_s: float) -> None:
         even = picture[: picture.shape[0] // 2 * 2, : picture.shape[1] // 2 * 2]
         if self._first_s is None:
             self._first_s = t_s
@@ -53,8 +52,6 @@ class MovieWriter:
         self._ticks = max(round((t_s - self._first_s) / _TICK_S), self._ticks + 1)
         frame.pts, frame.time_base = self._ticks, _TICK_S
         self._container.mux(self._video.encode(frame))
-        if sound is not None:
-            self.add_sound(sound)
 
     def add_sound(self, sound: Samples) -> None:
         for part in in_seconds(sound):

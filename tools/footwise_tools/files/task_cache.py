@@ -10,23 +10,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 import cv2
-import joblib
 import numpy as np
+import onnxruntime
 
 import footwise
 import footwise_tools
 from footwise.errors import DataError, FootwiseError
 from footwise.files import replacing
-from footwise_tools.text.progress import progress
+from footwise_tools.files.workers import USUAL_JOBS, in_parallel
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 KEPT_DAYS = 30
-_MAX_JOBS = 8  # each takes about 300 MB
 _RESULT = "result.pickle"
 
 
@@ -58,7 +58,7 @@ class TaskCache:
         for entry in entries.iterdir():
             if entry.stat().st_mtime < time.time() - KEPT_DAYS * 86400:
                 shutil.rmtree(entry, ignore_errors=True)
-        return cls(entries, jobs or min(joblib.cpu_count(), _MAX_JOBS))
+        return cls(entries, jobs or USUAL_JOBS)
 
     def attempt(
         self, title: str, work: Callable[[_Task, Path], _Result], tasks: Sequence[_Task]
@@ -67,11 +67,8 @@ class TaskCache:
         folders = [self.folder / _key(work, task) for task in tasks]
         missing = {folder: task for folder, task in zip(folders, tasks, strict=True) if not _is_whole(folder)}
         # Starting a worker takes as long as a few small tasks.
-        parallel = joblib.Parallel(
-            max(min(self.jobs, len(missing) // 2), 1), return_as="generator", batch_size=1
-        )
-        outcomes = parallel(joblib.delayed(_do)(work, task, folder) for folder, task in missing.items())
-        errors = dict(zip(missing, list(progress(outcomes, title, len(missing))), strict=True))
+        jobs, calls = max(min(self.jobs, len(missing) // 2), 1), [(work, *one) for one in missing.items()]
+        errors = dict(zip(missing, in_parallel(title, _do, calls, jobs), strict=True))
         for folder in folders:
             yield errors.get(folder) or pickle.loads((folder / _RESULT).read_bytes())
 
@@ -94,7 +91,7 @@ def _is_whole(folder: Path) -> bool:
     return True
 
 
-def _do(work: Callable[[Any, Path], Any], task: Any, folder: Path) -> FootwiseError | None:
+def _do(work: Callable[[Any, Path], Any], folder: Path, task: Any) -> FootwiseError | None:
     cv2.setNumThreads(1)
     folder.mkdir(exist_ok=True)
     try:
@@ -111,13 +108,13 @@ def _key(work: Callable[..., Any], task: Any) -> str:
     stream = io.BytesIO()
     pickler = pickle.Pickler(stream)
     pickler.fast = True  # no memo, so that equal tasks give equal bytes whichever objects they share
-    pickler.dump((_code_version(), work.__name__, task))
+    pickler.dump((code_digest(footwise, footwise_tools), work.__name__, task))
     return hashlib.sha256(stream.getbuffer()).hexdigest()[:32]
 
 
 @cache
-def _code_version() -> str:
-    """Any change to the code, or to a library that shapes the results, starts a new cache."""
-    folders = [Path(package.__path__[0]) for package in (footwise, footwise_tools)]
-    sources = b"".join(path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
-    return hashlib.sha256(sources + f"{cv2.__version__} {np.__version__}".encode()).hexdigest()
+def code_digest(*packages: ModuleType) -> str:
+    """It changes with these packages' code, and with any library that shapes the results."""
+    files = [path for package in packages for path in sorted(Path(package.__path__[0]).rglob("*.py"))]
+    versions = [library.__version__.encode() for library in (cv2, np, onnxruntime)]
+    return hashlib.sha256(b"\0".join([*map(Path.read_bytes, files), *versions])).hexdigest()

@@ -9,7 +9,7 @@ from footwise_tools.field.events import HALT, HALT_CAUSE_SEEN_S, CueFrame, WalkE
 from footwise_tools.field.moves import NextMove
 from footwise_tools.field.words import reason_words, side_words
 from footwise_tools.report.cue_list import CueSpell, cue_lines
-from footwise_tools.report.page import image_uri
+from footwise_tools.report.page import jpeg_uri
 from footwise_tools.text.wording import clock, counted, length
 
 PICTURE_ORDER = ("stop", HALT, "fault", "edge", "unsure", "notice")
@@ -65,7 +65,7 @@ class EventCard:
     @property
     def uri(self) -> str | None:
         """Made as the page is written, so that a long walk's pictures are not all in memory twice."""
-        return image_uri(self.jpeg, "image/jpeg") if self.jpeg else None
+        return jpeg_uri(self.jpeg) if self.jpeg else None
 
 
 def event_card(

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from footwise.fieldlog.schema import LoggedMaps
@@ -10,7 +9,8 @@ from footwise_tools.field.maps import blank_picture, draw_logged_maps
 from footwise_tools.field.summary import MarkedMoment, WalkSummary
 from footwise_tools.field.words import given_words
 from footwise_tools.report.log_events import PagePictures
-from footwise_tools.report.page import image_uri
+from footwise_tools.report.page import jpeg_uri
+from footwise_tools.report.pictures import as_jpeg
 from footwise_tools.report.tables import WordTable
 from footwise_tools.text.wording import clock, length
 
@@ -51,7 +51,7 @@ def _photos(
     jpegs = {offset_s: album.jpeg_at(summary, mark_s + offset_s) for offset_s in _PICTURE_OFFSETS_S}
     description = f"A picture from the head camera, for the mark at {time}"
     return [
-        (image_uri(jpeg, "image/jpeg"), description, f"The view {_offset_words(offset_s)}")
+        (jpeg_uri(jpeg), description, f"The view {_offset_words(offset_s)}")
         for offset_s, jpeg in jpegs.items()
         if jpeg
     ]
@@ -64,5 +64,4 @@ def _map_picture(maps: LoggedMaps) -> tuple[str, str, str]:
     if path.any():
         side = ("left", "middle", "right")[int(3 * (np.nonzero(path)[1].mean() + 0.5) / maps.width)]
         description = f"The path filled {path.mean():.0%} of the view, centred in the {side} third."
-    uri = image_uri(cv2.imencode(".jpg", picture)[1].tobytes(), "image/jpeg")
-    return uri, description, "At the mark: path in green, priority in magenta"
+    return jpeg_uri(as_jpeg(picture)), description, "At the mark: path in green, priority in magenta"

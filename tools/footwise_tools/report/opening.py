@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from footwise_tools.report.events import Concern, EventCard
-from footwise_tools.report.page import image_uri
+from footwise_tools.report.page import jpeg_uri
 from footwise_tools.text.wording import joined
 
 _LINKS_OF_EACH = 4
@@ -60,7 +60,7 @@ def opening(
     else:
         grade, verdict = "helped", "Nothing went wrong that this page can show."
     gravest_first = [one for ones in found.values() for one in ones] + placed
-    picture = (image_uri(cover, "image/jpeg"), "The view near the start", "Near the start") if cover else None
+    picture = (jpeg_uri(cover), "The view near the start", "Near the start") if cover else None
     if shown := next((one for one in gravest_first if one.card.jpeg), None):
         picture = shown.card.uri or "", f"The view at {shown.words}", f"{shown.words} {shown.card.title}"
     return Opening(grade, verdict, pointers, picture)

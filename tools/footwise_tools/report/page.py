@@ -25,5 +25,5 @@ def stream(template: str, **context: Any) -> Iterator[bytes]:
     return (piece.encode(errors="replace") for piece in pieces)  # a file's name need not be valid UTF-8
 
 
-def image_uri(data: bytes, media_type: str) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+def jpeg_uri(data: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(data).decode()}"

@@ -13,13 +13,14 @@ import click
 
 from footwise.files import replacing
 from footwise.settings import Settings
+from footwise_tools.files.workers import in_parallel
 from footwise_tools.options import FOLDER
 from footwise_tools.risk.examples import real_examples, simulated_examples
 from footwise_tools.risk.fitting import exported, fit_risk, weights_table
 from footwise_tools.risk.places import FOLDS, fold_path
 from footwise_tools.risk.simulated import all_approaches
 from footwise_tools.walks.clips import find_clips
-from footwise_tools.walks.running import RunPlan, in_parallel
+from footwise_tools.walks.running import RunPlan
 
 
 @click.command(help=__doc__)
@@ -27,8 +28,8 @@ from footwise_tools.walks.running import RunPlan, in_parallel
 @click.argument("models", type=FOLDER)
 def main(data: Path, models: Path) -> None:
     clips, plan = find_clips([data / "streets/learn", data / "head-worn/learn"]), RunPlan(Settings())
-    walks = in_parallel("Real clips", real_examples, clips, plan)
-    walks += in_parallel("Simulated walks", simulated_examples, list(all_approaches()), plan)
+    walks = in_parallel("Real clips", real_examples, [(clip, plan) for clip in clips])
+    walks += in_parallel("Simulated walks", simulated_examples, [(one, plan) for one in all_approaches()])
     examples = [example for walk in walks for example in walk]
     fits = {fold_path(fold): fit_risk([one for one in examples if one.fold != fold]) for fold in range(FOLDS)}
     fits["risk.onnx"] = fit_risk(examples)

@@ -2,8 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 
 from footwise.capture.source import FrameSource
@@ -11,18 +10,14 @@ from footwise.core import Core
 from footwise.cues import CueKind, Mode, State
 from footwise.errors import SourceError
 from footwise.lines import encode_line
-from footwise.output.tones import Samples
-from footwise.output.track import SoundTrack, writing_wav
-from footwise.ownership import CUE_LINES, writing
-from footwise.records import Picture, Result
+from footwise.records import Result
 from footwise.routes.landmarks import Landmarks
 from footwise.settings import Settings
 from footwise.vision.model import Model
 from footwise_tools.files.outputs import OutputFiles
+from footwise_tools.showing.cue_files import writing_cues
 from footwise_tools.showing.overlay import Subtitles, draw_result
 from footwise_tools.text.wording import printable
-
-Writer = Callable[[Picture, Result], object]
 
 
 class Tally:
@@ -58,7 +53,7 @@ def run_file(
     route: Landmarks | None = None,
 ) -> Tally:
     """If the file breaks off, what it yielded is written before the error is raised."""
-    core, tally = Core(source.camera, settings, model), Tally()
+    core, tally, subtitles = Core(source.camera, settings, model), Tally(), Subtitles()
     interval_s = 1 / settings.device.scene_rate_hz
     broken: SourceError | None = None
     with ExitStack() as stack:
@@ -69,7 +64,7 @@ def run_file(
             log = stack.enter_context(
                 FileLog(outputs.log, source.name, source.camera, settings, model.name, model.sha256)
             )
-        write = stack.enter_context(_writing_files(source, settings, outputs))
+        write = stack.enter_context(writing_cues(outputs, settings.sound, source.fps))
         try:
             for t_s, picture in source.pictures():
                 frame = replace(
@@ -80,7 +75,10 @@ def run_file(
                 if log:
                     result = replace(result, cue=log.add(frame, result, time.monotonic() - began_s))
                 tally.add(result)
-                write(picture, result)
+                drawn = None
+                if outputs.video:
+                    drawn = subtitles.drawn(draw_result(picture, result, source.camera), result)
+                write(result.t_s, encode_line(result), drawn, result.cue, result.progress.words)
         except SourceError as error:
             if not tally.states:
                 raise
@@ -88,36 +86,3 @@ def run_file(
     if broken:
         raise broken
     return tally
-
-
-@contextmanager
-def _writing_files(source: FrameSource, settings: Settings, outputs: OutputFiles) -> Iterator[Writer]:
-    with ExitStack() as stack:
-        lines = movie = None
-        listeners: list[Callable[[Samples], object]] = []
-        if outputs.jsonl:
-            lines = stack.enter_context(stack.enter_context(writing(outputs.jsonl, CUE_LINES)).open("wb"))
-        if outputs.wav:
-            listeners.append(stack.enter_context(writing_wav(outputs.wav)))
-        if outputs.video:
-            from footwise_tools.files.movie import MovieWriter
-
-            movie = stack.enter_context(MovieWriter(outputs.video, source.fps))
-            listeners.append(movie.add_sound)
-        track, subtitles = SoundTrack(settings.sound), Subtitles()
-
-        def hear(samples: Samples) -> None:
-            for listener in listeners:
-                listener(samples)
-
-        def write(picture: Picture, result: Result) -> None:
-            if lines:
-                lines.write(encode_line(result))
-                lines.flush()  # a pipe's reader gets each line at once
-            if movie:
-                movie.add(subtitles.drawn(draw_result(picture, result, source.camera), result), result.t_s)
-            if listeners:
-                hear(track.add(result.cue, result.progress.words))
-
-        yield write
-        hear(track.finish())

@@ -9,8 +9,6 @@ from pathlib import Path
 import cv2
 import msgspec
 import numpy as np
-import onnxruntime
-from joblib import Parallel, delayed
 
 import footwise
 from footwise.capture.images import list_images, read_image
@@ -19,8 +17,11 @@ from footwise.output.track import SoundTrack
 from footwise.ownership import writing
 from footwise.settings import Settings
 from footwise.vision.model import load_model
+from footwise_tools import simulator
 from footwise_tools.files.movie import MovieWriter
 from footwise_tools.files.saving import save_bytes, save_json, save_picture
+from footwise_tools.files.task_cache import code_digest
+from footwise_tools.files.workers import in_parallel
 from footwise_tools.showing.overlay import draw_result
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import CueSource, Family, Kind, Light
@@ -30,7 +31,6 @@ from footwise_tools.simulator.results.summary import Summary, as_text, summarise
 from footwise_tools.simulator.textures.faces import Image
 from footwise_tools.simulator.textures.materials import TILE_TEXELS, from_photo
 from footwise_tools.simulator.walk import SimulatedWalk, WalkMoment
-from footwise_tools.text.progress import progress
 
 MOST_PHOTOS = 200
 _TRACE, _SUMMARY = "trace", "summary"  # kinds of output
@@ -72,14 +72,6 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _code_digest() -> str:
-    """Of all that decides a walk, so that --resume never mixes the results of two versions."""
-    folders = Path(footwise.__file__).parent, Path(__file__).parent
-    sources = [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]
-    versions = [library.__version__.encode() for library in (cv2, np, onnxruntime)]
-    return _digest(b"\0".join(sources + versions))
-
-
 def read_photos(folder: Path) -> list[Image]:
     """Tiles made from the folder's first photos."""
     return [from_photo(read_image(path, TILE_TEXELS)) for path in list_images(folder)[:MOST_PHOTOS]]
@@ -117,7 +109,8 @@ def _watch(walk: SimulatedWalk, batch: WalkBatch, stem: Path) -> None:
                 trace.write(_trace_line(walk, moment))
             if movie and sound and walk.result and walk.picture is not None:
                 picture = draw_result(walk.picture, walk.result, walk.camera)
-                movie.add(picture, walk.result.t_s, sound.add(walk.result.cue))
+                movie.add(picture, walk.result.t_s)
+                movie.add_sound(sound.add(walk.result.cue))
         if movie and sound:
             movie.add_sound(sound.finish())
 
@@ -148,12 +141,12 @@ def _walk_course(batch: WalkBatch, conditions: str, kind: Kind, seed: int) -> tu
 
 def run_batch(batch: WalkBatch, kinds: Sequence[Kind], seeds: Sequence[int], jobs: int = 1) -> Summary:
     conditions = batch.conditions()
-    digest = _digest(msgspec.json.encode([conditions, batch.settings, _code_digest()]))
+    # The code is part of it, so that --resume never mixes the results of two versions.
+    digest = _digest(msgspec.json.encode([conditions, batch.settings, code_digest(footwise, simulator)]))
     (batch.out / "walks").mkdir(parents=True, exist_ok=True)
     # Seed by seed, so that a run that is cut short has still seen every kind.
-    tasks = [delayed(_walk_course)(batch, digest, kind, seed) for seed in seeds for kind in kinds]
-    running = Parallel(min(jobs, len(tasks)), return_as="generator", batch_size=1)(tasks)
-    courses = list(progress(running, "Courses", len(tasks)))
+    tasks = [(batch, digest, kind, seed) for seed in seeds for kind in kinds]
+    courses = in_parallel("Courses", _walk_course, tasks, jobs)
     courses.sort(key=lambda course: (kinds.index(course[0][0].kind), course[0][0].seed))
 
     summary = summarise([record for records, _ in courses for record in records], conditions)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from footwise.vision.model import load_model
+from footwise_tools.files.workers import in_parallel
 from footwise_tools.report.cue_list import cue_lines
 from footwise_tools.report.events import EventCard
 from footwise_tools.walks.clips import Clip
 from footwise_tools.walks.drawn import Drawn, Encounter, encounters, times_in_view_s
 from footwise_tools.walks.review_cards import MISSED
-from footwise_tools.walks.running import ClipOutcome, RunPlan, in_parallel
+from footwise_tools.walks.running import ClipOutcome, RunPlan
 from footwise_tools.walks.trace import Trace
 from footwise_tools.walks.trials import run_trials
 
@@ -35,7 +36,7 @@ def drawn_miss_cards(outcomes: Sequence[ClipOutcome], plan: RunPlan) -> list[Eve
     misses.sort(key=lambda miss: miss.met.drawn.warned_or_steered - miss.met.drawn.reached_on_course)
     firsts = {miss.clip.path: miss for miss in reversed(misses)}
     misses.sort(key=lambda miss: firsts[miss.clip.path] is not miss)
-    return in_parallel("Pictures", _card, misses[:_MOST_SHOWN], plan)
+    return in_parallel("Pictures", _card, [(miss, plan) for miss in misses[:_MOST_SHOWN]], plan.jobs)
 
 
 def _cues(trace: Trace, met: Encounter) -> list[str]:

@@ -1,10 +1,8 @@
 """Running every trial of every clip, on several cores."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import cv2
 import joblib
@@ -17,7 +15,8 @@ from footwise.errors import DataError, SourceError
 from footwise.guidance.risk import RiskModel
 from footwise.settings import Settings, with_hfov
 from footwise.vision.model import load_model
-from footwise_tools.files.task_cache import default_cache, stamp_of
+from footwise_tools.files.task_cache import code_digest, default_cache, stamp_of
+from footwise_tools.files.workers import in_parallel
 from footwise_tools.text.progress import progress
 from footwise_tools.text.wording import clock, length
 from footwise_tools.walks import choices, survey
@@ -32,7 +31,6 @@ from footwise_tools.walks.trace import Trace, Tracer
 from footwise_tools.walks.trials import Trial, WideWearer, run_trials
 
 AS_FILMED, PLAIN_RULE, REENCODED_RULE = "as filmed", "plain rule", "plain rule, re-encoded"
-_MAX_JOBS = 8
 _OVERRUN_S = 1.5  # a span's times are judged by eye, so it may end this long after its video
 
 
@@ -66,14 +64,6 @@ def reviews_of(outcomes: Sequence[ClipOutcome]) -> list[tuple[Clip, Trace, Revie
     return [(one.clip, one.trace(), one.review) for one in outcomes if one.review]
 
 
-def in_parallel(
-    title: str, work: Callable[[Any, RunPlan], Any], tasks: Sequence[Any], plan: RunPlan
-) -> list[Any]:
-    jobs = min(plan.jobs or min(joblib.cpu_count(), _MAX_JOBS), max(len(tasks), 1))
-    parallel = joblib.Parallel(jobs, return_as="generator", batch_size=1)
-    return list(progress(parallel(joblib.delayed(work)(task, plan) for task in tasks), title, len(tasks)))
-
-
 def run_clips(
     clips: Sequence[Clip], plan: RunPlan, leave_out: Callable[[Clip, SourceError], None] | None = None
 ) -> list[ClipOutcome]:
@@ -81,9 +71,10 @@ def run_clips(
     load_model(plan.model)  # a bad model is refused before any worker starts
     if len(clips) == 1:
         return [_run_clip(clips[0], plan, is_alone=True)]
+    tasks = [(clip, plan) for clip in clips]
     if leave_out is None:
-        return in_parallel("Clips", _run_clip, clips, plan)
-    tried = in_parallel("Clips", _try_clip, clips, plan)
+        return in_parallel("Clips", _run_clip, tasks, plan.jobs)
+    tried = in_parallel("Clips", _try_clip, tasks, plan.jobs)
     if not (outcomes := [one for one in tried if isinstance(one, ClipOutcome)]):
         raise SourceError(f"{tried[0]} No other video can be read either.")
     for clip, one in zip(clips, tried, strict=True):
@@ -158,8 +149,7 @@ def _refuse_late_spans(clip: Clip, end_s: float, slack: float = 1.0) -> None:
 
 def trails_of(clip: Clip, camera: Camera, plan: RunPlan) -> list[Trail]:
     """They are kept, since they depend on the clip and the survey's own code but not on the aid."""
-    code = b"".join(path.read_bytes() for path in sorted(Path(survey.__path__[0]).glob("*.py")))
-    version = stamp_of(clip.path), hashlib.sha256(code).hexdigest()
+    version = stamp_of(clip.path), code_digest(survey)
     memory = joblib.Memory((plan.cache or default_cache()) / "footwise-trails", verbose=0)
     height_m = plan.settings.wearer.camera_height_m
     trails: list[Trail] = memory.cache(_survey)(clip.path.resolve(), camera, height_m, version)

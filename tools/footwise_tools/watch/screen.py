@@ -14,7 +14,7 @@ from footwise.device.processes.watcher import Bulletin, Pressing, WatchEnds
 from footwise.fieldlog.packer import decode_jpeg
 from footwise.records import Progress, Result
 from footwise_tools.field.words import cue_words
-from footwise_tools.report.page import image_uri
+from footwise_tools.report.page import jpeg_uri
 from footwise_tools.showing.overlay import draw_result
 from footwise_tools.text.wording import clock
 
@@ -93,7 +93,7 @@ def _kind_and_words(bulletin: Bulletin) -> tuple[str, str]:
 def _overlay_uri(jpeg: bytes, result: Result, camera: Camera) -> str:
     overlay = draw_result(decode_jpeg(jpeg), result, camera, with_cue=False)  # the page knows if it is heard
     encoded = cv2.imencode(".jpg", overlay, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1]
-    return image_uri(encoded.tobytes(), "image/jpeg")
+    return jpeg_uri(encoded.tobytes())
 
 
 def _camera_words(result: Result, camera: Camera) -> str:

@@ -18,7 +18,7 @@ from footwise_tools.gaze.evaluation.cross_validation import Evaluation
 from footwise_tools.gaze.evaluation.findings import Estimate, Findings, Group
 from footwise_tools.gaze.evaluation.scoring import METRICS, PRIOR, WITH_PRIOR
 from footwise_tools.report import plots
-from footwise_tools.report.page import image_uri, render
+from footwise_tools.report.page import jpeg_uri, render
 from footwise_tools.report.pictures import as_jpeg, privacy_words, with_people_blurred
 
 _HEADLINE = ("auc_shuffled", "auc_judd", "nss")
@@ -158,4 +158,4 @@ def _example_uris(look: Look, maps: dict[str, Map], blurs: bool) -> dict[str, st
         levels = (255 * (values - values.min()) / (np.ptp(values) + 1e-12)).astype(np.uint8)
         heat = cv2.applyColorMap(cv2.resize(levels, picture.shape[1::-1]), cv2.COLORMAP_INFERNO)
         shown[name] = np.asarray(cv2.addWeighted(picture, 0.3, heat, 0.7, 0), np.uint8)
-    return {name: image_uri(as_jpeg(tile), "image/jpeg") for name, tile in shown.items()}
+    return {name: jpeg_uri(as_jpeg(tile)) for name, tile in shown.items()}
