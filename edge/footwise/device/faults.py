@@ -51,9 +51,8 @@ class Alert:
     signal: Signal | None  # None where the fault cue is sounding already
     repeat_s: float
     delay_s: float = 0.0
-    relapse_s: float = (
-        math.inf
-    )  # a part that fails again as it settles is told of this soon after the last time
+    relapse_s: float = math.inf
+    """A part that fails again as it settles is told of this soon after the last time."""
 
 
 def _no_guidance(reason: str) -> Alert:

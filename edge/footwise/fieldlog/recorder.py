@@ -137,9 +137,8 @@ class Recorder:
         closing = False
         while not closing:
             closing = self._closing.wait(FLUSH_INTERVAL_S)
-            self._busy_since_s = (
-                time.monotonic()
-            )  # it stays set if a bug ends this thread, so that is told too
+            # It stays set if a bug ends this thread, so that is told too.
+            self._busy_since_s = time.monotonic()
             try:
                 self._write_backlog()
                 if closing:

@@ -4,7 +4,7 @@ import numpy as np
 
 from footwise.camera import Camera
 from footwise.motion import flow
-from footwise.motion.geometry import Flags, Floats, Indices, Pixels, Spots, rays_of, spots_of
+from footwise.motion.geometry import Flags, Floats, Indices, Pixels, PlanePoints, points_of, rays_of
 from footwise.records import Picture, SceneClass
 
 NEW_SD = 0.4  # 1/m
@@ -33,10 +33,10 @@ class TrackedCorners:
         self._sparse_cells: Flags = (row % 2 == 1) & ((column + row // 2) % (4 if is_wide else 2) == 0)
         self._half_cells: Flags = (row + column) % (3 if is_wide else 2) == 0
         self.cells_px = (np.array([column, row]) + 0.5) * self._cell_px  # the middle of each, as x and y
-        self._planted = 0
+        self._full_count = 0
         self.ids: Indices = np.empty(0, np.intp)  # ascending
         self.pixels: Pixels = np.empty((0, 2), np.float32)
-        self.spots: Spots = np.empty(0, np.complex128)
+        self.points: PlanePoints = np.empty(0, np.complex128)
         self.labels: Indices = np.empty(0, np.intp)  # each one's SceneClass
         self.strength: Floats = np.empty(0)
         self.inverse_depth: Floats = np.empty(0)
@@ -46,7 +46,7 @@ class TrackedCorners:
         return len(self.ids)
 
     def is_thinning(self) -> bool:
-        return len(self) <= 0.7 * self._planted
+        return len(self) <= 0.7 * self._full_count
 
     def on_ground(self) -> Flags:
         return np.asarray(self.labels < _PERSON)
@@ -55,7 +55,7 @@ class TrackedCorners:
         return np.asarray(self.labels == _PERSON)
 
     def use_camera(self, camera: Camera) -> None:
-        self._camera, self.spots = camera, spots_of(camera, self.pixels)
+        self._camera, self.points = camera, points_of(camera, self.pixels)
 
     def landmarks(self) -> Indices:
         """The best corner of each block, leaving out people."""
@@ -73,7 +73,7 @@ class TrackedCorners:
         return np.where(self.on_people()[index], _PERSON_WEIGHT, strength / (strength + _HALF_WEIGHT))
 
     def keep(self, kept: Indices) -> None:
-        self.ids, self.pixels, self.spots = self.ids[kept], self.pixels.take(kept, axis=0), self.spots[kept]
+        self.ids, self.pixels, self.points = self.ids[kept], self.pixels.take(kept, axis=0), self.points[kept]
         self.strength, self.labels = self.strength[kept], self.labels[kept]
         self.inverse_depth, self.variance = self.inverse_depth[kept], self.variance[kept]
 
@@ -85,7 +85,7 @@ class TrackedCorners:
         aside_px = x_px - x_px[:, middle, None] + self.cells_px[0, middle] - middle_px
         return np.asarray(is_open & (np.abs(aside_px) < (right_px - left_px) / 2)).ravel()
 
-    def plant(self, detail: Picture, grain: float, ground: Floats, dense: Flags | None) -> None:
+    def replenish(self, detail: Picture, grain: float, ground: Floats, dense: Flags | None) -> None:
         """Tops up the corners: one in each of the `dense` cells, and fewer elsewhere.
 
         A new corner is taken to lie on the plane `ground` until it shows otherwise.
@@ -113,29 +113,29 @@ class TrackedCorners:
         held = np.where(oldest >= 0, np.append(strengths[y, x], 0)[oldest], 0)
         new = (wanted & (best > 1 + 8 * held)).nonzero()[0]
         pixels = best_px.take(new, axis=0)
-        spots = spots_of(self._camera, pixels)
+        points = points_of(self._camera, pixels)
         self.ids = np.concatenate([self.ids, self._next_id + np.arange(len(new))])
         self.pixels = np.concatenate([self.pixels, pixels])
-        self.spots = np.concatenate([self.spots, spots])
+        self.points = np.concatenate([self.points, points])
         self.strength = np.concatenate([self.strength, best[new]])
         self.labels = np.concatenate([self.labels, np.full(len(new), SceneClass.OTHER, np.intp)])
-        inverse_depth = np.maximum(ground @ rays_of(spots), _FAR_INVERSE_DEPTH)
+        inverse_depth = np.maximum(ground @ rays_of(points), _FAR_INVERSE_DEPTH)
         self.inverse_depth = np.concatenate([self.inverse_depth, inverse_depth])
         self.variance = np.concatenate([self.variance, np.full(len(new), NEW_SD**2)])
         self._next_id += len(new)
-        self._planted = len(self)
+        self._full_count = len(self)
 
     def forget_depths(self, ground: Floats) -> None:
-        self.inverse_depth = np.maximum(ground @ rays_of(self.spots), _FAR_INVERSE_DEPTH)
+        self.inverse_depth = np.maximum(ground @ rays_of(self.points), _FAR_INVERSE_DEPTH)
         self.variance = np.full(len(self), NEW_SD**2)
 
     def place(self, index: Indices, inverse_depth: Floats, variance: Floats) -> None:
         self.inverse_depth, self.variance = self.inverse_depth.copy(), self.variance.copy()
         self.inverse_depth[index], self.variance[index] = inverse_depth, variance
 
-    def lean_on(self, ground: Floats) -> None:
+    def fuse_ground(self, ground: Floats) -> None:
         """Draws the corners that the network calls ground towards this plane, each as far as it is vague."""
-        expected = np.maximum(ground @ rays_of(self.spots), 0)
+        expected = np.maximum(ground @ rays_of(self.points), 0)
         doubt = (_ON_PLANE_SD[0] + _ON_PLANE_SD[1] * expected) ** 2
         gain = self.on_ground() * self.variance / (self.variance + doubt)
         self.inverse_depth = self.inverse_depth + gain * (expected - self.inverse_depth)

@@ -14,32 +14,32 @@ from footwise.camera import Camera
 Floats = NDArray[np.float64]
 Pixels = NDArray[np.float32]
 """N x 2."""
-Spots = NDArray[np.complex128]
+PlanePoints = NDArray[np.complex128]
 """Where rays meet the plane z = 1."""
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 
-def spots_of(camera: Camera, pixels: Pixels) -> Spots:
+def points_of(camera: Camera, pixels: Pixels) -> PlanePoints:
     return np.ascontiguousarray(camera.to_plane(pixels)).view(np.complex128).ravel()
 
 
-def pixels_of(camera: Camera, spots: Spots) -> Pixels:
-    return camera.to_pixels(np.ascontiguousarray(spots).view(np.float64)).astype(np.float32)
+def pixels_of(camera: Camera, points: PlanePoints) -> Pixels:
+    return camera.to_pixels(np.ascontiguousarray(points).view(np.float64)).astype(np.float32)
 
 
-def rays_of(spots: Spots) -> Floats:
+def rays_of(points: PlanePoints) -> Floats:
     """3 x N, with z = 1."""
-    rays = np.empty((3, len(spots)))
-    rays[0], rays[1], rays[2] = spots.real, spots.imag, 1
+    rays = np.empty((3, len(points)))
+    rays[0], rays[1], rays[2] = points.real, points.imag, 1
     return rays
 
 
-def project(rays: Floats) -> Spots:
-    spots = np.empty(rays.shape[1], np.complex128)
+def project(rays: Floats) -> PlanePoints:
+    points = np.empty(rays.shape[1], np.complex128)
     forward = np.maximum(rays[2], 0.05)
-    spots.real, spots.imag = rays[0] / forward, rays[1] / forward
-    return spots
+    points.real, points.imag = rays[0] / forward, rays[1] / forward
+    return points
 
 
 def rotation_about(vector_rad: Floats) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from footwise.camera import Camera
 from footwise.motion.corners import TrackedCorners
-from footwise.motion.geometry import Flags, Floats, Indices, Pixels, length, median, rays_of, spots_of
+from footwise.motion.geometry import Flags, Floats, Indices, Pixels, length, median, points_of, rays_of
 from footwise.motion.twoview import SHEAR, Fit, Matches, Move, fit_move, is_only_a_turn
 from footwise.records import Picture, SceneClass
 
@@ -149,14 +149,14 @@ class Keyframes:
         then, index = earlier.shared_with(now)
         guess, rays, belief = (
             earlier.move_to(now),
-            rays_of(corners.spots[index]),
+            rays_of(corners.points[index]),
             corners.inverse_depth[index],
         )
         forward = guess.rotation[:, 2]
         belief = belief / np.maximum(forward @ rays - belief * (forward @ guess.shift_m), 0.3)
         matches = Matches(
-            spots_of(camera, earlier.pixels[then]),
-            corners.spots[index],
+            points_of(camera, earlier.pixels[then]),
+            corners.points[index],
             belief,
             np.full(len(index), _VAGUE_SD**2),
             _NOISE_PX / camera.fx_px,
@@ -170,7 +170,7 @@ class Keyframes:
         then, index = earlier.shared_with(now)
         if len(index) < _MIN_SHARED:
             return False
-        before, after = spots_of(camera, earlier.pixels[then]), spots_of(camera, now.pixels[index])
+        before, after = points_of(camera, earlier.pixels[then]), points_of(camera, now.pixels[index])
         unknown = np.zeros(len(index))
         matches = Matches(before, after, unknown, unknown, _NOISE_PX / camera.fx_px)
         return is_only_a_turn(matches, earlier.move_to(now).rotation)

@@ -20,9 +20,9 @@ from footwise.motion.geometry import (
     length,
     median,
     pixels_of,
+    points_of,
     rays_of,
     rotation_about,
-    spots_of,
 )
 from footwise.motion.search import fit_unknown_move, is_too_steep
 from footwise.motion.twoview import (
@@ -97,9 +97,9 @@ class Odometry:
         move = self._new_key(ground)
         return move and move.since(glanced)
 
-    def plant(self, ground: Floats, dense: Flags | None) -> None:
+    def replenish(self, ground: Floats, dense: Flags | None) -> None:
         if self.detail is not None:
-            self.corners.plant(self.detail, self._grain, ground, dense)
+            self.corners.replenish(self.detail, self._grain, ground, dense)
 
     def rescale(self, factor: float) -> None:
         self.corners.rescale(factor)
@@ -109,8 +109,8 @@ class Odometry:
         self.corners.forget_depths(ground)
         self._landmarks = None
 
-    def lean_on(self, ground: Floats) -> None:
-        self.corners.lean_on(ground)
+    def fuse_ground(self, ground: Floats) -> None:
+        self.corners.fuse_ground(ground)
         self._landmarks = None
 
     def _glance(self) -> Move | None:
@@ -119,7 +119,7 @@ class Odometry:
             return None
         if self._landmarks is None:
             chosen = corners.landmarks()
-            rays = rays_of(corners.spots[chosen])
+            rays = rays_of(corners.points[chosen])
             self._landmarks = (
                 flow.halved(self._key_grey),
                 corners.pixels[chosen],
@@ -134,7 +134,7 @@ class Odometry:
         found = there.nonzero()[0]
         if len(found) < max(MIN_MATCHES, _NEAR_SHARE * len(there)):
             return None
-        seen, noise = spots_of(self.camera, pixels)[found], _GLANCE_NOISE_PX / self.camera.fx_px
+        seen, noise = points_of(self.camera, pixels)[found], _GLANCE_NOISE_PX / self.camera.fx_px
         shift_sd_m = 0.001 + 0.2 * length(guess.shift_m)
         move, agree = nudge_move(guess, expected[found], seen, inverse_depth[found], noise, shift_sd_m)
         return move if np.count_nonzero(agree) > _NEAR_SHARE * len(there) else None
@@ -146,7 +146,7 @@ class Odometry:
                 move = self._follow_near(self.detail, detail, ground)
             if move is None:
                 if self.corners.is_thinning():
-                    self.plant(ground, None)
+                    self.replenish(ground, None)
                 move, self.had_to_search = self._follow_far(self.detail, detail, ground), True
             if move is None:
                 self.corners.keep(np.empty(0, np.intp))
@@ -158,14 +158,14 @@ class Odometry:
         return move
 
     def _expected_px(self, move: Move) -> Pixels:
-        return pixels_of(self.camera, move.carry(rays_of(self.corners.spots), self.corners.inverse_depth))
+        return pixels_of(self.camera, move.carry(rays_of(self.corners.points), self.corners.inverse_depth))
 
     def _matches(self, pixels: Pixels, found: Indices, noise_px: float) -> Matches:
         inverse_depth = self.corners.inverse_depth[found]
         variance = self.corners.variance[found] + (_DEPTH_DRIFT * inverse_depth + _DEPTH_DRIFT_FLOOR) ** 2
-        after = spots_of(self.camera, pixels.take(found, axis=0))
+        after = points_of(self.camera, pixels.take(found, axis=0))
         return Matches(
-            self.corners.spots[found],
+            self.corners.points[found],
             after,
             inverse_depth,
             variance,
@@ -229,7 +229,7 @@ class Odometry:
         held = (np.abs(fit.stray) < lost_px / (matches.noise * self.camera.fx_px)).nonzero()[0]
         corners.pixels = pixels
         corners.keep(found[held])
-        corners.spots = matches.after[held]
+        corners.points = matches.after[held]
         corners.inverse_depth = np.minimum(fit.inverse_depth[held], _MAX_INVERSE_DEPTH)
         corners.variance = np.minimum(np.where(fit.inliers(), fit.variance, np.inf)[held], NEW_SD**2)
         return fit.move

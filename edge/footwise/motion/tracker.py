@@ -26,8 +26,8 @@ _COAST_S = 0.6  # with no usable picture for longer than this, tracking is lost
 _COAST_WITH_GYRO_S = 1.5
 _KEY_EVERY_S = 0.24  # if no survey has asked for one
 _SURVEY_AT_REST_S = 0.18
-_PLANT_EVERY_S = 0.4
-_PLANT_AT_REST_S = 0.75
+_REPLENISH_EVERY_S = 0.4
+_REPLENISH_AT_REST_S = 0.75
 _FOCUS_DEG = 13.0  # corners are dense this far either side of the way ahead
 _GROUND_FAVOUR = np.array([2.5, 2.5, 1, 2.5, 1, 1], np.float32)  # the ground's share is split three ways
 _UP_GAIN = 0.35  # for each scene; the network's up is a few degrees out, but never drifts
@@ -45,7 +45,7 @@ class MotionTracker:
         self._shutter = RollingShutter()
         self._motion: Motion | None = None
         self._scene: tuple[Scene, Pose] | None = None
-        self._planted_s = self._key_s = self._surveyed_s = -math.inf
+        self._replenished_s = self._key_s = self._surveyed_s = -math.inf
         self._epoch = -1
         self._start_epoch(0.0, 0.0, 0.0)
 
@@ -121,7 +121,7 @@ class MotionTracker:
         if self._odometry.at_key:
             self._key_s = t_s
             if self._odometry.corners.is_thinning():
-                self._plant(self._motion)
+                self._replenish(self._motion)
         return self._motion
 
     def see(self, scene: Scene, pose: Pose) -> Pose:
@@ -134,7 +134,7 @@ class MotionTracker:
             # Travel to one side looks like travel to the other with near and far swapped, but for this.
             corners = self._odometry.corners
             corners.labels = self._labels().at(corners.pixels.T)
-            self._odometry.lean_on(self._reckoning.ground())
+            self._odometry.fuse_ground(self._reckoning.ground())
         return pose
 
     def _level(self, up: Up, pose: Pose, t_s: float) -> Pose:
@@ -166,8 +166,10 @@ class MotionTracker:
             self._key_s = t_s
             if correction := odometry.make_key(reckoning.ground()):
                 reckoning.advance(correction)
-        if t_s - self._planted_s > (_PLANT_AT_REST_S if motion.speed_mps == 0 else _PLANT_EVERY_S):
-            self._plant(motion)
+        if t_s - self._replenished_s > (
+            _REPLENISH_AT_REST_S if motion.speed_mps == 0 else _REPLENISH_EVERY_S
+        ):
+            self._replenish(motion)
         picture = undistorted(np.asarray(cv2.GaussianBlur(odometry.grey, (3, 3), 0), np.uint8), self.camera)
         corners, labels = odometry.corners, self._labels()
         corners.labels = labels.at(corners.pixels.T)
@@ -241,7 +243,7 @@ class MotionTracker:
         to_rays = pose.camera_to_world().T @ self._reckoning.to_world() @ self.camera.inverse_matrix()
         return Labels(cells, self.camera.resized(*cells.shape[::-1]).matrix() @ to_rays)
 
-    def _plant(self, motion: Motion) -> None:
+    def _replenish(self, motion: Motion) -> None:
         camera, heading_deg = self.camera, motion.heading_deg or 0.0
         if abs(heading_deg) > camera.hfov_deg / 2:
             heading_deg = 0.0
@@ -251,5 +253,5 @@ class MotionTracker:
         )
         corners = self._odometry.corners
         is_person = self._labels().at(corners.cells_px) == SceneClass.PERSON
-        self._odometry.plant(self._reckoning.ground(), corners.cells_ahead(left_px, right_px, is_person))
-        self._planted_s = motion.t_s
+        self._odometry.replenish(self._reckoning.ground(), corners.cells_ahead(left_px, right_px, is_person))
+        self._replenished_s = motion.t_s

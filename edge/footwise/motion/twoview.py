@@ -13,7 +13,7 @@ import numpy as np
 from footwise.motion.geometry import (
     Flags,
     Floats,
-    Spots,
+    PlanePoints,
     length,
     median,
     project,
@@ -37,8 +37,8 @@ _STIFF_TURN = np.diag([1e-6, 1e-6, 1e-6, 0.0, 0.0, 0.0])
 
 @dataclass(frozen=True, slots=True)
 class Matches:
-    before: Spots
-    after: Spots
+    before: PlanePoints
+    after: PlanePoints
     inverse_depth: Floats  # believed inverse depth in the first view, 1/m
     variance: Floats  # of that belief
     noise: float  # of a match, on the plane z = 1
@@ -64,7 +64,7 @@ class Move:
         rotation = self.rotation.dot(earlier.rotation.T)
         return Move(rotation, self.shift_m - rotation.dot(earlier.shift_m))
 
-    def carry(self, rays: Floats, inverse_depth: Floats) -> Spots:
+    def carry(self, rays: Floats, inverse_depth: Floats) -> PlanePoints:
         return project(self.rotation.dot(rays) + self.shift_m[:, None] * inverse_depth)
 
 
@@ -105,19 +105,21 @@ class Fit:
         return float(np.mean(costs * weight) / np.mean(weight))
 
 
-def turn_flow(spots: Spots, out: Spots) -> None:
-    """How spots move for a small rotation about x, y and z, written to three rows."""
-    out[0] = -1j - spots * spots.imag
-    out[1] = 1 + spots * spots.real
-    out[2] = 1j * spots
+def turn_flow(points: PlanePoints, out: PlanePoints) -> None:
+    """How points move for a small rotation about x, y and z, written to three rows."""
+    out[0] = -1j - points * points.imag
+    out[1] = 1 + points * points.real
+    out[2] = 1j * points
 
 
-def lens_bend(spots: Spots, rotation: Floats) -> Spots:
+def lens_bend(points: PlanePoints, rotation: Floats) -> PlanePoints:
     """The part of a turn's flow that grows towards the picture's edges. A wrong focal length rescales it."""
-    return np.asarray(spots * (rotation[0, 2] * spots.real + rotation[1, 2] * spots.imag))
+    return np.asarray(points * (rotation[0, 2] * points.real + rotation[1, 2] * points.imag))
 
 
-def fit_rotation(before: Spots, after: Spots, rotation: Floats, noise: float, rounds: int = 4) -> Floats:
+def fit_rotation(
+    before: PlanePoints, after: PlanePoints, rotation: Floats, noise: float, rounds: int = 4
+) -> Floats:
     """The pure rotation that most of the matches agree on, refined from a guess."""
     rays, flows = rays_of(before), np.empty((3, len(before)), np.complex128)
     turn_flow(after, flows)
@@ -157,7 +159,12 @@ def is_only_a_turn(matches: Matches, rotation: Floats) -> bool:
 
 
 def nudge_move(
-    guess: Move, expected: Spots, seen: Spots, inverse_depth: Floats, noise: float, shift_sd_m: float
+    guess: Move,
+    expected: PlanePoints,
+    seen: PlanePoints,
+    inverse_depth: Floats,
+    noise: float,
+    shift_sd_m: float,
 ) -> tuple[Move, Flags]:
     """A quick linear correction of a close guess, from points of known depth, and which points agree."""
     flows = np.empty((7, len(seen)), np.complex128)

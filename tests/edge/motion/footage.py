@@ -9,7 +9,7 @@ import numpy as np
 
 from footwise import Core, Frame, load_model
 from footwise.camera import Camera
-from footwise.motion.geometry import rays_of, rotation_about, spots_of
+from footwise.motion.geometry import points_of, rays_of, rotation_about
 from footwise.motion.tracker import MotionTracker
 from footwise.settings.walking import WearerSettings
 from footwise_tools.simulator.gait import open_loop
@@ -30,7 +30,7 @@ PANORAMA = texture(0, (700, 1400))
 def turned(camera, yaw_deg, pitch_deg=0.0):
     """The panorama after a turn about one fixed axis."""
     pixels = np.mgrid[: camera.height_px, : camera.width_px][::-1].reshape(2, -1).T.astype(np.float32)
-    x, y, z = rotation_about(np.radians([pitch_deg, yaw_deg, 0.0])) @ rays_of(spots_of(camera, pixels))
+    x, y, z = rotation_about(np.radians([pitch_deg, yaw_deg, 0.0])) @ rays_of(points_of(camera, pixels))
     maps = np.float32([700 + 350 * np.arctan2(x, z), 350 + 350 * np.arctan2(y, np.hypot(x, z))])
     return cv2.remap(PANORAMA, *maps.reshape(2, camera.height_px, -1), cv2.INTER_LINEAR)
 

@@ -27,9 +27,8 @@ class VisionLink:
     ) -> None:
         self.bell, self._bell_push = socket_pair()
         """Vision rings when its cue changes. Other reports can wait for the supervisor's next look."""
-        entries, self._entry_sender = (
-            socket_pair()
-        )  # their own socket, so that pictures never crowd out a cue
+        # Log entries have their own socket, so that pictures never crowd out a cue.
+        entries, self._entry_sender = socket_pair()
         self._entries: Link[bytes] = Link(entries, bytes)
         self.child: Child[Report | Ended] = Child(
             "footwise.device.processes.vision_process",
