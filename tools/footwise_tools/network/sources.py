@@ -15,12 +15,12 @@ from footwise.capture.lens import camera_for
 from footwise.capture.video import VideoFile
 from footwise.errors import DataError
 from footwise.records import Picture
+from footwise_tools.files.folders import VIDEO_SUFFIXES, videos_in
 from footwise_tools.network.annotations import allowed_by_mask, annotated_regions
 from footwise_tools.network.checkpoint import Checkpoint
 from footwise_tools.network.labels import ANY_CLASS, Region, class_set, narrowed, read_regions
 from footwise_tools.network.recipe import MAX_PICTURES, Source, TrainingRecipe, matches
 from footwise_tools.network.samples import Sample
-from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
 from footwise_tools.text.progress import progress
 from footwise_tools.walks.survey.trail import find_trails
 

@@ -13,11 +13,12 @@ from natsort import natsorted
 from footwise.camera import Camera
 from footwise.capture.lens import camera_for
 from footwise.errors import DataError
+from footwise_tools.files.folders import VIDEO_SUFFIXES, tables_in, videos_in
 from footwise_tools.recordings import mapped, neon, pupil_cloud, pupil_core, stills, tobii
 from footwise_tools.recordings.clocks import refuse_leaps, sound_frames
 from footwise_tools.recordings.manifest import ManifestEntry, located, manifest_in, read_manifest
 from footwise_tools.recordings.recording import Floats, Recording
-from footwise_tools.recordings.video import VIDEO_SUFFIXES, Video, videos_in
+from footwise_tools.recordings.video import Video
 from footwise_tools.recordings.view import to_plane
 from footwise_tools.text.wording import counted
 
@@ -119,7 +120,7 @@ def _import(path: Path, entry: ManifestEntry) -> Recording:
         return mapped.read(path, entry.layout)
     if importer := _importer_of(path):
         return cast(Recording, importer.read(path))
-    if tables := mapped.tables_in(path):
+    if tables := tables_in(path):
         raise DataError(f"{path} has a table ({tables[0].name}) but no video or images/; put that beside it.")
     raise DataError(
         f"{path} holds no path outlines (images/ and masks/), fixations (images/ and fixations.csv) "
@@ -142,7 +143,7 @@ def recordings_under(folder: Path, depth: int = _MAX_DEPTH) -> Iterator[Path]:
     if stills.recognises(folder) or _importer_of(folder):
         yield folder
         return
-    if mapped.tables_in(folder) or manifest_in(folder):
+    if tables_in(folder) or manifest_in(folder):
         yield from videos_in(folder)
     for child in natsorted(folder.iterdir()) if depth else ():
         if child.is_dir() and not child.name.startswith((".", "__MACOSX")) and os.access(child, os.R_OK):

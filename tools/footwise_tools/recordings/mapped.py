@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from footwise.errors import DataError
+from footwise_tools.files.folders import table_stems, tables_in, videos_in
 from footwise_tools.files.tables import first_rows, plain, read_table
 from footwise_tools.recordings.recording import MIN_CONFIDENCE, Floats, Gaze, Recording, clock
-from footwise_tools.recordings.video import Video, videos_in
+from footwise_tools.recordings.video import Video
 from footwise_tools.text.names import folded
 
 TICKS_PER_S = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 _USUAL_TIME = tuple(
     f"{name} {unit}".strip() for unit in ("", *TICKS_PER_S) for name in ("time", "t", "timestamp")
 )
@@ -35,16 +35,6 @@ class Layout:
     y_column: str = ""
     time_unit: str = ""
     y_up: bool = False
-
-
-def tables_in(folder: Path) -> list[Path]:
-    found = (path for path in folder.iterdir() if path.suffix.lower() in _TABLE_SUFFIXES)
-    return sorted(path for path in found if not path.name.lower().startswith((".", "manifest.", "readme")))
-
-
-def table_stems(video: Path) -> tuple[str, ...]:
-    """Its table is walk.csv, or walk.mp4.csv or walk.csv.csv from a system that hides the ends of names."""
-    return folded(video.stem), folded(video.name), f"{folded(video.stem)}.csv"
 
 
 def table_for(video: Path) -> Path | None:

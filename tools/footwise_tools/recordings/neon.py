@@ -6,7 +6,8 @@ import numpy as np
 from natsort import natsorted
 
 from footwise.errors import DataError
-from footwise_tools.recordings import mapped, pupil_cloud
+from footwise_tools.files.folders import tables_in
+from footwise_tools.recordings import pupil_cloud
 from footwise_tools.recordings.pupil_cloud import NEON_SCENE_PARTS
 from footwise_tools.recordings.recording import Gaze, Recording, needed
 from footwise_tools.recordings.video import Video
@@ -18,7 +19,7 @@ def recognises(folder: Path) -> bool:
     """A lone video from the phone, beside a table, is for the other importers."""
     if any(folder.glob(f"{NEON_SCENE_PARTS}.time")):
         return True
-    return any(folder.glob(NEON_SCENE_PARTS)) and not mapped.tables_in(folder)
+    return any(folder.glob(NEON_SCENE_PARTS)) and not tables_in(folder)
 
 
 def read(folder: Path) -> Recording:

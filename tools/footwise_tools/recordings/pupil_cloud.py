@@ -8,10 +8,11 @@ import numpy as np
 
 from footwise.camera import Camera
 from footwise.errors import DataError
+from footwise_tools.files.folders import videos_in
 from footwise_tools.files.tables import read_table
 from footwise_tools.recordings import lenses
 from footwise_tools.recordings.recording import Gaze, Recording, clock, frame_clock, read_json
-from footwise_tools.recordings.video import Video, videos_in
+from footwise_tools.recordings.video import Video
 
 NEON_SCENE_PARTS = "Neon Scene Camera v1 ps*"
 _TIME, _X, _Y = "timestamp [ns]", "gaze x [px]", "gaze y [px]"

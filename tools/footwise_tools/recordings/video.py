@@ -14,11 +14,6 @@ from footwise.capture.video import VideoFile, open_film
 from footwise.errors import DataError
 from footwise.records import Picture
 
-_ENDINGS = """264 265 3g2 3gp asf avi flv h264 h265 hevc m2t m2ts m4v mjpeg mjpg mkv mod mov mp4 mpeg mpg mts
-    mxf ogv qt tod ts vob webm wmv y4m"""
-VIDEO_SUFFIXES = frozenset(f".{ending}" for ending in _ENDINGS.split())
-"""The usual names of every format that `footwise.capture.containers` opens."""
-
 
 @dataclass(frozen=True, slots=True)
 class Video:
@@ -80,8 +75,3 @@ class Video:
             if not self.cut_short:
                 place = f"near {self.t_s[index]:.0f} s"
                 raise DataError(f"{self.path} is damaged {place}; copy it again.") from error
-
-
-def videos_in(folder: Path) -> list[Path]:
-    found = (path for path in folder.iterdir() if path.suffix.lower() in VIDEO_SUFFIXES)
-    return sorted(path for path in found if not path.name.startswith("."))

@@ -10,9 +10,8 @@ from pathlib import Path
 from natsort import natsorted
 
 from footwise.errors import DataError
+from footwise_tools.files.folders import VIDEO_SUFFIXES, table_stems, tables_in, videos_in
 from footwise_tools.files.tables import plain, read_table
-from footwise_tools.recordings.mapped import table_stems, tables_in
-from footwise_tools.recordings.video import VIDEO_SUFFIXES, videos_in
 from footwise_tools.text.names import folded
 from footwise_tools.text.wording import printable
 from footwise_tools.walks.spans import Span, holds_spans, read_spans
