@@ -50,6 +50,7 @@ MAY_IMPORT = {
     "core": {"vision", "motion", "mapping", "guidance", "attention", "routes"},
     "device": {"capture", "core", "vision", "routes", "output", "fieldlog"},
 }
+TOOLS_IN_ORDER = ["common", "simulator", "logs", "trying", "training", "bench", "commands"]
 
 
 def nodes_of(part, package):
@@ -93,6 +94,13 @@ def test_each_part_imports_only_what_lies_upstream(part):
     assert parts & MAY_IMPORT.keys() <= MAY_IMPORT[part] | {part, "settings"}
 
 
+def test_each_group_of_tools_imports_only_those_before_it():
+    assert {path.parent.name for path in TOOLS.glob("*/__init__.py")} == set(TOOLS_IN_ORDER)
+    for place, group in enumerate(TOOLS_IN_ORDER):
+        later = tuple(f"footwise_tools.{name}" for name in TOOLS_IN_ORDER[place + 1 :])
+        assert [name for name in imports_of(group, TOOLS) if name.startswith(later)] == []
+
+
 @pytest.mark.parametrize(
     "part", ["core", "schedule", "vision", "motion", "mapping", "guidance", "attention", "routes"]
 )
@@ -101,7 +109,9 @@ def test_the_core_has_no_clock_thread_or_device(part):
 
 
 def test_training_takes_only_labelled_frames_from_the_simulator():
-    names = {name for part in ("network", "gaze", "outlines") for name in imports_of(part, TOOLS)}
+    names = {
+        name for part in ("network", "gaze", "outlines") for name in imports_of(f"training/{part}", TOOLS)
+    }
     assert {name for name in names if name.startswith("footwise_tools.simulator")} == {
         "footwise_tools.simulator.labelled.labelled_frames"
     }
@@ -149,7 +159,9 @@ def test_a_live_camera_loads_no_video_decoder():
 def test_only_training_a_network_needs_pytorch():
     names = [".".join(file.relative_to(TOOLS.parent).with_suffix("").parts) for file in TOOLS.rglob("*.py")]
     others = [
-        name for name in names if not name.startswith(("footwise_tools.network.", "footwise_tools.bench."))
+        name
+        for name in names
+        if not name.startswith(("footwise_tools.training.network.", "footwise_tools.bench."))
     ]
     assert "torch" not in modules_loaded_by("\n".join(f"import {name}" for name in others))
 

@@ -10,7 +10,7 @@ from footwise.errors import LogError
 from footwise.fieldlog.reader import find_walks
 from footwise.fieldlog.schema import CoreStart, Step, WalkStart
 from footwise.fieldlog.segment import find_chunks, load_segment, messages_in, start_segment, write_chunk
-from footwise_tools.field.upkeep import repair
+from footwise_tools.logs.upkeep import repair
 from tests.edge.fieldlog.made_up import read_walk, write_walk
 
 TRIES = 100

@@ -10,7 +10,7 @@ from footwise.fieldlog import writer
 from footwise.fieldlog.reader import find_walks
 from footwise.fieldlog.recorder import Recorder
 from footwise.fieldlog.schema import Step
-from footwise_tools.field.upkeep import repair
+from footwise_tools.logs.upkeep import repair
 from tests.edge.fieldlog.made_up import Vision, settings_with
 from tests.edge.fieldlog.test_damage import stock_messages
 

@@ -21,8 +21,8 @@ from footwise.routes.shape import RouteShape
 from footwise.routes.store import RouteStore
 from footwise.routes.teacher import RouteTeacher
 from footwise.vision.model import load_model
-from footwise_tools.route.teaching import teach_frames
 from footwise_tools.simulator.leading.walk import FPS
+from footwise_tools.trying.route.teaching import teach_frames
 from tests.rig import town
 
 

@@ -13,8 +13,8 @@ import pytest
 from footwise.errors import FootwiseError
 from footwise.ownership import TABLE, writing
 from footwise.vision.model import load_model
-from footwise_tools.export.model_file import save_model
-from footwise_tools.files.saving import save_bytes
+from footwise_tools.common.saving import save_bytes
+from footwise_tools.training.export.model_file import save_model
 from tests.edge.capture.clips import write_clip
 from tests.edge.fieldlog.made_up import write_walk
 

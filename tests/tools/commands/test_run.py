@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from footwise_tools.files.movie import MovieWriter
+from footwise_tools.common.movie import MovieWriter
 from footwise_tools.simulator.sample_walk import rendered_walk
 from tests.edge.capture.clips import write_clip
 

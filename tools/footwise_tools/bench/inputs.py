@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from footwise.camera import Camera
-from footwise_tools.files.movie import MovieWriter
+from footwise_tools.common.movie import MovieWriter
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.gait import open_loop
 from footwise_tools.simulator.renderer import Renderer

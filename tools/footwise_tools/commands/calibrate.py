@@ -21,9 +21,9 @@ def command(source: str | None, out: Path | None, seconds: int, config: Path | N
 
     from footwise.capture.sources import open_source
     from footwise.settings import load_settings
-    from footwise_tools.calibration.fit import fit_lens
-    from footwise_tools.calibration.store import lens_toml, store_lens
-    from footwise_tools.calibration.views import distinct_views, sampled_pictures, search_size_px
+    from footwise_tools.trying.calibration.fit import fit_lens
+    from footwise_tools.trying.calibration.store import lens_toml, store_lens
+    from footwise_tools.trying.calibration.views import distinct_views, sampled_pictures, search_size_px
 
     if out and out.exists():
         load_settings(out)  # refuses, before any work, to overwrite a file that is not settings

@@ -8,7 +8,7 @@ import click
 from footwise.errors import DeviceError
 from footwise.files import FATAL_SIGNALS
 from footwise.ownership import PICTURE
-from footwise_tools.files.outputs import check_output
+from footwise_tools.common.outputs import check_output
 from footwise_tools.options import device_config_option, flag, path_option
 
 if TYPE_CHECKING:

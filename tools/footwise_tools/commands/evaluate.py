@@ -7,8 +7,9 @@ import click
 
 from footwise.errors import DataError, SourceError
 from footwise.ownership import FIGURES, PAGE, PICTURE, TABLE
-from footwise_tools.files.outputs import check_output
-from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
+from footwise_tools.common.names import Aliases
+from footwise_tools.common.outputs import check_output
+from footwise_tools.common.wording import printable
 from footwise_tools.options import (
     PATH,
     blur_option,
@@ -18,9 +19,13 @@ from footwise_tools.options import (
     path_option,
     say_written,
 )
-from footwise_tools.text.names import Aliases
-from footwise_tools.text.wording import printable
-from footwise_tools.walks.choices import CHOICES, DRAWN, HAZARDS_ONLY, HINDSIGHT, REENCODE, expanded
+from footwise_tools.training.gaze.options import (
+    LearningOptions,
+    learning_options,
+    recording_options,
+    split_data,
+)
+from footwise_tools.trying.walks.choices import CHOICES, DRAWN, HAZARDS_ONLY, HINDSIGHT, REENCODE, expanded
 
 _JOBS = {"walks": "videos of walks", "outlines": "outlined photos", "gaze": "gaze"}
 _FOR_EVERY_JOB = {"job", "model", "json", "csv", "keep_names", "jobs", "cache", "force"}
@@ -99,7 +104,7 @@ def command(data: tuple[Path, ...], job: str | None, **chosen: Any) -> None:
 
 
 def _checked_job(job: str | None, data: Sequence[Path]) -> str:
-    from footwise_tools.walks.job import likeliest_job
+    from footwise_tools.evaluation_job import likeliest_job
 
     given = {name: typed for name, typed in given_options().items() if name not in _FOR_EVERY_JOB}
     names_gaze = given.keys() & {"columns", "manifest"}
@@ -119,13 +124,13 @@ def _say_job(job: str) -> None:
 
 def _on_walks(paths: Sequence[Path], options: EvaluationOptions) -> None:
     from footwise.settings import load_settings, with_hfov
-    from footwise_tools.files.figure_table import save_results
-    from footwise_tools.report.pictures import MOST_PICTURES
-    from footwise_tools.walks.clips import Clip, find_clips, unused_tables
-    from footwise_tools.walks.evaluation import figures, gather
-    from footwise_tools.walks.review import Pictures
-    from footwise_tools.walks.running import RunPlan, reviews_of, run_clips
-    from footwise_tools.walks.words import lines
+    from footwise_tools.common.figure_table import save_results
+    from footwise_tools.common.pages.pictures import MOST_PICTURES
+    from footwise_tools.trying.walks.clips import Clip, find_clips, unused_tables
+    from footwise_tools.trying.walks.evaluation import figures, gather
+    from footwise_tools.trying.walks.review import Pictures
+    from footwise_tools.trying.walks.running import RunPlan, reviews_of, run_clips
+    from footwise_tools.trying.walks.words import lines
 
     settings, tests = with_hfov(load_settings(options.config), options.hfov), expanded(options.test)
     clips, html, route = find_clips(paths, options.keep_names), options.html, options.route
@@ -162,7 +167,7 @@ def _on_walks(paths: Sequence[Path], options: EvaluationOptions) -> None:
     outcomes = run_clips(clips, plan, leave_out)
     findings = gather(outcomes, tests, broken)
     if reviews:
-        from footwise_tools.walks.review_words import review_sentences
+        from footwise_tools.trying.walks.review_words import review_sentences
 
         click.echo("\n".join(review_sentences(reviews_of(outcomes))))
         for clip, _, review in reviews_of(outcomes) if route else ():
@@ -171,7 +176,7 @@ def _on_walks(paths: Sequence[Path], options: EvaluationOptions) -> None:
         click.echo("\n".join(lines(findings)))
     save_results(findings, options.json, figures(findings), options.csv)
     if html:
-        from footwise_tools.walks.page import write_page
+        from footwise_tools.trying.walks.page import write_page
 
         write_page(findings, outcomes, plan, remarks, html)
     for clip in clips if (options.json or html) and not options.keep_names else ():
@@ -181,7 +186,7 @@ def _on_walks(paths: Sequence[Path], options: EvaluationOptions) -> None:
 
 def _on_outlines(paths: Sequence[Path], options: EvaluationOptions) -> None:
     from footwise.vision.model import load_model
-    from footwise_tools.outlines.evaluation import evaluate_outlines
+    from footwise_tools.training.outlines.evaluation import evaluate_outlines
 
     outlines, gaze = split_data(paths)
     if others := [path for path in gaze if path not in outlines or "job" not in given_options()]:
@@ -199,14 +204,23 @@ def _on_outlines(paths: Sequence[Path], options: EvaluationOptions) -> None:
 
 def _on_gaze(paths: Sequence[Path], options: EvaluationOptions) -> None:
     from footwise.vision.model import load_model
-    from footwise_tools.export.model_file import network_of
-    from footwise_tools.files.figure_table import save_results
-    from footwise_tools.gaze.evaluation.cross_validation import cross_validate, note_learned_gaze, score_model
-    from footwise_tools.gaze.evaluation.folds import SCHEMES, make_folds, usual_scheme
-    from footwise_tools.gaze.evaluation.report import detail_lines, figures, summary_lines, write_html
-    from footwise_tools.gaze.learning.device_method import DeviceMethod
-    from footwise_tools.gaze.learning.method import Method
-    from footwise_tools.gaze.reference.method import ReferenceMethod
+    from footwise_tools.common.figure_table import save_results
+    from footwise_tools.training.export.model_file import network_of
+    from footwise_tools.training.gaze.evaluation.cross_validation import (
+        cross_validate,
+        note_learned_gaze,
+        score_model,
+    )
+    from footwise_tools.training.gaze.evaluation.folds import SCHEMES, make_folds, usual_scheme
+    from footwise_tools.training.gaze.evaluation.report import (
+        detail_lines,
+        figures,
+        summary_lines,
+        write_html,
+    )
+    from footwise_tools.training.gaze.learning.device_method import DeviceMethod
+    from footwise_tools.training.gaze.learning.method import Method
+    from footwise_tools.training.gaze.reference.method import ReferenceMethod
 
     scheme, fit = options.folds, options.fit_options()
     varies_fit = options.compare_features or fit.select or (fit.features, fit.temporal) != ("both", "off")

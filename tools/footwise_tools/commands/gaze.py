@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from footwise.errors import DataError, FootwiseError
-from footwise_tools.gaze.options import RecordingOptions, recording_options
 from footwise_tools.options import PATH, FiniteRange, number_option, path_option, say_written
+from footwise_tools.training.gaze.options import RecordingOptions, recording_options
 
 
 @click.command("gaze")
@@ -16,7 +16,7 @@ from footwise_tools.options import PATH, FiniteRange, number_option, path_option
 @recording_options
 def command(recording: Path, out: Path | None, start: float, seconds: float, **shared: Any) -> None:
     """Check that an eye tracker's recording is read correctly."""
-    from footwise_tools.recordings.overlay import describe, write_overlay
+    from footwise_tools.training.recordings.overlay import describe, write_overlay
 
     source, *others = RecordingOptions(**shared).sources([recording])
     if others and out:

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from footwise_tools.field.private import owner_only
+from footwise_tools.common.private import owner_only
+from footwise_tools.common.wording import counted, length, printable
 from footwise_tools.options import FiniteRange, log_argument, number_option, path_option
-from footwise_tools.text.wording import counted, length, printable
 
 if TYPE_CHECKING:
     from footwise.fieldlog.reader import WalkReader
@@ -24,7 +24,7 @@ def command() -> None:
 @log_argument
 def list_walks(log: Path) -> None:
     """Describe each walk in a line, oldest first."""
-    from footwise_tools.field.upkeep import describe
+    from footwise_tools.logs.upkeep import describe
 
     for walk in _walks(log):
         _say(walk, describe(walk))
@@ -47,7 +47,7 @@ def check(log: Path) -> None:
 @owner_only()
 def repair(log: Path) -> None:
     """Rewrite broken files so that any MCAP tool opens them."""
-    from footwise_tools.field import upkeep
+    from footwise_tools.logs import upkeep
 
     for walk in _walks(log):
         _say(walk, f"{upkeep.repair(walk)} {_checked(walk)}")
@@ -59,7 +59,7 @@ def repair(log: Path) -> None:
 @owner_only()
 def collect(log: Path, out: Path) -> None:
     """Copy walks, and let the disk cap drop their trials."""
-    from footwise_tools.field import upkeep
+    from footwise_tools.logs import upkeep
 
     for walk in _walks(log):
         _say(walk, upkeep.collect(walk, out))
@@ -73,13 +73,13 @@ def collect(log: Path, out: Path) -> None:
 @owner_only()
 def export(log: Path, out: Path, observer: Path | None, every: float) -> None:
     """Write CSV tables, and any pictures, ready to outline."""
-    from footwise_tools.field.export import export_pictures, export_tables
-    from footwise_tools.field.words import loss_sentences
+    from footwise_tools.logs.export import export_pictures, export_tables
+    from footwise_tools.logs.words import loss_sentences
 
     walks, observations = _walks(log), {}
     if observer is not None:
-        from footwise_tools.field.observer import read_observations
-        from footwise_tools.field.summary import WalkSummary
+        from footwise_tools.logs.observer import read_observations
+        from footwise_tools.logs.summary import WalkSummary
 
         observed = read_observations(observer, [WalkSummary(walk) for walk in walks])
         observations = {summary.walk: events for summary, events in observed.items()}
@@ -99,7 +99,7 @@ def export(log: Path, out: Path, observer: Path | None, every: float) -> None:
 def _checked(walk: "WalkReader") -> str:
 
     from footwise.fieldlog.schema import Photo, Step
-    from footwise_tools.field.words import loss_sentences
+    from footwise_tools.logs.words import loss_sentences
 
     counts = Counter(map(type, walk.records(photos=True)))
     held = f"{counted(counts[Step], 'frame')} and {counted(counts[Photo], 'picture')}"

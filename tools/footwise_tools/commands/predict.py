@@ -24,9 +24,9 @@ def command(
     from footwise.errors import SourceError
     from footwise.settings import load_settings, with_hfov
     from footwise.vision.model import load_model
-    from footwise_tools.showing.predict import output_names, predict_photo
-    from footwise_tools.text.progress import progress
-    from footwise_tools.text.wording import counted, printable
+    from footwise_tools.common.progress import progress
+    from footwise_tools.common.wording import counted, printable
+    from footwise_tools.trying.predict import output_names, predict_photo
 
     names = output_names(sources, out)
     settings, loaded = with_hfov(load_settings(config), hfov), load_model(model)

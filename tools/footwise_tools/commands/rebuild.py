@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from footwise.ownership import TEACHER
-from footwise_tools.files.outputs import card_path, check_model_output, check_output
+from footwise_tools.common.outputs import card_path, check_model_output, check_output
 from footwise_tools.options import FOLDER, count_option, model_out_option, path_option
 
 
@@ -25,10 +25,10 @@ def command(data: Path, out: Path, recipe: Path | None, new_teacher: Path | None
     """
     check_model_output(out)
     check_output(new_teacher, TEACHER, ".safetensors")
-    from footwise_tools.export.model_file import save_model
-    from footwise_tools.network.checkpoint import Checkpoint
-    from footwise_tools.network.recipe import shipped_recipe_folder
-    from footwise_tools.network.training import TrainingRun, rebuild
+    from footwise_tools.training.export.model_file import save_model
+    from footwise_tools.training.network.checkpoint import Checkpoint
+    from footwise_tools.training.network.recipe import shipped_recipe_folder
+    from footwise_tools.training.network.training import TrainingRun, rebuild
 
     run = TrainingRun(Checkpoint.beside(out), **choices)
     save_model(rebuild(data, recipe or shipped_recipe_folder(), run, new_teacher), out)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.field.private import owner_only, refuse_segment_names
+from footwise_tools.common.private import owner_only, refuse_segment_names
 from footwise_tools.options import (
     flag,
     jsonl_option,
@@ -42,12 +42,12 @@ def command(
     from footwise.routes.file import read_route
     from footwise.settings.device import DeviceSettings
     from footwise.vision.model import load_model
-    from footwise_tools.field.differences import CueComparison
-    from footwise_tools.field.playback import playing_back
-    from footwise_tools.field.replay import Replay, read_changes, restore_settings
-    from footwise_tools.field.words import loss_sentences
-    from footwise_tools.files.outputs import OutputFiles
-    from footwise_tools.text.wording import printable
+    from footwise_tools.common.outputs import OutputFiles
+    from footwise_tools.common.wording import printable
+    from footwise_tools.logs.differences import CueComparison
+    from footwise_tools.logs.playback import playing_back
+    from footwise_tools.logs.replay import Replay, read_changes, restore_settings
+    from footwise_tools.logs.words import loss_sentences
 
     walks, outputs = find_walks(log), OutputFiles(**files)
     outputs.refuse_to_overwrite(config, model, *route)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from footwise_tools.field.private import owner_only, refuse_segment_names
+from footwise_tools.common.private import owner_only, refuse_segment_names
 from footwise_tools.options import blur_option, log_argument, path_option, say_written
 
 
@@ -19,11 +19,11 @@ def command(log: Path, out: Path, observer: Path | None, no_blur: bool) -> None:
     """
     from footwise.fieldlog.reader import find_walks
     from footwise.ownership import PAGE, writing
-    from footwise_tools.field.summary import WalkSummary
-    from footwise_tools.field.words import loss_sentences
-    from footwise_tools.files.outputs import OutputFiles
-    from footwise_tools.report.walks import render_walks
-    from footwise_tools.text.wording import printable
+    from footwise_tools.common.outputs import OutputFiles
+    from footwise_tools.common.wording import printable
+    from footwise_tools.logs.report.walks import render_walks
+    from footwise_tools.logs.summary import WalkSummary
+    from footwise_tools.logs.words import loss_sentences
 
     walks = find_walks(log)
     refuse_segment_names(out)
@@ -31,7 +31,7 @@ def command(log: Path, out: Path, observer: Path | None, no_blur: bool) -> None:
     with writing(out, PAGE) as scratch:
         summaries, observations = [WalkSummary(walk) for walk in walks], {}
         if observer is not None:
-            from footwise_tools.field.observer import read_observations
+            from footwise_tools.logs.observer import read_observations
 
             observations = read_observations(observer, summaries)
         with scratch.open("wb") as file:

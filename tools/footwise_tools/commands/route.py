@@ -7,8 +7,9 @@ import click
 from footwise.errors import RouteError
 from footwise.ownership import PICTURE, ROUTE, writing
 from footwise.routes.file import SUFFIX, read_route, save_route
-from footwise_tools.field.private import owner_only
-from footwise_tools.files.outputs import check_output
+from footwise_tools.common.outputs import check_output
+from footwise_tools.common.private import owner_only
+from footwise_tools.common.wording import printable
 from footwise_tools.options import (
     PATH,
     config_option,
@@ -18,7 +19,6 @@ from footwise_tools.options import (
     path_option,
     say_written,
 )
-from footwise_tools.text.wording import printable
 
 if TYPE_CHECKING:
     from footwise.routes.store import RouteStore
@@ -42,9 +42,9 @@ def teach(
     """Make a route from a video, a folder of pictures or a log with pictures."""
     from footwise.settings import load_settings, with_hfov
     from footwise.vision.model import load_model
-    from footwise_tools.route.summary import summary_lines
-    from footwise_tools.route.teaching import teach_route
-    from footwise_tools.route.weak_stretches import weak_stretches
+    from footwise_tools.trying.route.summary import summary_lines
+    from footwise_tools.trying.route.teaching import teach_route
+    from footwise_tools.trying.route.weak_stretches import weak_stretches
 
     check_output(out, ROUTE, SUFFIX)
     model, settings = load_model(), with_hfov(load_settings(config), hfov)
@@ -62,9 +62,9 @@ def teach(
 def inspect(route: str, picture: Path | None, config: Path | None) -> None:
     """Check a route, and list its turns, notes and weak stretches. ROUTE is a file or an installed name."""
     from footwise.vision.model import load_model
-    from footwise_tools.route.drawing import draw_route
-    from footwise_tools.route.summary import summary_lines
-    from footwise_tools.route.weak_stretches import weak_stretches
+    from footwise_tools.trying.route.drawing import draw_route
+    from footwise_tools.trying.route.summary import summary_lines
+    from footwise_tools.trying.route.weak_stretches import weak_stretches
 
     check_output(picture, PICTURE, ".png")
     taught = read_route(_store(config).path_of(route))
@@ -102,7 +102,7 @@ def install(file: Path, name: str | None, config: Path | None) -> None:
 @device_config_option
 def list_routes(config: Path | None) -> None:
     """List the installed routes."""
-    from footwise_tools.route.summary import headline
+    from footwise_tools.trying.route.summary import headline
 
     store = _store(config)
     for path in store.paths():

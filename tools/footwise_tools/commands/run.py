@@ -63,7 +63,7 @@ def command(
     from footwise.capture.names import is_camera
     from footwise.device.folders import route_store
     from footwise.settings import load_settings, with_hfov
-    from footwise_tools.files.outputs import OutputFiles
+    from footwise_tools.common.outputs import OutputFiles
 
     settings = with_hfov(load_settings(config), hfov)
     outputs = OutputFiles(**files)
@@ -92,7 +92,7 @@ def command(
     from footwise.capture.sources import open_source
     from footwise.routes.loading import load_route
     from footwise.vision.model import load_model
-    from footwise_tools.showing.file_run import run_file
+    from footwise_tools.trying.file_run import run_file
 
     with open_source(source, settings.camera, fps) as frames:
         loaded = load_model(model)
@@ -108,7 +108,7 @@ def _watching(
 ) -> Iterator["WatchEnds"]:
     """A file waits for the page, or a short one would be over before anyone saw it."""
     from footwise.capture.names import is_camera
-    from footwise_tools.watch.launch import serving
+    from footwise_tools.trying.watch.launch import serving
 
     is_file = not is_camera(source, settings.camera)
     if is_file:

@@ -4,10 +4,15 @@ from typing import Any
 import click
 
 from footwise.errors import DataError
-from footwise_tools.files.outputs import card_path, check_model_output
-from footwise_tools.gaze.options import LearningOptions, learning_options, recording_options, split_data
+from footwise_tools.common.names import Aliases
+from footwise_tools.common.outputs import card_path, check_model_output
 from footwise_tools.options import PATH, count_option, flag, model_out_option, path_option
-from footwise_tools.text.names import Aliases
+from footwise_tools.training.gaze.options import (
+    LearningOptions,
+    learning_options,
+    recording_options,
+    split_data,
+)
 
 _FIRST_FORMAT_WITH_INNER_MAPS = 2  # which the priority heads read
 
@@ -39,8 +44,8 @@ def command(
     teaches the priority map and leaves the path exactly as it was.
     """
     from footwise.vision.model import FORMAT, load_model
-    from footwise_tools.export.model_file import save_model
-    from footwise_tools.gaze.training import train_on_gaze
+    from footwise_tools.training.export.model_file import save_model
+    from footwise_tools.training.gaze.training import train_on_gaze
 
     options, name = LearningOptions(**shared), name or out.stem
     check_model_output(out)
@@ -54,8 +59,8 @@ def command(
         click.echo(f"The network of {base} is too old to build on, so the shipped one is used.", err=True)
         model = load_model()
     if outlines:  # before any slow reading, in case the training extra is missing
-        from footwise_tools.network.checkpoint import Checkpoint
-        from footwise_tools.network.training import TrainingRun, train_outlines
+        from footwise_tools.training.network.checkpoint import Checkpoint
+        from footwise_tools.training.network.training import TrainingRun, train_outlines
 
         sets = options.outline_sets(outlines)
     corpus, cache = options.read(gaze) if gaze else (None, None)  # a fault in it must cost no training

@@ -14,8 +14,8 @@ def command(config: Path | None, wav: Path | None) -> None:
     The words are also printed. Ctrl-C ends it.
     """
     from footwise.settings import load_settings
-    from footwise_tools.files.outputs import OutputFiles
-    from footwise_tools.showing.tutorial_player import play_tutorial, write_tutorial
+    from footwise_tools.common.outputs import OutputFiles
+    from footwise_tools.trying.tutorial_player import play_tutorial, write_tutorial
 
     settings = load_settings(config)
     if wav:

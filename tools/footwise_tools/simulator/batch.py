@@ -18,11 +18,11 @@ from footwise.ownership import writing
 from footwise.settings import Settings
 from footwise.vision.model import load_model
 from footwise_tools import simulator
-from footwise_tools.files.movie import MovieWriter
-from footwise_tools.files.saving import save_bytes, save_json, save_picture
-from footwise_tools.files.task_cache import code_digest
-from footwise_tools.files.workers import in_parallel
-from footwise_tools.showing.overlay import draw_result
+from footwise_tools.common.movie import MovieWriter
+from footwise_tools.common.overlay import draw_result
+from footwise_tools.common.saving import save_bytes, save_json, save_picture
+from footwise_tools.common.task_cache import code_digest
+from footwise_tools.common.workers import in_parallel
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import CueSource, Family, Kind, Light
 from footwise_tools.simulator.results import plots

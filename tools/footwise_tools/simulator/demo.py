@@ -11,14 +11,14 @@ from footwise.output.track import SoundTrack
 from footwise.routes.file import RouteNote
 from footwise.routes.landmarks import picture_of, prepare_route
 from footwise.vision.model import load_model
-from footwise_tools.files.movie import MovieWriter
-from footwise_tools.showing.overlay import Subtitles, draw_result
+from footwise_tools.common.movie import MovieWriter
+from footwise_tools.common.overlay import Subtitles, draw_result
+from footwise_tools.common.progress import progress
 from footwise_tools.simulator.kinds import Family, Light
 from footwise_tools.simulator.leading.town import Town, route_town
 from footwise_tools.simulator.leading.walk import FPS, GuidedWalk, LedMoment, LedWalk
 from footwise_tools.simulator.results import plots
 from footwise_tools.simulator.textures.faces import Image
-from footwise_tools.text.progress import progress
 
 LENGTH_M = 42.0
 SEED = 4

@@ -13,12 +13,12 @@ from joblib import Parallel, delayed
 from footwise.camera import Camera
 from footwise.pose import Pose
 from footwise.records import Picture
+from footwise_tools.common.progress import progress
 from footwise_tools.simulator.classes import ClassRenderer
 from footwise_tools.simulator.courses import Course
 from footwise_tools.simulator.kinds import Family, Kind
 from footwise_tools.simulator.renderer import CAMERAS, Renderer
 from footwise_tools.simulator.world.plan import Ending, Plan, Surface
-from footwise_tools.text.progress import progress
 
 _FRAMES_A_COURSE = 8
 _ROUND = {  # how many courses of each kind; those that the network finds hard come more often

@@ -25,7 +25,7 @@ from footwise.output.signals import Signal
 from footwise.output.tones import tone
 from footwise.routes.file import read_route
 from footwise.settings import load_settings
-from footwise_tools.files.movie import MovieWriter
+from footwise_tools.common.movie import MovieWriter
 from tests.rig.fault_table import PAIRS, RATES, RIGHT_MOTOR, ROWS, inject, wait_until_only_steering
 from tests.rig.sound_server import IS_INSTALLED, SKIP_REASON, find, wait_for
 from tests.rig.wearable import Wearable, rendered_walk

@@ -18,7 +18,7 @@ from footwise.pose import Pose
 from footwise.records import Hazard
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import FigureTable, percent
-from footwise_tools.walks.spans import HAZARD_LABELS, Span
+from footwise_tools.trying.walks.spans import HAZARD_LABELS, Span
 
 NEAR_LABELS = ("near", "person", "maybe", *HAZARD_LABELS)
 BEFORE_S, AFTER_S = 2.0, 1.0

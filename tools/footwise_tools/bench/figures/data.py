@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from footwise.settings import Settings
-from footwise_tools.outlines.dataset import OutlineSet, find_sets
-from footwise_tools.risk.places import fold_of, risk_without
-from footwise_tools.walks.clips import Clip, find_clips
-from footwise_tools.walks.running import ClipOutcome, RunPlan, run_clips
+from footwise_tools.training.outlines.dataset import OutlineSet, find_sets
+from footwise_tools.training.risk.places import fold_of, risk_without
+from footwise_tools.trying.walks.clips import Clip, find_clips
+from footwise_tools.trying.walks.running import ClipOutcome, RunPlan, run_clips
 
 Item = TypeVar("Item")
 

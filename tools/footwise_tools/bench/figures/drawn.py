@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import NONE, FigureTable, Target, percent, share_of
-from footwise_tools.walks.choices import DRAWN
-from footwise_tools.walks.evaluation import gather
+from footwise_tools.trying.walks.choices import DRAWN
+from footwise_tools.trying.walks.evaluation import gather
 
 _WARNED = Target(at_least=0.97)
 

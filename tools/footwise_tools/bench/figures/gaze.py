@@ -12,19 +12,19 @@ from footwise.capture.images import list_images, read_image
 from footwise.records import Picture
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import FigureTable, Target, marked
-from footwise_tools.export.model_file import network_of
-from footwise_tools.files.task_cache import TaskCache
-from footwise_tools.gaze.dataset.corpus import CorpusOptions, read_corpus
-from footwise_tools.gaze.dataset.looks import Floats, grid_on_plane, grouped
-from footwise_tools.gaze.evaluation.cross_validation import cross_validate, score_model
-from footwise_tools.gaze.evaluation.folds import Fold, make_folds
-from footwise_tools.gaze.evaluation.scoring import PRIOR
-from footwise_tools.gaze.learning.device_method import DeviceMethod
-from footwise_tools.gaze.learning.egomotion import ON_DEVICE, fit_axis
-from footwise_tools.gaze.learning.fitting import FitOptions
-from footwise_tools.gaze.recipe import read_gaze, read_turns
-from footwise_tools.network.recipe import read_recipe, shipped_recipe_folder
-from footwise_tools.recordings.discovery import find_sources
+from footwise_tools.common.task_cache import TaskCache
+from footwise_tools.training.export.model_file import network_of
+from footwise_tools.training.gaze.dataset.corpus import CorpusOptions, read_corpus
+from footwise_tools.training.gaze.dataset.looks import Floats, grid_on_plane, grouped
+from footwise_tools.training.gaze.evaluation.cross_validation import cross_validate, score_model
+from footwise_tools.training.gaze.evaluation.folds import Fold, make_folds
+from footwise_tools.training.gaze.evaluation.scoring import PRIOR
+from footwise_tools.training.gaze.learning.device_method import DeviceMethod
+from footwise_tools.training.gaze.learning.egomotion import ON_DEVICE, fit_axis
+from footwise_tools.training.gaze.learning.fitting import FitOptions
+from footwise_tools.training.gaze.recipe import read_gaze, read_turns
+from footwise_tools.training.network.recipe import read_recipe, shipped_recipe_folder
+from footwise_tools.training.recordings.discovery import find_sources
 
 _CAMERA = Camera.from_hfov(320, 240, 65)
 _PHOTO_HFOV_DEG = 100.0  # wide enough to turn the camera inside it

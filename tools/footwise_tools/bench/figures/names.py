@@ -14,10 +14,10 @@ from footwise.vision.scene import read_still
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.network import walking_pictures
 from footwise_tools.bench.figures.tables import FigureTable, Target, percent, share_of
-from footwise_tools.network.annotations import annotated_regions
-from footwise_tools.network.labels import class_set
-from footwise_tools.network.recipe import Source, read_recipe, shipped_recipe_folder
-from footwise_tools.network.sources import files_of
+from footwise_tools.training.network.annotations import annotated_regions
+from footwise_tools.training.network.labels import class_set
+from footwise_tools.training.network.recipe import Source, read_recipe, shipped_recipe_folder
+from footwise_tools.training.network.sources import files_of
 
 CROSSINGS, DOORS = "paths/partial/crossings", "DoorDetect-Dataset/images"
 WITHOUT_STRIPES = ("180",)  # model-labelled, of the crossing photos that are left out

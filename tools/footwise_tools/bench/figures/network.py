@@ -13,11 +13,11 @@ from footwise.vision.model import Model, load_model
 from footwise.vision.scene import read_still
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import FigureTable, Target, percent, share_of
-from footwise_tools.network.recipe import read_recipe, shipped_recipe_folder
-from footwise_tools.outlines.dataset import Pair, find_sets
-from footwise_tools.outlines.scores import SCORED_PX, PathTally, found_path, true_path
-from footwise_tools.walks.clips import Clip
-from footwise_tools.walks.spans import WALKING_LABELS
+from footwise_tools.training.network.recipe import read_recipe, shipped_recipe_folder
+from footwise_tools.training.outlines.dataset import Pair, find_sets
+from footwise_tools.training.outlines.scores import SCORED_PX, PathTally, found_path, true_path
+from footwise_tools.trying.walks.clips import Clip
+from footwise_tools.trying.walks.spans import WALKING_LABELS
 
 ROAD_LEVEL, STAIRS_LEVEL = 128, 64
 FRAME_GAP_S = 0.2

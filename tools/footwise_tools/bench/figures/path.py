@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from footwise.vision.model import load_model
 from footwise_tools.bench.figures.data import UNSEEN_PLACES, RealData
 from footwise_tools.bench.figures.tables import FigureTable, Target
-from footwise_tools.outlines.evaluation import mark_set
-from footwise_tools.outlines.scores import PathTally, true_path
+from footwise_tools.training.outlines.evaluation import mark_set
+from footwise_tools.training.outlines.scores import PathTally, true_path
 
 _PLACES = "{:.3f}".format
 _DHAKA_PRECISION = Target(at_least=0.88, form=_PLACES)

@@ -24,7 +24,7 @@ from footwise.vision.model import Model, load_model
 from footwise.vision.scene import read_still
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import FigureTable
-from footwise_tools.route.teaching import teach_frames
+from footwise_tools.trying.route.teaching import teach_frames
 
 _ZOOM = 1.3  # of the virtual camera that turns inside a picture
 _ASIDE_DEG = 7.0

@@ -22,8 +22,8 @@ from footwise.settings import Settings
 from footwise.vision.model import Model, load_model
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import FigureTable, marked
-from footwise_tools.route.teaching import teach_route
-from footwise_tools.route.weak_stretches import weak_stretches
+from footwise_tools.trying.route.teaching import teach_route
+from footwise_tools.trying.route.weak_stretches import weak_stretches
 
 _LENGTH_M, _SPACING_M = 2000, 0.75
 _CLIP, _OTHER_CLIP = "head-worn/learn/us-apartments-winding-path.mp4", "head-worn/learn/us-roadside-dusk.mp4"

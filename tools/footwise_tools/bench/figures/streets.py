@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import NONE, FigureTable, Target, marked, percent, share_of
-from footwise_tools.walks.choices import HAZARDS_ONLY, REENCODE
-from footwise_tools.walks.evaluation import WalkFindings, gather, whole_shares
-from footwise_tools.walks.gimbal import STILL
-from footwise_tools.walks.running import ClipOutcome
-from footwise_tools.walks.scores import Scores, Shares
-from footwise_tools.walks.trace import ON_COURSE, STOP, UNSURE
+from footwise_tools.trying.walks.choices import HAZARDS_ONLY, REENCODE
+from footwise_tools.trying.walks.evaluation import WalkFindings, gather, whole_shares
+from footwise_tools.trying.walks.gimbal import STILL
+from footwise_tools.trying.walks.running import ClipOutcome
+from footwise_tools.trying.walks.scores import Scores, Shares
+from footwise_tools.trying.walks.trace import ON_COURSE, STOP, UNSURE
 
 _MOVEMENTS = {
     "head": "With shake, swing, roll and tilt",

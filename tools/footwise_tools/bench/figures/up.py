@@ -18,8 +18,8 @@ from footwise.vision.model import Model, load_model
 from footwise.vision.scene import read_still
 from footwise_tools.bench.figures.data import RealData
 from footwise_tools.bench.figures.tables import FigureTable, Target
-from footwise_tools.walks.clips import Clip
-from footwise_tools.walks.running import RunPlan, trails_of
+from footwise_tools.trying.walks.clips import Clip
+from footwise_tools.trying.walks.running import RunPlan, trails_of
 
 Tilted = tuple[Picture, Camera, Floats]
 """A picture, its camera, and the true down direction in that camera's axes."""

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import msgspec
 
+from footwise_tools.common.wording import counted
 from footwise_tools.simulator.kinds import CueSource, Kind, Light
 from footwise_tools.simulator.results.measures import DEPARTURE_SHARE, MEASURES, RATE_PERIOD_S, Form, Measure
 from footwise_tools.simulator.results.record import WalkRecord
-from footwise_tools.text.wording import counted
 
 _WORST_LISTED = 6
 

@@ -1,0 +1,1 @@
+"""What every command may use: tables, output files, pages, the overlay, wording and workers."""

@@ -1,0 +1,1 @@
+"""Self-contained, accessible HTML pages, with their plots and pictures."""

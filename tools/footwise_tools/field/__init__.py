@@ -1,1 +1,0 @@
-"""Working with field logs: summaries, replay, repair and export."""

@@ -1,0 +1,1 @@
+"""Field logs: summaries, replay, repair, export and the report."""

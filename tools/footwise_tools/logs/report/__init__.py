@@ -1,0 +1,1 @@
+"""The report of logged walks. The review of a video uses its cards and timelines too."""

@@ -1,1 +1,0 @@
-"""What the commands say: numbers and names in words, and progress."""

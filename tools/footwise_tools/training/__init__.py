@@ -1,0 +1,1 @@
+"""Training models on gaze, outlines and walks, scoring them, and exporting them."""
