@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import wave
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -14,6 +15,8 @@ from footwise.errors import FootwiseError
 from footwise.ownership import TABLE, writing
 from footwise.vision.model import load_model
 from footwise_tools.common.saving import save_bytes
+from footwise_tools.common.task_cache import code_digest
+from footwise_tools.simulator import batch
 from footwise_tools.training.export.model_file import save_model
 from tests.edge.capture.clips import write_clip
 from tests.edge.fieldlog.made_up import write_walk
@@ -123,7 +126,9 @@ def test_resuming_keeps_a_walk_only_if_the_same_code_made_it(footwise, tmp_path,
 
     (source := tmp_path / "code" / "core.py").parent.mkdir()
     source.write_text("STOP_S = 2")
-    monkeypatch.setattr("footwise.__file__", str(source))
+    package = SimpleNamespace(__path__=[source.parent])
+    # Without its cache, the digest is read again at each run, as a new process would read it.
+    monkeypatch.setattr(batch, "code_digest", lambda *_: code_digest.__wrapped__(package))
     first_ns = resumed_at_ns()
     assert resumed_at_ns() == first_ns
     source.write_text("STOP_S = 1")
