@@ -7,10 +7,8 @@ from statistics import median
 import cv2
 import numpy as np
 
-from footwise.camera import Camera
 from footwise.motion.geometry import Floats
 from footwise.motion.walk import Walk
-from footwise.pose import Pose
 from footwise.projection import positions_of, visible_ground_m
 from footwise.records import PosedScene, SceneClass
 from footwise.vision.priority import roughness
@@ -18,7 +16,7 @@ from footwise.vision.priority import roughness
 ROUGH = -15.7  # difficulty; lower finds more gravel, and takes more block paving for cobbles
 _SMOOTH = ROUGH - 1.5  # the gap keeps ground near the threshold from being announced again and again
 _PATCH_FROM_M = (3.0, 7.0)  # as near as is in view, yet in time for a notice; farther, no stone shows
-_PATCH_WIDTH_M, _PATCH_LENGTH_M = 1.4, 2.0
+_PATCH_SIDES_M = np.array([[-0.7, 0.7, 0, 0], [1, 1, 0, 2]])  # right and ahead, at each side's middle
 _PATCH_COLUMNS = 48  # 3 cm each at any range: the scale of stones, and above that of sensor noise
 _LEAST_ROWS = 6
 _GROUND_SHARE, _LEAST_GROUND = 0.7, 0.6  # of a pixel's classes, and of the patch's pixels
@@ -35,16 +33,11 @@ def difficulty_ahead(view: PosedScene, bearing_deg: float) -> float | None:
     Three changes keep shadows and paint from counting. Brightness is logarithmic, so shade changes nothing.
     Only the diagonal band is used, in which a straight edge is faint. What is left of edges is clipped.
     """
-    picture, scene, pose, camera = view.picture, view.scene, view.pose, view.camera
-    from_m = _patch_from_m(camera, pose)
+    picture, scene, from_m = view.picture, view.scene, _patch_from_m(view)
     if from_m > _PATCH_FROM_M[1]:
         return None
-    sides_m = (
-        np.array([-0.5, 0.5, 0, 0]) * _PATCH_WIDTH_M,
-        from_m + np.array([0.5, 0.5, 0, 1]) * _PATCH_LENGTH_M,
-    )
-    sides = _in_picture(*pose.place_m(bearing_deg, *sides_m), camera, pose).tolist()
-    (left, _), (right, _), (_, bottom), (_, top) = sides
+    sides = _in_picture(view, bearing_deg, _PATCH_SIDES_M[0], from_m + _PATCH_SIDES_M[1])
+    (left, _), (right, _), (_, bottom), (_, top) = sides.tolist()
     if not (0 <= left < right <= 1 and max(top, 0) < min(bottom, 1)):
         return None
 
@@ -97,7 +90,7 @@ class TerrainWatch:
         elif median(self._samples) > ROUGH and not self.is_rough:
             self.is_rough = True
             if self._was_smooth:
-                ahead_m = _patch_from_m(view.camera, view.pose)
+                ahead_m = _patch_from_m(view)
                 self.onset_m = view.pose.place_m(walk.bearing_deg, 0.0, ahead_m)
                 self._onset_reached_m = walk.walked_m + ahead_m
 
@@ -105,10 +98,9 @@ class TerrainWatch:
         """What each way gains, on rough ground, from the foothold priority of the ground along it."""
         if not self.is_rough or self._view is None:
             return np.zeros(len(bearings_deg))
-        scene, pose, camera = self._view.scene, self._view.pose, self._view.camera
-        bearings = np.radians(bearings_deg)
+        scene, bearings = self._view.scene, np.radians(bearings_deg)
         x_m, z_m = (np.outer(part(bearings), _FOOTHOLD_RANGES_M).ravel() for part in (np.sin, np.cos))
-        positions = _in_picture(pose.x_m + x_m, pose.z_m + z_m, camera, pose)
+        positions = _in_picture(self._view, 0.0, x_m, z_m)
         rows, columns = scene.foothold.shape
         x, y = (positions.clip(0, 0.999) * (columns, rows)).astype(np.intp).T
         is_in_view = np.abs(positions[:, 0] - 0.5) < 0.5
@@ -116,9 +108,10 @@ class TerrainWatch:
         return np.asarray(_FOOTHOLD_WORTH_M * along / (along.max() + 1e-9), np.float64)
 
 
-def _patch_from_m(camera: Camera, pose: Pose) -> float:
-    return max(visible_ground_m(camera, pose)[0], _PATCH_FROM_M[0])
+def _patch_from_m(view: PosedScene) -> float:
+    return max(visible_ground_m(view.camera, view.pose)[0], _PATCH_FROM_M[0])
 
 
-def _in_picture(x_m: Floats, z_m: Floats, camera: Camera, pose: Pose) -> Floats:
-    return positions_of(np.array([x_m, 0 * x_m, z_m]).T, camera, pose)
+def _in_picture(view: PosedScene, bearing_deg: float, right_m: Floats, ahead_m: Floats) -> Floats:
+    x_m, z_m = view.pose.place_m(bearing_deg, right_m, ahead_m)
+    return positions_of(np.array([x_m, 0 * x_m, z_m]).T, view.camera, view.pose)

@@ -25,11 +25,11 @@ class Call:
 class Arbiter:
     def __init__(self) -> None:
         self._playing, self._serial, self._quieted_serial = Call(CueKind.NEUTRAL), 1, 0
-        self._since_s = self._chosen_s = -math.inf
+        self._since_s = -math.inf
 
     def choose(self, calls: Iterable[Call], t_s: float, yaw_deg: float, acknowledges: bool = False) -> Cue:
         best, playing = max(calls, key=lambda call: CUE_RULES[call.kind].priority), self._playing
-        rule, self._chosen_s = CUE_RULES[playing.kind], t_s
+        rule = CUE_RULES[playing.kind]
         if CUE_RULES[best.kind].priority < rule.priority and t_s - self._since_s < rule.minimum_s:
             best = playing
         elif (best.kind, best.words) != (playing.kind, playing.words) or (
@@ -49,9 +49,5 @@ class Arbiter:
         )
 
     def is_free_for(self, kind: CueKind) -> bool:
-        """Whether a once-only cue would be heard now, and would not cut a new steer short."""
-        rule = CUE_RULES[self._playing.kind]
-        is_a_new_steer = (
-            self._playing.kind is CueKind.STEER and self._chosen_s - self._since_s < rule.minimum_s
-        )
-        return rule.priority < CUE_RULES[kind].priority and not is_a_new_steer
+        """Whether a once-only cue would be heard now."""
+        return CUE_RULES[self._playing.kind].priority < CUE_RULES[kind].priority

@@ -110,11 +110,11 @@ class Lookout:
         table = np.stack(list(features(layers, underfoot, self.is_dim, self.looks_down).values()), axis=-1)
         chances = self._risk.chances(table)
         chances[..., [TROUBLES.index(reason) for reason in _EXPECTED.get(self.mode, ())]] = 0
-        # A surface that has not been walked on is weak proof, and ground that something now hides is none.
+        # A surface that has not been walked on is weak proof. Ground that is sunken or now hidden is none.
         trust = np.maximum(underfoot**2, 1 if self.mode is Mode.CROSSING else _STRANGE_TRUST)
         strange = np.tensordot(1 - trust, layers[_SURFACES], 1)
         strange = np.where(rejoin_m > STEPS_M, strange.min(axis=0), strange)
-        ground = layers[: Layer.LEADS_ON].sum(axis=0) - strange
+        ground = layers[: Layer.LEADS_ON].sum(axis=0) - strange - layers[Layer.SUNKEN]
         ground *= layers[Layer.PERSON : Layer.RAISED].mean(axis=1).max(axis=0) < _HIDDEN
         return layers, chances, _first_m(ground.min(axis=0) <= SEEN), strange
 

@@ -9,6 +9,7 @@ from footwise.cues import CueKind, Mode, Reason
 from footwise.records import SceneKind
 from tests.edge.guidance.ideal import (
     GO,
+    PIT,
     SPEED_MPS,
     Stroll,
     Thing,
@@ -16,6 +17,7 @@ from tests.edge.guidance.ideal import (
     kinds,
     pavement,
     person,
+    read_as,
     sounded,
     story,
     wall,
@@ -184,3 +186,33 @@ def test_someone_who_stands_and_looks_about_hears_only_neutral():
     stroll.go(4)
     for stroll.head_deg, stroll.pitch_deg in ((0, -15), (80, -15), (0, -65), (-120, 25)):
         assert kinds(stroll.stand(2.5)) == {CueKind.NEUTRAL}
+
+
+@pytest.mark.parametrize(("side", "word"), [(-1, "left"), (1, "right")])
+def test_no_way_is_offered_over_a_road_that_is_half_read_as_footway(side, word):
+    def ground(x_m, z_m):
+        return np.where(side * x_m > 0.4, SceneKind.ROAD, SceneKind.FOOTWAY)
+
+    shop = Thing(-side * 2.7, 10, 6)  # it closes the whole pavement
+    stroll = Stroll(ground, [shop], spoil=read_as(SceneKind.ROAD, road=0.45, footway=0.55))
+    results = stroll.to(9.3)
+    assert CueKind.NONE in kinds(results) and sounded(results, CueKind.NOTICE), story(results)
+    assert CueKind.STEER not in kinds(results) and word not in story(results), story(results)
+
+
+def test_no_side_is_called_open_while_the_camera_cannot_see():
+    seeing, blind = (Stroll(things=[Thing(0, 10, 0.4)]) for _ in range(2))
+    assert "Open" in story(seeing.to(8.5))
+    blind.to(5)
+    blind.core._sight.screened_s = np.inf  # clothing stays across the lens
+    told = story(blind.to(8.5))
+    assert "Obstacle" in told and "Open" not in told
+
+
+def test_ground_that_is_measured_below_the_feet_is_no_proof_however_it_looks():
+    def as_footway(kinds):
+        return np.ones_like(kinds) * (np.arange(len(kinds)) == SceneKind.FOOTWAY)[:, None, None]
+
+    stroll = Stroll(ending_at(10, PIT), spoil=as_footway)
+    far, near = stroll.to(8.2), stroll.to(9.8)
+    assert CueKind.NONE in kinds(far) and not kinds(near) & GO, story(far + near)

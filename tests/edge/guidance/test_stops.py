@@ -208,3 +208,12 @@ def test_quieting_one_stop_leaves_the_next_in_full(later):
     assert arbiter.choose([ROAD], 2.0, 0.0, acknowledges=True).quiet
     cues = [arbiter.choose([call], 3.0 + number, 0.0) for number, call in enumerate(later)]
     assert (cues[-1].kind, cues[-1].quiet) == (CueKind.STOP, False)
+
+
+def test_a_roads_edge_is_still_known_after_lost_tracking():
+    stroll = Stroll(ending_at(10, SceneKind.ROAD))
+    stroll.to(6)
+    stroll.lose_track()
+    stroll.problem = Reason.DAZZLED  # so that only memory can tell of it
+    results = stroll.to(9.5)
+    assert Reason.ROAD in {cue.reason for cue in sounded(results, CueKind.STOP)}, story(results)
