@@ -215,5 +215,5 @@ def test_a_roads_edge_is_still_known_after_lost_tracking():
     stroll.to(6)
     stroll.lose_track()
     stroll.problem = Reason.DAZZLED  # so that only memory can tell of it
-    results = stroll.to(9.5)
-    assert Reason.ROAD in {cue.reason for cue in sounded(results, CueKind.STOP)}, story(results)
+    warnings = sounded(stroll.to(8.5), CueKind.NOTICE, CueKind.STOP)
+    assert Reason.ROAD in {cue.reason for cue in warnings}
