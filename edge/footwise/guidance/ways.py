@@ -15,7 +15,7 @@ from footwise.records import PosedScene, SeenGround
 
 STEPS_M = np.arange(3 * CELL_M, 7.5, CELL_M)  # from the toes on
 # Chances of trouble. Lower warns sooner and of more, and also more often of nothing.
-DOUBTFUL, LIKELY, SURE = 0.3, 0.45, 0.7
+DOUBTFUL, LIKELY, SURE = 0.2, 0.35, 0.7
 _SUSPECT = 0.2  # of a fall or another surface, at which no way is offered; lower leaves more stops
 SEEN = 0.35  # of ground in a cell; lower proves it from fewer looks, and from more doubtful ones
 _STRANGE_TRUST = 0.25  # under SEEN, yet enough to prove a pavement that reads mostly as road

@@ -33,7 +33,7 @@ _TO_LAYERS = np.array(
 _KNEE, _WAIST = 0.2, 0.65  # of the camera's height
 _FORGETS_S = 0.35  # shorter follows a change sooner, and lets one odd picture make a mark
 _MOST_GAIN = 0.5  # of one scene, however slow the scene rate
-_SHARP_WITHIN_M = 6.0  # further off, a small thing passes for paving, so a look counts for less
+_SHARP_WITHIN_M = 9.0  # further off, a small thing passes for paving, so a look counts for less
 _FOOT_ROWS = 3  # of the scene; the rest of a thing only hides the ground
 _DRIFT = np.ones((1, 9), np.uint8)  # a mark may be this many columns out, so all must be seen through
 
