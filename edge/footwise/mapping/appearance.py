@@ -35,6 +35,7 @@ _FORGETS_S = 0.35  # shorter follows a change sooner, and lets one odd picture m
 _MOST_GAIN = 0.5  # of one scene, however slow the scene rate
 _SHARP_WITHIN_M = 9.0  # further off, a small thing passes for paving, so a look counts for less
 _FOOT_ROWS = 3  # of the scene; the rest of a thing only hides the ground
+SPREAD = np.ones((5, 5), np.uint8)  # cells over which an edge, or the foot of a thing, may be misplaced
 _DRIFT = np.ones((1, 9), np.uint8)  # a mark may be this many columns out, so all must be seen through
 
 
@@ -78,7 +79,7 @@ def read_appearance(view: PosedScene, memory: GroundMemory, interval_s: float) -
 
 
 def thing_shares(memory: GroundMemory) -> Grid:
-    return np.asarray(cv2.dilate(memory.layers[Layer.KNEE_HIGH], _DRIFT), np.float32)
+    return np.asarray(cv2.dilate(memory.layers[Layer.KNEE_HIGH], SPREAD), np.float32)
 
 
 def cells_in_picture(

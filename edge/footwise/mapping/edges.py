@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwise.camera import Camera
-from footwise.mapping.appearance import cells_in_picture, thing_shares
+from footwise.mapping.appearance import SPREAD, cells_in_picture, thing_shares
 from footwise.mapping.memory import CELLS, Evidence, Grid, GroundMemory, Layer
 from footwise.motion.geometry import Floats
 from footwise.motion.keyframes import Stereo
@@ -40,22 +40,23 @@ def read_edges(
     right_m, down_m, ahead_m = placed_m = place_edges(stereo, to_walk, pose.height_m, camera)
     cells = memory.cells_of(*pose.place_m(bearing_deg, right_m, ahead_m))
     in_view = [cells_in_picture(memory, pose, camera, share * pose.height_m)[1] for share in (0.5, 1)]
-    # No overhang is made of paving, whose pattern can match far too near, or where no look could clear it.
-    seen_px = camera.matrix() @ to_walk.T @ placed_m
+    # No overhang is made of paving, whose pattern can match far too near, of a thing that a cane would
+    # find, or where no look could clear it.
+    seen_px, things = camera.matrix() @ to_walk.T @ placed_m, thing_shares(memory)[None]
     above = stereo.labels.at(seen_px[:2] / seen_px[2] - [[0], [_CELL_PX]])
     bands = np.digitize(1 - down_m / pose.height_m, _HEIGHTS)
-    bands[(bands == 2) & ((above < SceneClass.PERSON) | ~in_view[1].take(cells))] = 1
+    bands[(bands == 2) & ((above < SceneClass.PERSON) | ((things > 0.5) | ~in_view[1]).take(cells))] = 1
     hit = np.zeros((2, CELLS, CELLS), np.float32)
     for band, layer in enumerate(hit, 1):
         np.add.at(layer.ravel(), cells[(bands == band) & (cells >= 0)], _EDGE_HIT)
-        cv2.boxFilter(layer, -1, (5, 5), layer, normalize=False)
+        cv2.boxFilter(layer, -1, SPREAD.shape, layer, normalize=False)
     hit = 1 - np.exp(-hit)
     facing = Pose(pose.x_m, pose.z_m, pose.height_m, bearing_deg, 0)
     _, in_lane, along_m = cells_in_picture(memory, facing, _LANE_VIEW, pose.height_m)
     is_searched = in_lane & (along_m > _REACH_M[0]) & (along_m < _REACH_M[1])
     visible = (is_searched & np.array(in_view)) | (hit > 0)
     yield Evidence(Layer.RAISED, hit, (hit == 0) * np.float32(_MISSED_FREE), visible.astype(np.float32))
-    yield Evidence(Layer.CONFIRMED, things := thing_shares(memory)[None], 1 - things, hit[0])
+    yield Evidence(Layer.CONFIRMED, things, 1 - things, hit[0])
 
 
 def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, camera: Camera) -> Floats:

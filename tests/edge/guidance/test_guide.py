@@ -79,9 +79,7 @@ def test_a_pole_is_told_once_with_its_open_side_and_passed_away_from_the_road(si
     results = stroll.to(9, heeds=True)
     assert side * stroll.x_m < -0.4, story(results)
     open_side = "left" if side > 0 else "right"
-    words = [cue.words for cue in sounded(results, *TOLD)]
-    assert words[0] == f"Obstacle. Open on the {open_side}."
-    assert words[1:] in ([], ["Head height"])  # which the top of a pole can pass for
+    assert [cue.words for cue in sounded(results, *TOLD)] == [f"Obstacle. Open on the {open_side}."]
     assert CueKind.STOP not in kinds(results)
 
 

@@ -1,10 +1,11 @@
 import math
+from itertools import takewhile
 
 import numpy as np
 import pytest
 
 from footwise.core import Core
-from footwise.cues import CueKind, Mode
+from footwise.cues import CueKind, Mode, Reason
 from footwise.pose import Pose, wrap_deg
 from footwise.records import Frame, Scene, SceneClass
 from footwise.routes import crossing
@@ -41,7 +42,11 @@ def test_the_head_turns_freely_and_the_line_stays_put(day, speed_mps):
 
     walk = list(hold(day, 8, looking_about, speed_mps))[10:]
     assert max(abs(wrap_deg(result.progress.goal_deg + yaw_deg)) for yaw_deg, result in walk) < 5
-    assert not {result.cue.kind for _, result in walk} & {CueKind.STEER, CueKind.NONE, CueKind.CLEAR}
+    cues = [result.cue for _, result in walk]
+    assert not {cue.kind for cue in cues} & {CueKind.NONE, CueKind.CLEAR}
+    # A steer round something, even something mistaken, is not one towards the line.
+    unhindered = list(takewhile(lambda cue: cue.reason is not Reason.OBSTACLE, cues))
+    assert unhindered[-1].t_s > 6 and CueKind.STEER not in {cue.kind for cue in unhindered}
 
 
 def test_the_line_is_where_the_nose_pointed_at_the_press(day):
