@@ -30,6 +30,7 @@ _MOST_MISFIT = 0.15  # one minus the correlation
 _SLIP_PX = 0.4  # the error that the two views' turn and bob may have
 _PLACED_SD = 0.25  # of the inverse depth
 _HEIGHTS = (0.35, 0.75, 1.2)  # of the camera's: above a kerb or a hill, a cane's reach, and the head
+_PLAINLY = 0.75  # a thing; lower stops for fewer poles, and calls more overhangs mere obstacles
 _EDGE_HIT, _MISSED_FREE = 0.18, 0.2  # an edge straight ahead barely moves, so one miss proves little
 
 
@@ -42,10 +43,10 @@ def read_edges(
     in_view = [cells_in_picture(memory, pose, camera, share * pose.height_m)[1] for share in (0.5, 1)]
     # No overhang is made of paving, whose pattern can match far too near, of a thing that a cane would
     # find, or where no look could clear it.
-    seen_px, things = camera.matrix() @ to_walk.T @ placed_m, thing_shares(memory)[None]
+    seen_px, is_thing = camera.matrix() @ to_walk.T @ placed_m, thing_shares(memory)[None] > _PLAINLY
     above = stereo.labels.at(seen_px[:2] / seen_px[2] - [[0], [_CELL_PX]])
     bands = np.digitize(1 - down_m / pose.height_m, _HEIGHTS)
-    bands[(bands == 2) & ((above < SceneClass.PERSON) | ((things > 0.5) | ~in_view[1]).take(cells))] = 1
+    bands[(bands == 2) & ((above < SceneClass.PERSON) | (is_thing | ~in_view[1]).take(cells))] = 1
     hit = np.zeros((2, CELLS, CELLS), np.float32)
     for band, layer in enumerate(hit, 1):
         np.add.at(layer.ravel(), cells[(bands == band) & (cells >= 0)], _EDGE_HIT)
@@ -56,7 +57,7 @@ def read_edges(
     is_searched = in_lane & (along_m > _REACH_M[0]) & (along_m < _REACH_M[1])
     visible = (is_searched & np.array(in_view)) | (hit > 0)
     yield Evidence(Layer.RAISED, hit, (hit == 0) * np.float32(_MISSED_FREE), visible.astype(np.float32))
-    yield Evidence(Layer.CONFIRMED, things, 1 - things, hit[0])
+    yield Evidence(Layer.CONFIRMED, things := is_thing.astype(np.float32), 1 - things, hit[0])
 
 
 def place_edges(stereo: Stereo, to_walk: Floats, height_m: float, camera: Camera) -> Floats:
