@@ -18,6 +18,7 @@ from footwise.settings.walking import GuidanceSettings
 _HEADS_UP_S = 0.6  # a steer or a notice comes this long before a stop for a fall would
 _BUMP_S, _BUMP_MPS = 1.2, 0.7  # what a cane finds is stopped for only this near, and at this pace
 _GRAVE = (Reason.DROP, Reason.ROAD, Reason.HEAD_HEIGHT)
+_BENT_ROUND = (Reason.OBSTACLE, Reason.PATH_ENDS)  # near anything graver, a glimpse of a side is too little
 _TURN_DPS = 12.0  # a steer asks for no faster turn than this, with a second's grace
 _STANDING_DEG = 25.0  # a smaller turn by someone who stands may only be of the head
 _STATES = {CueKind.FAULT: State.FAULT, CueKind.UNSURE: State.UNSURE}
@@ -73,7 +74,7 @@ class Guide:
             open_deg = detour_deg(lookout, walk, walk.bearing_deg, first, aimed_deg, worth_m)
             turn_deg = math.inf if open_deg is None else abs(open_deg - walk.bearing_deg)
             can_steer = turn_deg < _TURN_DPS * (1 + first.ahead_m / pace_mps)
-        if open_deg is None and troubles and troubles[0].reason in (Reason.OBSTACLE, Reason.PATH_ENDS):
+        if open_deg is None and troubles and all(one.reason in _BENT_ROUND for one in troubles):
             # Close to a wall, the way round it has left the view.
             is_known = self.plan.open_deg is not None and self.plan.troubles and not self.plan.can_steer
             open_deg = self.plan.open_deg if is_known else bend_deg(lookout, walk, troubles[0])
