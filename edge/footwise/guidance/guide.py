@@ -96,6 +96,7 @@ class Guide:
         self.can_see, danger = problem in (None, *DOUBTS), self._danger(walk, problem)
         wanted, reason = self._wanted(walk, problem, danger, goal)
         phase = self.decision.step(wanted, danger, walk)
+        self._stop = self._stop if phase is CueKind.STOP else (None, self._stop[1])
         can_point = self.lookout.mode is not Mode.HAZARDS and self.can_see
         way_deg, call = self.plan.open_deg if can_point else None, Call(phase, reason=reason)
         if phase is CueKind.STOP:
@@ -103,21 +104,20 @@ class Guide:
         elif phase is CueKind.STEER and way_deg is not None:
             call = Call(phase, way_deg, min(abs(wrap_deg(way_deg - walk.bearing_deg)) / _STANDING_DEG, 1.0))
         else:
-            self._stop = None, self._stop[1]
             way_deg = walk.bearing_deg if phase in (CueKind.NONE, CueKind.CLEAR) else None
         cue = self._arbiter.choose(filter(None, (call, mention)), walk.t_s, walk.pose.yaw_deg, acknowledges)
         state = _STATES.get(phase, State.GUIDING if self.can_see else State.UNSURE)
         return Guidance(State.STARTING if problem is Reason.STARTING else state, cue, way_deg)
 
     def _stop_call(self, danger: Trouble | None, way_deg: float | None, walk: Walk) -> Call:
-        """A stop keeps its word for as long as its cause is of one kind."""
+        """A stop keeps its word while its cause is of one kind. One for a fall keeps it to the end."""
         kind, call = self._stop
         if danger:
-            if danger.reason is not kind:
-                call = Call(CueKind.STOP, None, 0.0, *name_of(danger, self.lookout))
+            if kind not in (danger.reason, Reason.DROP):
+                kind, call = danger.reason, Call(CueKind.STOP, None, 0.0, *name_of(danger, self.lookout))
             urgency = min(_BUMP_S * walk.pace_mps / danger.ahead_m, 1.0)
             hazard_deg = walk.pose.bearing_to_deg(danger.x_m, danger.z_m)
-            self._stop = danger.reason, replace(call, urgency=urgency, hazard_deg=hazard_deg)
+            self._stop = kind, replace(call, urgency=urgency, hazard_deg=hazard_deg)
         return replace(self._stop[1], bearing_deg=way_deg)
 
     def _danger(self, walk: Walk, problem: Reason | None) -> Trouble | None:
